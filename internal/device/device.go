@@ -1,0 +1,81 @@
+// Package device is what the compiler needs from something that runs IR.
+package device
+
+import (
+	"context"
+	"strings"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// Device turns IR into something that runs.
+type Device interface {
+	// Name is what --device calls it.
+	Name() string
+	// Describe says in one line what it runs on.
+	Describe() string
+	// Compile takes over a module that has been through the target-neutral passes.
+	Compile(m *ir.Module, options Options) (Executable, error)
+}
+
+// Options are what a device's code depends on besides the module.
+type Options struct {
+	// Disabled names the optional passes to leave out.
+	Disabled []string
+	// Verify checks the IR after every pass.
+	Verify bool
+}
+
+// Executable is a compiled module. It may run from several goroutines at once.
+type Executable interface {
+	// Run calls the entry function. A failure of the program is a *Failure; a cancelled
+	// context and a service give their own errors.
+	Run(ctx context.Context, call *Call) ([]Value, error)
+	// Remarks says what the device did with each loop.
+	Remarks() []ir.Remark
+	// Assembly lists the generated code, if there is any.
+	Assembly() string
+}
+
+// Value is a scalar, or a buffer if its IR type says so. An empty constant buffer has nil Storage.
+type Value struct {
+	Bits    ir.Bits
+	Storage *array.Storage
+}
+
+// Call is one run of an Executable.
+type Call struct {
+	Args []Value
+	// Handles holds, by address, the buffers that the code may resolve, and gains those that it takes
+	// a handle of. It may be nil if the code does neither.
+	Handles map[uintptr]*array.Storage
+	// Serve answers the code's services, on the goroutine that called Run. It may keep the buffers that it is given.
+	Serve func(id int, args []Value) ([]Value, error)
+}
+
+// Failure is an error of the running program.
+type Failure struct {
+	Site    *source.Site
+	Message string
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// CheckFailure returns the failure of an OpCheck, given the values of its numbers.
+func CheckFailure(check *ir.Value, numbers []ir.Bits) *Failure {
+	var text strings.Builder
+	for i, piece := range check.Aux.([]string) {
+		text.WriteString(piece)
+		if i < len(numbers) {
+			text.WriteString(numbers[i].Format(check.Args[1+i].Type))
+		}
+	}
+	return &Failure{Site: check.Site, Message: text.String()}
+}
+
+// TooDeep returns the failure of a function that has no stack left to run on.
+func TooDeep(f *ir.Func) *Failure {
+	return &Failure{Site: f.Site, Message: "calls are nested too deeply: the recursion seems endless"}
+}

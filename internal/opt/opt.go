@@ -1,0 +1,58 @@
+// Package opt holds the target-neutral passes, one in a file, and the driver that runs a list of them.
+//
+// Most passes are a rule for an ir.Rewriter, so each also folds constants, shares and hoists pure
+// values, and drops dead code. No pass knows a particular program or processor.
+package opt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// Pass transforms one function.
+type Pass struct {
+	Name string
+	Run  func(c *Context, f *ir.Func)
+	// Required passes establish a form that later ones rely on.
+	Required bool
+}
+
+// Neutral is the pipeline that runs before any device sees a module.
+var Neutral = []Pass{
+	{Name: "promote", Run: Promote, Required: true},
+}
+
+// Options select and check the passes.
+type Options struct {
+	Disabled []string
+	Verify   bool
+}
+
+// Context is what a pass sees beyond its function.
+type Context struct {
+	Module *ir.Module
+
+	remarks []ir.Remark
+}
+
+// Remark records a decision for `blazar explain`.
+func (c *Context) Remark(site *source.Site, format string, args ...any) {
+	c.remarks = append(c.remarks, ir.Remark{Site: site, Text: fmt.Sprintf(format, args...)})
+}
+
+// Run applies each pass to every function, including those that the pass adds, and returns the remarks.
+func Run(m *ir.Module, passes []Pass, options Options) ([]ir.Remark, error) {
+	c := &Context{Module: m}
+	for _, pass := range passes {
+		if !pass.Required && slices.Contains(options.Disabled, pass.Name) {
+			continue
+		}
+		for i := 0; i < len(m.Funcs); i++ {
+			pass.Run(c, m.Funcs[i])
+		}
+	}
+	return c.remarks, nil
+}
