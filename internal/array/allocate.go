@@ -1,17 +1,106 @@
 package array
 
-import "unsafe"
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"unsafe"
+)
 
-// alignment keeps vector accesses at the start of an array within one cache line.
-const alignment = 64
+const (
+	// alignment keeps vector accesses at the start of an array within one cache line.
+	alignment = 64
+	// largeSize is the smallest block that the allocator accounts for. Smaller ones are left to Go.
+	largeSize = 64 << 10
+	// minGarbage is the least that a forced collection must stand to free.
+	minGarbage = 16 << 20
+	// probeInterval is how much is allocated between two looks at the system's free memory.
+	probeInterval = 64 << 20
+)
 
-// Allocate returns zeroed storage.
+// Allocate returns zeroed storage, or an error if the machine has no room for it. It is safe for
+// concurrent use. Storage of 64 bytes or more is aligned to 64 bytes, and any other to 8.
 func Allocate(size int) (*Storage, error) {
 	if size < alignment {
 		words := make([]uint64, size/8+1)
 		return &Storage{unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), len(words)*8)[:size]}, nil
 	}
-	bytes := make([]byte, size+alignment)
+	if err := Reserve(size); err != nil {
+		return nil, err
+	}
+	bytes := make([]byte, size+alignment-1)
 	skip := int(-uintptr(unsafe.Pointer(&bytes[0])) % alignment)
-	return &Storage{bytes[skip : skip+size]}, nil
+	bytes = bytes[skip : skip+size]
+	adviseHugePages(bytes)
+	return &Storage{bytes}, nil
+}
+
+// Reserve prepares for an allocation of size bytes, or says why it would not fit. Code that calls
+// make with a size that a program chose calls Reserve first, because a failed make is fatal.
+func Reserve(size int) error {
+	if size < largeSize {
+		return nil
+	}
+	return processBudget.reserve(int64(size))
+}
+
+var processBudget = budget{capacity: heapCapacity}
+
+// budget decides when to collect and when to refuse.
+type budget struct {
+	// capacity returns the most bytes that the heap's objects may take together.
+	capacity func() int64
+
+	mutex        sync.Mutex
+	sinceCollect int64
+	sinceProbe   int64
+}
+
+func (b *budget) reserve(size int64) error {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	// Go's own pacing lets the heap double. Collecting sooner hands back pages that are already
+	// mapped, which is both smaller and faster than faulting in new ones.
+	if b.sinceCollect >= minGarbage && b.sinceCollect > heapMetric("/gc/heap/live:bytes")/10 {
+		runtime.GC()
+		b.sinceCollect = 0
+	}
+	if size >= probeInterval-b.sinceProbe {
+		if err := b.probe(size); err != nil {
+			return err
+		}
+	} else {
+		b.sinceProbe += size
+	}
+	b.sinceCollect += size
+	return nil
+}
+
+// probe checks that size bytes fit, and leaves room for what is allocated before the next probe.
+func (b *budget) probe(size int64) error {
+	room := func() int64 { return b.capacity() - heapMetric("/memory/classes/heap/objects:bytes") - probeInterval }
+	if size > room() {
+		debug.FreeOSMemory()
+		b.sinceCollect = 0
+		if left := room(); size > left {
+			return fmt.Errorf("out of memory: cannot allocate %s with %s available", formatBytes(size), formatBytes(max(left, 0)))
+		}
+	}
+	b.sinceProbe = 0
+	return nil
+}
+
+func heapMetric(name string) int64 {
+	samples := []metrics.Sample{{Name: name}}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64())
+}
+
+func formatBytes(size int64) string {
+	if size >= 1e9 {
+		return fmt.Sprintf("%.1f GB", float64(size)/1e9)
+	}
+	return fmt.Sprintf("%.1f MB", float64(size)/1e6)
 }
