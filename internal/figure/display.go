@@ -1,0 +1,76 @@
+package figure
+
+import (
+	"fmt"
+	"slices"
+)
+
+// MaxTiles is the most rows, and the most columns, in a grid of subplots.
+const MaxTiles = 32
+
+// Display is a window or an area of a form. It becomes one file.
+type Display struct {
+	// Name is that of the file, without an extension.
+	Name  string
+	Tiles []Tile
+
+	// next is where the next drawing goes.
+	next Place
+	// pending says that the file does not show the present state.
+	pending bool
+	// charged is the bytes that the gallery last counted for a pending display.
+	charged int
+}
+
+// Tile is a figure and where it stands.
+type Tile struct {
+	Place
+	Figure *Figure
+}
+
+// Place is one cell of a grid that covers a display. Index counts from 0, row by row.
+type Place struct{ Rows, Columns, Index int }
+
+func newDisplay(name string) *Display { return &Display{Name: name, next: Place{1, 1, 0}} }
+
+// Subplot chooses the tile for later drawings.
+func (d *Display) Subplot(place Place) error {
+	if min(place.Rows, place.Columns) < 1 || max(place.Rows, place.Columns) > MaxTiles {
+		return fmt.Errorf("a grid has 1 to %d rows and columns, not %dx%d", MaxTiles, place.Rows, place.Columns)
+	}
+	if place.Index < 0 || place.Index >= place.Rows*place.Columns {
+		return fmt.Errorf("tile %d is outside 0..%d", place.Index, place.Rows*place.Columns-1)
+	}
+	d.next = place
+	return nil
+}
+
+// figure returns the figure in the chosen tile. A new tile removes those that it covers.
+func (d *Display) figure() *Figure {
+	for _, tile := range d.Tiles {
+		if tile.Place == d.next {
+			return tile.Figure
+		}
+	}
+	figure := &Figure{display: d}
+	d.Tiles = slices.DeleteFunc(d.Tiles, func(tile Tile) bool { return tile.overlaps(d.next) })
+	d.Tiles = append(d.Tiles, Tile{d.next, figure})
+	return figure
+}
+
+func (p Place) row() int    { return p.Index / p.Columns }
+func (p Place) column() int { return p.Index % p.Columns }
+
+func (p Place) overlaps(q Place) bool {
+	// Part i of m overlaps part j of n.
+	meet := func(i, m, j, n int) bool { return i*n < (j+1)*m && j*m < (i+1)*n }
+	return meet(p.row(), p.Rows, q.row(), q.Rows) && meet(p.column(), p.Columns, q.column(), q.Columns)
+}
+
+func (d *Display) bytes() int {
+	total := 0
+	for _, tile := range d.Tiles {
+		total += tile.Figure.bytes()
+	}
+	return total
+}

@@ -1,0 +1,143 @@
+// Package figure holds figures and forms as plain data, and renders them to PNG.
+//
+// A Figure is one image or one set of axes. A Display is a window, or an area of a Form, that shows
+// figures in tiles. A Gallery makes both, knows the current figure and the hold state, and writes each
+// display to a file in its final state. Nothing is drawn until then, so an animation costs one copy a frame.
+//
+// Memory is bounded: a gallery writes out and forgets its oldest displays once it has too many, and a
+// plot drops its oldest series past MaxSeries or MaxPoints. Nothing here is safe for concurrent use.
+package figure
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/imagefile"
+)
+
+// The most that one plot keeps while series are added to it. The newest series always stays.
+const (
+	MaxSeries = 4096
+	MaxPoints = 1 << 23
+)
+
+// Figure is an image or a plot, with its labels. After changing a field, call Gallery.Changed.
+type Figure struct {
+	Title, XLabel, YLabel string
+	// Image is nil in a plot.
+	Image  *Image
+	Series []Series
+	// Legend names the series, in order.
+	Legend []string
+	// XLimits and YLimits are nil while the axis follows the data.
+	XLimits, YLimits *Range
+	// OnSelectPoint is raised with the row and column of a chosen pixel.
+	OnSelectPoint Event
+
+	display *Display
+	view    *view
+	points  int
+}
+
+// Range is the numbers from Low to High.
+type Range struct{ Low, High float64 }
+
+// Image is a snapshot of pixels: grey, or RGB with any fourth channel ignored.
+type Image struct {
+	Pixels *array.Array
+	// Range maps to black and white. If it is nil, the least and greatest finite values do.
+	Range *Range
+	// Linear says that the values are light intensities, to be shown through the sRGB curve.
+	Linear bool
+}
+
+// NewImage copies pixels, so that later stores do not change what is shown.
+func NewImage(pixels *array.Array, shown *Range) (*Image, error) {
+	if err := imagefile.Check(pixels); err != nil {
+		return nil, err
+	}
+	snapshot, err := pixels.Reshaped(pixels.Shape()...)
+	if err != nil {
+		return nil, err
+	}
+	return &Image{Pixels: snapshot, Range: shown}, nil
+}
+
+// Series is a line or a set of points. A point that is not finite leaves a gap.
+type Series struct {
+	X, Y  []float64
+	Style Style
+}
+
+// NewLimits checks the ends of an axis.
+func NewLimits(low, high float64) (*Range, error) {
+	if !drawable(low) || !drawable(high) || low >= high {
+		return nil, fmt.Errorf("the limits must be finite and ascending, not %g and %g", low, high)
+	}
+	return &Range{low, high}, nil
+}
+
+// drawable leaves out NaN, and numbers so large that arithmetic on an axis would overflow.
+func drawable(x float64) bool { return math.Abs(x) < 1e100 }
+
+// noRange contains nothing, and grows with include.
+var noRange = Range{math.Inf(1), math.Inf(-1)}
+
+func (r *Range) include(values []float64) {
+	for _, x := range values {
+		if drawable(x) {
+			r.Low, r.High = min(r.Low, x), max(r.High, x)
+		}
+	}
+}
+
+func (f *Figure) setImage(image *Image) { f.Image, f.Series, f.points = image, nil, 0 }
+
+// addSeries reports whether older series had to go.
+func (f *Figure) addSeries(series []Series) (dropped bool) {
+	f.Image = nil
+	for _, s := range series {
+		f.Series = append(f.Series, s)
+		f.points += len(s.Y)
+	}
+	excess := 0
+	for len(f.Series)-excess > MaxSeries || f.points > MaxPoints && excess < len(f.Series)-1 {
+		f.points -= len(f.Series[excess].Y)
+		excess++
+	}
+	f.Series = slices.Delete(f.Series, 0, excess)
+	return excess > 0
+}
+
+func (f *Figure) bytes() int {
+	if f.Image != nil {
+		return f.Image.Pixels.Storage().Size()
+	}
+	return 16 * f.points
+}
+
+// view is a node in a union-find forest of figures that zoom and pan together. It does not point back
+// at them, so a link keeps no pixels alive.
+type view struct{ parent *view }
+
+func (f *Figure) rootView() *view {
+	if f.view == nil {
+		f.view = &view{}
+	}
+	for f.view.parent != nil {
+		f.view = f.view.parent
+	}
+	return f.view
+}
+
+// Connect links the zoom and pan of two figures, both ways and transitively.
+func (f *Figure) Connect(other *Figure) {
+	if !f.ConnectedTo(other) {
+		other.rootView().parent = f.rootView()
+	}
+}
+
+// ConnectedTo reports whether two figures zoom and pan together.
+func (f *Figure) ConnectedTo(other *Figure) bool { return f.rootView() == other.rootView() }

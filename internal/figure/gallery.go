@@ -1,0 +1,145 @@
+package figure
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array/imagefile"
+)
+
+// Past either limit, the displays that changed longest ago are written out early.
+const (
+	maxPendingDisplays = 256
+	maxPendingBytes    = 256 << 20
+)
+
+// Gallery is the figures and forms of one run of a program without a screen.
+type Gallery struct {
+	// Hold makes drawings go to the current figure instead of a new window.
+	Hold bool
+
+	folder   string
+	messages io.Writer
+	current  *Figure
+	// pending is the displays that are still to be written, the most recently changed last.
+	pending        []*Display
+	pendingBytes   int
+	windows, forms int
+	warnedOfDrop   bool
+}
+
+// NewGallery returns a gallery that writes to folder. If that is empty, the first file goes to a new
+// temporary folder, which is named on messages.
+func NewGallery(folder string, messages io.Writer) *Gallery {
+	return &Gallery{folder: folder, messages: messages}
+}
+
+// NewForm returns an empty form.
+func (g *Gallery) NewForm(title string) *Form {
+	g.forms++
+	form := &Form{Title: title, Width: 800, Height: 600, name: fmt.Sprintf("form-%d", g.forms)}
+	form.Root = &Control{Kind: VerticalLayout, form: form}
+	return form
+}
+
+// Current returns the figure that was drawn last, or nil.
+func (g *Gallery) Current() *Figure { return g.current }
+
+// Show draws an image in a display, or in a window if display is nil.
+func (g *Gallery) Show(display *Display, image *Image) (*Figure, error) {
+	figure := g.target(display)
+	figure.setImage(image)
+	return figure, g.Changed(figure)
+}
+
+// Plot draws series in a display, replacing its content, or in a window if display is nil.
+func (g *Gallery) Plot(display *Display, series ...Series) (*Figure, error) {
+	figure := g.target(display)
+	if display != nil {
+		figure.setImage(nil)
+	}
+	if figure.addSeries(series) && !g.warnedOfDrop {
+		g.warnedOfDrop = true
+		g.say("a plot keeps %d series and %d points; its oldest series are dropped", MaxSeries, MaxPoints)
+	}
+	return figure, g.Changed(figure)
+}
+
+func (g *Gallery) target(display *Display) *Figure {
+	switch {
+	case display != nil:
+		g.current = display.figure()
+	case !g.Hold || g.current == nil:
+		g.windows++
+		g.current = newDisplay(fmt.Sprintf("figure-%03d", g.windows)).figure()
+	}
+	return g.current
+}
+
+// Changed notes that a figure's file must be written, or written again. It fails if making room
+// for the figure meant writing others, and that failed.
+func (g *Gallery) Changed(figure *Figure) error {
+	display := figure.display
+	if display.pending {
+		g.forget(slices.Index(g.pending, display))
+	}
+	display.pending, display.charged = true, display.bytes()
+	g.pending = append(g.pending, display)
+	g.pendingBytes += display.charged
+	// A few displays always stay, so that an animation of large frames is not written in each round.
+	const keptAlways = 8
+	for len(g.pending) > maxPendingDisplays || g.pendingBytes > maxPendingBytes && len(g.pending) > keptAlways {
+		if err := g.writeOldest(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Flush writes every display that has changed. It is called when the program ends, however it ends.
+func (g *Gallery) Flush() error {
+	for len(g.pending) > 0 {
+		if err := g.writeOldest(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *Gallery) forget(index int) {
+	display := g.pending[index]
+	display.pending = false
+	g.pendingBytes -= display.charged
+	g.pending = slices.Delete(g.pending, index, index+1)
+}
+
+func (g *Gallery) writeOldest() error {
+	display := g.pending[0]
+	g.forget(0)
+	if err := g.makeFolder(); err != nil {
+		return fmt.Errorf("cannot make a folder for the figures: %w", err)
+	}
+	picture, err := display.Render()
+	if err != nil {
+		return fmt.Errorf("cannot draw %s: %w", display.Name, err)
+	}
+	return imagefile.Save(filepath.Join(g.folder, display.Name+".png"), picture)
+}
+
+func (g *Gallery) makeFolder() (err error) {
+	if g.folder != "" {
+		return os.MkdirAll(g.folder, 0o777)
+	}
+	if g.folder, err = os.MkdirTemp("", "blazar-figures-"); err == nil {
+		g.say("figures are in %s", g.folder)
+	}
+	return err
+}
+
+// say writes a remark. One that cannot be written is no reason to lose the figures.
+func (g *Gallery) say(format string, arguments ...any) {
+	_, _ = fmt.Fprintf(g.messages, format+"\n", arguments...)
+}

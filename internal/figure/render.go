@@ -1,0 +1,164 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"golang.org/x/image/draw"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	vgdraw "gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/imagefile"
+)
+
+// Sizes are in pixels.
+const (
+	titleSize, labelSize, tickSize = 18, 15, 13
+	// minImageSide is what a small image is enlarged towards, by a whole factor.
+	minImageSide = 256
+	// maxSheetSide bounds a grid of subplots. Tiles that would exceed it are scaled down.
+	maxSheetSide = 8192
+	margin       = 8
+)
+
+// Render draws a display with each figure in its tile.
+func (d *Display) Render() (image.Image, error) {
+	if len(d.Tiles) == 1 && d.Tiles[0].Place == (Place{1, 1, 0}) {
+		return d.Tiles[0].Figure.Render()
+	}
+	pictures := make([]image.Image, len(d.Tiles))
+	var size image.Point
+	for i, tile := range d.Tiles {
+		var err error
+		if pictures[i], err = tile.Figure.Render(); err != nil {
+			return nil, err
+		}
+		size.X = max(size.X, min(maxSheetSide, (pictures[i].Bounds().Dx()+margin)*tile.Columns))
+		size.Y = max(size.Y, min(maxSheetSide, (pictures[i].Bounds().Dy()+margin)*tile.Rows))
+	}
+	sheet := image.NewRGBA(image.Rectangle{Max: size})
+	draw.Draw(sheet, sheet.Rect, image.White, image.Point{}, draw.Src)
+	for i, tile := range d.Tiles {
+		cell := image.Pt(size.X/tile.Columns, size.Y/tile.Rows)
+		corner := image.Pt(tile.column()*cell.X, tile.row()*cell.Y)
+		drawCentred(sheet, image.Rectangle{corner, corner.Add(cell)}, pictures[i])
+	}
+	return sheet, nil
+}
+
+// drawCentred scales a picture down only if it does not fit.
+func drawCentred(sheet draw.Image, area image.Rectangle, picture image.Image) {
+	size := picture.Bounds().Size()
+	scale := min(1, float64(area.Dx())/float64(size.X), float64(area.Dy())/float64(size.Y))
+	size = image.Pt(int(scale*float64(size.X)), int(scale*float64(size.Y)))
+	corner := area.Min.Add(area.Size().Sub(size).Div(2))
+	draw.ApproxBiLinear.Scale(sheet, image.Rectangle{corner, corner.Add(size)}, picture, picture.Bounds(), draw.Src, nil)
+}
+
+// Render draws a figure. An image without labels keeps its exact pixels, unless it is tiny.
+func (f *Figure) Render() (image.Image, error) {
+	if f.Image == nil {
+		return f.renderPlot(), nil
+	}
+	picture, err := f.Image.render()
+	if err != nil {
+		return nil, err
+	}
+	if size := picture.Bounds().Size(); 2*max(size.X, size.Y) <= minImageSide {
+		enlarged := image.NewRGBA(image.Rectangle{Max: size.Mul(minImageSide / max(size.X, size.Y))})
+		draw.NearestNeighbor.Scale(enlarged, enlarged.Rect, picture, picture.Bounds(), draw.Src, nil)
+		picture = enlarged
+	}
+	if f.Title == "" && f.XLabel == "" && f.YLabel == "" {
+		return picture, nil
+	}
+	return f.withLabels(picture), nil
+}
+
+func (i *Image) render() (image.Image, error) {
+	shown := i.shownRange()
+	if !i.Linear {
+		return imagefile.Picture(i.Pixels, shown.Low, shown.High), nil
+	}
+	encoded, err := array.New(array.Float32, i.Pixels.Shape()...)
+	if err != nil {
+		return nil, err
+	}
+	out := array.Overwrite[float32](encoded)
+	for start, block := range i.Pixels.Reals() {
+		for k, x := range block {
+			out[start+k] = float32(encodeSRGB((x - shown.Low) / (shown.High - shown.Low)))
+		}
+	}
+	return imagefile.Picture(encoded, 0, 1), nil
+}
+
+func (i *Image) shownRange() Range {
+	if i.Range != nil {
+		return *i.Range
+	}
+	shown, channels := noRange, i.Pixels.Extent(2)
+	row := make([]float64, i.Pixels.Extent(1)*channels)
+	for y := range i.Pixels.Extent(0) {
+		i.Pixels.CopyReals(row, y*len(row))
+		for at := 0; at < len(row); at += channels {
+			shown.include(row[at:][:min(channels, 3)])
+		}
+	}
+	return shown
+}
+
+func encodeSRGB(linear float64) float64 {
+	if linear <= 0.0031308 {
+		return 12.92 * linear
+	}
+	return 1.055*math.Pow(linear, 1/2.4) - 0.055
+}
+
+// withLabels puts a band for each label around a picture.
+func (f *Figure) withLabels(picture image.Image) image.Image {
+	title, label := textStyle(titleSize), textStyle(labelSize)
+	band := func(style text.Style, s string) int {
+		if s == "" {
+			return 0
+		}
+		return min(int(style.Height(s)), minImageSide) + 2*margin
+	}
+	top, bottom, left := band(title, f.Title), band(label, f.XLabel), band(label, f.YLabel)
+	inner := picture.Bounds().Size()
+	inner.X = max(inner.X, min(int(max(title.Width(f.Title), label.Width(f.XLabel)))+2*margin, maxSheetSide))
+	width, height := left+inner.X, top+inner.Y+bottom
+
+	canvas := newCanvas(width, height)
+	// The canvas measures upwards from its bottom edge.
+	at := func(x, y int) vg.Point { return vg.Point{X: vg.Length(x), Y: vg.Length(height - y)} }
+	area := vgdraw.New(canvas)
+	area.FillText(title, at(left+inner.X/2, top/2), f.Title)
+	area.FillText(label, at(left+inner.X/2, height-bottom/2), f.XLabel)
+	label.Rotation = math.Pi / 2
+	area.FillText(label, at(left/2, top+inner.Y/2), f.YLabel)
+	drawCentred(canvas.Image(), image.Rect(left, top, width, top+inner.Y), picture)
+	return canvas.Image()
+}
+
+// newCanvas returns a white canvas on which a point is a pixel.
+func newCanvas(width, height int) *vgimg.Canvas {
+	return vgimg.NewWith(vgimg.UseWH(vg.Length(width), vg.Length(height)), vgimg.UseDPI(int(vg.Inch)))
+}
+
+func textStyle(size vg.Length) text.Style {
+	return text.Style{
+		Color: color.Black, Font: sans(size), Handler: plot.DefaultTextHandler,
+		XAlign: text.XCenter, YAlign: text.YCenter,
+	}
+}
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+}
