@@ -1,0 +1,48 @@
+version: "2"
+
+run:
+  tests: true
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable: [depguard, errorlint, gocritic, revive, unconvert, unparam]
+  settings:
+    # Imports point one way. Tests may cross these lines, to run a front end on a real device.
+    depguard:
+      rules:
+        front-ends:
+          files: ["**/internal/quasar/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/device/
+              desc: a front end knows no particular device; blazar.go wires them together
+        not-front-ends:
+          files: ["**/internal/**", "!**/internal/quasar/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/quasar
+              desc: nothing else under internal knows a front end
+        devices:
+          files: ["**/internal/device/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/compiler
+              desc: the compiler drives a device, never the reverse
+        target-neutral:
+          files: ["**/internal/compiler/**", "**/internal/opt/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/device/
+              desc: the compiler and its passes know no particular device
+        foundations:
+          files: ["**/internal/array/**", "**/internal/source/**", "**/internal/figure/**", "**/internal/ir/*.go", "**/internal/kernel/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/compiler
+              desc: the compiler is built on this package
+            - pkg: github.com/blazar-lang/blazar/internal/device
+              desc: devices are built on this package
+            - pkg: github.com/blazar-lang/blazar/internal/opt
+              desc: the passes are built on this package

@@ -1,0 +1,26 @@
+export CGO_ENABLED = 0
+
+.PHONY: build test lint install
+
+# Builds ./blazar.
+build:
+	go build -o blazar ./cmd/blazar
+
+# Runs every test, then the tests of generated code again for NEON under qemu-user.
+test:
+	go test ./...
+ifeq ($(shell go env GOHOSTARCH),arm64)
+	@echo "The arm64 tests ran natively."
+else ifeq ($(shell command -v qemu-aarch64),)
+	@echo "Skipping the arm64 tests: qemu-aarch64 is not installed (it is in the package qemu-user)."
+else
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./internal/device/... .
+endif
+
+# The linter has its own module file, which keeps its dependencies out of Blazar's.
+lint:
+	go tool -modfile=tools/go.mod golangci-lint run
+
+# Puts blazar in GOBIN, by default ~/go/bin.
+install:
+	go install ./cmd/blazar
