@@ -1,6 +1,7 @@
 // Package syntax reads Quasar source into a syntax tree.
 //
-// The scanner is driven by the parser, which is recursive descent with precedence climbing. After an
+// The scanner marks the tokens that start a line, and the parser decides where that ends a statement.
+// The parser is recursive descent with precedence climbing. After an
 // error the parser skips to the next statement, so one run reports several. Constructs may nest
 // MaxNesting deep; that bounds the recursion of every later stage.
 //

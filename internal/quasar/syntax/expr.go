@@ -169,6 +169,12 @@ type Lambda struct {
 	Func *Function
 }
 
+// TypeLit is a type used as a value that a name and indices cannot spell: ??, ^T, cube{4}, uint8'checked.
+type TypeLit struct {
+	Located
+	Type *Type
+}
+
 // TypeTest is 1 if X has the type and otherwise 0. Only rewrite rules produce it.
 type TypeTest struct {
 	Located
@@ -199,4 +205,5 @@ func (*Index) isExpr()         {}
 func (*Field) isExpr()         {}
 func (*Sequence) isExpr()      {}
 func (*Lambda) isExpr()        {}
+func (*TypeLit) isExpr()       {}
 func (*TypeTest) isExpr()      {}

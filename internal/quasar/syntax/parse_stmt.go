@@ -1,0 +1,253 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// endsBlock reports whether t ends a list of statements.
+func endsBlock(t *token) bool {
+	return t.kind == tokEOF || t.kind == tokKeyword && keywords[t.text] || t.is("|")
+}
+
+func endsStatement(t *token) bool {
+	return t.startsLine || t.is(";") || t.is(",") || t.kind == tokAttribute || endsBlock(t)
+}
+
+func (p *parser) skipSeparators() {
+	for p.tok.is(";") || p.tok.is(",") {
+		p.next()
+	}
+}
+
+func (p *parser) statements() []Stmt {
+	p.enter()
+	defer p.leave()
+	var list []Stmt
+	for p.skipSeparators(); !endsBlock(p.tok); p.skipSeparators() {
+		p.recovering(func() {
+			if s := p.statement(); s != nil {
+				list = append(list, s)
+			}
+		})
+	}
+	return list
+}
+
+// statement returns nil for text that is ignored.
+func (p *parser) statement() Stmt {
+	p.operators = 0
+	first := p.tok
+	switch {
+	case first.kind == tokAttribute:
+		return p.attribute()
+	case first.is("for"):
+		return p.forLoop()
+	}
+	p.schedule = Automatic
+	switch {
+	case first.is("function"):
+		return p.funcDef()
+	case first.is("type") && p.peek(1).kind == tokName && (p.peek(2).is(":") || p.peek(2).is("[")):
+		return p.typeDef()
+	case first.is("if"):
+		return p.ifChain()
+	case first.is("while"):
+		p.next()
+		loop := &While{Cond: p.header(), Body: p.statements()}
+		loop.Located = p.end(first)
+		return loop
+	case first.is("match"):
+		return p.match()
+	case first.is("try"):
+		return p.try()
+	}
+	s := p.simpleStatement()
+	if s != nil && !endsStatement(p.tok) {
+		p.expected("the end of the statement")
+	}
+	return s
+}
+
+func (p *parser) simpleStatement() Stmt {
+	first := p.tok
+	switch {
+	case p.accept("break"):
+		return &Break{p.from(first.start)}
+	case p.accept("continue"):
+		return &Continue{p.from(first.start)}
+	case p.accept("return"):
+		return &Return{p.from(first.start)}
+	case p.accept("syncthreads"):
+		if p.continuesWith("(") { // an optional scope, such as (block), changes nothing
+			p.list(")", func() { p.expr() })
+		}
+		return &Barrier{p.from(first.start)}
+	case p.accept("import"):
+		if p.tok.kind != tokString {
+			p.expected("a file name in double quotes")
+		}
+		path := p.next().text
+		return &Import{Located: p.from(first.start), Path: path}
+	case p.accept("reduction"):
+		return p.rule(first)
+	case p.accept("repeat"):
+		loop := &Repeat{Body: p.statements()}
+		if !p.accept("until") {
+			p.fail(p.unclosed(first, "until"))
+		}
+		loop.Until = p.expr()
+		loop.Located = p.from(first.start)
+		return loop
+	}
+	x := p.printOrExpr(true)
+	switch x := x.(type) {
+	case *Name:
+		p.ignoreName(x)
+		return nil
+	case *Annotated:
+		if name, ok := x.X.(*Name); ok {
+			return &Declare{Located: x.Located, Name: name, Type: x.Type}
+		}
+	}
+	return &ExprStmt{Located: p.from(first.start), X: x}
+}
+
+// ignoreName warns, once for each run of them, of names that stand alone.
+func (p *parser) ignoreName(name *Name) {
+	if n := len(p.diagnostics); n > 0 {
+		last := p.diagnostics[n-1]
+		if last.Severity == source.Warning && strings.Trim(p.file.Text[last.Span.End:name.At.Start], " \t,") == "" {
+			last.Span.End = name.At.End
+			return
+		}
+	}
+	p.diagnostics = append(p.diagnostics, source.Warningf(name.At, "a name on its own does nothing and is ignored"))
+}
+
+// header reads the expression that follows a block's keyword. The block is read even if it is faulty.
+func (p *parser) header() Expr {
+	var x Expr = &Null{Located{p.span(p.tok)}}
+	if p.tok.startsLine {
+		p.report(p.unexpected("an expression"))
+		return x
+	}
+	p.recovering(func() { x = p.expr() })
+	return x
+}
+
+// end reads the word that closes the block opened by the keyword first, and returns the whole block's place.
+func (p *parser) end(first *token) Located {
+	if !p.accept("end") && !p.accept("end"+first.text) {
+		p.report(p.unclosed(first, "end"))
+	}
+	return p.from(first.start)
+}
+
+func (p *parser) unclosed(first *token, closer string) *source.Diagnostic {
+	if p.tok.kind == tokEOF {
+		return source.Errorf(p.span(first), "this `%s` has no `%s`", first.text, closer)
+	}
+	return source.Errorf(p.span(p.tok), "expected `%s`, found %s", closer, p.tok).Note(p.span(first), "to close this `%s`", first.text)
+}
+
+func (p *parser) ifChain() Stmt {
+	first := p.next()
+	s := &If{}
+	for more := true; more; more = p.accept("elseif") {
+		s.Branches = append(s.Branches, &Branch{Cond: p.header(), Body: p.statements()})
+	}
+	if p.accept("else") {
+		s.Else = p.statements()
+	}
+	s.Located = p.end(first)
+	return s
+}
+
+func (p *parser) forLoop() Stmt {
+	first := p.next()
+	loop := &For{Schedule: p.schedule}
+	if p.schedule == Automatic {
+		loop.Schedule = p.defaultSchedule
+	}
+	p.schedule = Automatic
+	p.recovering(func() {
+		loop.Var = p.name()
+		p.expect("=")
+		loop.Over = p.expr()
+	})
+	loop.Body = p.statements()
+	loop.Located = p.end(first)
+	if loop.Over == nil {
+		return nil
+	}
+	return loop
+}
+
+func (p *parser) match() Stmt {
+	first := p.next()
+	s := &Match{Subject: p.header()}
+	if !p.accept("with") {
+		p.report(p.unexpected("`with`"))
+	}
+	for p.skipSeparators(); p.accept("|"); {
+		arm := &Arm{}
+		p.recovering(func() {
+			for more := !p.accept("_"); more; more = p.accept(",") {
+				arm.Values = append(arm.Values, p.conditional())
+			}
+			p.expect("->")
+		})
+		arm.Body = p.statements()
+		s.Arms = append(s.Arms, arm)
+	}
+	s.Located = p.end(first)
+	return s
+}
+
+func (p *parser) try() Stmt {
+	first := p.next()
+	s := &Try{Body: p.statements()}
+	if !p.accept("catch") {
+		p.report(p.unclosed(first, "catch"))
+	}
+	if p.tok.kind == tokName && !p.tok.startsLine && endsStatement(p.peek(1)) {
+		s.Var = p.name()
+	}
+	s.Handler = p.statements()
+	s.Located = p.end(first)
+	return s
+}
+
+var schedules = map[string]Schedule{
+	"parallel for": ForceParallel, "force_parallel": ForceParallel,
+	"serial for": ForceSerial, "force_serial": ForceSerial,
+	"interpreted for": Interpreted,
+}
+
+func (p *parser) attribute() Stmt {
+	t := p.next()
+	a := &Attribute{Located: Located{p.span(t)}, Values: map[string]string{}}
+	parts := slices.DeleteFunc(scan(t.text, 0), func(t token) bool { return t.kind == tokSymbol && !t.is("=") })
+	for i := 0; parts[i].kind != tokEOF; i++ {
+		if parts[i+1].is("=") && parts[i+2].kind != tokEOF {
+			a.Values[parts[i].text] = parts[i+2].text
+			i += 2
+		} else {
+			a.Words = append(a.Words, parts[i].text)
+		}
+	}
+	switch words := strings.Join(a.Words, " "); words {
+	case "loop_parallelizer off":
+		p.defaultSchedule = Interpreted
+	case "loop_parallelizer on":
+		p.defaultSchedule = Automatic
+	default:
+		if schedule, ok := schedules[words]; ok {
+			p.schedule = schedule
+		}
+	}
+	return a
+}
