@@ -1,0 +1,221 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"unicode/utf8"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+)
+
+// Normalize fits extents to the model of shapes. One extent is a vec. The result may share memory with them.
+func Normalize(extents []int) []int {
+	switch len(extents) {
+	case 0:
+		return []int{1, 1}
+	case 1:
+		return []int{1, extents[0]}
+	}
+	for len(extents) > 2 && extents[len(extents)-1] == 1 {
+		extents = extents[:len(extents)-1]
+	}
+	return extents
+}
+
+// Rank returns the dimensions of a shape: 1 for a vec, 2 for a mat, 3 for a cube.
+func Rank(shape []int) int {
+	if len(shape) == 2 && shape[0] == 1 {
+		return 1
+	}
+	return len(shape)
+}
+
+// NewArray returns a zero-filled array. One extent makes a vec.
+func NewArray(elem array.Elem, extents ...int) (*array.Array, error) {
+	shape := Normalize(extents)
+	if len(shape) > syntax.MaxRank {
+		return nil, fmt.Errorf("cannot make an array of %d dimensions: the limit is %d", len(shape), syntax.MaxRank)
+	}
+	return array.New(elem, shape...)
+}
+
+// CopyArray returns a new array with the elements of a.
+func CopyArray(a *array.Array) (*array.Array, error) {
+	b, err := array.New(a.Elem(), a.Shape()...)
+	if err == nil {
+		copy(array.Overwrite[uint8](b), array.Read[uint8](a))
+	}
+	return b, err
+}
+
+// IntVector returns a vec[int].
+func IntVector(ints ...int) (Value, error) {
+	a, err := NewArray(array.Int32, len(ints))
+	if err != nil {
+		return Value{}, err
+	}
+	data := array.Overwrite[int32](a)
+	for i, n := range ints {
+		data[i] = int32(n)
+	}
+	return OfArray(a), nil
+}
+
+var numberShape = []int{1, 1}
+
+// Shape returns the size of v: 1xN for a string, and 1x1 for all else that is no array. The caller must not change it.
+func (v Value) Shape() []int {
+	switch v.kind {
+	case ArrayKind:
+		return v.Array().Shape()
+	case CellKind:
+		return v.Cell().Shape
+	case StringKind:
+		return []int{1, utf8.RuneCountInString(v.Text())}
+	default:
+		return numberShape
+	}
+}
+
+// Len returns the product of the extents of v.
+func (v Value) Len() int {
+	n := 1
+	for _, extent := range v.Shape() {
+		n *= extent
+	}
+	return n
+}
+
+// IsIndexable reports whether v is an array or a cell array.
+func (v Value) IsIndexable() bool { return v.kind == ArrayKind || v.kind == CellKind }
+
+// Item returns the element of an array or cell array at a row-major position.
+func (v Value) Item(i int) Value {
+	if a := v.Array(); a != nil {
+		return At(a, i)
+	}
+	return v.Cell().Items[i]
+}
+
+// At returns the element at a row-major position. Integers narrower than 32 bits read as int.
+func At(a *array.Array, i int) Value {
+	switch elem := a.Elem(); elem {
+	case array.Float32:
+		return Value{kind: NumberKind, elem: elem, bits: math.Float64bits(float64(array.Read[float32](a)[i]))}
+	case array.Float64:
+		return Scalar(elem, array.Read[float64](a)[i])
+	case array.Int32:
+		return Int(int(array.Read[int32](a)[i]))
+	case array.Int8:
+		return Int(int(array.Read[int8](a)[i]))
+	case array.Uint8:
+		return Int(int(array.Read[uint8](a)[i]))
+	case array.Int16:
+		return Int(int(array.Read[int16](a)[i]))
+	case array.Uint16:
+		return Int(int(array.Read[uint16](a)[i]))
+	case array.Uint32:
+		return Value{kind: NumberKind, elem: elem, bits: uint64(array.Read[uint32](a)[i])}
+	case array.Int64, array.Uint64:
+		return Value{kind: NumberKind, elem: elem, bits: array.Read[uint64](a)[i]}
+	case array.Complex64:
+		return Complex(elem, complex128(array.Read[complex64](a)[i]))
+	default:
+		return Complex(elem, array.Read[complex128](a)[i])
+	}
+}
+
+// SetAt stores a number at a row-major position, converted as by Cast.
+func SetAt(a *array.Array, i int, v Value) {
+	elem := a.Elem()
+	if v.elem != elem {
+		v = Cast(v, elem)
+	}
+	switch elem {
+	case array.Float32:
+		array.Write[float32](a)[i] = float32(math.Float64frombits(v.bits))
+	case array.Int32, array.Uint32:
+		array.Write[uint32](a)[i] = uint32(v.bits)
+	case array.Int8, array.Uint8:
+		array.Write[uint8](a)[i] = uint8(v.bits)
+	case array.Int16, array.Uint16:
+		array.Write[uint16](a)[i] = uint16(v.bits)
+	case array.Complex64:
+		array.Write[complex64](a)[i] = complex64(v.Complex())
+	case array.Complex128:
+		array.Write[complex128](a)[i] = v.Complex()
+	default:
+		array.Write[uint64](a)[i] = v.bits
+	}
+}
+
+// CastArray returns a if its elements have the type elem, and otherwise a copy converted as by Cast.
+func CastArray(a *array.Array, elem array.Elem) (*array.Array, error) {
+	if a.Elem() == elem {
+		return a, nil
+	}
+	b, err := array.New(elem, a.Shape()...)
+	for i := 0; err == nil && i < a.Len(); i++ {
+		SetAt(b, i, At(a, i))
+	}
+	return b, err
+}
+
+// AsNumber returns v if it is a number, or the element of an array that has only one.
+func (v Value) AsNumber() (Value, bool) {
+	if a := v.Array(); a != nil && a.Len() == 1 {
+		return At(a, 0), true
+	}
+	return v, v.IsNumber()
+}
+
+// Truth returns v as a condition. An array is true when no element is zero, and a reference unless it is null.
+func Truth(v Value) (bool, error) {
+	switch v.kind {
+	case NumberKind:
+		return v.Complex() != 0, nil
+	case ArrayKind, CellKind:
+		for i := range v.Len() {
+			item := v.Item(i)
+			if item.kind == CellKind {
+				return false, fmt.Errorf("a nested cell array cannot be a condition")
+			}
+			if ok, err := Truth(item); !ok {
+				return false, err
+			}
+		}
+		return true, nil
+	case NullKind, ObjectKind, HostKind:
+		return v.kind != NullKind, nil
+	default:
+		return false, fmt.Errorf("%s cannot be a condition", Describe(v))
+	}
+}
+
+// Extents reads the dims of a function such as zeros: separate numbers, or one vector of them.
+// Fractions are truncated.
+func Extents(args []Value) ([]int, error) {
+	if len(args) == 1 && args[0].IsIndexable() {
+		vector := args[0]
+		if vector.Len() > syntax.MaxRank {
+			return nil, fmt.Errorf("a size has at most %d extents, but got %s", syntax.MaxRank, Describe(vector))
+		}
+		args = make([]Value, vector.Len())
+		for i := range args {
+			args[i] = vector.Item(i)
+		}
+	}
+	extents := make([]int, len(args))
+	for i, arg := range args {
+		n, ok := arg.AsNumber()
+		if !ok || n.elem.IsComplex() {
+			return nil, fmt.Errorf("an extent must be a real number, but got %s", Describe(arg))
+		}
+		if !(math.Abs(n.Float()) < 1<<62) {
+			return nil, fmt.Errorf("cannot allocate an array with an extent of %s", Format(n))
+		}
+		extents[i] = int(n.Float())
+	}
+	return extents, nil
+}

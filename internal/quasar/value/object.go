@@ -1,0 +1,134 @@
+package value
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+)
+
+// Class is a type declared with the word class.
+type Class struct {
+	Def   *syntax.TypeDef
+	Names []string // of the fields
+	Types []*Type  // of the fields; a type parameter is ??
+	// Constructors holds the functions that are named like the class, if there are any.
+	Constructors Value
+}
+
+// Object is an open record, or an instance of a class. The zero Object is an empty record.
+type Object struct {
+	Class  *Class   // nil for a record
+	Names  []string // in the order of creation; a class's own come first
+	Values []Value
+}
+
+// Get reads a field.
+func (o *Object) Get(name string) (Value, bool) {
+	if i := slices.Index(o.Names, name); i >= 0 {
+		return o.Values[i], true
+	}
+	return Value{}, false
+}
+
+// Set writes or adds a field, without regard to what the class allows.
+func (o *Object) Set(name string, v Value) {
+	if i := slices.Index(o.Names, name); i >= 0 {
+		o.Values[i] = v
+		return
+	}
+	o.Names = append(slices.Clip(o.Names), name) // instances share their class's names
+	o.Values = append(o.Values, v)
+}
+
+// FieldType returns the declared type of a field, or nil.
+func (o *Object) FieldType(name string) *Type {
+	if o.Class != nil {
+		if i := slices.Index(o.Class.Names, name); i >= 0 {
+			return o.Class.Types[i]
+		}
+	}
+	return nil
+}
+
+// maxZeroDepth stops a class that contains itself other than through a pointer.
+const maxZeroDepth = 100
+
+// Zero returns a fresh default value of a type: 0, "", an array that is empty unless the type fixes
+// its size, an instance with default fields, or null.
+func Zero(t *Type) (Value, error) { return zero(t, 0) }
+
+func zero(t *Type, depth int) (Value, error) {
+	if depth > maxZeroDepth {
+		return Value{}, fmt.Errorf("%s contains itself; refer to it through a pointer, as in ^%[1]s", t)
+	}
+	switch t.Kind {
+	case NumberType:
+		return Cast(Int(0), t.Number), nil
+	case StringType:
+		return String(""), nil
+	case ArrayType:
+		if t.IsFixed() {
+			return construct(t, t.Extents, depth)
+		}
+		return construct(t, []int{0}, depth)
+	case ClassType:
+		if t.Pointer || depth > 0 && t.Class.Def.Kind == syntax.DynamicClass {
+			return Null, nil
+		}
+		o := &Object{Class: t.Class, Names: t.Class.Names, Values: make([]Value, len(t.Class.Names))}
+		for i, field := range t.Class.Types {
+			var err error
+			if o.Values[i], err = zero(field, depth+1); err != nil {
+				return Value{}, err
+			}
+		}
+		return OfObject(o), nil
+	default:
+		return Null, nil
+	}
+}
+
+// Construct returns an array of the element type of t with default elements.
+func Construct(t *Type, extents []int) (Value, error) { return construct(t, extents, 0) }
+
+func construct(t *Type, extents []int, depth int) (Value, error) {
+	if t.Elem.Kind == NumberType {
+		a, err := NewArray(t.Elem.Number, extents...)
+		return OfArray(a), err
+	}
+	c, err := NewCell(t.Elem, extents...)
+	for i := 0; err == nil && i < len(c.Items); i++ {
+		c.Items[i], err = zero(t.Elem, depth+1)
+	}
+	return OfCell(c), err
+}
+
+// MaxCellItems is the most elements that a cell array has.
+const MaxCellItems = 1 << 26
+
+// Cell is a dense row-major array of values that need not be numbers.
+type Cell struct {
+	Elem  *Type // what a store converts to
+	Shape []int
+	Items []Value
+}
+
+// NewCell returns a cell array full of null. One extent makes a vector.
+func NewCell(elem *Type, extents ...int) (*Cell, error) {
+	shape := slices.Clone(Normalize(extents))
+	n, err := array.Count(array.Uint8, shape)
+	if err != nil {
+		return nil, err
+	}
+	if n > MaxCellItems {
+		return nil, fmt.Errorf("cannot allocate a cell array of size %s: the limit is %d elements", array.FormatShape(shape), MaxCellItems)
+	}
+	return &Cell{Elem: elem, Shape: shape, Items: slices.Repeat([]Value{Null}, n)}, nil
+}
+
+// CellOf returns a cell vector that keeps items.
+func CellOf(items ...Value) Value {
+	return OfCell(&Cell{Elem: Any, Shape: []int{1, len(items)}, Items: items})
+}
