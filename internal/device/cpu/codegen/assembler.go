@@ -1,0 +1,174 @@
+package codegen
+
+import "slices"
+
+// Label names a place in the code or in the constant pool.
+type Label int32
+
+// Assembler collects a module's bytes. Jumps and alignment take their room only in finish, when distances
+// are known.
+type Assembler struct {
+	// Code is where a Target appends.
+	Code []byte
+
+	target      Target
+	pool        *pool
+	marks       []mark
+	labels      []int // final offsets
+	overflow    Label
+	interrupted Label
+}
+
+// mark is a place in Code whose final form depends on the layout.
+type mark struct {
+	kind  markKind
+	cond  Cond
+	label Label // for an alignment, the multiple
+	at    int   // in Code
+	size  int   // of what is inserted there
+}
+
+type markKind uint8
+
+const (
+	markLabel markKind = iota
+	markJump
+	markReference
+	markAlignment
+)
+
+// NewLabel returns a label that Bind must place.
+func (a *Assembler) NewLabel() Label {
+	a.labels = append(a.labels, 0)
+	return Label(len(a.labels) - 1)
+}
+
+// Bind places a label at the end of the code.
+func (a *Assembler) Bind(l Label) { a.mark(markLabel, Always, l) }
+
+// Jump appends a jump that is taken if cond holds.
+func (a *Assembler) Jump(cond Cond, to Label) { a.mark(markJump, cond, to) }
+
+// Refer notes that the bytes appended next refer to a label. Target.Patch completes them.
+func (a *Assembler) Refer(to Label) { a.mark(markReference, Always, to) }
+
+func (a *Assembler) align(multiple int) { a.mark(markAlignment, Always, Label(multiple)) }
+
+func (a *Assembler) mark(kind markKind, cond Cond, l Label) {
+	a.marks = append(a.marks, mark{kind: kind, cond: cond, label: l, at: len(a.Code)})
+}
+
+// Overflow returns the code that reports a stack overflow in the current function.
+func (a *Assembler) Overflow() Label { return a.overflow }
+
+// Interrupted returns the code that abandons an interrupted call.
+func (a *Assembler) Interrupted() Label { return a.interrupted }
+
+// Constant returns the bytes of the constant number n: 4 or more, and 8 for a general register.
+func (a *Assembler) Constant(n int) []byte { return a.pool.entries[n].data }
+
+// ConstantLabel returns the place in the pool of the constant number n, which is aligned to its size.
+func (a *Assembler) ConstantLabel(n int) Label {
+	entry := &a.pool.entries[n]
+	if !entry.placed {
+		entry.label, entry.placed = a.NewLabel(), true
+	}
+	return entry.label
+}
+
+// pool numbers the distinct constants of a module.
+type pool struct {
+	numbers map[string]int
+	entries []poolEntry
+}
+
+type poolEntry struct {
+	data   []byte
+	label  Label
+	placed bool
+}
+
+func (p *pool) intern(data []byte) int {
+	n, ok := p.numbers[string(data)]
+	if !ok {
+		n = len(p.entries)
+		p.numbers[string(data)] = n
+		p.entries = append(p.entries, poolEntry{data: slices.Clone(data)})
+	}
+	return n
+}
+
+// appendPool appends the constants that the code refers to, largest first so that all stay aligned.
+func (a *Assembler) appendPool() {
+	const cacheLine = 64
+	a.align(cacheLine)
+	for size := cacheLine; size > 0; size /= 2 {
+		for _, entry := range a.pool.entries {
+			if entry.placed && len(entry.data) == size {
+				a.Bind(entry.label)
+				a.Code = append(a.Code, entry.data...)
+			}
+		}
+	}
+}
+
+// finish returns the final bytes, and leaves each label's offset in labels.
+func (a *Assembler) finish() []byte {
+	size := a.placeLabels()
+	for a.growJumps() {
+		size = a.placeLabels()
+	}
+	code, copied := make([]byte, 0, size), 0
+	for _, m := range a.marks {
+		code, copied = append(code, a.Code[copied:m.at]...), m.at
+		end := len(code) + m.size
+		if m.kind == markJump {
+			code = a.target.AppendJump(code, m.cond, a.labels[m.label]-len(code))
+		}
+		if len(code) < end {
+			code = a.target.AppendPadding(code, end-len(code))
+		}
+	}
+	code = append(code, a.Code[copied:]...)
+	inserted := 0
+	for _, m := range a.marks {
+		if m.kind == markReference {
+			a.target.Patch(code, m.at+inserted, a.labels[m.label])
+		}
+		inserted += m.size
+	}
+	return code
+}
+
+// placeLabels lays the code out with the jumps' present sizes, and returns its length.
+func (a *Assembler) placeLabels() int {
+	inserted := 0
+	for i := range a.marks {
+		switch m := &a.marks[i]; m.kind {
+		case markLabel:
+			a.labels[m.label] = m.at + inserted
+		case markAlignment:
+			m.size = -(m.at + inserted) & (int(m.label) - 1)
+		}
+		inserted += a.marks[i].size
+	}
+	return len(a.Code) + inserted
+}
+
+// growJumps lengthens the jumps that do not reach. None ever shrinks, so repeating it ends.
+func (a *Assembler) growJumps() (grown bool) {
+	scratch := make([]byte, 0, 16)
+	inserted := 0
+	for i := range a.marks {
+		m := &a.marks[i]
+		at := m.at + inserted
+		inserted += m.size
+		if m.kind != markJump {
+			continue
+		}
+		if size := len(a.target.AppendJump(scratch, m.cond, a.labels[m.label]-at)); size > m.size {
+			m.size, grown = size, true
+		}
+	}
+	return grown
+}

@@ -1,0 +1,18 @@
+//go:build !(linux && amd64)
+
+package exec
+
+// Available reports whether this system can run generated code.
+const Available = false
+
+func mapCode([]byte) ([]byte, error) { return nil, ErrUnavailable }
+
+func mapStack(int) ([]byte, error) { return nil, ErrUnavailable }
+
+// With neither a Program nor a Thread, nothing gets to these.
+
+func run(*context, uintptr) { panic(ErrUnavailable) }
+
+func discard([]byte) { panic(ErrUnavailable) }
+
+func unmap([]byte) { panic(ErrUnavailable) }
