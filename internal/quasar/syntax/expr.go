@@ -153,7 +153,7 @@ type Field struct {
 	Located
 	X    Expr
 	Name string
-	// Method is the variable of that name, if the field is called and one is in scope. Set by resolve.
+	// Method is a use of that name, which may be Unknown, if the field is called. Set by resolve.
 	Method *Name
 }
 

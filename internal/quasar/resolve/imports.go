@@ -1,0 +1,156 @@
+package resolve
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+type module struct {
+	*syntax.Module
+	top     *scope
+	rules   []*syntax.Rule // those in force so far, imported ones too
+	imports []imported
+}
+
+type imported struct {
+	stmt   *syntax.Import
+	into   *scope
+	module *module
+}
+
+func (r *resolver) load(file *source.File) *module {
+	parsed, diagnostics := syntax.Parse(file)
+	r.diagnostics = append(r.diagnostics, diagnostics...)
+	m := &module{Module: parsed}
+	r.modules = append(r.modules, m)
+	r.byPath[identity(file.Name)] = m
+	m.top = r.function(m.Top, nil, m)
+	for _, s := range m.Top.Body {
+		switch s.(type) {
+		case *syntax.FuncDef, *syntax.TypeDef:
+			m.Hoisted = append(m.Hoisted, s)
+		}
+	}
+	return m
+}
+
+// identity is the same for all names of one file.
+func identity(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		name = target
+	}
+	return name
+}
+
+func (w *walker) importStmt(s *syntax.Import) {
+	written := strings.ReplaceAll(s.Path, `\`, "/")
+	isDLL := strings.EqualFold(path.Ext(written), ".dll")
+	found := ""
+	if !isDLL && !w.module.File.Library {
+		found = findImport(written, filepath.Dir(w.module.File.Name))
+	}
+	m := w.byPath[identity(found)]
+	switch builtIn := w.Library.HasModule(path.Base(written)); {
+	case builtIn && (found == "" || m == w.module):
+		return
+	case isDLL:
+		w.diagnostics = append(w.diagnostics,
+			source.Warningf(s.At, "cannot load the .NET library %s; its functions are not defined", path.Base(written)))
+		return
+	case found == "":
+		w.errorf(s.At, "cannot find the module \"%s\"", s.Path).
+			Note(source.Span{}, "looked beside this file, in the working directory and in the standard library")
+		return
+	case m == nil:
+		file, err := source.Read(found)
+		if err != nil {
+			w.errorf(s.At, "%v", err)
+			return
+		}
+		m = w.load(file)
+	}
+	s.Module = m.Module
+	w.module.imports = append(w.module.imports, imported{s, w.scope, m})
+	for _, rule := range m.rules {
+		if !slices.Contains(w.module.rules, rule) {
+			w.module.rules = append(w.module.rules, rule)
+		}
+	}
+}
+
+// findImport returns the file that a slash-separated name means, or "". Programs written on Windows
+// name files in any case, and by paths that exist only on their author's machine.
+func findImport(name, dir string) string {
+	for _, name := range []string{name, path.Base(name)} {
+		roots := []string{dir, "."}
+		if path.IsAbs(name) {
+			roots = []string{"/"}
+		}
+		for _, join := range []func(string, string) string{joinExactly, joinAnyCase} {
+			for _, root := range roots {
+				file := join(root, name)
+				if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+					return file
+				}
+			}
+		}
+	}
+	return ""
+}
+
+func joinExactly(root, name string) string { return filepath.Join(root, filepath.FromSlash(name)) }
+
+func joinAnyCase(root, name string) string {
+	for part := range strings.SplitSeq(name, "/") {
+		entries, _ := os.ReadDir(root) // what cannot be listed has no other spelling
+		if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.EqualFold(e.Name(), part) }); i >= 0 {
+			part = entries[i].Name()
+		}
+		root = filepath.Join(root, part)
+	}
+	return root
+}
+
+// linkImports gives each importer a variable for every name that the imported module defines or imports.
+func (r *resolver) linkImports() {
+	own := map[*module][]*syntax.Binding{}
+	for _, m := range r.modules {
+		own[m] = slices.Clone(m.Top.Locals)
+	}
+	for _, m := range r.modules {
+		for _, imp := range m.imports {
+			seen := map[string]bool{"main": true}
+			for _, origin := range reachable(imp.module) {
+				for _, b := range own[origin] {
+					if !seen[b.Name] && !isTemporary(b.Name) {
+						seen[b.Name] = true
+						imp.stmt.Names = append(imp.stmt.Names, imp.into.assign(b.Name))
+						imp.stmt.Slots = append(imp.stmt.Slots, imp.module.top.local(b.Name).Slot)
+					}
+				}
+			}
+		}
+	}
+}
+
+func reachable(m *module) []*module {
+	list, seen := []*module{m}, map[*module]bool{m: true}
+	for i := 0; i < len(list); i++ {
+		for _, imp := range list[i].imports {
+			if imp.into == list[i].top && !seen[imp.module] {
+				seen[imp.module] = true
+				list = append(list, imp.module)
+			}
+		}
+	}
+	return list
+}

@@ -1,0 +1,94 @@
+// Package resolve loads a Quasar program with its imports, applies its rewrite rules and binds its
+// names to slots.
+//
+// It works in two steps. The first walks each module in the order of its text, which is the order
+// that rules and declarations take effect in, and records what every function reads and assigns. The
+// second, once all modules are known, gives each name its binding, so that imports may form cycles.
+//
+// A name that is defined nowhere is bound as syntax.Unknown. Real programs have such names in
+// branches that never run, so that is an error only in strict mode.
+package resolve
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// Library is what a program can use without defining it.
+type Library interface {
+	// Has reports whether name is a function, constant or type.
+	Has(name string) bool
+	// Names lists them in a fixed order, for suggestions.
+	Names() []string
+	// HasModule reports whether an import of this bare file name is built in.
+	HasModule(name string) bool
+}
+
+// Options configures Program.
+type Options struct {
+	Library Library
+	// Strict makes an error of a name that is defined nowhere.
+	Strict bool
+}
+
+type resolver struct {
+	Options
+	diagnostics source.Diagnostics
+	modules     []*module
+	byPath      map[string]*module
+	scopes      []*scope // every function's, outer before inner
+	suggestions int
+	rewriter
+}
+
+// Program parses and resolves a file and all that it imports. The module may run only if the
+// diagnostics hold no error.
+func Program(file *source.File, options Options) (*syntax.Module, source.Diagnostics) {
+	r := &resolver{Options: options, byPath: map[string]*module{}}
+	main := r.load(file)
+	if r.diagnostics.Err() == nil { // otherwise missing statements would make known names unknown
+		r.linkImports()
+		r.bindScopes()
+	}
+	order := map[*source.File]int{}
+	for i, m := range r.modules {
+		order[m.File] = i
+	}
+	slices.SortStableFunc(r.diagnostics, func(a, b *source.Diagnostic) int {
+		return cmp.Or(order[a.Span.File]-order[b.Span.File], int(a.Span.Start-b.Span.Start))
+	})
+	return main.Module, r.diagnostics
+}
+
+// Expr parses and resolves a file that is one expression, as the body of a lambda defined in outer.
+func Expr(file *source.File, outer *syntax.Function, library Library) (*syntax.Function, error) {
+	x, err := syntax.ParseExpr(file)
+	if err != nil {
+		return nil, err
+	}
+	r := &resolver{Options: Options{Library: library}}
+	around := newScope(outer, nil)
+	for _, b := range outer.Locals {
+		around.locals[b.Name] = b
+	}
+	fn := &syntax.Function{Located: syntax.Located{At: x.Span()}, Name: "<eval>", Result: x}
+	r.function(fn, around, &module{})
+	r.bindScopes()
+	return fn, r.diagnostics.Err()
+}
+
+func (r *resolver) errorf(at source.Span, format string, args ...any) *source.Diagnostic {
+	d := source.Errorf(at, format, args...)
+	r.diagnostics = append(r.diagnostics, d)
+	return d
+}
+
+// Undefined returns the error for a use of a name that is bound as syntax.Unknown.
+func Undefined(name *syntax.Name) *source.Diagnostic {
+	d := source.Errorf(name.At, "`%s` is not defined", name.Text)
+	d.Suggestion = name.Binding.Suggestion
+	return d
+}

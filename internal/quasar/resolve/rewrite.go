@@ -1,0 +1,143 @@
+package resolve
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+)
+
+// maxRewrites stops rules whose results multiply.
+const maxRewrites = 100_000
+
+// rewriter is the state of rule application.
+type rewriter struct {
+	rewrites    int
+	temporaries int
+	// resume holds the rules that were barred where an operand was written. They, and not those
+	// barred in the replacement it has moved into, are what apply to it.
+	resume map[syntax.Expr][]*syntax.Rule
+	// optional holds the function names that rules match, which need no other definition.
+	optional map[*syntax.Name]bool
+}
+
+func isTemporary(name string) bool { return strings.HasPrefix(name, "$") }
+
+func (w *walker) addRule(rule *syntax.Rule) {
+	if paramIndex(rule, rule.Pattern) >= 0 {
+		w.errorf(rule.Pattern.Span(), "a rule cannot match every expression")
+		return
+	}
+	for i, p := range rule.Params {
+		if occurrences(rule, i, rule.Pattern) == 0 {
+			w.errorf(p.Name.At, "`%s` does not occur on the left side of the rule", p.Name.Text)
+			return
+		}
+	}
+	if w.resume == nil {
+		w.resume, w.optional = map[syntax.Expr][]*syntax.Rule{}, map[*syntax.Name]bool{}
+	}
+	w.module.rules = append(w.module.rules, rule)
+}
+
+// rewrite applies the rules that are not barred to an expression, outermost first.
+func (w *walker) rewrite(place *syntax.Expr, barred []*syntax.Rule) {
+	if original, ok := w.resume[*place]; ok {
+		delete(w.resume, *place)
+		barred = original
+	}
+	w.rewriteRoot(place, barred, barred)
+}
+
+// rewriteRoot bars one set of rules for the expression itself and another for its operands.
+func (w *walker) rewriteRoot(place *syntax.Expr, barred, barredBelow []*syntax.Rule) {
+	for _, rule := range w.module.rules {
+		m := &match{rule: rule, places: make([][]*syntax.Expr, len(rule.Params))}
+		if w.rewrites > maxRewrites || slices.Contains(barred, rule) || !m.matches(rule.Pattern, place) {
+			continue
+		}
+		if w.rewrites++; w.rewrites > maxRewrites {
+			w.errorf((*place).Span(), "the rules have rewritten more than %d expressions", maxRewrites).
+				Note(rule.At, "the last was this one")
+			return
+		}
+		w.apply(m, place, append(slices.Clip(barred), rule), barredBelow)
+		return
+	}
+	w.rewriteOperands(*place, barredBelow)
+}
+
+func (w *walker) rewriteOperands(e syntax.Expr, barred []*syntax.Rule) {
+	assign, _ := e.(*syntax.Assign)
+	parts(e, func(operand *syntax.Expr) {
+		if assign != nil && operand == &assign.Target {
+			w.rewriteOperands(*operand, barred)
+		} else {
+			w.rewrite(operand, barred)
+		}
+	})
+}
+
+// apply replaces a matched expression by `(temporaries; tests && guard ? replacement : original)`,
+// leaving out the parts that the rule does not need.
+func (w *walker) apply(m *match, place *syntax.Expr, barred, barredBelow []*syntax.Rule) {
+	rule, original := m.rule, *place
+	here := syntax.Located{At: original.Span()}
+	conditional := rule.Guard != nil || slices.ContainsFunc(rule.Params, func(p *syntax.Param) bool { return p.Type != nil })
+
+	var steps []syntax.Expr
+	for i, places := range m.places {
+		operand := *places[0]
+		if !isTrivial(operand) && (conditional || occurrences(rule, i, rule.Replacement) > 1) {
+			w.temporaries++
+			temporary := &syntax.Name{Located: syntax.Located{At: operand.Span()}, Text: fmt.Sprint("$", w.temporaries)}
+			w.rewrite(&operand, barredBelow)
+			steps = append(steps, &syntax.Assign{Located: temporary.Located, Target: temporary, Value: operand})
+			for _, p := range places {
+				*p = clone(syntax.Expr(temporary))
+			}
+		} else if _, moved := w.resume[operand]; !moved {
+			w.resume[operand] = barredBelow
+		}
+	}
+
+	result := m.instantiate(rule.Replacement)
+	w.rewrite(&result, barred)
+	if conditional {
+		var cond syntax.Expr
+		and := func(test syntax.Expr) {
+			if cond != nil {
+				test = &syntax.Binary{Located: here, Op: syntax.And, X: cond, Y: test}
+			}
+			cond = test
+		}
+		for i, p := range rule.Params {
+			if p.Type != nil {
+				and(&syntax.TypeTest{Located: here, X: clone(*m.places[i][0]), Type: clone(p.Type)})
+			}
+		}
+		if rule.Guard != nil {
+			guard := m.instantiate(rule.Guard)
+			w.rewrite(&guard, barred)
+			and(guard)
+		}
+		for _, name := range m.names {
+			w.optional[name] = true
+		}
+		w.rewriteRoot(&original, barred, barredBelow)
+		result = &syntax.Conditional{Located: here, Cond: cond, Then: result, Else: original}
+	}
+	if steps != nil {
+		result = &syntax.Sequence{Located: here, Exprs: append(steps, result)}
+	}
+	*place = result
+}
+
+func isTrivial(e syntax.Expr) bool {
+	switch e.(type) {
+	case *syntax.Name, *syntax.IntLit, *syntax.FloatLit, *syntax.StringLit, *syntax.Null, *syntax.Colon:
+		return true
+	}
+	return false
+}
