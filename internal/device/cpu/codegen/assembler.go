@@ -46,6 +46,12 @@ func (a *Assembler) NewLabel() Label {
 // Bind places a label at the end of the code.
 func (a *Assembler) Bind(l Label) { a.mark(markLabel, Always, l) }
 
+func (a *Assembler) newBoundLabel() Label {
+	l := a.NewLabel()
+	a.Bind(l)
+	return l
+}
+
 // Jump appends a jump that is taken if cond holds.
 func (a *Assembler) Jump(cond Cond, to Label) { a.mark(markJump, cond, to) }
 

@@ -61,7 +61,7 @@ func (s *Selector) Address(access *ir.Value) Address {
 func (s *Selector) BufferAddress(buffer *ir.Value) Address {
 	scale := uint8(buffer.Type.Elem.Size())
 	if buffer.Op == ir.OpStack {
-		return Address{Space: regalloc.Locals, Disp: s.facts[buffer.ID].epoch, Scale: scale}
+		return Address{Space: regalloc.Locals, Disp: s.facts[buffer.ID].offset, Scale: scale}
 	}
 	return Address{Base: s.Reg(buffer), Scale: scale}
 }

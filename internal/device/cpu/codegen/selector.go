@@ -25,10 +25,11 @@ type Selector struct {
 
 // fact is what selection knows about an ir.Value.
 type fact struct {
-	reg   Reg
-	uses  int32
-	epoch int32     // of its definition; for an OpStack, its offset among the frame's buffers
-	loop  *ir.Value // the innermost loop around its definition
+	reg    Reg
+	uses   int32
+	epoch  int32     // of its definition
+	offset int32     // of an OpStack, among the frame's buffers
+	loop   *ir.Value // the innermost loop around its definition
 }
 
 type constantKey struct {
@@ -105,12 +106,16 @@ func (s *Selector) class(t ir.Type) regalloc.Class {
 	}
 }
 
-func (s *Selector) newValue(t ir.Type) Reg {
-	class := s.class(t)
-	if class == regalloc.Vector {
-		return s.code.NewValue(class, int(SizeOf(t)))
+// registerBytes returns how much of a register a copy of a value of type t moves.
+func (s *Selector) registerBytes(t ir.Type) uint8 {
+	if s.class(t) == regalloc.Vector {
+		return SizeOf(t)
 	}
-	return s.code.NewValue(class, 8)
+	return 8
+}
+
+func (s *Selector) newValue(t ir.Type) Reg {
+	return s.code.NewValue(s.class(t), int(s.registerBytes(t)))
 }
 
 // Emit appends an instruction that defines a new register of type t, and returns that register. The
@@ -151,7 +156,7 @@ func (s *Selector) append(in Inst) {
 // It lets a Target express one operation by others.
 func (s *Selector) Derive(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
 	v := s.invent(op, t, args...)
-	s.define(v, s.selectPure(v))
+	s.define(v, s.selectValue(v))
 	return v
 }
 
@@ -173,8 +178,8 @@ func (s *Selector) define(v *ir.Value, r Reg) {
 	f.reg, f.epoch, f.loop = r, s.epoch, s.loop
 }
 
-// selectPure leaves to the target all but the operations that need no instruction.
-func (s *Selector) selectPure(v *ir.Value) Reg {
+// selectValue leaves to the target all but the operations that need no instruction.
+func (s *Selector) selectValue(v *ir.Value) Reg {
 	if len(v.Args) == 1 {
 		x := v.Args[0]
 		switch {

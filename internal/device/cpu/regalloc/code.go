@@ -3,6 +3,7 @@ package regalloc
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // Reg names an operand: nothing, the instruction's memory operand, a physical register or a virtual one.
@@ -39,7 +40,7 @@ func SetOf(regs ...Reg) RegSet {
 }
 
 // set is empty for None.
-func (r Reg) set() RegSet { return 1 << uint(r-1) }
+func (r Reg) set() RegSet { return 1 << uint32(r-1) }
 
 // Has reports whether r is in s.
 func (s RegSet) Has(r Reg) bool { return s&r.set() != 0 }
@@ -50,7 +51,10 @@ func (s RegSet) Len() int { return bits.OnesCount64(uint64(s)) }
 // All visits the registers of s in increasing order.
 func (s RegSet) All() iter.Seq[Reg] {
 	return func(yield func(Reg) bool) {
-		for ; s != 0 && yield(s.first()); s &= s - 1 {
+		for rest := s; rest != 0; rest &= rest - 1 {
+			if !yield(rest.first()) {
+				return
+			}
 		}
 	}
 }
@@ -98,7 +102,7 @@ type Space uint8
 const (
 	Absolute Space = iota // Base + Index*Scale + Disp
 	Locals                // Index*Scale + Disp into the frame's buffers
-	Spills                // the spill slot number Disp
+	Spills                // Disp into the frame's spill slots
 	Pool                  // the constant number Disp
 )
 
@@ -145,21 +149,25 @@ type Inst struct {
 	Origin int32
 }
 
-// reads lists the operands that in reads, used or not.
-func (in *Inst) reads() [5]*Reg {
-	return [...]*Reg{&in.Src[0], &in.Src[1], &in.Src[2], &in.Mem.Base, &in.Mem.Index}
+// reads lists the operands that in reads, present or not: the sources first.
+func (in *Inst) reads() [5]Reg {
+	return [...]Reg{in.Src[0], in.Src[1], in.Src[2], in.Mem.Base, in.Mem.Index}
 }
 
 func (in *Inst) transfers() bool { return in.Op >= Enter && in.Op <= Return }
 
 // Binding is a value in the register that a calling convention gives it.
-type Binding struct{ Value, Reg Reg }
+type Binding struct {
+	Value, Reg Reg
+
+	dies bool
+}
 
 // Transfer is what crosses a function's boundary in registers.
 type Transfer struct{ Uses, Defs []Binding }
 
 // Block is a run of instructions. With one successor it jumps there, and gives Args to its Params. With two
-// it goes to the first if Cond holds of the flags, and neither may have another predecessor.
+// it goes to the first if Cond holds of the flags; these have no Params, and neither closes a loop.
 type Block struct {
 	Params []Reg
 	Insts  []Inst
@@ -176,7 +184,7 @@ type Block struct {
 	preds       []*Block
 	liveIn      []Reg
 	first, last int32 // positions of the parameters and of the jump
-	entry, exit *state
+	exit        state
 }
 
 // Func is a function in SSA form. Blocks starts with the entry and has every block after its predecessors,
@@ -188,9 +196,12 @@ type Func struct {
 	values []value // by Reg - firstVirtual
 }
 
+// Reserve makes room for n virtual registers.
+func (f *Func) Reserve(n int) { f.values = slices.Grow(f.values, n) }
+
 // NewValue returns a virtual register of size bytes, which one instruction or parameter must define.
 func (f *Func) NewValue(class Class, size int) Reg {
-	f.values = append(f.values, value{class: class, size: uint8(size), constant: -1})
+	f.values = append(f.values, value{class: class, size: uint8(size), constant: -1, slot: firstVirtual + Reg(len(f.values))})
 	return firstVirtual + Reg(len(f.values)-1)
 }
 
@@ -199,6 +210,14 @@ func (f *Func) NewConstant(class Class, size, n int) Reg {
 	r := f.NewValue(class, size)
 	f.value(r).constant = int32(n)
 	return r
+}
+
+// transfer returns the bindings of in, if it has any.
+func (f *Func) transfer(in *Inst) Transfer {
+	if in.transfers() {
+		return f.Transfers[in.Transfer]
+	}
+	return Transfer{}
 }
 
 func (f *Func) value(r Reg) *value { return &f.values[r-firstVirtual] }

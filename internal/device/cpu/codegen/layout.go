@@ -1,0 +1,142 @@
+package codegen
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
+)
+
+// functionAlignment is the multiple of bytes at which functions start.
+const functionAlignment = 16
+
+// frame is a function's part of the stack. From the stack pointer up, it holds the link register, the spill
+// slots and the buffers.
+type frame struct{ spills, locals, size int }
+
+func (l *lowering) layOutFrame(spillBytes int) frame {
+	if spillBytes == 0 && l.locals == 0 && !l.calls {
+		return frame{}
+	}
+	m := l.machine
+	f := frame{spills: roundUp(m.LinkBytes, m.VectorBytes)}
+	end := f.spills + spillBytes
+	if l.locals > 0 {
+		f.locals = roundUp(end, m.VectorBytes)
+		end = f.locals + l.locals
+	}
+	f.size = roundUp(end+m.CallBytes, m.VectorBytes) - m.CallBytes
+	return f
+}
+
+// resolve makes an instruction's references to the frame concrete.
+func (f frame) resolve(in *Inst, stack Reg) {
+	if in.Op == regalloc.Enter || in.Op == regalloc.Return {
+		in.Imm = int64(f.size)
+	}
+	switch in.Mem.Space {
+	case regalloc.Spills:
+		in.Mem.Disp += int32(f.spills)
+	case regalloc.Locals:
+		in.Mem.Disp += int32(f.locals)
+	default:
+		return
+	}
+	in.Mem.Space, in.Mem.Base = regalloc.Absolute, stack
+}
+
+// assemble allocates a function's registers and appends its code.
+func (m *module) assemble(l *lowering, entry Label, name string) {
+	a := m.assembler
+	frame := l.layOutFrame(regalloc.Allocate(l.code, m.machine.Registers))
+	labels := make([]Label, len(l.code.Blocks))
+	for i := range labels {
+		labels[i] = a.NewLabel()
+	}
+	a.align(functionAlignment)
+	a.Bind(entry)
+	m.name(entry, name)
+
+	order := orderBlocks(l.code.Blocks)
+	var aligned *regalloc.Loop
+	for i, b := range order {
+		if loop := b.Loop; loop != nil && loop != aligned && loop.Innermost && b.Rarity == 0 {
+			aligned = loop
+			a.align(m.machine.LoopAlignment)
+		}
+		a.Bind(labels[b.Index])
+		for k := range b.Insts {
+			in := &b.Insts[k]
+			m.noteOrigin(in.Origin)
+			frame.resolve(in, m.machine.Stack)
+			m.target.Encode(a, in)
+		}
+		var next *block
+		if i+1 < len(order) {
+			next = order[i+1]
+		}
+		appendJumps(a, b, next, labels)
+	}
+}
+
+func appendJumps(a *Assembler, b, next *block, labels []Label) {
+	if len(b.Succs) == 0 {
+		return
+	}
+	other := destination(b.Succs[0])
+	if len(b.Succs) == 2 {
+		cond, taken := Cond(b.Cond), other
+		other = destination(b.Succs[1])
+		// Fall through if possible, and otherwise spare the path that stays in the loop a second jump.
+		if taken == next || other != next && other.Loop == b.Loop && taken.Loop != b.Loop {
+			cond, taken, other = cond.Not(), other, taken
+		}
+		a.Jump(cond, labels[taken.Index])
+	}
+	if other != next {
+		a.Jump(Always, labels[other.Index])
+	}
+}
+
+// onlyJumps reports whether b needs no code of its own. A loop of such blocks keeps its header.
+func onlyJumps(b *block) bool {
+	return len(b.Insts) == 0 && len(b.Succs) == 1 && (b.Loop == nil || b.Loop.Header != b)
+}
+
+// destination returns the first block with code that a jump to b gets to.
+func destination(b *block) *block {
+	end := b
+	for onlyJumps(end) {
+		end = end.Succs[0]
+	}
+	for b != end { // shorten the way for the next jump
+		b, b.Succs[0] = b.Succs[0], end
+	}
+	return end
+}
+
+// orderBlocks returns the blocks that need code: loops rotated, and the rare ones after all others.
+func orderBlocks(blocks []*block) []*block {
+	order := slices.Clone(blocks)
+	for _, b := range blocks {
+		if b.Loop != nil && b.Loop.Latch == b {
+			rotate(order[b.Loop.Header.Index:b.Index+1], b.Loop)
+		}
+	}
+	order = slices.DeleteFunc(order, onlyJumps)
+	slices.SortStableFunc(order, func(x, y *block) int { return cmp.Compare(x.Rarity, y.Rarity) })
+	return order
+}
+
+// rotate moves the blocks after a loop's last exit test to its front, so that the test also jumps back.
+func rotate(blocks []*block, loop *regalloc.Loop) {
+	leaves := func(succ *block) bool { return succ.Index > loop.Latch.Index && succ.Rarity <= loop.Header.Rarity }
+	for i, b := range slices.Backward(blocks) {
+		if b.Loop == loop && b.Rarity == loop.Header.Rarity && slices.ContainsFunc(b.Succs, leaves) {
+			slices.Reverse(blocks[:i+1])
+			slices.Reverse(blocks[i+1:])
+			slices.Reverse(blocks)
+			return
+		}
+	}
+}

@@ -1,0 +1,295 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+type block = regalloc.Block
+
+// lowering turns one function's constructs into blocks.
+type lowering struct {
+	Selector
+	module *module
+
+	block   *block // being filled; nil where control cannot get
+	rarity  int
+	reached map[*block]bool
+	scopes  map[*ir.Value]*block // where a break goes
+	locals  int                  // the bytes of the frame's buffers
+	calls   bool
+}
+
+func (m *module) newLowering(f *ir.Func) *lowering {
+	l := &lowering{
+		Selector: Selector{
+			target: m.target, machine: m.machine, pool: m.assembler.pool, code: &regalloc.Func{},
+			facts:     make([]fact, f.NumValues(), f.NumValues()+f.NumValues()/8+8),
+			constants: map[constantKey]Reg{}, shared: map[Inst]Reg{},
+		},
+		module: m, reached: map[*block]bool{}, scopes: map[*ir.Value]*block{},
+	}
+	l.origin = m.originOf(f.Site)
+	entry := &block{}
+	l.reached[entry] = true
+	l.start(entry)
+	return l
+}
+
+// lowerFunc selects the instructions of f.
+func (m *module) lowerFunc(f *ir.Func) *lowering {
+	l := m.newLowering(f)
+	size := 0
+	for v := range f.Body.All() {
+		size++
+		for _, arg := range v.Args {
+			l.facts[arg.ID].uses++
+		}
+	}
+	l.code.Reserve(f.NumValues() + f.NumValues()/4)
+	l.insts = make([]Inst, 0, size+size/4+8)
+	convention := m.conventionOf(f)
+	l.defineAll(f.Body.Params, l.transfer(Inst{Op: regalloc.Enter}, convention, nil, ir.TypesOf(f.Body.Params)))
+	l.lowerBlock(f.Body, exit{returns: &convention})
+	return l
+}
+
+// exit is where a block's yield goes: to another block, or out of the function.
+type exit struct {
+	to      *block
+	returns *convention
+}
+
+// lowerBlock lowers b to its end.
+func (l *lowering) lowerBlock(b *ir.Block, yield exit) {
+	values := b.Values
+	// Returning from each arm of a final `if` spares the paths from agreeing on registers.
+	var last *ir.Value
+	if n := len(values); yield.returns != nil && n > 0 && b.End.Op == ir.OpYield &&
+		values[n-1].Op == ir.OpIf && slices.Equal(values[n-1].Results, b.End.Args) {
+		values, last = values[:n-1], values[n-1]
+	}
+	switch {
+	case !l.lowerValues(values):
+	case last != nil:
+		l.origin = l.module.originOf(last.Site)
+		l.lowerArms(last, yield)
+	case b.End.Op != ir.OpYield:
+		l.leave(b.End)
+	case yield.returns != nil:
+		l.transfer(Inst{Op: regalloc.Return}, *yield.returns, l.operands(b.End.Args), nil)
+		l.end()
+	default:
+		l.jump(yield.to, l.regs(b.End.Args))
+	}
+}
+
+// lowerValues reports whether control gets past the values.
+func (l *lowering) lowerValues(values []*ir.Value) bool {
+	for _, v := range values {
+		if l.block == nil {
+			break
+		}
+		l.origin = l.module.originOf(v.Site)
+		l.lowerValue(v)
+	}
+	return l.block != nil
+}
+
+func (l *lowering) lowerValue(v *ir.Value) {
+	switch v.Op {
+	case ir.OpConst, ir.OpLanes:
+	case ir.OpPin:
+		l.define(v, l.Reg(v.Args[0]))
+	case ir.OpStack:
+		l.facts[v.ID].offset = int32(l.locals)
+		l.locals += roundUp(int(min(v.Int, maxFrameBytes+1)), l.machine.VectorBytes)
+		l.define(v, l.Emit(v.Type, Inst{Op: LoadAddress, Size: 8, Mem: l.BufferAddress(v)}))
+	case ir.OpPoll:
+		l.EmitEffect(Inst{Op: Poll})
+	case ir.OpCall, ir.OpExit:
+		l.lowerCall(v)
+	case ir.OpIf:
+		join := l.newJoin(v.Results)
+		l.lowerArms(v, exit{to: join})
+		l.startJoin(join, v.Results)
+	case ir.OpScope:
+		join := l.newJoin(v.Results)
+		l.scopes[v] = join
+		l.lowerBlock(v.Body(), exit{to: join})
+		l.startJoin(join, v.Results)
+	case ir.OpLoop:
+		header := l.newJoin(v.Carried())
+		l.jump(header, l.regs(v.Initial()))
+		defer l.startLoop(v, header)()
+		l.lowerBlock(v.Body(), exit{to: header})
+	case ir.OpFor:
+		l.lowerFor(v)
+	default:
+		l.define(v, l.selectValue(v))
+	}
+	if v.Op.HasEffect() && v.Op != ir.OpPoll {
+		l.epoch++
+	}
+}
+
+// leave ends the block with a break, or because control never gets here.
+func (l *lowering) leave(end *ir.Value) {
+	if end.Op == ir.OpBreak {
+		l.jump(l.scopes[end.Owner], l.regs(end.Args))
+		return
+	}
+	l.EmitEffect(Inst{Op: Trap})
+	l.end()
+}
+
+func (l *lowering) lowerArms(v *ir.Value, yield exit) {
+	arms := [2]*block{{Rarity: l.rarity}, {Rarity: l.rarity}}
+	if v.Int != 0 || fails(v.Blocks[0]) {
+		arms[0].Rarity++
+	} else if fails(v.Blocks[1]) {
+		arms[1].Rarity++
+	}
+	l.branch(v.Args[0], arms[0], arms[1])
+	outer := l.rarity
+	for side, arm := range arms {
+		l.epoch++
+		l.rarity = arm.Rarity
+		l.start(arm)
+		l.lowerBlock(v.Blocks[side], yield)
+	}
+	l.rarity = outer
+}
+
+// fails reports whether a block ends the whole call. After a construct, unreachable only says that all its
+// paths break.
+func fails(b *ir.Block) bool {
+	return b.End.Op == ir.OpUnreachable && (len(b.Values) == 0 || len(b.Values[len(b.Values)-1].Blocks) == 0)
+}
+
+// branch ends the block with a jump to yes or no. A tree of `and` and `or` stops at the first leaf that decides.
+func (l *lowering) branch(condition *ir.Value, yes, no *block) {
+	switch {
+	case l.Absorbs(condition, ir.OpNot):
+		l.branch(condition.Args[0], no, yes)
+	case l.Absorbs(condition, ir.OpAnd):
+		second := &block{Rarity: l.rarity}
+		l.branch(condition.Args[0], second, no)
+		l.start(second)
+		l.branch(condition.Args[1], yes, no)
+	case l.Absorbs(condition, ir.OpOr):
+		second := &block{Rarity: l.rarity}
+		l.branch(condition.Args[0], yes, second)
+		l.start(second)
+		l.branch(condition.Args[1], yes, no)
+	default:
+		l.fork(l.Condition(condition), yes, no)
+	}
+}
+
+// fork ends the block with a test of the flags.
+func (l *lowering) fork(cond Cond, yes, no *block) {
+	l.block.Cond = uint8(cond)
+	l.end(yes, no)
+}
+
+func (l *lowering) lowerFor(v *ir.Value) {
+	lo, hi := v.Args[0], v.Args[1]
+	join, initial := l.newJoin(v.Results), l.regs(v.Initial())
+	if lo.Range.Max >= hi.Range.Min {
+		skip, enter := &block{Rarity: l.rarity + 1}, &block{Rarity: l.rarity}
+		l.fork(l.target.Compare(&l.Selector, l.invent(ir.OpLt, ir.Bool, lo, hi)), enter, skip)
+		l.start(skip)
+		l.jump(join, initial)
+		l.start(enter)
+	}
+	// A counter that nothing reads runs down to zero instead, and needs no register for its limit.
+	counter, first, step, test := v.Index(), lo, ir.Bits(1), ir.OpLt
+	if l.facts[counter.ID].uses == 0 && !hi.IsConst() {
+		if first = hi; !lo.IsInt(0) {
+			first = l.Derive(ir.OpSub, ir.I32, hi, lo)
+		}
+		hi, step, test = l.DeriveConst(ir.I32, 0), ir.IntBits(ir.I32, -1), ir.OpNe
+	}
+	header := l.newJoin(v.Body().Params)
+	l.jump(header, append([]Reg{l.Reg(first)}, initial...))
+	finish := l.startLoop(v, header)
+	if end := v.Body().End; l.lowerValues(v.Body().Values) && end.Op != ir.OpYield {
+		l.leave(end)
+	} else if l.block != nil {
+		l.origin = l.module.originOf(v.Site)
+		next := l.Derive(ir.OpAdd, ir.I32, counter, l.DeriveConst(ir.I32, step))
+		latch, done, carried := &block{Rarity: l.rarity}, &block{Rarity: l.rarity}, l.regs(end.Args)
+		l.fork(l.target.Compare(&l.Selector, l.invent(test, ir.Bool, next, hi)), latch, done)
+		l.start(latch)
+		l.jump(header, append([]Reg{l.Reg(next)}, carried...))
+		l.start(done)
+		l.jump(join, carried)
+	}
+	finish()
+	l.startJoin(join, v.Results)
+}
+
+// startLoop starts the body of a loop, and returns the function that finishes it.
+func (l *lowering) startLoop(v *ir.Value, header *block) func() {
+	outer := l.loop
+	l.loop = v
+	l.startJoin(header, v.Body().Params)
+	return func() { l.loop = outer }
+}
+
+// newJoin returns a block with a parameter for each value.
+func (l *lowering) newJoin(values []*ir.Value) *block {
+	join := &block{Rarity: l.rarity, Params: make([]Reg, len(values))}
+	for k, v := range values {
+		join.Params[k] = l.newValue(v.Type)
+	}
+	return join
+}
+
+func (l *lowering) startJoin(join *block, values []*ir.Value) {
+	l.epoch++
+	l.defineAll(values, join.Params)
+	l.start(join)
+}
+
+// start continues in b, unless nothing jumps there.
+func (l *lowering) start(b *block) {
+	if l.reached[b] {
+		l.block = b
+		l.code.Blocks = append(l.code.Blocks, b)
+	}
+}
+
+func (l *lowering) jump(to *block, args []Reg) {
+	l.block.Args = args
+	l.end(to)
+}
+
+func (l *lowering) end(succs ...*block) {
+	l.block.Succs = succs
+	for _, succ := range succs {
+		l.reached[succ] = true
+	}
+	l.block.Insts, l.insts = slices.Clip(l.insts), l.insts[len(l.insts):]
+	l.block = nil
+	clear(l.shared)
+}
+
+func (l *lowering) regs(values []*ir.Value) []Reg {
+	regs := make([]Reg, len(values))
+	for k, v := range values {
+		regs[k] = l.Reg(v)
+	}
+	return regs
+}
+
+func (l *lowering) defineAll(values []*ir.Value, regs []Reg) {
+	for k, v := range values {
+		l.define(v, regs[k])
+	}
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
