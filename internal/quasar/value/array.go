@@ -1,11 +1,13 @@
 package value
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"unicode/utf8"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
@@ -100,53 +102,18 @@ func (v Value) Item(i int) Value {
 
 // At returns the element at a row-major position. Integers narrower than 32 bits read as int.
 func At(a *array.Array, i int) Value {
-	switch elem := a.Elem(); elem {
-	case array.Float32:
-		return Value{kind: NumberKind, elem: elem, bits: math.Float64bits(float64(array.Read[float32](a)[i]))}
-	case array.Float64:
-		return Scalar(elem, array.Read[float64](a)[i])
-	case array.Int32:
-		return Int(int(array.Read[int32](a)[i]))
-	case array.Int8:
-		return Int(int(array.Read[int8](a)[i]))
-	case array.Uint8:
-		return Int(int(array.Read[uint8](a)[i]))
-	case array.Int16:
-		return Int(int(array.Read[int16](a)[i]))
-	case array.Uint16:
-		return Int(int(array.Read[uint16](a)[i]))
-	case array.Uint32:
-		return Value{kind: NumberKind, elem: elem, bits: uint64(array.Read[uint32](a)[i])}
-	case array.Int64, array.Uint64:
-		return Value{kind: NumberKind, elem: elem, bits: array.Read[uint64](a)[i]}
-	case array.Complex64:
-		return Complex(elem, complex128(array.Read[complex64](a)[i]))
-	default:
-		return Complex(elem, array.Read[complex128](a)[i])
+	if a.Elem() == array.Float32 {
+		return ofFloat32(array.Read[float32](a)[i])
 	}
+	return OfNumber(numeric.Load(a, i))
 }
 
 // SetAt stores a number at a row-major position, converted as by Cast.
 func SetAt(a *array.Array, i int, v Value) {
-	elem := a.Elem()
-	if v.elem != elem {
-		v = Cast(v, elem)
-	}
-	switch elem {
-	case array.Float32:
+	if v = Cast(v, a.Elem()); v.elem == array.Float32 {
 		array.Write[float32](a)[i] = float32(math.Float64frombits(v.bits))
-	case array.Int32, array.Uint32:
-		array.Write[uint32](a)[i] = uint32(v.bits)
-	case array.Int8, array.Uint8:
-		array.Write[uint8](a)[i] = uint8(v.bits)
-	case array.Int16, array.Uint16:
-		array.Write[uint16](a)[i] = uint16(v.bits)
-	case array.Complex64:
-		array.Write[complex64](a)[i] = complex64(v.Complex())
-	case array.Complex128:
-		array.Write[complex128](a)[i] = v.Complex()
-	default:
-		array.Write[uint64](a)[i] = v.bits
+	} else if err := numeric.Store(a, i, v.Number(), numeric.Saturating); err != nil {
+		panic(err)
 	}
 }
 
@@ -170,18 +137,25 @@ func (v Value) AsNumber() (Value, bool) {
 	return v, v.IsNumber()
 }
 
+// MaxDepth is how far an operation follows cell arrays inside one another.
+const MaxDepth = 1000
+
+// ErrTooDeep is the failure beyond MaxDepth.
+var ErrTooDeep = errors.New("a cell array is nested too deeply, or contains itself")
+
 // Truth returns v as a condition. An array is true when no element is zero, and a reference unless it is null.
-func Truth(v Value) (bool, error) {
+func Truth(v Value) (bool, error) { return truth(v, 0) }
+
+func truth(v Value, depth int) (bool, error) {
+	if depth > MaxDepth {
+		return false, ErrTooDeep
+	}
 	switch v.kind {
 	case NumberKind:
 		return v.Complex() != 0, nil
 	case ArrayKind, CellKind:
 		for i := range v.Len() {
-			item := v.Item(i)
-			if item.kind == CellKind {
-				return false, fmt.Errorf("a nested cell array cannot be a condition")
-			}
-			if ok, err := Truth(item); !ok {
+			if ok, err := truth(v.Item(i), depth+1); !ok {
 				return false, err
 			}
 		}

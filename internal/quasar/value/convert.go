@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
@@ -140,7 +141,11 @@ func Convert(v Value, t *Type) (Value, error) {
 		return Value{}, fmt.Errorf("expected %s, but got %s", t, Describe(v))
 	case t.Kind == NumberType:
 		n, _ := v.AsNumber()
-		return Cast(n, t.Number), nil
+		if t.Mode == syntax.DefaultMode {
+			return Cast(n, t.Number), nil
+		}
+		converted, err := numeric.Convert(n.Number(), t.Number, Overflow(t.Mode))
+		return OfNumber(converted), err
 	case t.Kind != ArrayType || t.Elem.Kind == AnyType:
 		return v, nil
 	case v.kind == CellKind || t.Elem.Kind != NumberType:
@@ -148,7 +153,7 @@ func Convert(v Value, t *Type) (Value, error) {
 	case v.Array().Elem() == t.Elem.Number:
 		return v, nil
 	}
-	a, err := CastArray(v.Array(), t.Elem.Number)
+	a, err := numeric.ConvertArray(v.Array(), t.Elem.Number, Overflow(t.Elem.Mode))
 	v.ref = a
 	return v, err
 }

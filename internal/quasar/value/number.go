@@ -4,23 +4,65 @@ import (
 	"math"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
-// Cast converts a number as a store into an array does: towards zero, saturating, and keeping the
-// real part of a complex number.
+// OfNumber returns n as a value.
+func OfNumber(n numeric.Number) Value {
+	switch {
+	case n.Elem == array.Float32:
+		return ofFloat32(math.Float32frombits(uint32(n.Re)))
+	case n.Elem.IsComplex():
+		return Complex(n.Elem, n.Complex128())
+	default:
+		return Value{kind: NumberKind, elem: n.Elem, bits: uint64(n.Re)}
+	}
+}
+
+func ofFloat32(x float32) Value {
+	return Value{kind: NumberKind, elem: array.Float32, bits: math.Float64bits(float64(x))}
+}
+
+// Number returns the number that v is.
+func (v Value) Number() numeric.Number {
+	switch {
+	case v.elem == array.Float32:
+		return numeric.Number{Elem: v.elem, Re: ir.Bits(math.Float32bits(float32(math.Float64frombits(v.bits))))}
+	case v.elem.IsComplex():
+		return numeric.Complex(v.elem.Part(), v.Complex())
+	default:
+		return numeric.Number{Elem: v.elem, Re: ir.Bits(v.bits)}
+	}
+}
+
+// Cast converts a number as a store into an array does: towards zero and saturating. Where elem is
+// real it keeps the real part.
 func Cast(v Value, elem array.Elem) Value {
 	switch {
-	case elem.IsComplex():
-		return Complex(elem, v.Complex())
-	case elem.IsFloat():
-		return Scalar(elem, v.Float())
+	case v.elem == elem:
+		return v
+	case v.elem == array.Int32 && elem.IsFloat():
+		return Scalar(elem, float64(v.Int()))
+	case v.elem.IsComplex() && !elem.IsComplex():
+		v = Scalar(v.elem.Part(), v.Float())
 	}
-	x, span := v.Float(), math.Ldexp(1, 8*elem.Size())
-	if x != x {
-		x = 0
+	n, err := numeric.Convert(v.Number(), elem, numeric.Saturating)
+	if err != nil {
+		panic(err)
 	}
-	if elem.IsUnsigned() {
-		return Value{kind: NumberKind, elem: elem, bits: uint64(max(0, min(x, span-1)))}
+	return OfNumber(n)
+}
+
+// Overflow returns what the mode of a number type says about conversions to it.
+func Overflow(mode syntax.Mode) numeric.Overflow {
+	switch mode {
+	case syntax.Checked:
+		return numeric.Checked
+	case syntax.Unchecked:
+		return numeric.Unchecked
+	default:
+		return numeric.Saturating
 	}
-	return Value{kind: NumberKind, elem: elem, bits: uint64(int64(max(-span/2, min(x, span/2-1))))}
 }

@@ -1,0 +1,65 @@
+package value
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/blazar-lang/blazar/internal/array"
+)
+
+// Range is the numbers First + k*Step for k below Count. First and Step are both int or both scalar.
+type Range struct {
+	First, Step Value
+	Count       int
+}
+
+// maxRangeCount stands in for the count of a range that a loop will never finish, such as 0..1/0.
+const maxRangeCount = 1 << 62
+
+// NewRange evaluates first..step..last.
+func NewRange(first, step, last Value, scalar array.Elem) (Range, error) {
+	ints := first.IsInt() && step.IsInt() && last.IsInt()
+	if ints && step.Int() == 1 {
+		return Range{first, step, max(0, last.Int()-first.Int()+1)}, nil
+	}
+	for _, bound := range []*Value{&first, &step, &last} {
+		n, ok := bound.AsNumber()
+		if !ok || n.elem.IsComplex() {
+			return Range{}, fmt.Errorf("a range is made of real numbers, but got %s", Describe(*bound))
+		}
+		if *bound = n; n.elem.IsInteger() {
+			*bound = Cast(n, array.Int32)
+		}
+	}
+	a, s, b := first.Float(), step.Float(), last.Float()
+	if s == 0 {
+		return Range{}, errors.New("the step of a range is 0")
+	}
+	steps := (b - a) / s
+	if s != math.Trunc(s) { // allow for the rounding of the three numbers
+		epsilon := 0x1p-22
+		if scalar == array.Float64 {
+			epsilon = 0x1p-51
+		}
+		steps += min(0.25, epsilon*max(math.Abs(a), math.Abs(b))/math.Abs(s))
+	}
+	r := Range{First: first, Step: step}
+	if steps >= 0 {
+		r.Count = int(min(steps, maxRangeCount)) + 1
+	}
+	if !first.IsInt() || !step.IsInt() {
+		r.First, r.Step = Cast(first, scalar), Cast(step, scalar)
+	}
+	return r, nil
+}
+
+// At returns element k.
+func (r Range) At(k int) Value {
+	if r.First.IsInt() {
+		return Int(r.First.Int() + k*r.Step.Int())
+	}
+	elem := r.First.elem
+	offset := Scalar(elem, float64(Scalar(elem, float64(k)).Float()*r.Step.Float()))
+	return Scalar(elem, r.First.Float()+offset.Float())
+}
