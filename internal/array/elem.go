@@ -60,7 +60,12 @@ func (e Elem) Part() Elem {
 	}
 }
 
+// Real is the Go types of the elements that are not complex.
+type Real interface {
+	int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64
+}
+
 // Number is the Go types of the elements.
 type Number interface {
-	int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64 | complex64 | complex128
+	Real | complex64 | complex128
 }

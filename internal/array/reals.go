@@ -31,7 +31,7 @@ var wideners = [...]func(a *Array, dst []float64, start int){
 	Float32: widen[float32], Float64: widen[float64],
 }
 
-func widen[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64](a *Array, dst []float64, start int) {
+func widen[T Real](a *Array, dst []float64, start int) {
 	for i, x := range Read[T](a)[start:][:len(dst)] {
 		dst[i] = float64(x)
 	}

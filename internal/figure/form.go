@@ -60,8 +60,8 @@ type Control struct {
 // Event lists the functions that serve something that the user does.
 type Event struct{ Handlers []Handler }
 
-// Handler serves an event. The arguments are the position for a chosen point, and otherwise none.
-type Handler func(arguments ...float64) error
+// Handler serves an event. It is given the row and column of a chosen pixel, and otherwise nothing.
+type Handler func(point ...int) error
 
 // Add appends a control to a layout.
 func (c *Control) Add(child *Control) {

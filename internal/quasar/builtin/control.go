@@ -1,0 +1,107 @@
+package builtin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+// maxBlockPoints is the most threads in a block.
+const maxBlockPoints = 1024
+
+func controlRows() []row {
+	return []row{
+		{"assert(condition, ...message)", assert, "Raises an error unless the condition holds, for every element of an array."},
+		{"unassert(condition)", nothing, "Withdraws a hint. It does nothing."},
+		{"error(...message)", raise, "Raises an error, with its arguments joined as by print."},
+		{"tic()", tic, "Starts the timer."},
+		{"toc(label?: string)", toc, "The milliseconds since tic. It prints them too, unless the label is \"\"."},
+		{"pause(milliseconds: number)", pause, "Waits."},
+		{"max_block_size(kernel, dims?)", blockSize, "The largest block of at most 1024 threads that divides dims. The kernel may be left out."},
+		{"opt_block_size(kernel, dims?)", blockSize, "The same as max_block_size."},
+	}
+}
+
+func nothing(call) (value.Value, error) { return none, nil }
+
+func assert(c call) (value.Value, error) {
+	holds, err := value.Truth(c.args[0])
+	switch {
+	case holds || err != nil:
+		return c.done(err)
+	case c.has(1):
+		return none, errors.New("assertion failed: " + join(c.args[1:]))
+	default:
+		return none, errors.New("assertion failed")
+	}
+}
+
+func raise(c call) (value.Value, error) { return none, errors.New(join(c.args)) }
+
+type timer struct{ start time.Time }
+
+func (c call) timer() *timer { return stateOf(c.Thread, func() *timer { return &timer{} }) }
+
+func tic(c call) (value.Value, error) {
+	c.timer().start = time.Now()
+	return none, nil
+}
+
+func toc(c call) (value.Value, error) {
+	start := c.timer().start
+	if start.IsZero() {
+		return c.fail("the timer has not been started with tic()")
+	}
+	milliseconds, label := time.Since(start).Seconds()*1000, "Elapsed time"
+	if c.has(0) {
+		label = c.text(0)
+	}
+	if label == "" {
+		return c.scalar(milliseconds), nil
+	}
+	return c.scalar(milliseconds), c.writeLine(fmt.Sprintf("%s: %.3f ms", label, milliseconds))
+}
+
+func pause(c call) (value.Value, error) {
+	const century = 100 * 365 * 24 * 3600e3
+	if milliseconds := c.number(0); milliseconds > 0 {
+		select {
+		case <-time.After(time.Duration(min(milliseconds, century) * float64(time.Millisecond))):
+		case <-c.Context().Done():
+			return none, context.Cause(c.Context())
+		}
+	}
+	return none, nil
+}
+
+func blockSize(c call) (value.Value, error) {
+	dims := c.args[len(c.args)-1:]
+	block, err := value.Extents(dims)
+	if err != nil {
+		return c.fail("%w", err)
+	}
+	if len(block) == 0 || slices.Min(block) < 0 {
+		return c.fail("%s is not a size", dims[0])
+	}
+	for points(block) > maxBlockPoints {
+		largest := &block[slices.Index(block, slices.Max(block))]
+		divisor := min(*largest/2, maxBlockPoints)
+		for *largest%divisor != 0 {
+			divisor--
+		}
+		*largest = divisor
+	}
+	return value.IntVector(block...)
+}
+
+func points(extents []int) float64 {
+	count := 1.0
+	for _, extent := range extents {
+		count *= float64(extent)
+	}
+	return count
+}

@@ -1,0 +1,240 @@
+package builtin
+
+import (
+	"image"
+	"image/draw"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/figure"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+func figureRows() []row {
+	return append(drawingRows(),
+		row{"title(text)", label(setTitle), "Sets the title of the most recent figure."},
+		row{"xlabel(text)", label(setXLabel), "Labels the horizontal axis."},
+		row{"ylabel(text)", label(setYLabel), "Labels the vertical axis."},
+		row{"legend(...names)", label(setLegend), "Names the series of a plot, in order. The names may come in one cell vector."},
+		row{"xlim(limits: reals)", label(setXLimits), "Fixes the horizontal axis to [low, high]."},
+		row{"ylim(limits: reals)", label(setYLimits), "Fixes the vertical axis to [low, high]."},
+		row{"hold(state: string)", hold, `With "on", later plots join the current figure and images replace its content; "off" ends that. Returns whether a window is open, so 0 without a screen.`},
+		row{"sync_framerate(fps: number)", nothing, "Paces display updates. Without a screen it does not wait."},
+		row{"form(title?: string)", newForm, "A new window of controls: a qform."},
+	)
+}
+
+// drawingRows are functions, and also methods of a display.
+func drawingRows() []row {
+	return []row{
+		{"imshow(img: reals, range?: reals)", imshow, "Shows a mat as grey or a cube as RGB, and returns the qplot. The range is [0, 255] by default; [] means least to greatest."},
+		{"hdr_imshow(img: reals, range?: reals)", imshow, "Shows linear light through the sRGB curve, by default from least to greatest."},
+		{"plot(data, ...more)", plot(figure.Style{Line: "-"}), `Draws lines from y or x, y, each optionally followed by a style such as "r--o". A mat gives a line for each row. Returns the qplot.`},
+		{"scatter(data, ...more)", plot(figure.Style{Marker: '.'}), "Draws points, from the same arguments as plot."},
+	}
+}
+
+func figureClass() class {
+	return class{"qplot",
+		[]field{
+			textField("title", func(h *handle) *string { return &h.figure.Title }),
+			textField("xlabel", func(h *handle) *string { return &h.figure.XLabel }),
+			textField("ylabel", func(h *handle) *string { return &h.figure.YLabel }),
+			eventField("onSelectPoint", func(h *handle) *figure.Event { return &h.figure.OnSelectPoint }),
+		},
+		[]row{
+			{"connect(other: figure)", connect, "Links the zoom and pan of two figures."},
+			{"rasterize()", rasterize, "The rendered figure as an RGB cube[uint8], bottom row first."},
+		}}
+}
+
+// galleryOf returns the run's figures, which are written when it ends.
+func galleryOf(t value.Thread) *figure.Gallery {
+	folder := optionsOf(t).Figures
+	return stateOf(t, func() *figure.Gallery {
+		gallery := figure.NewGallery(folder, t.Stderr())
+		t.AtExit(gallery.Flush)
+		return gallery
+	})
+}
+
+// display returns where a drawing goes: nil for a window.
+func (c call) display() *figure.Display {
+	if c.self == nil {
+		return nil
+	}
+	return c.self.control.Display
+}
+
+func (c call) figureResult(f *figure.Figure, err error) (value.Value, error) {
+	return value.OfHost(&handle{class: figureClass(), thread: c.Thread, figure: f}), err
+}
+
+func (c call) rangeAt(i int) (low, high float64, err error) {
+	ends := c.args[i]
+	if ends.Len() != 2 {
+		return 0, 0, c.errorf("a range is [low, high], but got %s", value.Describe(ends))
+	}
+	return ends.Item(0).Float(), ends.Item(1).Float(), nil
+}
+
+func imshow(c call) (value.Value, error) {
+	linear := c.name == "hdr_imshow"
+	var shown *figure.Range
+	if c.has(1) && c.args[1].Len() > 0 {
+		low, high, err := c.rangeAt(1)
+		if err != nil {
+			return none, err
+		}
+		shown = &figure.Range{Low: low, High: high}
+	} else if !c.has(1) && !linear {
+		shown = &figure.Range{High: 255}
+	}
+	snapshot, err := figure.NewImage(c.array(0), shown)
+	if err != nil {
+		return c.fail("%w", err)
+	}
+	snapshot.Linear = linear
+	return c.figureResult(galleryOf(c.Thread).Show(c.display(), snapshot))
+}
+
+func plot(usual figure.Style) func(call) (value.Value, error) {
+	return func(c call) (value.Value, error) {
+		var series []figure.Series
+		for rest := c.args; len(rest) > 0; {
+			if !isReal(rest[0]) {
+				return c.fail("the data must be real numbers, but got %s", value.Describe(rest[0]))
+			}
+			var x *array.Array
+			if len(rest) > 1 && isReal(rest[1]) {
+				x, rest = arrayOf(rest[0]), rest[1:]
+			}
+			y, style := arrayOf(rest[0]), usual
+			if rest = rest[1:]; len(rest) > 0 && rest[0].Kind() == value.StringKind {
+				var err error
+				if style, err = figure.ParseStyle(rest[0].Text(), usual); err != nil {
+					return c.fail("%w", err)
+				}
+				rest = rest[1:]
+			}
+			more, err := c.seriesOf(x, y, style)
+			if err != nil {
+				return none, err
+			}
+			series = append(series, more...)
+		}
+		return c.figureResult(galleryOf(c.Thread).Plot(c.display(), series...))
+	}
+}
+
+// seriesOf makes a series of each row of y. x is nil, or as long as a row, or as long as all of y.
+func (c call) seriesOf(x, y *array.Array, style figure.Style) ([]figure.Series, error) {
+	ys, err := floatsOf(y)
+	if err != nil {
+		return nil, err
+	}
+	length := y.Extent(1)
+	if length == 1 || len(y.Shape()) > 2 || x != nil && x.Len() == y.Len() {
+		length = y.Len()
+	}
+	var xs []float64
+	if x == nil {
+		xs = make([]float64, length)
+		for i := range xs {
+			xs[i] = float64(i)
+		}
+	} else if xs, err = floatsOf(x); err != nil {
+		return nil, err
+	}
+	if len(xs) != length {
+		return nil, c.errorf("x has %d values, but y has %d", len(xs), length)
+	}
+	var series []figure.Series
+	for ; len(ys) > 0; ys = ys[length:] {
+		series = append(series, figure.Series{X: xs, Y: ys[:length], Style: style})
+	}
+	return series, nil
+}
+
+// label makes a function that changes the most recent figure.
+func label(change func(c call, f *figure.Figure) error) func(call) (value.Value, error) {
+	return func(c call) (value.Value, error) {
+		gallery := galleryOf(c.Thread)
+		current := gallery.Current()
+		if current == nil {
+			c.warn("%s does nothing before the first figure", c.name)
+			return none, nil
+		}
+		if err := change(c, current); err != nil {
+			return none, err
+		}
+		return none, gallery.Changed(current)
+	}
+}
+
+func setTitle(c call, f *figure.Figure) error  { f.Title = join(c.args); return nil }
+func setXLabel(c call, f *figure.Figure) error { f.XLabel = join(c.args); return nil }
+func setYLabel(c call, f *figure.Figure) error { f.YLabel = join(c.args); return nil }
+
+func setLegend(c call, f *figure.Figure) error {
+	names := c.args
+	if len(names) == 1 && names[0].Cell() != nil {
+		names = names[0].Cell().Items
+	}
+	f.Legend = textsOf(names)
+	return nil
+}
+
+func textsOf(values []value.Value) []string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = value.Format(v)
+	}
+	return texts
+}
+
+func setXLimits(c call, f *figure.Figure) error { return c.setLimits(&f.XLimits) }
+func setYLimits(c call, f *figure.Figure) error { return c.setLimits(&f.YLimits) }
+
+func (c call) setLimits(axis **figure.Range) error {
+	low, high, err := c.rangeAt(0)
+	if err != nil {
+		return err
+	}
+	if *axis, err = figure.NewLimits(low, high); err != nil {
+		return c.errorf("%w", err)
+	}
+	return nil
+}
+
+func hold(c call) (value.Value, error) {
+	if c.text(0) != "on" && c.text(0) != "off" {
+		return c.fail(`the state is "on" or "off", not %q`, c.text(0))
+	}
+	galleryOf(c.Thread).Hold = c.text(0) == "on"
+	return value.Bool(false), nil
+}
+
+func connect(c call) (value.Value, error) {
+	c.self.figure.Connect(c.args[0].Host().(*handle).figure)
+	return none, nil
+}
+
+func rasterize(c call) (value.Value, error) {
+	picture, err := c.self.figure.Render()
+	if err != nil {
+		return none, err
+	}
+	rgba := image.NewRGBA(picture.Bounds())
+	draw.Draw(rgba, rgba.Rect, picture, rgba.Rect.Min, draw.Src)
+	result, err := value.NewArray(array.Uint8, rgba.Rect.Dy(), rgba.Rect.Dx(), 3)
+	if err != nil {
+		return none, err
+	}
+	out := array.Overwrite[uint8](result)[:0]
+	for y := rgba.Rect.Dy() - 1; y >= 0; y-- {
+		for x := range rgba.Rect.Dx() {
+			out = append(out, rgba.Pix[y*rgba.Stride+4*x:][:3]...)
+		}
+	}
+	return value.OfArray(result), nil
+}
