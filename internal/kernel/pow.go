@@ -28,9 +28,9 @@ func pow(x, y num) num {
 	limit := y.abs().atLeast(1).into(120).unless(quick.not(), -1)
 	return result.unlessRare(e.abs().gt(limit), func() num {
 		// Black pixels are common enough to deserve a way round the precise code.
-		x := x.pin()
+		x, y := x.pin(), y.pin()
 		ofZero := y.like(0).unless(y.lt(0), math.Inf(1))
-		return ofZero.unlessRare(x.ne(0).or(quick.not()), func() num { return powPrecise(x.pin(), y) })
+		return ofZero.unlessRare(x.ne(0).or(quick.not()), func() num { return powPrecise(x.pin(), y.pin()) })
 	})
 }
 
@@ -42,7 +42,7 @@ func powPrecise(x, y num) num {
 	} else {
 		magnitude = expWide(logWide(a).scale(y))
 	}
-	return magnitude.unlessRare(x.le(0).or(magnitude.isNaN()), func() num { return powSpecial(x.pin(), y, magnitude.pin()) })
+	return magnitude.unlessRare(x.le(0).or(magnitude.isNaN()), func() num { return powSpecial(x.pin(), y.pin(), magnitude.pin()) })
 }
 
 // powSpecial applies the rules of C99 to |x|^y, which is right only for finite operands and an x that is not zero.

@@ -29,7 +29,7 @@ func erfc(x num) num {
 
 func erfinv(x num) num { return inverseErf(x, x.neg().fma(x, 1)) }
 
-func erfcinv(c num) num { return inverseErf(c.from(1), c.neg().fma(c, c.add(c)).unless(c.isInf(), -1)) }
+func erfcinv(c num) num { return inverseErf(c.from(1), c.neg().fma(c, c.add(c)).unless(c.gt(2), -1)) }
 
 // inverseErf returns erfinv(x), given an accurate 1 - x^2.
 func inverseErf(x, complement num) num {

@@ -54,18 +54,20 @@ const valueKinds = int(array.Complex128-array.Int32) + 1
 
 func kindOf(elem array.Elem) int { return int(ValueElem(elem) - array.Int32) }
 
-// evaluators is a tree with a level for the precision, one for the type of each operand, and for a power one
-// for the exponent. It grows without locks: a race at worst builds an evaluator twice.
+// evaluators is a tree with a level for the type of each operand, and for a power one for the exponent.
+// It grows without locks: a race at worst builds an evaluator twice.
 type evaluators struct {
 	evaluator atomic.Pointer[evaluator]
-	children  atomic.Pointer[[valueKinds + simpleExponents]evaluators]
+	children  atomic.Pointer[[valueKinds]evaluators]
+	exponents atomic.Pointer[[simpleExponents]evaluators]
 }
 
-func (e *evaluators) child(i int) *evaluators {
-	if e.children.Load() == nil {
-		e.children.CompareAndSwap(nil, new([valueKinds + simpleExponents]evaluators))
+// lazy returns what p points at, which it creates on first use.
+func lazy[T any](p *atomic.Pointer[T]) *T {
+	if p.Load() == nil {
+		p.CompareAndSwap(nil, new(T))
 	}
-	return &e.children.Load()[i]
+	return p.Load()
 }
 
 // resolve returns the evaluator for the types of args and, if lastIsFixed, for the value of the last one.
@@ -73,14 +75,14 @@ func (f *Func) resolve(scalar array.Elem, args []Number, lastIsFixed bool) *eval
 	if len(args) > MaxArgs {
 		return &evaluator{err: f.checkArity(len(args))}
 	}
-	node := f.cache.child(int(scalar - array.Float32))
+	node := &f.cache[scalar-array.Float32]
 	for _, x := range args {
-		node = node.child(kindOf(x.Elem))
+		node = &lazy(&node.children)[kindOf(x.Elem)]
 	}
 	isConstant := false
 	if lastIsFixed && len(args) == 2 && f.domain&exponents != 0 {
 		if k, simple := simpleExponent(args[1]); simple {
-			node, isConstant = node.child(valueKinds+k), true
+			node, isConstant = &lazy(&node.exponents)[k], true
 		}
 	}
 	if e := node.evaluator.Load(); e != nil {

@@ -21,7 +21,7 @@ type Func struct {
 
 	domain domain
 	build  builder
-	cache  evaluators
+	cache  [2]evaluators // by precision
 }
 
 // A builder gets operands whose parts all have one type, from the function's domain. Real operands stay

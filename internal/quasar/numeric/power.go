@@ -3,6 +3,7 @@ package numeric
 import (
 	"math"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
@@ -44,29 +45,31 @@ func constantValue(e syntax.Expr) float64 {
 	return math.NaN()
 }
 
-// maxSimpleExponent is the largest |k| for which x^k is multiplied out. The error is below |k| ulps.
-const maxSimpleExponent = 8
+// The largest exponents that are multiplied out, in the type of the base and for a float32 in float64.
+const (
+	maxDirectExponent  = 8
+	maxWidenedExponent = 64
+)
 
-// simpleExponents counts the whole ones, and one half.
-const simpleExponents = 2*maxSimpleExponent + 2
+// simpleExponents bounds what simpleExponent returns.
+const simpleExponents = 4*maxWidenedExponent + 1
 
-// simpleExponent numbers the exponents that need no logarithm.
+// simpleExponent numbers the whole and half exponents that may need no logarithm.
 func simpleExponent(n Number) (index int, ok bool) {
-	k := n.Float64()
-	switch {
-	case n.Elem.IsComplex():
+	halves := 2 * n.Float64()
+	if n.Elem.IsComplex() || halves != math.Trunc(halves) || math.Abs(halves) > 2*maxWidenedExponent {
 		return 0, false
-	case k == 0.5:
-		return simpleExponents - 1, true
-	default:
-		return int(k) + maxSimpleExponent, k == math.Trunc(k) && math.Abs(k) <= maxSimpleExponent
 	}
+	return int(halves) + 2*maxWidenedExponent, true
 }
 
 func power(b *ir.Builder, x, y Term) Term {
 	if n, known := y.Constant(); known {
-		if _, simple := simpleExponent(n); simple {
+		switch _, simple := simpleExponent(n); {
+		case simple && math.Abs(n.Float64()) <= maxDirectExponent:
 			return simplePower(b, x, n.Float64())
+		case simple && x.Elem.Part() == array.Float32:
+			return toFloat(b, simplePower(b, toFloat(b, x, array.Float64), n.Float64()), array.Float32)
 		}
 	}
 	switch {
@@ -81,14 +84,17 @@ func power(b *ir.Builder, x, y Term) Term {
 
 func simplePower(b *ir.Builder, x Term, k float64) Term {
 	switch {
+	case k == 0:
+		return x.with(constant(b, x, 1).Re).withIm(func() *ir.Value { return b.Zero(x.Re.Type) })
 	case k == 0.5:
 		return squareRoot(b, x)
-	case k == 0:
-		return Term{Elem: x.Elem, Re: constant(b, x, 1).Re}.withIm(func() *ir.Value { return b.Zero(x.Re.Type) })
 	case k == 1:
 		return x
 	case k < 0:
 		return divide(b, constant(b, x, 1), simplePower(b, x, -k))
+	}
+	if rest := math.Mod(k, 1); rest != 0 {
+		return multiply(b, simplePower(b, x, k-rest), squareRoot(b, x))
 	}
 	root := simplePower(b, x, math.Floor(k/2))
 	square := multiply(b, root, root)

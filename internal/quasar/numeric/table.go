@@ -16,9 +16,10 @@ var (
 	Negate = define("-", "x", numbers, unary(negate), "The negation.")
 	Plus   = define("+", "x", numbers, first, "The number itself.")
 
-	// Pow multiplies out a whole exponent from -8 to 8 and takes the square root for 0.5, wherever it knows the
-	// exponent: in the interpreter unless that is an array, and in compiled code if it is a constant. Otherwise
-	// it is ir.Pow, which may differ in the last bits, and at -0 and -infinity as the square root does.
+	// Pow uses multiplications and a square root for a whole or half exponent k, wherever it knows the exponent:
+	// in the interpreter unless that is an array, and in compiled code if it is a constant. Up to |k| = 8 it works
+	// in the type of the base, and errs by at most |k| ulps; up to 64 it works in float64 for a float32 base.
+	// Otherwise it is ir.Pow, which may differ in the last bits, and at -0 and -infinity as the square root does.
 	Pow = define("pow", "x, y", inexact|exponents, binary(power), "x to the power y, as x .^ y.")
 	// IntPow is Pow for an exponent that is an int literal and not negative. An integer base stays one, and wraps.
 	IntPow = define("^", "x, y", numbers|exponents, binary(power), "x to a literal power.")
