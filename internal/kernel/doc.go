@@ -1,5 +1,5 @@
 // Package kernel holds the IR builders that front ends and devices share: the elementary functions and
-// random numbers. Program evaluates such code without compiling it, with the same result to the last bit.
+// random numbers. Program evaluates such code without compiling it, singly or in batches, with the same result to the last bit.
 //
 // # Elementary functions
 //

@@ -114,6 +114,6 @@ func (l *flattener) value(v *ir.Value) {
 			panic("kernel: a Program cannot hold " + v.Op.String())
 		}
 		args = append(args, 0, 0)
-		l.emit(instruction{v.Op, v.Type, v.Args[0].Type, l.home(v), args[0], args[1], args[2], int32(v.Int)})
+		l.emit(instruction{op: v.Op, result: v.Type, operand: v.Args[0].Type, to: l.home(v), x: args[0], y: args[1], z: args[2]})
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Program is a small function of scalars, flattened so that it runs without allocating. It may hold pure
-// operations, checks and control flow, but no memory, variables or calls. It is safe for concurrent use.
+// operations, checks and branches, and loops other than `for`, but no memory, variables or calls. It is safe for concurrent use.
 type Program struct {
 	code      []instruction
 	constants []ir.Bits // the registers that follow the parameters
@@ -27,7 +27,7 @@ type instruction struct {
 	op              ir.Op
 	result, operand ir.Type
 	to, x, y, z     register
-	target          int32 // or the MathFunc
+	target          int32
 }
 
 type check struct {
@@ -39,8 +39,8 @@ type check struct {
 // The sizes of register file. Clearing one that is too large would cost more than running most programs.
 const (
 	fewRegisters  = 8
-	someRegisters = 192
-	maxRegisters  = 2048
+	someRegisters = 384
+	maxRegisters  = 4096
 )
 
 // NewProgram flattens the function that build emits. Build adds the parameters and returns the results.
@@ -48,7 +48,12 @@ func NewProgram(build func(b *ir.Builder) []*ir.Value) *Program {
 	f := &ir.Func{}
 	b := ir.NewBuilder(f)
 	b.Finish(build(b)...)
-	ir.RemoveDead(f)
+	ir.Rewrite(f, func(r *ir.Rewriter, old *ir.Value) bool {
+		if old.Op == ir.OpMath {
+			r.Bind(old, Expand(r.Builder, ir.MathFunc(old.Int), r.MapAll(old.Args)...))
+		}
+		return old.Op == ir.OpMath
+	})
 	return flatten(f)
 }
 
@@ -93,8 +98,6 @@ func (p *Program) run(file, args, results []ir.Bits) error {
 			if file[in.x] == 0 {
 				return p.checks[in.target].failure(file)
 			}
-		case ir.OpMath:
-			file[in.to] = Eval(ir.MathFunc(in.target), in.result, file[in.x], file[in.y])
 		default:
 			file[in.to] = ir.Eval(in.op, in.result, in.operand, file[in.x], file[in.y], file[in.z])
 		}

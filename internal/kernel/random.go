@@ -36,7 +36,7 @@ func uniform(b *ir.Builder, t ir.Type, seed, counter *ir.Value, word int) *ir.Va
 func randomWord(b *ir.Builder, seed, counter *ir.Value, word int) *ir.Value {
 	const golden = 0x9e3779b9 // 2^32 over the golden ratio
 	first := scramble(b, b.AddInt(seed, (word+1)*golden))
-	second := scramble(b, b.AddInt(first, golden))
+	second := b.MulInt(first, golden)
 	return scramble(b, b.Xor(scramble(b, b.Add(counter, first)), second))
 }
 

@@ -31,13 +31,17 @@ func Convert(n Number, to array.Elem, mode Overflow) (Number, error) {
 	if n.Elem == to {
 		return n, nil
 	}
-	slot := &conversions[mode][to][kindOf(n.Elem)]
+	return conversion(n.Elem, to, mode).call(n)
+}
+
+func conversion(from, to array.Elem, mode Overflow) *evaluator {
+	slot := &conversions[mode][to][kindOf(from)]
 	if slot.Load() == nil {
-		slot.Store(newEvaluator([]array.Elem{n.Elem}, func(b *ir.Builder, x []Term) (Term, error) {
+		slot.Store(newEvaluator([]array.Elem{from}, func(b *ir.Builder, x []Term) (Term, error) {
 			return BuildConvert(b, x[0], to, mode)
 		}))
 	}
-	return slot.Load().call(n)
+	return slot.Load()
 }
 
 // BuildConvert is Convert for a Term. It refuses only to make a complex number real.

@@ -1,6 +1,7 @@
 package numeric
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -130,46 +131,68 @@ type Operand struct {
 // Map applies f element by element. At least one operand is an array, and all arrays have as many elements.
 // The result has the shape of the first.
 func (f *Func) Map(scalar array.Elem, operands ...Operand) (*array.Array, error) {
-	var shape []int
-	args, inputs := make([]Number, len(operands)), make([]elements, len(operands))
-	for i := len(operands) - 1; i >= 0; i-- {
-		args[i] = operands[i].Number
-		if a := operands[i].Array; a != nil {
-			shape, args[i].Elem, inputs[i] = a.Shape(), a.Elem(), elements{a.Elem(), array.Read[uint8](a)}
+	args := make([]Number, len(operands))
+	for i, operand := range operands {
+		if args[i] = operand.Number; operand.Array != nil {
+			args[i].Elem = operand.Array.Elem()
 		}
 	}
 	e := f.resolve(scalar, args, operands[len(operands)-1].Array == nil)
-	if e.err != nil {
-		return nil, e.err
-	}
-	return generate(e.result, shape, func(i int) (Number, error) {
-		for k, input := range inputs {
-			if input.bytes != nil {
-				args[k] = input.load(i)
-			}
-		}
-		return e.call(args...)
-	})
+	return e.each(e.result, operands...)
 }
 
 // ConvertArray returns a copy of an array with another type of element.
 func ConvertArray(a *array.Array, to array.Elem, mode Overflow) (*array.Array, error) {
-	input := elements{a.Elem(), array.Read[uint8](a)}
-	return generate(to, a.Shape(), func(i int) (Number, error) { return Convert(input.load(i), to, mode) })
+	return conversion(a.Elem(), to, mode).each(to, Operand{Array: a})
 }
 
-func generate(elem array.Elem, shape []int, element func(i int) (Number, error)) (*array.Array, error) {
-	result, err := array.New(elem, shape...)
+// each stores the result for every element of the operands in a new array.
+func (e *evaluator) each(elem array.Elem, operands ...Operand) (*array.Array, error) {
+	if e.err != nil {
+		return nil, e.err
+	}
+	model := operands[slices.IndexFunc(operands, func(o Operand) bool { return o.Array != nil })].Array
+	result, err := array.New(elem, model.Shape()...)
 	if err != nil {
 		return nil, err
 	}
-	output := elements{elem, array.Overwrite[uint8](result)}
-	for i := range result.Len() {
-		n, err := element(i)
-		if err != nil {
-			return nil, err
+	err = e.fill(result, func(first int, args kernel.Columns) {
+		for _, operand := range operands {
+			args = operand.load(first, args)
 		}
-		output.store(i, n)
+	})
+	if err != nil {
+		return nil, err
 	}
 	return result, nil
+}
+
+// load fills a column for each part of the operand, and returns those that remain.
+func (o Operand) load(first int, columns kernel.Columns) kernel.Columns {
+	n, input := o.Number, elements{}
+	if o.Array != nil {
+		input = elements{o.Array.Elem(), array.Read[uint8](o.Array)}
+	}
+	for lane := range columns[0] {
+		if o.Array != nil {
+			n = input.load(first + lane)
+		}
+		if columns[0][lane] = n.Re; n.Elem.IsComplex() {
+			columns[1][lane] = n.Im
+		}
+	}
+	if n.Elem.IsComplex() {
+		return columns[2:]
+	}
+	return columns[1:]
+}
+
+// fill sets every element of an array to the result for the arguments that load provides.
+func (e *evaluator) fill(a *array.Array, load func(first int, args kernel.Columns)) error {
+	output := elements{a.Elem(), array.Overwrite[uint8](a)}
+	return e.program.RunEach(a.Len(), load, func(first int, parts kernel.Columns) {
+		for lane, re := range parts[0] {
+			output.store(first+lane, Number{Re: re, Im: parts[len(parts)-1][lane]})
+		}
+	})
 }

@@ -250,6 +250,9 @@ func TestConstantsChangeNothing(t *testing.T) {
 				elems = append(elems, args[i].Elem)
 			}
 			want, wantErr := f.Apply(single, args...)
+			if _, err := f.Apply(array.Float64, args...); (err == nil) != (wantErr == nil) {
+				t.Errorf("%s%v: error %v in double precision, %v in single", f.Name, args, err, wantErr)
+			}
 			got, err := newEvaluator(elems, func(b *ir.Builder, x []Term) (Term, error) {
 				for i := range x {
 					if r.IntN(2) == 0 || f == Pow && i == 1 {
@@ -290,6 +293,39 @@ func TestMap(t *testing.T) {
 	signed, err := ConvertArray(bytes, array.Int8, Saturating)
 	if err != nil || !slices.Equal(array.Read[int8](signed), []int8{1, 2, 127}) {
 		t.Errorf("got %v (error %v)", signed, err)
+	}
+	if _, err := ConvertArray(bytes, array.Int8, Checked); err == nil || err.Error() != "200 does not fit in int8" {
+		t.Errorf("got error %v", err)
+	}
+}
+
+func TestFillDrawsInOrder(t *testing.T) {
+	for _, d := range []*Distribution{Uniform, Normal} {
+		for _, scalar := range []array.Elem{single, array.Float64} {
+			a, _ := array.New(scalar, 300)
+			const seed, first = 5 << 40, math.MaxUint32 - 100
+			d.Fill(a, seed, first)
+			for i := range a.Len() {
+				if got, want := Load(a, i), d.Draw(scalar, seed, first+uint32(i)); got != want {
+					t.Fatalf("element %d is %v, want %v", i, got, want)
+				}
+			}
+		}
+	}
+}
+
+func BenchmarkArrays(b *testing.B) {
+	a, _ := array.New(single, 1000)
+	for name, work := range map[string]func(){
+		"rand":  func() { Uniform.Fill(a, 0, 0) },
+		"randn": func() { Normal.Fill(a, 0, 0) },
+		"add":   func() { _, _ = Add.Map(single, Operand{Array: a}, Operand{Array: a}) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				work()
+			}
+		})
 	}
 }
 
