@@ -19,18 +19,24 @@ type generator struct {
 	counter atomic.Uint32
 }
 
+// Draw reserves the next count random numbers of a run. It returns the seed, and the counter of the first.
+func Draw(t value.Thread, count int) (seed uint64, first uint32) {
+	g := stateOf(t, func() *generator { return &generator{} })
+	return optionsOf(t).Seed, g.counter.Add(uint32(count)) - uint32(count)
+}
+
 func random(distribution *numeric.Distribution) func(call) (value.Value, error) {
 	return func(c call) (value.Value, error) {
-		seed, elem := optionsOf(c.Thread).Seed, c.Scalar()
-		g := stateOf(c.Thread, func() *generator { return &generator{} })
 		if len(c.args) == 0 {
-			return c.scalar(distribution.Draw(elem, seed, g.counter.Add(1)-1).Float64()), nil
+			seed, counter := Draw(c.Thread, 1)
+			return c.scalar(distribution.Draw(c.Scalar(), seed, counter).Float64()), nil
 		}
-		a, err := c.newArray(elem)
+		a, err := c.newArray(c.Scalar())
 		if err != nil {
 			return none, err
 		}
-		distribution.Fill(a, seed, g.counter.Add(uint32(a.Len()))-uint32(a.Len()))
+		seed, first := Draw(c.Thread, a.Len())
+		distribution.Fill(a, seed, first)
 		return value.OfArray(a), nil
 	}
 }
