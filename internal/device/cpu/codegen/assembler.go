@@ -15,6 +15,7 @@ type Assembler struct {
 	pool        *pool
 	marks       []mark
 	labels      []int // final offsets
+	outOfLine   []func()
 	overflow    Label
 	interrupted Label
 }
@@ -57,6 +58,26 @@ func (a *Assembler) Jump(cond Cond, to Label) { a.mark(markJump, cond, to) }
 
 // Refer notes that the bytes appended next refer to a label. Target.Patch completes them.
 func (a *Assembler) Refer(to Label) { a.mark(markReference, Always, to) }
+
+// OutOfLine appends a jump, taken if cond holds, to code that comes after the function and then jumps back.
+// Emit assembles that code, and may jump to back early.
+func (a *Assembler) OutOfLine(cond Cond, emit func(back Label)) {
+	away := a.NewLabel()
+	a.Jump(cond, away)
+	back := a.newBoundLabel()
+	a.outOfLine = append(a.outOfLine, func() {
+		a.Bind(away)
+		emit(back)
+		a.Jump(Always, back)
+	})
+}
+
+func (a *Assembler) appendOutOfLine() {
+	for _, emit := range a.outOfLine {
+		emit()
+	}
+	a.outOfLine = nil
+}
 
 func (a *Assembler) align(multiple int) { a.mark(markAlignment, Always, Label(multiple)) }
 

@@ -98,6 +98,8 @@ func passesVectors(f *ir.Func) bool {
 func (m *module) abandon(at Label, name string, status int) {
 	m.assembler.Bind(at)
 	m.name(at, name)
+	// The stack pointer may be past its limit. The context is at the top of the stack.
+	m.target.Encode(m.assembler, &Inst{Op: LoadAddress, Size: 8, Dst: m.machine.Stack, Mem: Address{Base: m.machine.Context}})
 	m.target.Encode(m.assembler, &Inst{Op: regalloc.Leave, Imm: int64(status)})
 }
 

@@ -13,19 +13,24 @@ func (s *Selector) Absorbs(v *ir.Value, op ir.Op) bool {
 	return v.Op == op && s.facts[v.ID].uses == 1 && s.facts[v.ID].loop == s.loop
 }
 
-// AbsorbsRead reports whether v is a read without mask or extension that can become a memory operand here.
-func (s *Selector) AbsorbsRead(v *ir.Value) bool {
-	return s.Absorbs(v, ir.OpRead) && s.facts[v.ID].epoch == s.epoch && len(v.Args) == 2 &&
+// Rereads reports whether v is a read without mask or extension that would give the same value here.
+func (s *Selector) Rereads(v *ir.Value) bool {
+	return v.Op == ir.OpRead && s.facts[v.ID].epoch == s.epoch && len(v.Args) == 2 &&
 		8*v.Args[0].Type.Elem.Size() == v.Type.Bits()
 }
 
+// AbsorbsRead reports whether v is a read that should become a memory operand here.
+func (s *Selector) AbsorbsRead(v *ir.Value) bool { return s.Absorbs(v, ir.OpRead) && s.Rereads(v) }
+
 // Operands returns in with args as its sources. One that in.Fold allows becomes Memory if AbsorbsRead.
-// Selecting the address may emit instructions.
+// A nil argument leaves its source as it is. Selecting the address may emit instructions.
 func (s *Selector) Operands(in Inst, args ...*ir.Value) Inst {
 	for k := len(args) - 1; k >= 0; k-- {
-		if in.Fold.Has(k) && s.AbsorbsRead(args[k]) {
+		switch {
+		case args[k] == nil:
+		case in.Fold.Has(k) && s.AbsorbsRead(args[k]):
 			in.Src[k], in.Mem, in.Fold = regalloc.Memory, s.Address(args[k]), 0
-		} else {
+		default:
 			in.Src[k] = s.Reg(args[k])
 		}
 	}

@@ -77,6 +77,7 @@ func (m *module) assemble(l *lowering, entry Label, name string) {
 		}
 		appendJumps(a, b, next, labels)
 	}
+	a.appendOutOfLine()
 }
 
 func appendJumps(a *Assembler, b, next *block, labels []Label) {

@@ -111,7 +111,7 @@ func (c Cond) Not() Cond { return c ^ 1 }
 
 // The instructions of this package that a Target encodes.
 const (
-	// LoadAddress sets Dst to the address Mem.
+	// LoadAddress sets Dst, which may be the stack pointer, to the address Mem.
 	LoadAddress = regalloc.FirstClientOp + iota
 	// Poll jumps to a.Interrupted() unless the uint32 at exec.InterruptOffset is 0. It may change the flags.
 	Poll

@@ -188,7 +188,7 @@ func (a *allocator) instruction(in *Inst) {
 
 	in.Dst, in.Src, in.Mem.Base, in.Mem.Index = dst, [3]Reg(regs[:3]), regs[3], regs[4]
 	if folded >= 0 {
-		in.Src[folded], in.Mem = Memory, a.address(a.place(operands[folded]))
+		in.Src[folded], in.Mem = Memory, a.address(a.slotOf(operands[folded]))
 	}
 	a.emit(*in)
 }

@@ -1,0 +1,241 @@
+package amd64
+
+import (
+	"math"
+
+	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// comparisons has the conditions of an integer comparison, also with its operands exchanged, and the
+// predicate of the same comparison of floats.
+var comparisons = [...]struct {
+	cond, exchanged codegen.Cond
+	predicate       int64
+}{
+	ir.OpEq:     {equal, equal, 0},
+	ir.OpNe:     {notEqual, notEqual, 4},
+	ir.OpLt:     {less, greater, 1},
+	ir.OpLe:     {lessOrEqual, greaterOrEqual, 2},
+	ir.OpWithin: {cond: below, exchanged: above},
+}
+
+// Predicates of vcmp. That for "greater" lets the left operand of "less" come from memory.
+const (
+	predicateOrdered        = 7
+	predicateGreaterOrEqual = 13
+	predicateGreater        = 14
+)
+
+// Compare implements codegen.Target.
+func (Target) Compare(s *codegen.Selector, v *ir.Value) codegen.Cond { return selection{s}.compare(v) }
+
+// Test implements codegen.Target.
+func (Target) Test(s *codegen.Selector, truth reg) codegen.Cond {
+	s.EmitFlags(with(row(cmpImm, ir.Bool, 0), truth))
+	return notEqual
+}
+
+func (s selection) flags(op opcode, t ir.Type, imm int64, args ...*ir.Value) {
+	s.EmitFlags(s.Operands(row(op, t, imm), args...))
+}
+
+func (s selection) compare(v *ir.Value) codegen.Cond {
+	x, y := v.Args[0], v.Args[len(v.Args)-1]
+	switch {
+	case v.Op == ir.OpAny || v.Op == ir.OpAll:
+		return s.testLanes(v.Op == ir.OpAll, x)
+	case !x.Type.IsFloat():
+		return s.compareIntegers(v.Op, x, y)
+	case v.Op == ir.OpEq || v.Op == ir.OpNe: // the flags would need two tests, because of NaN
+		return Target{}.Test(s.Selector, s.combine(vmovToGeneral, ir.I32, 0, s.floatMask(v)))
+	}
+	s.flags(vucomis, x.Type, 0, y, x) // NaN counts as below
+	if v.Op == ir.OpLt {
+		return above
+	}
+	return aboveOrEqual
+}
+
+func (s selection) compareIntegers(op ir.Op, x, y *ir.Value) codegen.Cond {
+	t, cond := x.Type, comparisons[op].cond
+	if x.IsConst() {
+		x, y, cond = y, x, comparisons[op].exchanged
+	}
+	n, ok := immediate(y)
+	switch {
+	case !ok:
+		s.EmitFlags(s.Operands(inst{Op: cmp, Size: codegen.SizeOf(t), Fold: either}, x, y))
+	case n != 0 || !s.Absorbs(x, ir.OpAnd):
+		s.flags(cmpImm, t, n, x)
+	default:
+		if mask, ok := immediate(x.Args[1]); ok {
+			s.flags(testImm, t, mask, x.Args[0])
+		} else {
+			s.flags(test, t, 0, x.Args...)
+		}
+	}
+	return cond
+}
+
+// testLanes tests whether all, or else any, lanes of a mask are true. Of its operands x and y, vtestps says
+// "equal" if x & y has no true lane, and "below" if ^x & y has none.
+func (s selection) testLanes(all bool, mask *ir.Value) codegen.Cond {
+	if !all && s.Absorbs(mask, ir.OpAnd) {
+		x, y, inverted := s.conjuncts(mask)
+		s.EmitFlags(with(row(vtestps, ymm, 0), x, y))
+		if inverted {
+			return below.Not()
+		}
+		return notEqual
+	}
+	m, inverted := s.mask(mask)
+	against, cond := m, equal // none is true
+	if all != inverted {
+		against, cond = s.ones(), below // none is false
+	}
+	s.EmitFlags(with(row(vtestps, ymm, 0), m, against))
+	if !all {
+		return cond.Not()
+	}
+	return cond
+}
+
+func (s selection) ones() reg { return s.Const(ymm, math.MaxUint64) }
+
+// conjuncts writes the `and` of two vectors as x & y, or if inverted as ^x & y.
+func (s selection) conjuncts(v *ir.Value) (x, y reg, inverted bool) {
+	for k, arg := range v.Args {
+		if s.inverts(arg) {
+			x, inverted = s.mask(arg)
+			return x, s.Reg(v.Args[1-k]), inverted
+		}
+	}
+	return s.Reg(v.Args[0]), s.Reg(v.Args[1]), false
+}
+
+// inverts reports whether the complement of a vector costs less than the vector.
+func (s selection) inverts(v *ir.Value) bool {
+	return v.Op == ir.OpNot || v.Op.IsComparison() && s.Absorbs(v, v.Op) && v.Args[0].Type.IsInt() && v.Op != ir.OpEq && v.Op != ir.OpLt
+}
+
+// mask returns a register that holds a vector, or its complement if that is cheaper.
+func (s selection) mask(v *ir.Value) (m reg, inverted bool) {
+	switch {
+	case !s.inverts(v):
+		return s.Reg(v), false
+	case v.Op == ir.OpNot:
+		m, inverted = s.mask(v.Args[0])
+		return m, !inverted
+	default:
+		return s.integerMask(v)
+	}
+}
+
+// plainMask selects a comparison of vectors.
+func (s selection) plainMask(v *ir.Value) reg {
+	if v.Args[0].Type.IsFloat() {
+		return s.floatMask(v)
+	}
+	m, inverted := s.integerMask(v)
+	if inverted {
+		return s.combine(vpxor, ymm, 0, m, s.ones())
+	}
+	return m
+}
+
+// floatMask compares floats or vectors of them, and gives all bits set for true.
+func (s selection) floatMask(v *ir.Value) reg {
+	x, y, predicate := v.Args[0], v.Args[1], comparisons[v.Op].predicate
+	if x.IsConst() || s.AbsorbsRead(x) && !y.IsConst() {
+		x, y = y, x
+		switch v.Op {
+		case ir.OpLt:
+			predicate = predicateGreater
+		case ir.OpLe:
+			predicate = predicateGreaterOrEqual
+		}
+	}
+	return s.apply(vcmp, x.Type, predicate, x, y)
+}
+
+// integerMask compares vectors of integers by the only two comparisons that there are.
+func (s selection) integerMask(v *ir.Value) (m reg, inverted bool) {
+	x, y := v.Args[0], v.Args[1]
+	t := x.Type
+	equals, exceeds := byWidth(t, vpcmpeqd, vpcmpeqq), byWidth(t, vpcmpgtd, vpcmpgtq)
+	switch v.Op {
+	case ir.OpEq, ir.OpNe:
+		return s.apply(equals, t, 0, x, y), v.Op == ir.OpNe
+	case ir.OpLt:
+		return s.apply(exceeds, t, 0, y, x), false
+	case ir.OpLe:
+		switch {
+		case y.IsConst() && y.Int < math.MaxInt32:
+			return s.combine(exceeds, t, 0, s.Const(t, ir.Bits(y.Int+1)), s.Reg(x)), false
+		case x.IsConst() && x.Int > math.MinInt32:
+			return s.combine(exceeds, t, 0, s.Reg(y), s.Const(t, ir.Bits(x.Int-1))), false
+		}
+		return s.apply(exceeds, t, 0, x, y), true
+	default:
+		return s.combine(vpcmpeqd, t, 0, s.combine(vpmaxud, t, 0, s.Reg(x), s.Reg(y)), s.Reg(x)), true
+	}
+}
+
+// choice selects an OpSelect.
+func (s selection) choice(v *ir.Value) reg {
+	t, condition, x, y := v.Type, v.Args[0], v.Args[1], v.Args[2]
+	if !t.IsVector() && !t.IsFloat() {
+		switch {
+		case x.IsInt(1) && y.IsInt(0):
+			return s.Reg(condition)
+		case x.IsInt(0) && y.IsInt(1):
+			return s.truth(s.Condition(condition).Not())
+		}
+		return s.conditionalMove(s.Condition(condition), t, s.Reg(x), s.Reg(y))
+	}
+	m, inverted := s.selectionMask(condition, t)
+	if inverted {
+		x, y = y, x
+	}
+	keep, drop, blend := row(vandps, t, 0), row(vandnps, t, 0), row(vblendvps, t, 0)
+	switch {
+	case t.IsInt():
+		keep.Op, drop.Op, blend.Op = vpand, vpandn, vpblendvb
+	case !t.IsVector(): // these would read 16 bytes
+		keep.Fold, drop.Fold, blend.Fold = 0, 0, 0
+	}
+	switch {
+	case codegen.IsZero(y):
+		return s.Emit(t, with(keep, m, s.Reg(x)))
+	case codegen.IsZero(x):
+		return s.Emit(t, with(drop, m, s.Reg(y)))
+	case t.IsInt() && s.Absorbs(x, ir.OpAdd) && x.Args[0] == y && x.Args[1].IsInt(1): // a true lane is -1
+		return s.combine(byWidth(t, vpsubd, vpsubq), t, 0, s.Reg(y), m)
+	}
+	blend = s.Operands(blend, y, x)
+	blend.Src[2] = m
+	return s.Emit(t, blend)
+}
+
+// selectionMask returns a condition, or its complement, in every bit of a value of type t.
+func (s selection) selectionMask(condition *ir.Value, t ir.Type) (m reg, inverted bool) {
+	switch {
+	case condition.Type.IsVector():
+		return s.mask(condition)
+	case s.Recomputes(condition) && condition.Args[0].Type == t && !t.IsVector():
+		return s.floatMask(condition), false
+	default:
+		return s.spread(condition, t), false
+	}
+}
+
+// spread returns a Bool in every bit of a vector register, as far as a value of type t fills it.
+func (s selection) spread(truth *ir.Value, t ir.Type) reg {
+	bits := s.EmitShared(ir.I64, with(row(neg, ir.I64, 0), s.Reg(truth)))
+	low := s.EmitShared(ir.F64, with(row(vmovToVector, ir.I64, 0), bits))
+	if !t.IsVector() {
+		return low
+	}
+	return s.EmitShared(ymm, with(row(vbroadcastsd, ymm, 0), low))
+}

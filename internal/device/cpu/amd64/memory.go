@@ -1,0 +1,115 @@
+package amd64
+
+import (
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
+	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// extendingLoads has the rows that read narrow elements.
+var extendingLoads = [...]struct{ scalar, vector opcode }{
+	array.Int8:   {movsx8, vpmovsxbd},
+	array.Uint8:  {movzx8, vpmovzxbd},
+	array.Int16:  {movsx16, vpmovsxwd},
+	array.Uint16: {movzx16, vpmovzxwd},
+}
+
+// access selects the operations on memory.
+func (s selection) access(v *ir.Value) reg {
+	switch v.Op {
+	case ir.OpRead:
+		return s.read(v)
+	case ir.OpWrite:
+		s.EmitEffect(s.write(v))
+		return none
+	case ir.OpGather:
+		return s.gather(v)
+	case ir.OpAtomicAdd:
+		in := inst{Op: xadd, Size: codegen.SizeOf(v.Type), Tie: first, Effect: true, Mem: s.Address(v)}
+		return s.Emit(v.Type, with(in, s.Reg(v.Args[2])))
+	case ir.OpCompareSwap:
+		in := inst{Op: compareSwap, Size: uint8(v.Args[0].Type.Elem.Size()), Clobbers: regalloc.SetOf(rax), Mem: s.Address(v)}
+		s.EmitEffect(with(in, s.bitsOf(v.Args[2]), s.bitsOf(v.Args[3])))
+		return s.truth(equal)
+	case ir.OpFence:
+		s.EmitEffect(inst{Op: fence})
+		return none
+	}
+	return unsupported(v)
+}
+
+// bitsOf returns a general register with the bits of a scalar.
+func (s selection) bitsOf(x *ir.Value) reg {
+	switch x.Type {
+	case ir.F32:
+		return s.transfer(ir.I32, x)
+	case ir.F64:
+		return s.transfer(ir.I64, x)
+	default:
+		return s.Reg(x)
+	}
+}
+
+func (s selection) read(v *ir.Value) reg {
+	t, elem := v.Type, v.Args[0].Type.Elem
+	in := inst{Op: regalloc.Load, Size: codegen.SizeOf(t), Cond: formatOf(t), Mem: s.Address(v)}
+	switch {
+	case len(v.Args) > 2:
+		in.Op, in.Src[0] = vloadMasked, s.Reg(v.Args[2])
+	case elem.Size() < 4 && t.IsVector():
+		in.Op, in.Src[0] = extendingLoads[elem].vector, memory
+	case elem.Size() < 4:
+		in.Op, in.Src[0] = extendingLoads[elem].scalar, memory
+	}
+	return s.Emit(t, in)
+}
+
+func (s selection) write(v *ir.Value) inst {
+	x, size := v.Args[2], uint8(v.Args[0].Type.Elem.Size())
+	t := x.Type
+	in := inst{Op: regalloc.Store, Size: size * max(t.Lanes, 1), Cond: formatOf(t), Src: [3]reg{s.Reg(x)}, Mem: s.Address(v)}
+	switch _, streaming := v.Aux.(ir.Streaming); {
+	case len(v.Args) > 3:
+		in.Op, in.Src[1] = vstoreMasked, s.Reg(v.Args[3])
+	case t.IsVector() && size < 4:
+		in.Src[0] = s.lowBytes(in.Src[0], int(size))
+	case t.IsVector():
+		if streaming {
+			in.Op = vstoreStreaming
+		}
+	case size == 1:
+		in.Op = movStore8
+	case x.IsConst() && (size == 4 || size == 8 && fitsInt32(x.Int)):
+		in.Op, in.Src[0], in.Imm = movStoreImm, none, x.Int
+	}
+	return in
+}
+
+// lowBytes moves the low size bytes of each i32 lane together, to the start of the register.
+func (s selection) lowBytes(x reg, size int) reg {
+	var control [vectorBytes]byte
+	for i := range 4 * size {
+		control[i] = byte(i/size*4 + i%size)
+		control[halfBytes+i] = control[i]
+	}
+	words := pattern{0, 4, free, free, free, free, free, free}
+	if size == 2 {
+		words = pattern{0, 1, 4, 5, free, free, free, free}
+	}
+	return s.permute(s.share(vpshufb, 0, x, s.Bytes(control[:])), words)
+}
+
+func (s selection) gather(v *ir.Value) reg {
+	t := v.Type
+	in := inst{Op: gather, Size: vectorBytes, Cond: formatOf(t), Early: true, Clobbers: regalloc.SetOf(ymm15), Mem: s.BufferAddress(v.Args[0])}
+	if in.Mem.Index = s.Reg(v.Args[1]); t.Bits() == 64 {
+		in.Mem.Index = s.half(in.Mem.Index, int(v.Int))
+	}
+	if mask := v.Args[2]; !mask.IsTrue() {
+		if in.Src[0] = s.Reg(mask); mask.Type.Bits() < t.Bits() {
+			in.Src[0] = s.share(vpmovsxdq, 0, s.half(in.Src[0], int(v.Int)))
+		}
+	}
+	return s.Emit(t, in)
+}
