@@ -107,9 +107,7 @@ func (s selection) gather(v *ir.Value) reg {
 		in.Mem.Index = s.half(in.Mem.Index, int(v.Int))
 	}
 	if mask := v.Args[2]; !mask.IsTrue() {
-		if in.Src[0] = s.Reg(mask); mask.Type.Bits() < t.Bits() {
-			in.Src[0] = s.share(vpmovsxdq, 0, s.half(in.Src[0], int(v.Int)))
-		}
+		in.Src[0] = s.Reg(mask)
 	}
 	return s.Emit(t, in)
 }

@@ -35,7 +35,7 @@ func (Target) Select(selector *codegen.Selector, v *ir.Value) reg {
 		return s.conversion(v)
 	case v.Op == ir.OpBitcast:
 		return s.transfer(v.Type, v.Args[0])
-	case v.Type == ir.Bool && s.Recomputes(v):
+	case v.Type == ir.Bool && codegen.IsTest(v):
 		return s.truth(s.compare(v))
 	case v.Type.IsVector() && v.Op.IsComparison():
 		return s.plainMask(v)

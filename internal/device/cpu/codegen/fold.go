@@ -107,10 +107,11 @@ func (s *Selector) Condition(v *ir.Value) Cond {
 	}
 }
 
-// Recomputes reports whether the Bool v is a comparison, any or all that is better made again here than kept.
-func (s *Selector) Recomputes(v *ir.Value) bool {
-	return (v.Op.IsComparison() || v.Op == ir.OpAny || v.Op == ir.OpAll) && s.facts[v.ID].loop == s.loop
-}
+// IsTest reports whether the Bool v is for Target.Compare: a comparison, any or all.
+func IsTest(v *ir.Value) bool { return v.Op.IsComparison() || v.Op == ir.OpAny || v.Op == ir.OpAll }
+
+// Recomputes reports whether the Bool v is a test that is better made again here than kept in a register.
+func (s *Selector) Recomputes(v *ir.Value) bool { return IsTest(v) && s.facts[v.ID].loop == s.loop }
 
 // AndNot writes an `and` as x & ^y, if one of its operands is a complement.
 func AndNot(and *ir.Value) (x, y *ir.Value, ok bool) {
