@@ -144,7 +144,7 @@ func (o *outcome) serve(code int, slots []uint64) error {
 func (s *suite) check(t *testing.T, name string, module *ir.Module) {
 	t.Helper()
 	if err := ir.Check(module); err != nil {
-		t.Fatalf("%s: %v", name, err)
+		t.Fatalf("%s: %v\n%.20000s", name, err, module)
 	}
 	want := outcome{memory: append(s.expected[:0], initialMemory()...)}
 	got := outcome{memory: s.actual}

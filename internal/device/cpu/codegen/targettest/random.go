@@ -154,9 +154,9 @@ func (g *generator) statement() {
 	case n == 6:
 		g.leave()
 	case n == 7:
-		g.call()
+		g.add(g.call()...)
 	case n == 8:
-		g.IfRare(g.pick(ir.Bool), func() []*ir.Value { g.call(); return nil }, nil)
+		g.IfRare(g.pick(ir.Bool), func() []*ir.Value { return g.body(0, nil, g.call()...) }, nil)
 	case n < 12:
 		g.access()
 	default:
@@ -233,16 +233,15 @@ func (g *generator) leave() {
 	g.When(g.condition(), func() { g.Break(to.value, g.body(g.random.IntN(3), to.results)...) })
 }
 
-func (g *generator) call() {
+func (g *generator) call() []*ir.Value {
 	if len(g.callees) == 0 || g.oneIn(2) {
 		args := g.pickAll(slices.Repeat([]ir.Type{ir.I64}, g.random.IntN(4)))
 		results := slices.DeleteFunc(g.randomTypes(), ir.Type.IsVector)
-		g.add(g.EmitCall(ir.OpExit, results, int64(len(args)), nil, args...)...)
-		return
+		return g.EmitCall(ir.OpExit, results, int64(len(args)), nil, args...)
 	}
 	callee := g.callees[g.random.IntN(len(g.callees))]
 	args := slices.Concat(g.Func.Body.Params[:len(elems)], g.pickAll(ir.TypesOf(callee.Body.Params[len(elems):])))
-	g.add(g.Call(callee, args...)...)
+	return g.Call(callee, args...)
 }
 
 // access reads or writes the first row of cases, so that the order of the two matters.
