@@ -152,12 +152,14 @@ func wantError(t *testing.T, err error, parts ...string) {
 }
 
 func TestReadErrorsNameFileAndCause(t *testing.T) {
+	const samplesTag = "\x15\x01\x03\x00\x01\x00\x00\x00"
 	grey := image.NewGray(image.Rect(0, 0, 8, 8))
 	huge := encoded(bmp.Encode, grey)
 	binary.LittleEndian.PutUint64(huge[18:], 100000<<32|100000)
 	for cause, data := range map[string][]byte{
 		"not a PNG, JPEG, TIFF or BMP": []byte("hello"),
 		"cut short":                    encoded(png.Encode, grey)[:20],
+		"grey and alpha":               bytes.Replace(encoded(encodeTIFF, grey), []byte(samplesTag+"\x01"), []byte(samplesTag+"\x02"), 1),
 		"beyond the limit":             huge,
 	} {
 		path := filepath.Join(t.TempDir(), "bad.png")

@@ -3,7 +3,8 @@
 // An image is rows x columns for grey, and rows x columns x 3 or 4 for colour, where the fourth channel
 // is alpha that the colours are not multiplied by. Samples keep the file's range: 0..255, or 0..65535
 // for 16 bits. The content decides the format on reading, and the extension on writing. Colour profiles
-// and orientation tags are ignored, and TIFF samples must be unsigned integers of at most 16 bits.
+// and orientation tags are ignored, TIFF samples must be interleaved unsigned integers of at most 16 bits,
+// and BMP files uncompressed. An RGB image is written to TIFF with a fourth sample of full alpha.
 package imagefile
 
 import (
@@ -46,6 +47,9 @@ func readFile(path string) ([]byte, error) {
 }
 
 func decode(data []byte, elem array.Elem) (*array.Array, error) {
+	if order := tiffOrder(data); order != nil && len(data) >= 8 {
+		return decodePage(data, int64(order.Uint32(data[4:])), elem)
+	}
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if errors.Is(err, image.ErrFormat) {
 		return nil, errors.New("it is not a PNG, JPEG, TIFF or BMP file")

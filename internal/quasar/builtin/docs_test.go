@@ -33,10 +33,10 @@ This page is generated: go test ./internal/quasar/builtin -run TestReference -up
 type page struct{ strings.Builder }
 
 func (p *page) section(title string) {
-	fmt.Fprintf(p, "\n## %s\n\n| Use | Meaning |\n|---|---|\n", title)
+	fmt.Fprintf(&p.Builder, "\n## %s\n\n| Use | Meaning |\n|---|---|\n", title)
 }
 
-func (p *page) entry(signature, doc string) { fmt.Fprintf(p, "| `%s` | %s |\n", signature, doc) }
+func (p *page) entry(signature, doc string) { fmt.Fprintf(&p.Builder, "| `%s` | %s |\n", signature, doc) }
 
 func (p *page) rows(receiver string, rows []row) {
 	kinds := regexp.MustCompile(`: \w+`)

@@ -113,7 +113,7 @@ func parseConversion(pattern string) (c conversion, rest string, err error) {
 		c.precision = "." + take(digits)
 	}
 	take("hl")
-	if rest == "" || !strings.Contains("diuxXocfeEgGs", rest[:1]) {
+	if rest == "" || strings.IndexByte("diuxXocfeEgGs", rest[0]) < 0 {
 		return c, "", fmt.Errorf("unknown conversion at %.8q; write %%%% for a per cent sign", pattern)
 	}
 	c.verb, rest = rest[0], rest[1:]

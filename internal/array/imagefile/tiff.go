@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/hhrutter/tiff"
 
@@ -52,6 +53,9 @@ func decodePage(data []byte, offset int64, elem array.Elem) (*array.Array, error
 	if err := checkSize(config.Height, config.Width); err != nil {
 		return nil, err
 	}
+	if err := checkLayout(data, offset); err != nil {
+		return nil, err
+	}
 	picture, err := tiff.DecodeAt(bytes.NewReader(data), offset)
 	if err != nil {
 		return nil, err
@@ -59,17 +63,41 @@ func decodePage(data []byte, offset int64, elem array.Elem) (*array.Array, error
 	return samplesOf(picture).toArray(elem)
 }
 
-// pageOffsets follows the chain of image file directories. Each is a 16-bit count, that many entries,
-// and the offset of the next.
-func pageOffsets(data []byte) ([]int64, error) {
-	const entrySize = 12
-	var order binary.ByteOrder
+// A page's directory is a 16-bit count, that many entries, and the offset of the next page's. An
+// entry is a 16-bit tag, a 16-bit type, a 32-bit count and the value.
+const entrySize = 12
+
+// tiffOrder returns the byte order of a TIFF file, and nil for any other.
+func tiffOrder(data []byte) binary.ByteOrder {
 	switch {
 	case bytes.HasPrefix(data, []byte("II*\x00")):
-		order = binary.LittleEndian
+		return binary.LittleEndian
 	case bytes.HasPrefix(data, []byte("MM\x00*")):
-		order = binary.BigEndian
+		return binary.BigEndian
 	default:
+		return nil
+	}
+}
+
+// checkLayout refuses what the decoder would misread without a word. The decoder has accepted the directory.
+func checkLayout(data []byte, offset int64) error {
+	const samplesPerPixel, planarConfiguration, separatePlanes = 277, 284, 2
+	order, tags := tiffOrder(data), map[uint16]uint16{}
+	for entry := range slices.Chunk(data[offset+2:][:entrySize*int(order.Uint16(data[offset:]))], entrySize) {
+		tags[order.Uint16(entry)] = order.Uint16(entry[8:])
+	}
+	switch {
+	case tags[samplesPerPixel] == 2:
+		return errors.New("TIFF with grey and alpha is not supported; save it as PNG")
+	case tags[samplesPerPixel] > 1 && tags[planarConfiguration] == separatePlanes:
+		return errors.New("TIFF with a separate plane for each channel is not supported; save it interleaved")
+	}
+	return nil
+}
+
+func pageOffsets(data []byte) ([]int64, error) {
+	order := tiffOrder(data)
+	if order == nil {
 		return nil, errors.New("it is not a TIFF file")
 	}
 	var offsets []int64
