@@ -10,9 +10,6 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
-// maxBlockPoints is the most threads in a block.
-const maxBlockPoints = 1024
-
 func controlRows() []row {
 	return []row{
 		{"assert(condition, ...message)", assert, "Raises an error unless the condition holds, for every element of an array."},
@@ -87,21 +84,5 @@ func blockSize(c call) (value.Value, error) {
 	if len(block) == 0 || slices.Min(block) < 0 {
 		return c.fail("%s is not a size", dims[0])
 	}
-	for points(block) > maxBlockPoints {
-		largest := &block[slices.Index(block, slices.Max(block))]
-		divisor := min(*largest/2, maxBlockPoints)
-		for *largest%divisor != 0 {
-			divisor--
-		}
-		*largest = divisor
-	}
-	return value.IntVector(block...)
-}
-
-func points(extents []int) float64 {
-	count := 1.0
-	for _, extent := range extents {
-		count *= float64(extent)
-	}
-	return count
+	return value.IntVector(value.FitBlock(block)...)
 }

@@ -34,3 +34,20 @@ function y = __product[T](a : mat[T], b : mat[T])
         end
     end
 end
+
+% What a ^ k means for a square matrix, by repeated squaring.
+function y = __matrix_power(a, k)
+    if k < 0 || k != floor(k) || isinf(k)
+        error("the power of a square matrix must be a whole number from 0 up, not ", k, "; .^ raises each element")
+    endif
+    y = eye(size(a, 0))
+    while k > 0
+        if mod(k, 2) == 1
+            y = y * a
+        endif
+        k = floor(k / 2)
+        if k > 0
+            a = a * a
+        endif
+    end
+end

@@ -1,0 +1,89 @@
+// Package blazar runs programs in the array language Quasar. It is the one place that wires the front
+// end to the rest of the system.
+package blazar
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/builtin"
+	"github.com/blazar-lang/blazar/internal/quasar/interp"
+	"github.com/blazar-lang/blazar/internal/quasar/resolve"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// Diagnostics lists problems in a program. Its Err method is nil if they are all warnings.
+type Diagnostics = source.Diagnostics
+
+// Render formats an error of this package for a terminal, with source lines and the call stack.
+func Render(err error) string { return source.Render(err) }
+
+// Options configures a run. The zero value runs in single precision and discards output.
+type Options struct {
+	// Double makes scalar a float64.
+	Double bool
+	// Figures is the folder that figures are saved in. If it is empty, one is made when first needed.
+	Figures        string
+	Stdout, Stderr io.Writer
+}
+
+// Program is a loaded file with its imports. It may be run many times, also concurrently.
+type Program struct {
+	Warnings Diagnostics
+	module   *syntax.Module
+}
+
+// Load reads a program. A name that is defined nowhere is an error only when a run reaches it.
+func Load(path string) (*Program, error) { return load(path, false) }
+
+// Check is Load, but reports every name that is defined nowhere.
+func Check(path string) (warnings Diagnostics, err error) {
+	program, err := load(path, true)
+	if err != nil {
+		return nil, err
+	}
+	return program.Warnings, nil
+}
+
+// CheckSyntax parses one file, without its imports.
+func CheckSyntax(path string) (warnings Diagnostics, err error) {
+	file, err := source.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	_, diagnostics := syntax.Parse(file)
+	if err := diagnostics.Err(); err != nil {
+		return nil, err
+	}
+	return diagnostics, nil
+}
+
+func load(path string, strict bool) (*Program, error) {
+	file, err := source.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	module, diagnostics := resolve.Program(file, resolve.Options{Library: interp.Library{}, Strict: strict})
+	if err := diagnostics.Err(); err != nil {
+		return nil, err
+	}
+	return &Program{Warnings: diagnostics, module: module}, nil
+}
+
+// Run executes the program's top level and then its main, whose arguments are made from the words in
+// args. If ctx ends first, the error wraps the context's.
+func (p *Program) Run(ctx context.Context, args []string, options Options) error {
+	scalar := array.Float32
+	if options.Double {
+		scalar = array.Float64
+	}
+	return interp.Run(ctx, p.module, args, interp.Options{
+		Scalar: scalar,
+		Stdout: cmp.Or(options.Stdout, io.Discard),
+		Stderr: cmp.Or(options.Stderr, io.Discard),
+		State:  map[any]any{builtin.OptionsKey{}: builtin.Options{Figures: options.Figures}},
+	})
+}

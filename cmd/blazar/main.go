@@ -1,0 +1,88 @@
+// Blazar runs array programs written in Quasar. Try `blazar --help`.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/blazar-lang/blazar"
+)
+
+// The exit statuses, other than 0.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// interruptGrace is how long a program has, after Ctrl-C, to say where it was and save its figures.
+const interruptGrace = 700 * time.Millisecond
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		time.Sleep(interruptGrace)
+		fmt.Fprintln(os.Stderr, "error: interrupted")
+		os.Exit(exitInterrupted)
+	})()
+
+	command, err := rootCommand().ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if _, ran := errors.AsType[failure](err); !ran {
+		fmt.Fprintf(os.Stderr, "error: %v\nRun `%s --help` for usage.\n", err, command.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprint(os.Stderr, blazar.Render(err))
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	return exitFailed
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "blazar",
+		Short: "Blazar runs array programs written in Quasar",
+		Example: `  blazar run denoise.q photo.png 12
+  blazar check *.q`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("blazar {{.Version}}\n")
+	root.AddCommand(runCommand(), checkCommand(), versionCommand())
+	return root
+}
+
+// failure is an error of a command that was used correctly. Any other error is bad usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// action makes failures of the errors that a command's work returns.
+func action(work func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		if err := work(command, args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+func needsFile(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("%s needs a .q file", command.Name())
+	}
+	return nil
+}

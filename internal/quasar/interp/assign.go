@@ -1,0 +1,184 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+// storer is a compiled target. It returns the value as stored.
+type storer func(*frame, value.Value) value.Value
+
+func (c *compiler) assign(e *syntax.Assign) evaluator {
+	if e.Op != syntax.NoOp {
+		return c.compound(e)
+	}
+	if targets, ok := e.Target.(*syntax.ArrayLit); ok {
+		return c.multipleAssign(targets, e.Value)
+	}
+	x, store := c.expr(e.Value), c.target(e.Target)
+	return func(f *frame) value.Value { return store(f, x(f)) }
+}
+
+func (c *compiler) target(e syntax.Expr) storer {
+	switch e := e.(type) {
+	case *syntax.Name:
+		return c.storeName(e)
+	case *syntax.Index:
+		return c.storeIndex(e)
+	case *syntax.Field:
+		owner := c.expr(e.X)
+		return func(f *frame, v value.Value) value.Value { return f.t.setField(e, owner(f), v) }
+	case *syntax.ArrayLit:
+		return c.unpack(e, false)
+	case *syntax.Annotated:
+		store, declared := c.target(e.X), c.annotation(e.Type)
+		if _, declares := e.X.(*syntax.Name); declares {
+			return store
+		}
+		return func(f *frame, v value.Value) value.Value {
+			v, err := declared.convert(f, v)
+			f.t.check(e.At, err)
+			return store(f, v)
+		}
+	default:
+		return func(_ *frame, v value.Value) value.Value { return v }
+	}
+}
+
+func (c *compiler) storeName(name *syntax.Name) storer {
+	slot, declared := name.Binding.Slot, c.annotation(name.Declared)
+	switch {
+	case declared != nil:
+		return func(f *frame, v value.Value) value.Value {
+			v, err := declared.convert(f, v)
+			if err != nil {
+				f.t.raise(name.At, fmt.Errorf("assignment to `%s`: %w", name.Text, err))
+			}
+			f.Slots[slot] = v
+			return v
+		}
+	case name.Binding.Widened:
+		return func(f *frame, v value.Value) value.Value {
+			if v.IsInt() {
+				v = value.Cast(v, f.t.scalar)
+			} else if v.IsShort() && v.Array().Elem() == array.Int32 {
+				v = value.Short(f.t.cast(&name.At, v.Array(), f.t.scalar))
+			}
+			f.Slots[slot] = v
+			return v
+		}
+	default:
+		return func(f *frame, v value.Value) value.Value {
+			f.Slots[slot] = v
+			return v
+		}
+	}
+}
+
+func (c *compiler) multipleAssign(targets *syntax.ArrayLit, from syntax.Expr) evaluator {
+	var x evaluator
+	if list, ok := from.(*syntax.ArrayLit); ok && len(list.Elems) == len(targets.Elems) && len(list.Elems) > 1 {
+		items := c.exprs(list.Elems) // each keeps its type, so that [a, b] = [b, a] swaps anything
+		x = func(f *frame) value.Value { return value.Tuple(evaluateAll(f, items)...) }
+	} else {
+		x = c.effect(from)
+	}
+	isSize := false
+	if call, ok := from.(*syntax.Call); ok {
+		name, named := call.Func.(*syntax.Name)
+		isSize = named && name.Text == "size"
+	}
+	store := c.unpack(targets, isSize)
+	return func(f *frame) value.Value {
+		v := x(f)
+		if !v.IsDefined() && len(targets.Elems) > 0 {
+			f.t.noValue(from)
+		}
+		return store(f, v).First()
+	}
+}
+
+// unpack compiles [a, b] as a target. The result of size is padded with 1 or cut to fit.
+func (c *compiler) unpack(e *syntax.ArrayLit, isSize bool) storer {
+	stores := make([]storer, len(e.Elems))
+	for i, target := range e.Elems {
+		stores[i] = c.target(target)
+	}
+	return func(f *frame, v value.Value) value.Value {
+		items := v.Results()
+		switch {
+		case len(stores) == 0:
+		case items != nil:
+			if len(items) < len(stores) {
+				f.t.failf(e.At, "cannot assign %d results to %d targets", len(items), len(stores))
+			}
+		case len(stores) == 1 && !isSize:
+			items = []value.Value{v}
+		case isSize && v.IsNumber():
+			items = []value.Value{v}
+		case v.IsIndexable() && (isSize || v.Len() == len(stores)):
+			items = f.t.spread(e.At, v)
+		default:
+			f.t.failf(e.At, "cannot unpack %s into %d targets", value.Describe(v), len(stores))
+		}
+		for i, store := range stores {
+			if i < len(items) {
+				store(f, items[i])
+			} else {
+				store(f, value.Int(1))
+			}
+		}
+		return v
+	}
+}
+
+// updater is the operator of a compound assignment.
+type updater struct {
+	op   syntax.Op
+	fn   *numeric.Func
+	site *callSite
+}
+
+func (u *updater) combine(t *thread, old, operand value.Value) value.Value {
+	return t.binary(u.site, u.op, u.fn, old, operand)
+}
+
+// update is combine, but works in place on an array that keeps its shape and type.
+func (u *updater) update(t *thread, old, operand value.Value) value.Value {
+	v := t.binary(u.site, u.op, u.fn, old, operand)
+	if old.Kind() != value.ArrayKind || old.IsShort() {
+		return v
+	}
+	if a, b := old.Array(), v.Array(); b != nil && a.Elem() == b.Elem() && slices.Equal(a.Shape(), b.Shape()) {
+		copy(array.Overwrite[uint8](a), array.Read[uint8](b))
+		return old
+	}
+	return v
+}
+
+func (c *compiler) compound(e *syntax.Assign) evaluator {
+	operand := c.expr(e.Value)
+	u := &updater{op: e.Op, fn: numeric.BinaryOperator(e.Op, e.Target, e.Value), site: c.operatorSite(e)}
+	switch target := e.Target.(type) {
+	case *syntax.Index:
+		return c.updateIndex(target, u, operand)
+	case *syntax.Field:
+		owner := c.expr(target.X)
+		return func(f *frame) value.Value {
+			t, y, o := f.t, operand(f), owner(f)
+			return t.setField(target, o, u.update(t, t.field(target, o), y))
+		}
+	default:
+		name := target.(*syntax.Name)
+		load, store := c.name(name), c.storeName(name)
+		return func(f *frame) value.Value {
+			y := operand(f)
+			return store(f, u.update(f.t, load(f), y))
+		}
+	}
+}

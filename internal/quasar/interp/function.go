@@ -1,0 +1,297 @@
+package interp
+
+import (
+	"errors"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// function is the compiled form of a syntax.Function, shared by all its closures.
+type function struct {
+	*syntax.Function
+	*program
+	isModule bool
+	children map[*syntax.Function]*function
+
+	// Set by compile.
+	compiled    bool
+	body        executor
+	result      evaluator
+	defaults    []evaluator
+	paramTypes  []*annotation
+	outputTypes []*annotation
+	height      int
+	// direct reports that a call with an argument for each parameter needs no choice and no inference.
+	direct     bool
+	usesShared bool
+	site       *Site
+
+	spare []*frame
+}
+
+func newFunction(p *program, fn *syntax.Function) *function {
+	return &function{Function: fn, program: p, children: map[*syntax.Function]*function{}}
+}
+
+func (code *function) nested(fn *syntax.Function) *function {
+	if code.children[fn] == nil {
+		code.children[fn] = newFunction(code.program, fn)
+	}
+	return code.children[fn]
+}
+
+func codeOf(c *value.Closure) *function {
+	code := c.Code.(*function)
+	if !code.compiled {
+		code.compile()
+	}
+	return code
+}
+
+// compiler turns the tree of one function into closures.
+type compiler struct {
+	*function
+	nesting int
+	blocks  int
+	// offered reports that the expression being compiled is an operand of one that is offered whole.
+	offered bool
+}
+
+func (c *compiler) enter() {
+	c.nesting++
+	c.height = max(c.height, c.nesting)
+}
+
+func (c *compiler) leave() { c.nesting-- }
+
+func (code *function) compile() {
+	c := &compiler{function: code}
+	code.compiled = true
+	code.direct = code.TypeParams == nil && (code.At.File.Library || !(Library{}).Has(code.Name))
+	for _, p := range code.Params {
+		var byDefault evaluator
+		if p.Default != nil {
+			byDefault = c.expr(p.Default)
+		}
+		code.defaults = append(code.defaults, byDefault)
+		code.paramTypes = append(code.paramTypes, c.annotation(p.Type))
+		code.direct = code.direct && !p.Variadic
+	}
+	for _, p := range code.Outputs {
+		code.outputTypes = append(code.outputTypes, c.annotation(p.Type))
+	}
+	code.body = c.block(code.Body)
+	if code.Result != nil {
+		code.result = c.effect(code.Result)
+	}
+	code.site = c.newSite(code.Function)
+}
+
+func (code *function) newFrame() *frame {
+	if n := len(code.spare); n > 0 {
+		f := code.spare[n-1]
+		code.spare = code.spare[:n-1]
+		return f
+	}
+	return &frame{Frame: value.Frame{Func: code.Function, Slots: make([]value.Value, len(code.Locals))}, code: code}
+}
+
+// release lets a later call reuse the frame, unless a closure may refer to it.
+func (f *frame) release() {
+	if !f.Func.HasClosures {
+		clear(f.Slots)
+		f.code.spare = append(f.code.spare, f)
+	}
+}
+
+// frameFor returns a frame with the closure's captures in place.
+func (t *thread) frameFor(c *value.Closure) *frame {
+	f := codeOf(c).newFrame()
+	f.t = t
+	for i, b := range c.Func.Captures {
+		f.Slots[b.Slot] = c.Capture(i)
+	}
+	return f
+}
+
+// prepare converts the arguments in a frame that is on top, and supplies defaults.
+func (f *frame) prepare() {
+	code := f.code
+	for i, p := range code.Params {
+		v := f.Slots[i]
+		if !v.IsDefined() {
+			if code.defaults[i] == nil {
+				continue // a special parameter
+			}
+			v = code.defaults[i](f)
+		}
+		if !code.Device {
+			v = f.t.unshared(v)
+		}
+		if declared := code.paramTypes[i]; declared != nil && !p.Variadic {
+			var err error
+			if v, err = declared.convert(f, v); err != nil {
+				f.t.pop()
+				f.t.fail(argumentMismatch(f, i, err))
+			}
+		}
+		f.Slots[i] = v
+	}
+	if code.Device {
+		f.zeroOutputs()
+	}
+}
+
+func argumentMismatch(f *frame, i int, err error) *source.Diagnostic {
+	if d, ok := errors.AsType[*source.Diagnostic](err); ok {
+		return d
+	}
+	p := f.Func.Params[i]
+	d := source.Errorf(f.from.argument(i), "argument `%s` of %s: %v", p.Name.Text, f.Func.Name, err)
+	switch {
+	case d.Span.File == nil:
+		d.Span = p.At
+	case !p.At.File.Library:
+		d.Note(p.At, "declared here")
+	}
+	return d
+}
+
+func (f *frame) zeroOutputs() {
+	for i, p := range f.Func.Outputs {
+		place, declared := &f.Slots[p.Name.Binding.Slot], f.code.outputTypes[i]
+		switch {
+		case place.IsDefined():
+		case declared != nil:
+			*place = declared.zero(f)
+		case p.Name.Binding.Widened:
+			*place = value.Scalar(f.t.scalar, 0)
+		default:
+			*place = value.Int(0)
+		}
+	}
+}
+
+// run calls the function whose frame holds its arguments.
+func (t *thread) run(site *callSite, f *frame) value.Value {
+	code := f.code
+	if code.Kind == syntax.KernelFunc {
+		t.failf(site.at, "%s is a kernel; start it with parallel_do or serial_do", code.Name)
+	}
+	t.push(f, site)
+	f.prepare()
+	result, done := value.Value{}, false
+	if t.due(code.site) {
+		var err error
+		result, done, err = t.options.Accelerator.Call(t.offer(code.site, f))
+		t.check(code.At, err)
+	}
+	if !done {
+		result = f.execute()
+	}
+	if code.Outputs != nil {
+		result = f.outputs()
+	}
+	t.pop()
+	f.release()
+	if code.Device && !site.device {
+		return t.unshared(result)
+	}
+	return result
+}
+
+func (f *frame) execute() value.Value {
+	if f.code.result != nil {
+		return f.code.result(f)
+	}
+	f.code.body(f)
+	return value.Value{}
+}
+
+func (f *frame) outputs() value.Value {
+	output := func(p *syntax.Param) value.Value {
+		v := f.Slots[p.Name.Binding.Slot]
+		if !v.IsDefined() {
+			f.t.failf(p.Name.At, "%s ended without assigning its output `%s`", f.Func.Name, p.Name.Text)
+		}
+		return v
+	}
+	if len(f.Func.Outputs) == 1 {
+		return output(f.Func.Outputs[0])
+	}
+	results := make([]value.Value, len(f.Func.Outputs))
+	for i, p := range f.Func.Outputs {
+		results[i] = output(p)
+	}
+	return value.Tuple(results...)
+}
+
+// unshared turns a short vector, which is a value, into an array that can be referred to.
+func (t *thread) unshared(v value.Value) value.Value {
+	if v.IsShort() {
+		return value.OfArray(t.copyOf(v.Array()))
+	}
+	if v.Kind() == value.TupleKind {
+		for i, result := range v.Results() {
+			v.Results()[i] = t.unshared(result)
+		}
+	}
+	return v
+}
+
+func (t *thread) copyOf(a *array.Array) *array.Array {
+	b, err := value.CopyArray(a)
+	t.check(t.currentSite().at, err)
+	return b
+}
+
+// annotation is a declared type, ready for use. It is nil where there is none.
+type annotation struct {
+	written *syntax.Type
+	static  *value.Type // if it names only built-in types
+	device  bool
+}
+
+func (c *compiler) annotation(t *syntax.Type) *annotation {
+	if t == nil {
+		return nil
+	}
+	a := &annotation{written: t, device: c.Device}
+	if value.IsStatic(t) {
+		a.static, _ = value.EvalType(t, nil, c.options.Scalar) // a faulty one fails when it is used
+	}
+	return a
+}
+
+func (a *annotation) in(f *frame) *value.Type {
+	if a.static != nil {
+		return a.static
+	}
+	t, err := value.EvalType(a.written, f.Slots, f.t.scalar)
+	f.t.check(a.written.At, err)
+	return t
+}
+
+func (a *annotation) convert(f *frame, v value.Value) (value.Value, error) {
+	t := a.in(f)
+	if t.Kind == value.NumberType && t.Number == v.Elem() {
+		return v, nil
+	}
+	v, err := value.Convert(v, t)
+	if err == nil && a.device && t.IsShort() && !v.IsShort() {
+		v = value.Short(f.t.copyOf(v.Array()))
+	}
+	return v, err
+}
+
+func (a *annotation) zero(f *frame) value.Value {
+	t := a.in(f)
+	v, err := value.Zero(t)
+	if f.t.check(a.written.At, err); a.device && t.IsShort() {
+		return value.Short(v.Array())
+	}
+	return v
+}

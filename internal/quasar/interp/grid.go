@@ -1,0 +1,140 @@
+package interp
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// maxBlockPoints is the most threads in a block whose size the program gives.
+const maxBlockPoints = 1 << 16
+
+// layOut sets the grid and the block, and gives each special parameter a zero of its type.
+func (l *launch) layOut(given value.Value) error {
+	grid, block, err := readGrid(given)
+	if err != nil {
+		return err
+	}
+	rank, usesBlocks := l.positionRank(grid)
+	l.Grid = fitTo(rank, grid, grid)
+	if barriers, sharing := l.reach(); block != nil && (usesBlocks || barriers || sharing) {
+		l.Block = fitTo(rank, grid, block)
+	} else if (usesBlocks || barriers || sharing) && !slices.Contains(l.Grid, 0) {
+		l.Block = value.FitBlock(l.Grid)
+	}
+	for i, p := range l.Kernel.Func.Params {
+		if p.Special == syntax.Ordinary {
+			continue
+		}
+		if l.start.Slots[i], err = l.specialZero(i, rank); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readGrid splits the first argument of a launch. The block is nil unless that has two rows.
+func readGrid(v value.Value) (grid, block []int, err error) {
+	shape := v.Shape()
+	if grid, err = value.Extents([]value.Value{v}); err != nil {
+		return nil, nil, err
+	}
+	switch {
+	case len(grid) == 0 || len(shape) > 2 || shape[0] > 2:
+		return nil, nil, fmt.Errorf("a grid is a vector of extents, or two rows of them, but got %s", value.Describe(v))
+	case slices.Min(grid) < 0 || slices.Max(grid) > math.MaxInt32:
+		return nil, nil, fmt.Errorf("a grid cannot have the extents %s", array.FormatShape(grid))
+	case shape[0] == 1:
+		return grid, nil, nil
+	}
+	grid, block = grid[:shape[1]], grid[shape[1]:]
+	size := 1
+	for d, extent := range block {
+		if extent == 0 || grid[d]%extent != 0 {
+			return nil, nil, fmt.Errorf("a grid of %s is not made of whole blocks of %s", array.FormatShape(grid), array.FormatShape(block))
+		}
+		if size *= extent; size > maxBlockPoints {
+			return nil, nil, fmt.Errorf("a block of %s has more than %d threads", array.FormatShape(block), maxBlockPoints)
+		}
+	}
+	return grid, block, nil
+}
+
+// declaredLength returns how many coordinates a special parameter's type has, or 0 if it leaves that open.
+func (l *launch) declaredLength(param int) int {
+	declared := l.start.code.paramTypes[param]
+	if declared == nil {
+		return 0
+	}
+	switch t := declared.in(l.start); {
+	case t.Kind == value.NumberType:
+		return 1
+	case t.IsShort():
+		return t.Extents[0]
+	default:
+		return 0
+	}
+}
+
+// positionRank returns how many dimensions the kernel sees, and whether it has block parameters.
+func (l *launch) positionRank(grid []int) (rank int, usesBlocks bool) {
+	for i, p := range l.Kernel.Func.Params {
+		if p.Special == syntax.Ordinary || p.Special == syntax.WarpSize {
+			continue
+		}
+		usesBlocks = usesBlocks || p.Special != syntax.Pos
+		if length := l.declaredLength(i); length > 0 && (rank == 0 || p.Special == syntax.Pos) {
+			rank = length
+		}
+	}
+	switch {
+	case rank > 0:
+		return rank, usesBlocks
+	case value.Rank(grid) == 1:
+		return 1, usesBlocks
+	default:
+		return len(grid), usesBlocks
+	}
+}
+
+// fitTo pads or cuts the extents of a grid or its block. One coordinate runs along a grid that is a row.
+func fitTo(rank int, grid, extents []int) []int {
+	if rank == 1 && len(grid) > 1 && grid[0] == 1 {
+		extents = extents[1:]
+	}
+	fitted := make([]int, rank)
+	for d := range fitted {
+		if fitted[d] = extent(extents, d); slices.Contains(grid, 0) {
+			fitted[d] = 0
+		}
+	}
+	return fitted
+}
+
+func (l *launch) specialZero(param, rank int) (value.Value, error) {
+	p, elem, length := l.Kernel.Func.Params[param], array.Int32, cmp.Or(l.declaredLength(param), rank)
+	isNumber := length == 1 || p.Special == syntax.WarpSize
+	if declared := l.start.code.paramTypes[param]; declared != nil {
+		t := declared.in(l.start)
+		if t.Kind == value.ArrayType && t.Rank == 1 {
+			t, isNumber = t.Elem, false
+		}
+		if t.Kind == value.NumberType {
+			elem = numeric.ValueElem(t.Number)
+		} else if t.Kind != value.AnyType {
+			return value.Value{}, source.Errorf(p.At, "`%s` must be an int or a vector such as ivec2", p.Name.Text)
+		}
+	}
+	if isNumber {
+		return value.Cast(value.Int(0), elem), nil
+	}
+	a, err := value.NewArray(elem, length)
+	return value.Short(a), err
+}

@@ -1,0 +1,281 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// indexing is a compiled X[indices], to be read or written.
+type indexing struct {
+	*syntax.Index
+	base    evaluator     // of X, or if that is a field of its owner
+	field   *syntax.Field // X, if it is one
+	indices []indexer
+	plain   []evaluator // the indices, if none is a colon, range or spread
+	// mode, declared and slot describe the variable, if X is one. Otherwise slot is -1.
+	mode     syntax.Mode
+	declared *annotation
+	slot     int
+	overflow numeric.Overflow
+	device   bool
+}
+
+// indexer evaluates one index and pushes its axis, or axes, on the thread's stack.
+type indexer func(*frame)
+
+func (c *compiler) indexing(e *syntax.Index) *indexing {
+	x := &indexing{Index: e, mode: syntax.DefaultMode.In(c.Function), slot: -1, device: c.Device}
+	if x.field, _ = e.X.(*syntax.Field); x.field != nil {
+		x.base = c.expr(x.field.X)
+	} else {
+		x.base = c.expr(e.X)
+	}
+	if base, ok := e.X.(*syntax.Name); ok {
+		x.mode, x.declared = base.Mode.In(c.Function), c.annotation(base.Declared)
+		if base.Binding.Scope == syntax.Local {
+			x.slot = base.Binding.Slot
+		}
+		if base.Declared != nil && len(base.Declared.Args) == 1 {
+			x.overflow = value.Overflow(base.Declared.Args[0].Mode)
+		}
+	}
+	for _, index := range e.Indices {
+		x.indices = append(x.indices, c.indexer(x, index))
+	}
+	if len(x.plain) != len(x.indices) {
+		x.plain = nil
+	}
+	return x
+}
+
+func (c *compiler) indexer(x *indexing, e syntax.Expr) indexer {
+	at := e.Span()
+	switch e := e.(type) {
+	case *syntax.Colon:
+		return func(f *frame) { f.t.axes = append(f.t.axes, axis{form: wholeAxis, step: 1}) }
+	case *syntax.Range:
+		evaluate := c.rangeOf(e)
+		return func(f *frame) {
+			a := f.t.rangeAxis(&at, evaluate(f))
+			f.t.axes = append(f.t.axes, a)
+		}
+	case *syntax.Spread:
+		evaluate := c.expr(e.X)
+		return func(f *frame) {
+			for _, v := range f.t.spread(at, evaluate(f)) {
+				f.t.pushAxis(&at, v)
+			}
+		}
+	default:
+		evaluate := c.expr(e)
+		x.plain = append(x.plain, evaluate)
+		return func(f *frame) { f.t.pushAxis(&at, evaluate(f)) }
+	}
+}
+
+// element evaluates the indices. If they are ints inside the array, as is usual, it returns the
+// position. Otherwise it leaves their axes on the stack and returns -1.
+func (x *indexing) element(f *frame, base value.Value) int {
+	a := base.Array()
+	if a == nil || x.plain == nil || len(x.plain) > len(fewIndices{}) {
+		for _, index := range x.indices {
+			index(f)
+		}
+		return -1
+	}
+	var values fewIndices
+	position, inside := 0, len(x.plain) == 1 || len(x.plain) >= len(a.Shape())
+	for d, index := range x.plain {
+		v, n := index(f), a.Extent(d)
+		if len(x.plain) == 1 {
+			n = a.Len()
+		}
+		values[d], position, inside = v, position*n+v.Int(), inside && v.IsInt() && uint(v.Int()) < uint(n)
+	}
+	if inside {
+		return position
+	}
+	if p := values[0].Array(); len(x.plain) == 1 && p != nil && p.Elem() == array.Int32 && p.Len() == len(a.Shape()) && a.Extent(0) > 1 {
+		if position = positionOf(array.Read[int32](p), a.Shape()); position >= 0 {
+			return position
+		}
+	}
+	for d, v := range values[:len(x.plain)] {
+		at := x.Indices[d].Span()
+		f.t.pushAxis(&at, v)
+	}
+	return -1
+}
+
+type fewIndices [4]value.Value
+
+func positionOf(coordinates []int32, shape []int) (position int) {
+	for d, i := range coordinates {
+		if uint(i) >= uint(shape[d]) {
+			return -1
+		}
+		position = position*shape[d] + int(i)
+	}
+	return position
+}
+
+// selection interprets the axes above mark. They stay on the stack.
+func (x *indexing) selection(f *frame, base value.Value, mark int) selection {
+	t := f.t
+	if !base.IsIndexable() {
+		d := source.Errorf(x.At, "cannot index %s", value.Describe(base))
+		if base.Kind() == value.FunctionKind {
+			d.Note(source.Span{}, "functions are called with ( )")
+		}
+		t.fail(d)
+	}
+	s := selection{at: &x.At, extents: base.Shape(), axes: t.axes[mark:]}
+	if len(s.axes) != 1 {
+		return s
+	}
+	only, isColumn := s.axes[0], len(s.extents) == 2 && s.extents[1] == 1 && s.extents[0] != 1
+	isVec := value.Rank(s.extents) == 1 && (x.declared == nil || x.declared.in(f).Rank <= 1)
+	isPoint := only.form == listAxis && (!isColumn || only.count <= 3) || only.form == rangeAxis && value.Rank(s.extents) > 1 && !isColumn
+	if isPoint && !isVec && only.count > 0 && only.count <= syntax.MaxRank {
+		t.axes = t.axes[:mark]
+		for k := range only.count {
+			t.axes = append(t.axes, axis{form: singleAxis, first: only.at(k), count: 1})
+		}
+		s.axes = t.axes[mark:]
+		return s
+	}
+	s.linear = true
+	if only.form == listAxis && !isColumn {
+		s.shape = only.list.Shape()
+	} else if only.form != singleAxis && isColumn {
+		s.shape = []int{only.countIn(base.Len()), 1}
+	}
+	return s
+}
+
+// modeOf returns the access mode, which for a field of a class is that of its declaration.
+func (x *indexing) modeOf(owner value.Value) syntax.Mode {
+	if o := owner.Object(); o != nil {
+		if declared := o.FieldType(x.field.Name); declared != nil && declared.Mode != syntax.DefaultMode {
+			return declared.Mode
+		}
+	}
+	return x.mode
+}
+
+// access evaluates X and returns it with its access mode.
+func (x *indexing) access(f *frame) (value.Value, syntax.Mode) {
+	if x.field == nil {
+		return x.base(f), x.mode
+	}
+	owner := x.base(f)
+	return f.t.field(x.field, owner), x.modeOf(owner)
+}
+
+func (c *compiler) index(e *syntax.Index) evaluator {
+	x := c.indexing(e)
+	return func(f *frame) value.Value {
+		t, mark := f.t, len(f.t.axes)
+		base, mode := x.access(f)
+		if typ := base.Type(); typ != nil {
+			return x.withElem(f, typ)
+		}
+		if position := x.element(f, base); position >= 0 {
+			return value.At(base.Array(), position)
+		}
+		v := x.read(f, base, mode, mark)
+		t.dropAxes(mark)
+		return v
+	}
+}
+
+func (x *indexing) read(f *frame, base value.Value, mode syntax.Mode, mark int) value.Value {
+	if base.Kind() == value.StringKind {
+		return x.substring(f, base.Text(), mark)
+	}
+	s := x.selection(f, base, mark)
+	v := f.t.gather(&s, base, mode)
+	if x.device && base.Kind() == value.ArrayKind {
+		return shortIfItFits(v)
+	}
+	return v
+}
+
+func (x *indexing) substring(f *frame, text string, mark int) value.Value {
+	runes := []rune(text)
+	codes := f.t.newArray(&x.At, array.Int32, len(runes))
+	copy(array.Overwrite[rune](codes), runes)
+	chosen := x.read(f, value.OfArray(codes), syntax.Checked, mark)
+	if chosen.IsNumber() {
+		return value.String(string(rune(chosen.Int())))
+	}
+	return value.String(string(array.Read[rune](chosen.Array())))
+}
+
+// withElem evaluates vec[T]. The type parameters of a class are not kept.
+func (x *indexing) withElem(f *frame, typ *value.Type) value.Value {
+	if typ.Kind == value.ClassType {
+		return value.OfType(typ)
+	}
+	result := *typ
+	if result.Elem = nil; len(x.plain) == 1 {
+		result.Elem = x.plain[0](f).Type()
+	}
+	if typ.Kind != value.ArrayType || result.Elem == nil {
+		f.t.failf(x.At, "only an array type can be indexed, and only with a type, as in vec[int]")
+	}
+	return value.OfType(&result)
+}
+
+// modify evaluates X and the indices, and stores the operand, or with an updater combines it with what is there.
+func (x *indexing) modify(f *frame, u *updater, operand value.Value) value.Value {
+	t, mark := f.t, len(f.t.axes)
+	base, mode := x.access(f)
+	if base.IsShort() { // a value: the variable gets a changed copy
+		base = value.Short(t.copyOf(base.Array()))
+	}
+	v := operand
+	if position := x.element(f, base); position >= 0 {
+		if u != nil {
+			v = u.combine(t, value.At(base.Array(), position), operand)
+		}
+		t.setElement(&x.At, base, position, v, x.overflow)
+	} else {
+		s := x.selection(f, base, mark)
+		if u != nil {
+			old := t.gather(&s, base, mode)
+			v = u.update(t, old, reshapedLike(old, operand))
+		} else if mode != syntax.Checked {
+			mode = syntax.Safe
+		}
+		t.scatter(&s, base, mode, v, x.overflow)
+		t.dropAxes(mark)
+	}
+	if base.IsShort() && x.slot >= 0 {
+		f.Slots[x.slot] = base
+	}
+	return v
+}
+
+func (c *compiler) storeIndex(e *syntax.Index) storer {
+	x := c.indexing(e)
+	return func(f *frame, v value.Value) value.Value { return x.modify(f, nil, v) }
+}
+
+func (c *compiler) updateIndex(e *syntax.Index, u *updater, operand evaluator) evaluator {
+	x := c.indexing(e)
+	return func(f *frame) value.Value { return x.modify(f, u, operand(f)) }
+}
+
+// reshapedLike gives v the shape of a selection if they differ only in extents of 1.
+func reshapedLike(selected, v value.Value) value.Value {
+	if a := v.Array(); a != nil && selected.Array() != nil && !slices.Equal(a.Shape(), selected.Shape()) && sameApartFromOnes(a.Shape(), selected.Shape()) {
+		return value.OfArray(array.Over(a.Storage(), a.Elem(), selected.Shape()...))
+	}
+	return v
+}

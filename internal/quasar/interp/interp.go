@@ -1,0 +1,114 @@
+// Package interp runs resolved Quasar programs.
+//
+// Each function is compiled, at its first call, to a tree of Go closures over a frame of slots.
+// Arithmetic on int and scalar is done in place and allocates nothing; all other arithmetic is that of
+// package numeric. Kernels are interpreted on one thread, point by point; only those that can reach a
+// barrier get a coroutine for each point of a block. An Accelerator may take over the hot parts.
+//
+// A failure of the program travels as a panic that holds a *source.Diagnostic, up to the nearest try
+// statement or entry point. Calls nest at most MaxCallDepth deep.
+package interp
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// Options configures a run.
+type Options struct {
+	// Scalar is array.Float32 or array.Float64.
+	Scalar         array.Elem
+	Stdout, Stderr io.Writer
+	// State supplies what built-in functions find through value.Thread.State.
+	State map[any]any
+	// Accelerator may be nil, to interpret everything.
+	Accelerator Accelerator
+}
+
+// program is the state of a run that all its threads share.
+type program struct {
+	options   Options
+	ctx       context.Context
+	cancelled atomic.Bool
+	dir       string
+
+	modules  map[*syntax.Module]*frame
+	standard map[*source.File]*frame
+	library  map[string]value.Value
+	state    map[any]any
+	atExit   []func() error
+}
+
+// Run executes a module's top level and then its main, to which it passes args. A failure of the
+// program is a *source.Diagnostic; if ctx ends, it wraps the context's error.
+func Run(ctx context.Context, module *syntax.Module, args []string, options Options) error {
+	p := &program{
+		options: options, ctx: ctx, dir: filepath.Dir(module.File.Name),
+		modules: map[*syntax.Module]*frame{}, standard: map[*source.File]*frame{},
+		library: map[string]value.Value{}, state: map[any]any{},
+	}
+	maps.Copy(p.state, options.State)
+	p.cancelled.Store(ctx.Err() != nil)
+	defer context.AfterFunc(ctx, func() { p.cancelled.Store(true) })()
+
+	t := &thread{program: p, scalar: options.Scalar}
+	err := t.protect(func() { t.start(module, args) })
+	for len(p.atExit) > 0 {
+		last := p.atExit[len(p.atExit)-1]
+		p.atExit = p.atExit[:len(p.atExit)-1]
+		err = cmp.Or(err, last())
+	}
+	return err
+}
+
+// start runs the file that the user named.
+func (t *thread) start(module *syntax.Module, words []string) {
+	var mains []*syntax.FuncDef
+	for _, s := range module.Hoisted {
+		if def, ok := s.(*syntax.FuncDef); ok && def.Name.Text == "main" {
+			mains = append(mains, def)
+		}
+	}
+	if mains == nil {
+		if len(words) > 0 {
+			t.failf(source.Span{}, "%s has no function main to take the arguments", module.File.Name)
+		}
+		t.load(module)
+		return
+	}
+	def := mains[max(0, slices.IndexFunc(mains, func(def *syntax.FuncDef) bool { return acceptsCount(def.Func, len(words)) }))]
+	if !acceptsCount(def.Func, len(words)) {
+		t.fail(source.Errorf(def.Name.At, "%s", countMismatch(def.Func, len(words))).
+			Note(source.Span{}, "its arguments are the words after the file name on the command line"))
+	}
+	args := make([]value.Value, len(words))
+	for i, word := range words {
+		args[i] = t.argumentOf(word, def.Func.Params[min(i, len(def.Func.Params)-1)])
+	}
+	main := t.load(module).Slots[def.Name.Binding.Slot]
+	t.call(&callSite{}, main, args, nil)
+}
+
+func (t *thread) argumentOf(word string, param *syntax.Param) value.Value {
+	wantsText := param.Type != nil && param.Type.Name != nil && param.Type.Name.Text == "string"
+	if n, err := strconv.ParseInt(word, 10, 32); err == nil && !wantsText {
+		return value.Int(int(n))
+	}
+	// The test for a digit keeps words such as "inf" as they are.
+	if x, err := strconv.ParseFloat(word, 64); err == nil && !wantsText && strings.ContainsAny(word, "0123456789") {
+		return value.Scalar(t.scalar, x)
+	}
+	return value.String(word)
+}

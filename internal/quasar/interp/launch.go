@@ -1,0 +1,260 @@
+package interp
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+// launch is a Launch that is being interpreted.
+type launch struct {
+	*Launch
+	site  *callSite
+	start *frame
+	// shared holds the current block's arrays, one for each place that asks for one.
+	shared map[*callSite]value.Value
+}
+
+// startKernel implements parallel_do and serial_do.
+func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
+	site, kernel, passed := t.site, args[len(args)-1], args[1:len(args)-1]
+	candidates := value.Candidates(kernel)
+	if candidates == nil || candidates[0].Func.Kind != syntax.KernelFunc {
+		t.failf(site.argument(len(args)-1), "the last argument must be a __kernel__ function, but got %s", describeFunction(kernel))
+	}
+	closure, start, _ := t.choose(candidates, passed, nil)
+	if start == nil {
+		t.failToChoose(site, candidates, passed, nil)
+	}
+	l := &launch{Launch: &Launch{Kernel: closure, Frame: &start.Frame, Serial: serial}, site: kernelSite(site, closure.Func), start: start}
+	t.push(start, l.site)
+	start.prepare()
+	t.pop()
+	t.check(site.argument(0), l.layOut(args[0]))
+
+	done := slices.Contains(l.Grid, 0)
+	if !done && t.due(site.offer) {
+		var err error
+		done, err = t.options.Accelerator.Launch(t.offer(site.offer, t.top), l.Launch)
+		t.check(site.at, err)
+	}
+	if !done {
+		l.interpret(t)
+	}
+	var result value.Value
+	if closure.Func.Outputs != nil {
+		result = t.unshared(start.outputs())
+	}
+	start.release()
+	return result
+}
+
+func describeFunction(v value.Value) string {
+	if v.Kind() == value.FunctionKind {
+		return "the ordinary " + value.Format(v)
+	}
+	return value.Describe(v)
+}
+
+// kernelSite returns the site of a launch with its arguments lined up with the kernel's parameters.
+func kernelSite(site *callSite, kernel *syntax.Function) *callSite {
+	lined := &callSite{at: site.at, device: true}
+	for next := 1; len(lined.args) < len(kernel.Params) && next < len(site.args)-1; {
+		lined.args = append(lined.args, site.args[next])
+		if kernel.Params[len(lined.args)-1].Special == syntax.Ordinary {
+			next++
+		}
+	}
+	return lined
+}
+
+// reach reports what the functions among some values use, and those that they hold in turn.
+func reach(values []value.Value, seen map[*value.Closure]bool) (barriers, sharing bool) {
+	for _, v := range values {
+		for _, c := range value.Candidates(v) {
+			if seen[c] {
+				continue
+			}
+			seen[c] = true
+			captured := make([]value.Value, len(c.Captured))
+			for i := range captured {
+				captured[i] = c.Capture(i)
+			}
+			innerBarriers, innerSharing := reach(captured, seen)
+			barriers = barriers || innerBarriers || c.Func.HasBarrier
+			sharing = sharing || innerSharing || codeOf(c).usesShared
+		}
+	}
+	return barriers, sharing
+}
+
+func (l *launch) reach() (barriers, sharing bool) {
+	return reach(append([]value.Value{value.OfFunction(l.Kernel)}, l.start.Slots...), map[*value.Closure]bool{})
+}
+
+func (l *launch) interpret(t *thread) {
+	outer, wait := t.launch, t.wait
+	t.launch, t.wait = l, nil
+	block := l.Block
+	if block == nil {
+		block = l.Grid
+	}
+	blocks := make([]int, len(block))
+	for d := range blocks {
+		blocks[d] = l.Grid[d] / block[d]
+	}
+	barriers, _ := l.reach()
+	for blockIndex := range points(blocks) {
+		l.shared = map[*callSite]value.Value{}
+		frames := func(yield func(*frame) bool) {
+			for blockPos := range points(block) {
+				if !yield(l.point(t, block, blockIndex, blockPos)) {
+					return
+				}
+			}
+		}
+		if barriers {
+			l.runTogether(t, frames)
+			continue
+		}
+		for f := range frames {
+			l.runPoint(t, f)
+			l.copyOutputs(l.start, f)
+			f.release()
+		}
+	}
+	t.launch, t.wait = outer, wait
+}
+
+// points yields the coordinates within some extents in row-major order, in one reused slice.
+func points(extents []int) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		p := make([]int, len(extents))
+		for yield(p) {
+			d := len(p) - 1
+			for ; d >= 0 && p[d] == extents[d]-1; d-- {
+				p[d] = 0
+			}
+			if d < 0 {
+				return
+			}
+			p[d]++
+		}
+	}
+}
+
+// point returns the frame of one thread of the kernel.
+func (l *launch) point(t *thread, block, blockIndex, blockPos []int) *frame {
+	f := l.start.code.newFrame()
+	copy(f.Slots, l.start.Slots)
+	for i, p := range f.Func.Params {
+		if p.Special == syntax.Ordinary {
+			continue
+		}
+		component := func(d int) int {
+			if d >= len(block) {
+				return specialComponent(p.Special, 1, 1, 0, 0)
+			}
+			return specialComponent(p.Special, l.Grid[d], block[d], blockIndex[d], blockPos[d])
+		}
+		like := f.Slots[i].Array()
+		if like == nil {
+			f.Slots[i] = value.Cast(value.Int(component(0)), f.Slots[i].Elem())
+			continue
+		}
+		vector := t.newArray(&p.At, like.Elem(), like.Shape()...)
+		for d := range like.Len() {
+			value.SetAt(vector, d, value.Int(component(d)))
+		}
+		f.Slots[i] = value.Short(vector)
+	}
+	return f
+}
+
+func specialComponent(special syntax.Special, grid, block, blockIndex, blockPos int) int {
+	switch special {
+	case syntax.Pos:
+		return blockIndex*block + blockPos
+	case syntax.BlockPos:
+		return blockPos
+	case syntax.BlockDim:
+		return block
+	case syntax.BlockIndex:
+		return blockIndex
+	case syntax.BlockCount:
+		return grid / block
+	default:
+		return 1
+	}
+}
+
+func (l *launch) runPoint(t *thread, f *frame) {
+	t.push(f, l.site)
+	f.execute()
+	t.pop()
+}
+
+// copyOutputs hands on the kernel's outputs, which all its threads have in common.
+func (l *launch) copyOutputs(to, from *frame) {
+	for _, p := range l.Kernel.Func.Outputs {
+		to.Slots[p.Name.Binding.Slot] = from.Slots[p.Name.Binding.Slot]
+	}
+}
+
+// runTogether runs the threads of a block in turn, each up to its next barrier.
+func (l *launch) runTogether(t *thread, frames iter.Seq[*frame]) {
+	type coroutine struct {
+		frame  *frame
+		resume func() (struct{}, bool)
+	}
+	var live []coroutine
+	for f := range frames {
+		resume, stop := iter.Pull(func(yield func(struct{}) bool) {
+			own := &thread{program: t.program, scalar: t.scalar, top: t.top, tries: t.tries, launch: l}
+			own.wait = func() {
+				if !yield(struct{}{}) {
+					panic(abandoned{})
+				}
+			}
+			defer recoverAbandoned()
+			l.runPoint(own, f)
+		})
+		defer stop()
+		live = append(live, coroutine{f, resume})
+	}
+	for len(live) > 0 {
+		waiting := live[:0]
+		for _, c := range live {
+			l.copyOutputs(c.frame, l.start)
+			if _, atBarrier := c.resume(); atBarrier {
+				waiting = append(waiting, c)
+			}
+			l.copyOutputs(l.start, c.frame)
+		}
+		live = waiting
+	}
+}
+
+// abandoned is the panic that ends a thread at a barrier after another has failed.
+type abandoned struct{}
+
+func recoverAbandoned() {
+	if r := recover(); r != nil && r != (abandoned{}) {
+		panic(r)
+	}
+}
+
+func isShared(name string) bool { return name == "shared" || name == "shared_zeros" }
+
+// sharedArray implements shared and shared_zeros.
+func (t *thread) sharedArray(dims []value.Value) value.Value {
+	if t.launch == nil {
+		t.failf(t.site.at, "shared memory exists only inside a kernel")
+	}
+	if _, made := t.launch.shared[t.site]; !made {
+		t.launch.shared[t.site] = t.constructArray(t.site, value.ArrayOf(value.NumberOf(t.scalar), syntax.AnyExtent), dims)
+	}
+	return t.launch.shared[t.site]
+}

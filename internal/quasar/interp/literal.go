@@ -1,0 +1,175 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// maxText is the most bytes in a string.
+const maxText = 1 << 30
+
+func (t *thread) join(at source.Span, parts ...value.Value) value.Value {
+	texts, size := make([]string, len(parts)), 0
+	for i, part := range parts {
+		texts[i] = value.Format(part)
+		size += len(texts[i])
+	}
+	if size > maxText {
+		t.failf(at, "cannot make a string of %d bytes: the limit is %d", size, maxText)
+	}
+	t.check(at, array.Reserve(size))
+	return value.String(strings.Join(texts, ""))
+}
+
+func (c *compiler) interpolation(e *syntax.Interpolation) evaluator {
+	parts := c.exprs(e.Parts)
+	return func(f *frame) value.Value { return f.t.join(e.At, evaluateAll(f, parts)...) }
+}
+
+func (c *compiler) cellLit(e *syntax.CellLit) evaluator {
+	elems := c.exprs(e.Elems)
+	return func(f *frame) value.Value { return f.t.cellOf(evaluateAll(f, elems)) }
+}
+
+func (t *thread) cellOf(items []value.Value) value.Value {
+	items = slices.Clone(items)
+	for i, item := range items {
+		items[i] = t.unshared(item)
+	}
+	return value.CellOf(items...)
+}
+
+func (t *thread) newArray(at *source.Span, elem array.Elem, extents ...int) *array.Array {
+	a, err := value.NewArray(elem, extents...)
+	t.check(*at, err)
+	return a
+}
+
+// holdsExactly reports whether scalar has the int n. Host vectors of ints hold scalars unless that
+// would change one, which as an index or an extent must stay exact.
+func (t *thread) holdsExactly(n value.Value) bool {
+	return value.Scalar(t.scalar, n.Float()).Float() == n.Float()
+}
+
+func (c *compiler) rangeOf(e *syntax.Range) func(*frame) value.Range {
+	first, step, last := c.expr(e.First), constant(value.Int(1)), c.expr(e.Last)
+	if e.Step != nil {
+		step = c.expr(e.Step)
+	}
+	return func(f *frame) value.Range {
+		r, err := value.NewRange(first(f), step(f), last(f), f.t.scalar)
+		f.t.check(e.At, err)
+		return r
+	}
+}
+
+func (c *compiler) rangeLit(e *syntax.Range) evaluator {
+	evaluate, device := c.rangeOf(e), c.Device
+	return func(f *frame) value.Value {
+		t, r := f.t, evaluate(f)
+		elem := t.scalar
+		if r.First.IsInt() && r.Count > 0 {
+			farthest := max(r.First.Int(), -r.First.Int(), r.At(r.Count-1).Int(), -r.At(r.Count-1).Int())
+			if device || farthest > 1<<24 && elem == array.Float32 {
+				elem = array.Int32
+			}
+		}
+		a := t.newArray(&e.At, elem, r.Count)
+		for k := range r.Count {
+			value.SetAt(a, k, r.At(k))
+		}
+		if device {
+			return shortIfItFits(value.OfArray(a))
+		}
+		return value.OfArray(a)
+	}
+}
+
+func (c *compiler) arrayLit(e *syntax.ArrayLit) evaluator {
+	elems, device := c.exprs(e.Elems), c.Device
+	levels := 0 // of brackets inside these
+	for inner := e; len(inner.Elems) > 0; levels++ {
+		var nested bool
+		if inner, nested = inner.Elems[0].(*syntax.ArrayLit); !nested {
+			break
+		}
+	}
+	return func(f *frame) value.Value {
+		t := f.t
+		base := len(t.args)
+		for _, elem := range elems {
+			v := elem(f)
+			t.args = append(t.args, v)
+		}
+		v := t.arrayOf(&e.At, t.args[base:], levels, device)
+		t.dropArgs(base)
+		if device {
+			return shortIfItFits(v)
+		}
+		return v
+	}
+}
+
+// arrayOf stacks arrays, or joins numbers and vectors. Any other item makes it a cell vector.
+func (t *thread) arrayOf(at *source.Span, items []value.Value, levels int, device bool) value.Value {
+	elem, count, stacks, needsInts := array.Int32, 0, len(items) > 0, device && len(items) > 0
+	for _, item := range items {
+		switch a := item.Array(); {
+		case a != nil:
+			elem, count = numeric.Widest(elem, a.Elem()), count+a.Len()
+		case item.IsNumber():
+			elem, count, stacks = numeric.Widest(elem, item.Elem()), count+1, false
+			needsInts = needsInts || item.IsInt() && !t.holdsExactly(item)
+		default:
+			return t.cellOf(items)
+		}
+	}
+	if elem == array.Int32 && !needsInts {
+		elem = t.scalar
+	}
+	var result *array.Array
+	if stacks {
+		result = t.newArray(at, elem, t.stackedShape(at, items, levels)...)
+	} else {
+		result = t.newArray(at, elem, 1, count)
+	}
+	next := 0
+	for _, item := range items {
+		if item.IsNumber() {
+			value.SetAt(result, next, item)
+			next++
+			continue
+		}
+		if !stacks && value.Rank(item.Shape()) > 1 {
+			t.failf(*at, "cannot join %s with numbers", value.Describe(item))
+		}
+		for i := range item.Len() {
+			value.SetAt(result, next, item.Item(i))
+			next++
+		}
+	}
+	return value.OfArray(result)
+}
+
+func (t *thread) stackedShape(at *source.Span, items []value.Value, levels int) []int {
+	shape := items[0].Shape()
+	for _, item := range items {
+		if !slices.Equal(item.Shape(), shape) {
+			t.fail(source.Errorf(*at, "cannot stack arrays of sizes %s and %s", array.FormatShape(shape), array.FormatShape(item.Shape())).
+				Note(source.Span{}, "[u, v] makes u and v the rows of a matrix; horzcat joins them"))
+		}
+	}
+	switch {
+	case len(items) == 1 && levels == 0:
+		return shape
+	case value.Rank(shape) == 1 && levels < 2:
+		shape = shape[1:]
+	}
+	return append([]int{len(items)}, shape...)
+}

@@ -1,0 +1,174 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+// load runs a module's top level, once, and returns its variables.
+func (t *thread) load(m *syntax.Module) *frame {
+	if f := t.modules[m]; f != nil {
+		return f
+	}
+	f := t.define(m)
+	t.modules[m] = f
+	t.push(f, t.currentSite())
+	f.code.body(f)
+	t.pop()
+	return f
+}
+
+// define returns a module's frame with its top-level functions and types in place.
+func (t *thread) define(m *syntax.Module) *frame {
+	code := newFunction(t.program, m.Top)
+	code.isModule = true
+	code.compile()
+	f := code.newFrame()
+	f.t = t
+	for _, s := range m.Hoisted { // classes first, so that types can name those that follow them
+		if def, ok := s.(*syntax.TypeDef); ok && def.Alias == nil {
+			f.declareClass(def)
+		}
+	}
+	for _, s := range m.Hoisted {
+		switch def := s.(type) {
+		case *syntax.TypeDef:
+			// A type that names an unknown one fails when its statement is reached.
+			_ = f.defineType(def)
+		case *syntax.FuncDef:
+			f.addFunctions(def.Name.Binding.Slot, value.OfFunction(f.newClosure(code.nested(def.Func))), false)
+		}
+	}
+	return f
+}
+
+func (c *compiler) importStmt(s *syntax.Import) executor {
+	site := &callSite{at: s.At}
+	return func(f *frame) flow {
+		if s.Module == nil {
+			return proceeding
+		}
+		outer := f.t.site
+		f.t.site = site
+		exported := f.t.load(s.Module).Slots
+		f.t.site = outer
+		for i, b := range s.Names {
+			f.receive(b.Slot, exported[s.Slots[i]])
+		}
+		return proceeding
+	}
+}
+
+// receive binds an imported value. It does not displace the importer's own functions.
+func (f *frame) receive(slot int, v value.Value) {
+	own := f.Slots[slot]
+	switch {
+	case !v.IsDefined():
+	case value.Candidates(own) == nil && (classOf(own) == nil || value.Candidates(v) == nil):
+		f.Slots[slot] = v
+	case classOf(v) != nil:
+		f.Slots[slot] = v
+		f.addFunctions(slot, own, false)
+	case value.Candidates(v) != nil:
+		f.addFunctions(slot, v, true)
+	}
+}
+
+func classOf(v value.Value) *value.Class {
+	if t := v.Type(); t != nil {
+		return t.Class
+	}
+	return nil
+}
+
+// addFunctions adds overloads to a variable, or constructors to the class that it holds. Of two that
+// fit equally well the later in the list is called, so imported ones go first.
+func (f *frame) addFunctions(slot int, added value.Value, imported bool) {
+	place := &f.Slots[slot]
+	if class := classOf(*place); class != nil {
+		place = &class.Constructors
+	}
+	fresh := value.Candidates(added)
+	kept := slices.DeleteFunc(slices.Clone(value.Candidates(*place)), func(old *value.Closure) bool {
+		return slices.ContainsFunc(fresh, func(c *value.Closure) bool { return c.Func == old.Func }) ||
+			!imported && old.Func.Name != fresh[0].Func.Name // the variable merely held another function
+	})
+	switch {
+	case len(kept) == 0:
+		*place = added
+	case imported:
+		*place = value.OfFunction(&value.Overloads{Funcs: slices.Concat(fresh, kept)})
+	default:
+		*place = value.OfFunction(&value.Overloads{Funcs: append(kept, fresh...)})
+	}
+}
+
+// newClosure returns a closure that has captured nothing yet.
+func (f *frame) newClosure(code *function) *value.Closure {
+	return &value.Closure{Func: code.Function, Captured: make([]value.Value, len(code.Captures)), Outer: &f.Frame, Code: code}
+}
+
+func (f *frame) capture(c *value.Closure) {
+	complete := true
+	for i, b := range c.Func.Captures {
+		c.Captured[i] = f.Slots[b.Outer.Slot]
+		complete = complete && c.Captured[i].IsDefined()
+	}
+	if complete {
+		c.Outer = nil // let go of the variables that it has no use for
+	}
+}
+
+func (c *compiler) funcDef(def *syntax.FuncDef) executor {
+	code, slot := c.nested(def.Func), def.Name.Binding.Slot
+	hoisted := c.isModule && c.blocks == 1
+	return func(f *frame) flow {
+		defined := f.Slots[slot]
+		if class := classOf(defined); class != nil {
+			defined = class.Constructors
+		}
+		candidates := value.Candidates(defined)
+		if i := slices.IndexFunc(candidates, func(c *value.Closure) bool { return c.Func == def.Func }); i >= 0 && hoisted {
+			f.capture(candidates[i])
+			return proceeding
+		}
+		closure := f.newClosure(code)
+		f.addFunctions(slot, value.OfFunction(closure), false)
+		f.capture(closure)
+		return proceeding
+	}
+}
+
+func (f *frame) declareClass(def *syntax.TypeDef) {
+	class := &value.Class{Def: def}
+	for _, field := range def.Fields {
+		class.Names = append(class.Names, field.Name)
+		class.Types = append(class.Types, value.Any)
+	}
+	f.Slots[def.Name.Binding.Slot] = value.OfType(&value.Type{Kind: value.ClassType, Class: class})
+}
+
+// defineType looks up the types that a definition names.
+func (f *frame) defineType(def *syntax.TypeDef) error {
+	place := &f.Slots[def.Name.Binding.Slot]
+	if def.Alias != nil {
+		alias, err := value.EvalType(def.Alias, f.Slots, f.t.scalar)
+		if err == nil {
+			*place = value.OfType(alias)
+		}
+		return err
+	}
+	if class := classOf(*place); class == nil || class.Def != def {
+		f.declareClass(def)
+	}
+	for i, field := range def.Fields {
+		t, err := value.EvalType(field.Type, f.Slots, f.t.scalar)
+		if err != nil {
+			return err
+		}
+		classOf(*place).Types[i] = t
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+// due counts an occasion at a site, which is nil if there is no accelerator, and reports whether to offer it.
+func (t *thread) due(site *Site) bool {
+	if site == nil || t.launch != nil {
+		return false
+	}
+	site.Visits++
+	if site.Skip > 0 {
+		site.Skip--
+		return false
+	}
+	return true
+}
+
+func (t *thread) offer(site *Site, f *frame) Offer {
+	return Offer{Thread: t, Site: site, Frame: &f.Frame, InTry: t.tries > 0}
+}
+
+// newSite returns nil if there is nobody to make offers to.
+func (c *compiler) newSite(node syntax.Node) *Site {
+	if c.options.Accelerator == nil {
+		return nil
+	}
+	return &Site{Node: node}
+}
+
+// offerLoop returns whether the loop is over, and if so how control goes on.
+func (f *frame) offerLoop(site *Site, rest *Rounds) (flow, bool) {
+	outcome, err := f.t.options.Accelerator.Loop(f.t.offer(site, f), rest)
+	f.t.check(site.Node.Span(), err)
+	if outcome == Returned {
+		return returning, true
+	}
+	return proceeding, outcome == Finished
+}
+
+// offering returns an evaluator that offers e before it falls back on interpret.
+func (c *compiler) offering(e syntax.Expr, interpret evaluator) evaluator {
+	site := c.newSite(e)
+	if site == nil {
+		return interpret
+	}
+	slots := arrayOperands(e)
+	if slots == nil {
+		return interpret
+	}
+	accelerator := c.options.Accelerator
+	least := accelerator.MinElements()
+	return func(f *frame) value.Value {
+		for _, slot := range slots {
+			if !isLarge(f.Slots[slot], least) {
+				continue
+			}
+			if f.t.due(site) {
+				result, done, err := accelerator.Expr(f.t.offer(site, f))
+				if f.t.check(e.Span(), err); done {
+					return result
+				}
+			}
+			break
+		}
+		return interpret(f)
+	}
+}
+
+func isLarge(v value.Value, least int) bool {
+	return v.Kind() == value.ArrayKind && v.Array().Len() >= least
+}
+
+// arrayOperands returns the slots of the variables that e may use as whole arrays or slices.
+func arrayOperands(e syntax.Expr) []int {
+	var slots []int
+	var visit func(syntax.Node) bool
+	visit = func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			if n.Binding.Scope == syntax.Local {
+				slots = append(slots, n.Binding.Slot)
+			}
+		case *syntax.Assign:
+			if _, isName := n.Value.(*syntax.Name); n.Op != syntax.NoOp || isSlice(n.Target) {
+				return true
+			} else if !isName {
+				syntax.Walk(n.Value, visit)
+			}
+			return false
+		case *syntax.Index:
+			return isSlice(n)
+		case *syntax.Call:
+			name, ok := n.Func.(*syntax.Name)
+			return !ok || name.Text != "size" && name.Text != "numel"
+		case *syntax.Lambda:
+			return false
+		}
+		return true
+	}
+	syntax.Walk(e, visit)
+	slices.Sort(slots)
+	return slices.Compact(slots)
+}
+
+// isSlice reports whether e indexes with a colon or a range.
+func isSlice(e syntax.Expr) bool {
+	index, ok := e.(*syntax.Index)
+	return ok && slices.ContainsFunc(index.Indices, func(i syntax.Expr) bool {
+		switch i.(type) {
+		case *syntax.Colon, *syntax.Range:
+			return true
+		}
+		return false
+	})
+}
+
+// isArrayWork reports whether e is of a form that Accelerator.Expr is offered.
+func isArrayWork(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *syntax.Unary, *syntax.Binary:
+		return true
+	case *syntax.Call:
+		name, ok := e.Func.(*syntax.Name)
+		return ok && name.Binding.Scope == syntax.Library && slices.Contains(reductions, name.Text) ||
+			ok && name.Binding.Scope == syntax.Library && numeric.Lookup(name.Text) != nil
+	}
+	return isSlice(e)
+}
+
+var reductions = []string{"sum", "prod", "mean", "min", "max", "any", "all", "dotprod"}
+
+// offerMap offers an element-wise operation if an operand is large.
+func (t *thread) offerMap(site *callSite, fn *numeric.Func, operands []value.Value) (value.Value, bool) {
+	accelerator := t.options.Accelerator
+	if site.offer == nil {
+		return value.Value{}, false
+	}
+	least := accelerator.MinElements()
+	if !slices.ContainsFunc(operands, func(v value.Value) bool { return isLarge(v, least) }) || !t.due(site.offer) {
+		return value.Value{}, false
+	}
+	result, done, err := accelerator.Map(t.offer(site.offer, t.top), fn, slices.Clone(operands))
+	t.check(site.at, err)
+	return result, done
+}

@@ -1,0 +1,211 @@
+package interp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+const (
+	// MaxCallDepth is how deep calls may nest.
+	MaxCallDepth = 20_000
+	// maxHeight bounds the sum of the heights of the active functions' trees, and so Go's stack.
+	maxHeight = 1_000_000
+)
+
+// thread is a line of execution: the program's own, or a kernel's point that waits at barriers.
+type thread struct {
+	*program
+	scalar array.Elem
+
+	top   *frame
+	site  *callSite // of the built-in function being called
+	tries int
+
+	args    []value.Value // a stack of evaluated arguments
+	axes    []axis        // a stack of evaluated indices
+	offsets []int         // scratch space for one selection
+
+	launch *launch // the innermost that this thread is a point of
+	wait   func()  // suspends the point at a barrier, if it has a coroutine
+}
+
+// frame is an active call, or a module.
+type frame struct {
+	value.Frame
+	t      *thread
+	code   *function
+	caller *frame
+	from   *callSite
+	depth  int
+	height int
+}
+
+// callSite is a place that calls.
+type callSite struct {
+	at     source.Span
+	args   []syntax.Expr // if they correspond one to one to the values passed
+	device bool
+	offer  *Site
+}
+
+// argument returns the place of the i'th argument, as nearly as it is known.
+func (s *callSite) argument(i int) source.Span {
+	if i < len(s.args) {
+		return s.args[i].Span()
+	}
+	return s.at
+}
+
+func (t *thread) push(f *frame, from *callSite) {
+	f.t, f.caller, f.from, f.depth, f.height = t, t.top, from, 1, f.code.height
+	if t.top != nil {
+		f.depth += t.top.depth
+		f.height += t.top.height
+	}
+	if f.depth > MaxCallDepth || f.height > maxHeight {
+		t.fail(source.Errorf(from.at, "recursion is too deep: %d calls are active", f.depth-1).
+			Note(source.Span{}, "check that `%s` has a case that does not call it again", f.Func.Name))
+	}
+	t.poll(&from.at)
+	t.top = f
+}
+
+func (t *thread) pop() { t.top = t.top.caller }
+
+// dropArgs pops the argument stack, letting go of the values.
+func (t *thread) dropArgs(base int) {
+	clear(t.args[base:])
+	t.args = t.args[:base]
+}
+
+func (t *thread) poll(at *source.Span) {
+	if t.cancelled.Load() {
+		t.check(*at, t.ctx.Err())
+	}
+}
+
+// failure is the panic that carries an error of the program. Its stack is complete.
+type failure struct{ *source.Diagnostic }
+
+func (f failure) Unwrap() error { return f.Diagnostic }
+
+// fail adds the active calls to d and raises it.
+func (t *thread) fail(d *source.Diagnostic) {
+	for f := t.top; f != nil; f = f.caller {
+		if f.caller != nil || !f.code.isModule {
+			d.Stack = append(d.Stack, source.Call{Function: f.Func.Name, From: f.from.at})
+		}
+	}
+	panic(failure{d})
+}
+
+func (t *thread) failf(at source.Span, format string, args ...any) {
+	t.fail(source.Errorf(at, format, args...))
+}
+
+// check raises err, if it is not nil.
+func (t *thread) check(at source.Span, err error) {
+	if err != nil {
+		t.raise(at, err)
+	}
+}
+
+func (t *thread) raise(at source.Span, err error) {
+	if raised, ok := errors.AsType[failure](err); ok {
+		panic(raised)
+	}
+	d := source.Diagnostic{Span: at, Message: err.Error(), Cause: err}
+	if placed, ok := errors.AsType[*source.Diagnostic](err); ok {
+		d = *placed
+		d.Stack = slices.Clip(d.Stack)
+		if d.Span.File == nil {
+			d.Span = at
+		}
+	}
+	if errors.Is(err, context.Canceled) {
+		d.Message = "interrupted"
+	}
+	t.fail(&d)
+}
+
+// protect runs body and returns the failure that ends it, if any, with the thread as it was before.
+func (t *thread) protect(body func()) (err error) {
+	saved := *t
+	defer func() {
+		r := recover()
+		if r == nil {
+			return
+		}
+		raised, ok := r.(failure)
+		if !ok {
+			panic(r)
+		}
+		t.dropArgs(len(saved.args))
+		saved.args = t.args
+		saved.axes = t.axes[:len(saved.axes)]
+		*t, err = saved, raised
+	}()
+	body()
+	return nil
+}
+
+// Context implements value.Thread.
+func (t *thread) Context() context.Context { return t.ctx }
+
+// Scalar implements value.Thread.
+func (t *thread) Scalar() array.Elem { return t.scalar }
+
+// Stdout implements value.Thread.
+func (t *thread) Stdout() io.Writer { return t.options.Stdout }
+
+// Stderr implements value.Thread.
+func (t *thread) Stderr() io.Writer { return t.options.Stderr }
+
+// Dir implements value.Thread.
+func (t *thread) Dir() string { return t.dir }
+
+// CallSite implements value.Thread.
+func (t *thread) CallSite() source.Span {
+	at := t.currentSite().at
+	for f := t.top; f != nil && (at.File == nil || at.File.Library); f = f.caller {
+		at = f.from.at
+	}
+	return at
+}
+
+func (t *thread) currentSite() *callSite {
+	if t.site == nil {
+		return &callSite{}
+	}
+	return t.site
+}
+
+// Call implements value.Thread.
+func (t *thread) Call(fn value.Value, args ...value.Value) (result value.Value, err error) {
+	err = t.protect(func() { result = t.call(&callSite{at: t.currentSite().at}, fn, args, nil) })
+	return result, err
+}
+
+// Global implements value.Thread.
+func (t *thread) Global(name string) (value.Value, bool) {
+	v := t.lookup(name)
+	return v, v.IsDefined()
+}
+
+// State implements value.Thread.
+func (t *thread) State(key any, create func() any) any {
+	if _, ok := t.state[key]; !ok {
+		t.state[key] = create()
+	}
+	return t.state[key]
+}
+
+// AtExit implements value.Thread.
+func (t *thread) AtExit(work func() error) { t.atExit = append(t.atExit, work) }
