@@ -66,6 +66,7 @@ func (s selection) compareIntegers(op ir.Op, x, y *ir.Value) codegen.Cond {
 	switch {
 	case !ok:
 		s.EmitFlags(s.Operands(inst{Op: cmp, Size: codegen.SizeOf(t), Fold: either}, x, y))
+	case n == 0 && (op == ir.OpEq || op == ir.OpNe) && s.flagsFromSum(x):
 	case n != 0 || !s.Absorbs(x, ir.OpAnd):
 		s.flags(cmpImm, t, n, x)
 	default:
@@ -76,6 +77,16 @@ func (s selection) compareIntegers(op ir.Op, x, y *ir.Value) codegen.Cond {
 		}
 	}
 	return cond
+}
+
+// flagsFromSum reports whether the instruction that has just added a constant, giving x, now sets the flags.
+func (s selection) flagsFromSum(x *ir.Value) bool {
+	sum := s.Latest(s.Reg(x))
+	if sum == nil || sum.Op != addImm || sum.Src[0] == memory {
+		return false
+	}
+	sum.Op, sum.Tie, sum.Fold, sum.Effect = addToImm, first, 0, true
+	return true
 }
 
 // testLanes tests whether all, or else any, lanes of a mask are true. Of its operands x and y, vtestps says

@@ -41,7 +41,6 @@ func (l *lowering) lowerCall(v *ir.Value) {
 	} else {
 		l.module.exitSlots = max(l.module.exitSlots, len(v.Args), len(v.Results))
 	}
-	l.calls = true
 	l.defineAll(v.Results, l.transfer(in, passing, l.operands(v.Args), ir.TypesOf(v.Results)))
 }
 
@@ -116,6 +115,5 @@ func (m *module) lowerEntry(f *ir.Func) *lowering {
 	results := l.transfer(Inst{Op: regalloc.Call, Imm: int64(m.labels[f])}, m.machine.Arguments, typed(args, params), f.Results)
 	l.transfer(Inst{Op: regalloc.Return}, fromGo, typed(results, f.Results), nil)
 	l.end()
-	l.calls = true
 	return l
 }

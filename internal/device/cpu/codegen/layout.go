@@ -10,45 +10,10 @@ import (
 // functionAlignment is the multiple of bytes at which functions start.
 const functionAlignment = 16
 
-// frame is a function's part of the stack. From the stack pointer up, it holds the link register, the spill
-// slots and the buffers.
-type frame struct{ spills, locals, size int }
-
-func (l *lowering) layOutFrame(spillBytes int) frame {
-	if spillBytes == 0 && l.locals == 0 && !l.calls {
-		return frame{}
-	}
-	m := l.machine
-	f := frame{spills: roundUp(m.LinkBytes, m.VectorBytes)}
-	end := f.spills + spillBytes
-	if l.locals > 0 {
-		f.locals = roundUp(end, m.VectorBytes)
-		end = f.locals + l.locals
-	}
-	f.size = roundUp(end+m.CallBytes, m.VectorBytes) - m.CallBytes
-	return f
-}
-
-// resolve makes an instruction's references to the frame concrete.
-func (f frame) resolve(in *Inst, stack Reg) {
-	if in.Op == regalloc.Enter || in.Op == regalloc.Return {
-		in.Imm = int64(f.size)
-	}
-	switch in.Mem.Space {
-	case regalloc.Spills:
-		in.Mem.Disp += int32(f.spills)
-	case regalloc.Locals:
-		in.Mem.Disp += int32(f.locals)
-	default:
-		return
-	}
-	in.Mem.Space, in.Mem.Base = regalloc.Absolute, stack
-}
-
 // assemble allocates a function's registers and appends its code.
 func (m *module) assemble(l *lowering, entry Label, name string) {
 	a := m.assembler
-	frame := l.layOutFrame(regalloc.Allocate(l.code, m.machine.Registers))
+	l.layOutFrame(regalloc.Allocate(l.code, m.machine.Registers))
 	labels := make([]Label, len(l.code.Blocks))
 	for i := range labels {
 		labels[i] = a.NewLabel()
@@ -68,7 +33,6 @@ func (m *module) assemble(l *lowering, entry Label, name string) {
 		for k := range b.Insts {
 			in := &b.Insts[k]
 			m.noteOrigin(in.Origin)
-			frame.resolve(in, m.machine.Stack)
 			m.target.Encode(a, in)
 		}
 		var next *block

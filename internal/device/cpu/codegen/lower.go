@@ -17,9 +17,8 @@ type lowering struct {
 	block   *block // being filled; nil where control cannot get
 	rarity  int
 	reached map[*block]bool
-	scopes  map[*ir.Value]*block // where a break goes
-	locals  int                  // the bytes of the frame's buffers
-	calls   bool
+	scopes  map[*ir.Value]exit // where a break goes
+	locals  int                // the bytes of the frame's buffers
 }
 
 func (m *module) newLowering(f *ir.Func) *lowering {
@@ -29,7 +28,7 @@ func (m *module) newLowering(f *ir.Func) *lowering {
 			facts:     make([]fact, f.NumValues(), f.NumValues()+f.NumValues()/8+8),
 			constants: map[constantKey]Reg{}, shared: map[Inst]Reg{},
 		},
-		module: m, reached: map[*block]bool{}, scopes: map[*ir.Value]*block{},
+		module: m, reached: map[*block]bool{}, scopes: map[*ir.Value]exit{},
 	}
 	l.origin = m.originOf(f.Site)
 	entry := &block{}
@@ -58,31 +57,24 @@ func (m *module) lowerFunc(f *ir.Func) *lowering {
 
 // exit is where a block's yield goes: to another block, or out of the function.
 type exit struct {
-	to      *block
+	join    *block
 	returns *convention
 }
 
 // lowerBlock lowers b to its end.
 func (l *lowering) lowerBlock(b *ir.Block, yield exit) {
-	values := b.Values
-	// Returning from each arm of a final `if` spares the paths from agreeing on registers.
-	var last *ir.Value
-	if n := len(values); yield.returns != nil && n > 0 && b.End.Op == ir.OpYield &&
-		values[n-1].Op == ir.OpIf && slices.Equal(values[n-1].Results, b.End.Args) {
-		values, last = values[:n-1], values[n-1]
+	// Returning from each path of a final construct spares the paths from agreeing on registers and a frame.
+	if n := len(b.Values); yield.returns != nil && n > 0 && b.End.Op == ir.OpYield {
+		if last := b.Values[n-1]; (last.Op == ir.OpIf || last.Op == ir.OpScope) && slices.Equal(last.Results, b.End.Args) {
+			if l.lowerValues(b.Values[:n-1]) {
+				l.origin = l.module.originOf(last.Site)
+				l.lowerPaths(last, yield)
+			}
+			return
+		}
 	}
-	switch {
-	case !l.lowerValues(values):
-	case last != nil:
-		l.origin = l.module.originOf(last.Site)
-		l.lowerArms(last, yield)
-	case b.End.Op != ir.OpYield:
-		l.leave(b.End)
-	case yield.returns != nil:
-		l.transfer(Inst{Op: regalloc.Return}, *yield.returns, l.operands(b.End.Args), nil)
-		l.end()
-	default:
-		l.jump(yield.to, l.regs(b.End.Args))
+	if l.lowerValues(b.Values) {
+		l.terminate(b.End, yield)
 	}
 }
 
@@ -111,20 +103,16 @@ func (l *lowering) lowerValue(v *ir.Value) {
 		l.EmitEffect(Inst{Op: Poll})
 	case ir.OpCall, ir.OpExit:
 		l.lowerCall(v)
-	case ir.OpIf:
+	case ir.OpIf, ir.OpScope:
 		join := l.newJoin(v.Results)
-		l.lowerArms(v, exit{to: join})
-		l.startJoin(join, v.Results)
-	case ir.OpScope:
-		join := l.newJoin(v.Results)
-		l.scopes[v] = join
-		l.lowerBlock(v.Body(), exit{to: join})
+		l.lowerPaths(v, exit{join: join})
 		l.startJoin(join, v.Results)
 	case ir.OpLoop:
 		header := l.newJoin(v.Carried())
 		l.jump(header, l.regs(v.Initial()))
-		defer l.startLoop(v, header)()
-		l.lowerBlock(v.Body(), exit{to: header})
+		outer := l.startLoop(v, header)
+		l.lowerBlock(v.Body(), exit{join: header})
+		l.loop = outer
 	case ir.OpFor:
 		l.lowerFor(v)
 	default:
@@ -135,17 +123,30 @@ func (l *lowering) lowerValue(v *ir.Value) {
 	}
 }
 
-// leave ends the block with a break, or because control never gets here.
-func (l *lowering) leave(end *ir.Value) {
+// terminate ends the block as an IR terminator says.
+func (l *lowering) terminate(end *ir.Value, to exit) {
 	if end.Op == ir.OpBreak {
-		l.jump(l.scopes[end.Owner], l.regs(end.Args))
-		return
+		to = l.scopes[end.Owner]
 	}
-	l.EmitEffect(Inst{Op: Trap})
-	l.end()
+	switch {
+	case end.Op == ir.OpUnreachable:
+		l.EmitEffect(Inst{Op: Trap})
+		l.end()
+	case to.returns != nil:
+		l.transfer(Inst{Op: regalloc.Return}, *to.returns, l.operands(end.Args), nil)
+		l.end()
+	default:
+		l.jump(to.join, l.regs(end.Args))
+	}
 }
 
-func (l *lowering) lowerArms(v *ir.Value, yield exit) {
+// lowerPaths lowers the blocks of an `if` or a scope.
+func (l *lowering) lowerPaths(v *ir.Value, yield exit) {
+	if v.Op == ir.OpScope {
+		l.scopes[v] = yield
+		l.lowerBlock(v.Body(), yield)
+		return
+	}
 	arms := [2]*block{{Rarity: l.rarity}, {Rarity: l.rarity}}
 	if v.Int != 0 || fails(v.Blocks[0]) {
 		arms[0].Rarity++
@@ -215,9 +216,9 @@ func (l *lowering) lowerFor(v *ir.Value) {
 	}
 	header := l.newJoin(v.Body().Params)
 	l.jump(header, append([]Reg{l.Reg(first)}, initial...))
-	finish := l.startLoop(v, header)
+	outer := l.startLoop(v, header)
 	if end := v.Body().End; l.lowerValues(v.Body().Values) && end.Op != ir.OpYield {
-		l.leave(end)
+		l.terminate(end, exit{})
 	} else if l.block != nil {
 		l.origin = l.module.originOf(v.Site)
 		next := l.Derive(ir.OpAdd, ir.I32, counter, l.DeriveConst(ir.I32, step))
@@ -228,16 +229,15 @@ func (l *lowering) lowerFor(v *ir.Value) {
 		l.start(done)
 		l.jump(join, carried)
 	}
-	finish()
+	l.loop = outer
 	l.startJoin(join, v.Results)
 }
 
-// startLoop starts the body of a loop, and returns the function that finishes it.
-func (l *lowering) startLoop(v *ir.Value, header *block) func() {
-	outer := l.loop
-	l.loop = v
+// startLoop starts the body of a loop, and returns the loop around it.
+func (l *lowering) startLoop(v *ir.Value, header *block) (outer *ir.Value) {
+	outer, l.loop = l.loop, v
 	l.startJoin(header, v.Body().Params)
-	return func() { l.loop = outer }
+	return outer
 }
 
 // newJoin returns a block with a parameter for each value.

@@ -147,6 +147,15 @@ func (s *Selector) EmitEffect(in Inst) {
 // ends the block, must be the one that reads them.
 func (s *Selector) EmitFlags(in Inst) { s.append(in) }
 
+// Latest returns the instruction that defines r if it is the last one emitted in this block, or else nil. A
+// Target may turn it into a form that also sets the flags, and then gives it Effect.
+func (s *Selector) Latest(r Reg) *Inst {
+	if n := len(s.insts); n > 0 && s.insts[n-1].Dst == r {
+		return &s.insts[n-1]
+	}
+	return nil
+}
+
 func (s *Selector) append(in Inst) {
 	in.Origin = s.origin
 	s.insts = append(s.insts, in)

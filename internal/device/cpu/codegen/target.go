@@ -56,7 +56,8 @@ type Target interface {
 	//	Call      calls Label(Imm)
 	//	Leave     stores the int32 Imm at exec.StatusOffset, and calls the address at exec.LeaveOffset
 	//
-	// Enter and Return have Imm 0 in a function that needs no frame, and so makes no call.
+	// Enter and Return have Imm 0 on a path that needs no frame, and so makes no call. Enter may come after a
+	// function's first instructions, and may change the flags but no register that can be allocated.
 	Encode(a *Assembler, in *Inst)
 	// AppendJump appends the shortest jump, taken if cond holds, to distance bytes past its own start.
 	AppendJump(code []byte, cond Cond, distance int) []byte

@@ -4,7 +4,7 @@ package regalloc
 type Loop struct {
 	Header, Latch *Block
 	Parent        *Loop
-	// Innermost says that it contains no other loop.
+	// Innermost says that it contains no other loop, except in rare blocks.
 	Innermost bool
 
 	depth   int
@@ -100,7 +100,7 @@ func collectLoop(header, latch *Block) {
 			inner = inner.Parent
 		}
 		if inner != l {
-			inner.Parent, l.Innermost = l, false
+			inner.Parent, l.Innermost = l, l.Innermost && !l.usually(inner.Header)
 			pending = append(pending, inner.Header.preds[0])
 		}
 	}
