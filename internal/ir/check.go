@@ -41,6 +41,8 @@ func (e *Violation) Error() string {
 	return fmt.Sprintf("function %s: `%s`: %s", e.Func.Name, describe(e.Func, e.Value), e.Reason)
 }
 
+var errWrongShape = errors.New("it has the wrong number of operands, blocks or parameters")
+
 type checker struct {
 	f       *Func
 	members map[*Func]bool
@@ -127,7 +129,7 @@ func (c *checker) operation(v *Value, b *Block) error {
 	}
 	for _, result := range v.Results {
 		if result.Op != OpResult || result.Owner != v || !isPassable(result.Type) {
-			return c.blame(v, errors.New("a result has the wrong kind, owner or type"))
+			return c.blame(v, errors.New("a result lacks its type or its owner"))
 		}
 		if err := c.define(result, b); err != nil {
 			return c.blame(v, err)
@@ -139,7 +141,7 @@ func (c *checker) operation(v *Value, b *Block) error {
 // head checks all of an operation but the contents of its blocks.
 func (c *checker) head(v *Value, b *Block) error {
 	if !hasShape(v) {
-		return errors.New("it has the wrong number of operands, blocks or parameters")
+		return errWrongShape
 	}
 	for k, arg := range v.Args {
 		if int(arg.ID) >= len(c.visible) || c.visible[arg.ID] != arg {
