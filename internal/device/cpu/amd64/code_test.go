@@ -52,7 +52,11 @@ func listingOf(t *testing.T, module *ir.Module) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Log("\n" + listing)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log("\n" + listing)
+		}
+	})
 	return listing
 }
 

@@ -18,10 +18,10 @@ const (
 	set                                       // 1 if Cond holds, else 0
 	choose                                    // Src[0] if Cond holds, else Src[1]; tied to either
 	compareSwap                               // replaces Src[0] at Mem by Src[1], and sets the flags; clobbers rax
-	fence
-	fused    // Src[0]*Src[1] + Src[2], with the signs that Imm gives; tied to any
-	gather   // the lanes that the mask Src[0], if any, selects; early, and clobbers ymm15
-	truncate // the float Src[0] as an integer of Size bytes, saturated
+	fence                                     // orders streaming writes
+	fused                                     // Src[0]*Src[1] + Src[2], with the signs that Imm gives; tied to any
+	gather                                    // the lanes that the mask Src[0], if any, selects; early, and clobbers ymm15
+	truncate                                  // the float Src[0] as an integer of Size bytes, saturated
 )
 
 // The values of Imm for fused.

@@ -120,17 +120,16 @@ func (Target) Disassemble(code []byte, at int, name func(offset int) string) (st
 		}
 		return name(int(addr - origin)), addr
 	}
-	for _, arg := range in.Args {
-		if _, ok := arg.(x86asm.Imm); ok && !refersToCode(in) {
-			symbol = nil // an immediate is never an address
-		}
+	if !refersToCode(in) {
+		symbol = nil // or the printer would take an immediate for an address
 	}
 	return x86asm.IntelSyntax(in, uint64(origin+at), symbol), in.Len
 }
 
 func refersToCode(in x86asm.Inst) bool {
 	for _, arg := range in.Args {
-		if mem, ok := arg.(x86asm.Mem); ok && mem.Base == x86asm.RIP {
+		_, relative := arg.(x86asm.Rel)
+		if mem, ok := arg.(x86asm.Mem); relative || ok && mem.Base == x86asm.RIP {
 			return true
 		}
 	}

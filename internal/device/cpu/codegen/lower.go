@@ -48,6 +48,7 @@ func (m *module) lowerFunc(f *ir.Func) *lowering {
 		}
 	}
 	l.code.Reserve(f.NumValues() + f.NumValues()/4)
+	m.assembler.Code = slices.Grow(m.assembler.Code, 8*size)
 	l.insts = make([]Inst, 0, size+size/4+8)
 	convention := m.conventionOf(f)
 	l.defineAll(f.Body.Params, l.transfer(Inst{Op: regalloc.Enter}, convention, nil, ir.TypesOf(f.Body.Params)))

@@ -21,8 +21,8 @@ type context struct {
 	interrupt  atomic.Uint32
 	status     int32
 	leave      uintptr
-	nativeSP   uintptr
-	goState    [4]uintptr // Go's stack, frame and link registers
+	nativeSP   uintptr    //nolint:unused // the trampoline resumes here
+	goState    [4]uintptr //nolint:unused // the trampoline keeps Go's stack, frame and link registers here
 	slots      [MaxSlots]uint64
 }
 

@@ -95,7 +95,7 @@ func (a *allocator) emit(in Inst) {
 func (a *allocator) allocateBlock(b *Block) {
 	a.enterBlock(b)
 	a.block, a.position = b, b.first
-	if room := len(b.Insts) + len(b.Insts)/4 + 4; cap(a.out) < room {
+	if room := len(b.Insts) + len(b.Insts)/2 + 4; cap(a.out) < room {
 		a.out = make([]Inst, 0, max(room, 64))
 	}
 	for i := range b.Insts {

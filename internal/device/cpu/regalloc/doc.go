@@ -9,5 +9,6 @@
 // parameter that it flows into, which leaves most jumps without moves.
 //
 // Time is linear in the instructions, plus the number of values live into each block. A target has at most
-// 64 registers, and control flow must be reducible.
+// 64 registers, and control flow must be reducible. The allocator is tested by running its output: see package
+// targettest.
 package regalloc

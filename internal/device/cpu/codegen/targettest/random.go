@@ -4,7 +4,9 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
@@ -41,6 +43,23 @@ func (s *suite) testPrograms(t *testing.T) {
 // testLarge has far jumps, far constants and a large frame.
 func (s *suite) testLarge(t *testing.T) {
 	s.check(t, "large", s.randomModule(rand.New(rand.NewPCG(1, 1)), 6000, 300))
+}
+
+// testListing disassembles a wide range of instructions, and finds a line for each name that they mention.
+func (s *suite) testListing(t *testing.T) {
+	listing, err := codegen.Listing(s.target, s.randomModule(rand.New(rand.NewPCG(2, 2)), 600, 8))
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := regexp.MustCompile(`\.[LC]\d+`).FindAllString(listing, -1)
+	if len(names) == 0 {
+		t.Error("the listing has no labels")
+	}
+	for _, name := range names {
+		if !strings.Contains(listing, "\n"+name+":") {
+			t.Fatalf("the listing does not define %s", name)
+		}
+	}
 }
 
 func (s *suite) randomModule(random *rand.Rand, statements, width int) *ir.Module {

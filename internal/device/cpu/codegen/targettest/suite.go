@@ -35,6 +35,7 @@ func Run(t *testing.T, target codegen.Target) {
 	t.Run("programs", s.testPrograms)
 	t.Run("programs with few registers", newSuite(t, starve(target)).testPrograms)
 	t.Run("large", s.testLarge)
+	t.Run("listing", s.testListing)
 	t.Run("arguments", s.testArguments)
 	t.Run("recursion", s.testRecursion)
 	t.Run("interruption", s.testInterruption)
