@@ -69,7 +69,8 @@ func CheckFailure(check *ir.Value, numbers []ir.Bits) *Failure {
 	for i, piece := range check.Aux.([]string) {
 		text.WriteString(piece)
 		if i < len(numbers) {
-			text.WriteString(numbers[i].Format(check.Args[1+i].Type))
+			t := check.Args[1+i].Type
+			text.WriteString(numbers[i].Canonical(t).Format(t))
 		}
 	}
 	return &Failure{Site: check.Site, Message: text.String()}

@@ -202,7 +202,11 @@ func (b *Builder) Check(ok *Value, pieces []string, numbers ...*Value) {
 	if ok = b.Decide(ok); ok.IsTrue() {
 		return
 	}
-	b.Emit(OpCheck, Void, 0, pieces, append([]*Value{ok}, numbers...)...)
+	args := []*Value{ok}
+	for _, number := range numbers {
+		args = append(args, b.Convert(ValueOf(number.Type.Storage()), number)) // a truth shows as 0 or 1
+	}
+	b.Emit(OpCheck, Void, 0, pieces, args...)
 	if ok.IsFalse() {
 		b.Unreachable()
 	}

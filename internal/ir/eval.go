@@ -239,13 +239,18 @@ func convert(to, from Type, x Bits) Bits {
 	}
 }
 
-// Identity returns the value of type t that the reduction op leaves its other operand unchanged with.
+// Identity returns the value that a partial result of the reduction op starts from. A partial result
+// joins the total as op(partial, total).
 func Identity(op Op, t Type) Bits {
 	switch {
 	case t.IsFloat() && op == OpAdd:
 		return FloatBits(t, math.Copysign(0, -1))
 	case t.IsFloat() && op == OpMul:
 		return FloatBits(t, 1)
+	case op == OpLesser:
+		return FloatBits(t, math.Inf(1))
+	case op == OpGreater:
+		return FloatBits(t, math.Inf(-1))
 	case t.IsFloat():
 		return FloatBits(t, math.NaN())
 	case op == OpMul, op == OpAnd && t.IsTruth():

@@ -1,6 +1,9 @@
 package ir
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // fold returns a simpler value that equals v bit for bit, or nil. Commutative operands arrive with any
 // constant last.
@@ -73,6 +76,10 @@ func (b *Builder) foldSelect(condition, x, y *Value) *Value {
 		return b.Select(condition, x.Args[1], y)
 	case y.Op == OpSelect && y.Args[0] == condition:
 		return b.Select(condition, x, y.Args[2])
+	case condition.Op == OpLt && condition.Args[0] == x && condition.Args[1] == y:
+		return b.Binary(orderedOp(OpMin, OpLesser, x.Type), x, y)
+	case condition.Op == OpLt && condition.Args[0] == y && condition.Args[1] == x:
+		return b.Binary(orderedOp(OpMax, OpGreater, x.Type), x, y)
 	case x.Type != condition.Type:
 		return nil
 	case x.IsTrue():
@@ -85,6 +92,13 @@ func (b *Builder) foldSelect(condition, x, y *Value) *Value {
 		return b.And(condition, x)
 	}
 	return nil
+}
+
+func orderedOp(forInts, forFloats Op, t Type) Op {
+	if t.IsFloat() {
+		return forFloats
+	}
+	return forInts
 }
 
 func (b *Builder) foldTruth(op Op, x, y *Value) *Value {
@@ -102,6 +116,11 @@ func (b *Builder) foldTruth(op Op, x, y *Value) *Value {
 		return b.Not(x)
 	case op != OpXor && y.Op == op && (y.Args[0] == x || y.Args[1] == x):
 		return y
+	case op == OpAnd && y.Op == OpNot && y.Args[0].Op == OpAnd:
+		// The lanes that stay when some of them leave: x and not (x and c) is x and not c.
+		if k := slices.Index(y.Args[0].Args, x); k >= 0 {
+			return b.And(x, b.Not(y.Args[0].Args[1-k]))
+		}
 	}
 	return nil
 }

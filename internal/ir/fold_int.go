@@ -2,8 +2,8 @@ package ir
 
 import "math/bits"
 
-// splitConstant returns v as rest + c.
-func splitConstant(v *Value) (rest *Value, c int64) {
+// SplitConstant returns v as rest + c.
+func SplitConstant(v *Value) (rest *Value, c int64) {
 	if v.Op == OpAdd && v.Args[1].IsConst() {
 		return v.Args[0], v.Args[1].Int
 	}
@@ -13,8 +13,8 @@ func splitConstant(v *Value) (rest *Value, c int64) {
 // foldInt moves constant terms outwards, so that neighbouring indices share all but their last addition.
 func (b *Builder) foldInt(op Op, x, y *Value) *Value {
 	t := x.Type
-	restX, cx := splitConstant(x)
-	restY, cy := splitConstant(y)
+	restX, cx := SplitConstant(x)
+	restY, cy := SplitConstant(y)
 	switch op {
 	case OpAdd:
 		switch {
@@ -152,6 +152,9 @@ func (b *Builder) foldComparison(op Op, x, y *Value) *Value {
 	return nil
 }
 
+// IsLess reports whether the integer x is certainly below y.
+func IsLess(x, y *Value) bool { return atMost(x, y, 1, 0) }
+
 // atMost reports whether x + margin <= y is certain, in exact arithmetic.
 func atMost(x, y *Value, margin int64, depth int) bool {
 	const maxDepth, safe = 4, 1 << 61
@@ -167,10 +170,10 @@ func atMost(x, y *Value, margin int64, depth int) bool {
 	if x.Range.Min+margin > y.Range.Max || depth == maxDepth {
 		return false
 	}
-	if rest, c := splitConstant(x); c != 0 && cannotWrap(x) {
+	if rest, c := SplitConstant(x); c != 0 && cannotWrap(x) {
 		return atMost(rest, y, margin+c, depth)
 	}
-	if rest, c := splitConstant(y); c != 0 && cannotWrap(y) {
+	if rest, c := SplitConstant(y); c != 0 && cannotWrap(y) {
 		return atMost(x, rest, margin-c, depth)
 	}
 	depth++

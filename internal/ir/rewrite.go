@@ -113,13 +113,8 @@ func (r *Rewriter) Copy(old *Value) {
 		r.Unreachable()
 	case OpPin:
 		r.Bind(old, r.Pin(args[0]))
-	case OpLoad:
-		r.Bind(old, r.Load(Place{args[0], args[1], args[2:]}))
-	case OpStore:
-		r.Store(Place{args[0], args[1], args[2 : len(args)-1]}, args[len(args)-1])
-	case OpAtomic:
-		update := func(x *Value) *Value { return r.Inline(old.Body(), x)[0] }
-		r.Bind(old.Results[0], r.Atomic(Place{args[0], args[1], args[2:]}, update))
+	case OpLoad, OpStore, OpAtomic:
+		r.CopyAccess(old, Place{args[0], args[1], args[2 : 2+len(old.Indices())]})
 	case OpCheck:
 		r.Check(args[0], old.Aux.([]string), args[1:]...)
 	case OpCall, OpService, OpExit:
@@ -135,6 +130,18 @@ func (r *Rewriter) Copy(old *Value) {
 		r.Loop(args, func(carried []*Value) []*Value { return r.Inline(old.Body(), settle(old, carried, args)...) })
 	default:
 		r.Bind(old, r.Emit(old.Op, old.Type, old.Int, old.Aux, args...))
+	}
+}
+
+// CopyAccess emits an old load, store or atomic at another place.
+func (r *Rewriter) CopyAccess(old *Value, place Place) {
+	switch old.Op {
+	case OpLoad:
+		r.Bind(old, r.Load(place))
+	case OpStore:
+		r.Store(place, r.Map(old.Stored()))
+	default:
+		r.Bind(old.Results[0], r.Atomic(place, func(x *Value) *Value { return r.Inline(old.Body(), x)[0] }))
 	}
 }
 

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -9,11 +10,13 @@ import (
 // Module is a set of functions. The first is the entry.
 type Module struct {
 	Funcs []*Func
+	// ExactFailures asks that a failure leave memory just as running in order would, because the program goes on.
+	ExactFailures bool
 }
 
 // NewFunc adds an empty function. Its parameters and body come from a Builder.
 func (m *Module) NewFunc(name string, results ...Type) *Func {
-	f := &Func{Name: name, Results: results}
+	f := &Func{Name: name, Results: results, DisjointParams: len(m.Funcs) == 0}
 	m.Funcs = append(m.Funcs, f)
 	return f
 }
@@ -24,12 +27,22 @@ type Func struct {
 	Site    *source.Site
 	Results []Type
 	Body    *Block
+	// DisjointParams promises that a buffer parameter which is written overlaps no other.
+	DisjointParams bool
+	// Isolated records that a call touches no memory of its caller, and uses no service.
+	Isolated bool
 
 	numValues int32
 }
 
 // NumValues returns a bound on the IDs of the function's values, for side tables.
 func (f *Func) NumValues() int { return int(f.numValues) }
+
+// Insert puts an operation without operands or results at a position in a finished block.
+func (f *Func) Insert(block *Block, at int, op Op) {
+	block.Values = slices.Insert(slices.Clip(block.Values), at, &Value{Op: op, ID: f.numValues, Site: block.End.Site, Block: block})
+	f.numValues++
+}
 
 // Block is a list of operations that run in order.
 type Block struct {
@@ -72,6 +85,9 @@ func (v *Value) IsFalse() bool { return v.Op == OpConst && v.Type.IsTruth() && v
 // Float returns the value of a float constant.
 func (v *Value) Float() float64 { return Bits(v.Int).Float(v.Type) }
 
+// Uses reports whether x is an operand of v.
+func (v *Value) Uses(x *Value) bool { return slices.Contains(v.Args, x) }
+
 // IsLoop reports whether v is a `for` or a `loop`.
 func (v *Value) IsLoop() bool { return v.Op == OpFor || v.Op == OpLoop }
 
@@ -97,6 +113,24 @@ func (v *Value) Initial() []*Value {
 	return v.Args
 }
 
+// Arriving returns the values that the yields and breaks of a construct give for its k-th result or carried value.
+func (v *Value) Arriving(k int) []*Value {
+	var values []*Value
+	for _, block := range v.Blocks {
+		if block.End.Op == OpYield {
+			values = append(values, block.End.Args[k])
+		}
+	}
+	if v.Op == OpScope {
+		for exit := range v.Body().All() {
+			if exit.Op == OpBreak && exit.Owner == v {
+				values = append(values, exit.Args[k])
+			}
+		}
+	}
+	return values
+}
+
 // Schedule returns the schedule of a `for`.
 func (v *Value) Schedule() Schedule { return Schedule(v.Int) }
 
@@ -114,6 +148,14 @@ func (v *Value) IsParallel() bool {
 		}
 	}
 	return true
+}
+
+// MakeSerial makes a `for` run in order.
+func (v *Value) MakeSerial() {
+	v.Int = int64(Serial)
+	for _, carried := range v.Carried() {
+		carried.Int = int64(OpInvalid)
+	}
 }
 
 // CountedBy returns the `for` whose counter v is, or nil.

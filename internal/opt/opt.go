@@ -23,6 +23,18 @@ type Pass struct {
 // Neutral is the pipeline that runs before any device sees a module.
 var Neutral = []Pass{
 	{Name: "promote", Run: Promote, Required: true},
+	{Name: "inline", Run: Inline, Required: true}, // a barrier must stand in the loop that it belongs to
+	{Name: "structure", Run: Structure},
+	{Name: "counters", Run: Counters},
+	{Name: "accumulate", Run: Accumulate},
+	{Name: "parallelize", Run: Parallelize},
+	{Name: "unroll", Run: Unroll}, // spares what parallelize has marked
+	{Name: "atomics", Run: DropAtomics},
+	{Name: "accumulate", Run: Accumulate}, // again: unrolled channels and former atomics are plain elements now
+	{Name: "parallelize", Run: Parallelize},
+	{Name: "forward", Run: Forward},
+	{Name: "hoist", Run: Hoist},
+	{Name: "explain", Run: ExplainLoops},
 }
 
 // Options select and check the passes.
@@ -46,6 +58,9 @@ func (c *Context) Remark(site *source.Site, format string, args ...any) {
 // Run applies each pass to every function, including those that the pass adds, and returns the remarks.
 func Run(m *ir.Module, passes []Pass, options Options) ([]ir.Remark, error) {
 	c := &Context{Module: m}
+	if err := options.verify(m); err != nil {
+		return nil, fmt.Errorf("before the passes: %w", err)
+	}
 	for _, pass := range passes {
 		if !pass.Required && slices.Contains(options.Disabled, pass.Name) {
 			continue
@@ -53,6 +68,16 @@ func Run(m *ir.Module, passes []Pass, options Options) ([]ir.Remark, error) {
 		for i := 0; i < len(m.Funcs); i++ {
 			pass.Run(c, m.Funcs[i])
 		}
+		if err := options.verify(m); err != nil {
+			return nil, fmt.Errorf("after the pass %s: %w", pass.Name, err)
+		}
 	}
 	return c.remarks, nil
+}
+
+func (o Options) verify(m *ir.Module) error {
+	if !o.Verify {
+		return nil
+	}
+	return ir.Check(m)
 }

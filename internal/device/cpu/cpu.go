@@ -1,0 +1,116 @@
+// Package cpu is the device that runs IR as native code on all cores.
+//
+// It outlines each outermost parallel loop as a kernel over a range of iterations, splits borders,
+// vectorises, and lowers the rest to machine-level IR for package codegen. What native code cannot do
+// itself (allocate, fork, fail, call a service) is an exit that a Go loop serves.
+package cpu
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/blazar-lang/blazar/internal/device"
+	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
+	"github.com/blazar-lang/blazar/internal/device/cpu/exec"
+	"github.com/blazar-lang/blazar/internal/device/cpu/vectorize"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+// Options configure the device.
+type Options struct {
+	// Threads is the most that run a loop; 0 means one for each core.
+	Threads int
+	// ISA names the instruction set; "" means the best that the processor has.
+	ISA string
+}
+
+// Device is the processor that this program runs on.
+type Device struct {
+	target vectorize.Target
+	pool   *exec.Pool
+	spares *spares
+	// launchWork is the estimated number of operations from which threads pay for themselves.
+	launchWork float64
+}
+
+// New returns the device, or says why this processor or system cannot run generated code.
+func New(options Options) (device.Device, error) {
+	isa, err := nativeTarget(options.ISA)
+	if err != nil {
+		return nil, err
+	}
+	if options.Threads <= 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
+	}
+	return &Device{
+		target:     vectorize.Target{ISA: isa, StreamBytes: 16 << 20},
+		pool:       exec.NewPool(options.Threads),
+		spares:     &spares{},
+		launchWork: 200_000,
+	}, nil
+}
+
+// Name implements device.Device.
+func (d *Device) Name() string { return "cpu" }
+
+// Describe implements device.Device.
+func (d *Device) Describe() string {
+	return fmt.Sprintf("%s, %s, %d threads", processorName(), d.target.ISA.Machine().Name, d.pool.Workers())
+}
+
+// passes returns the pipeline from target-neutral to machine-level IR.
+func (d *Device) passes(exits *exitTable) []opt.Pass {
+	return []opt.Pass{
+		{Name: "outline", Run: (&outliner{exits: exits, launchWork: d.launchWork}).outline},
+		{Name: "stack", Run: allocateOnStack},
+		{Name: "flatten", Run: flattenViews, Required: true},
+		{Name: "choose", Run: d.target.Choose, Required: true},
+		{Name: "unroll", Run: opt.Unroll}, // the loops that choose made serial
+		{Name: "split", Run: opt.SplitBorders},
+		{Name: "channels", Run: vectorize.FlattenChannels, Required: true},
+		{Name: "forward", Run: opt.Forward},
+		{Name: "hoist", Run: opt.Hoist},
+		{Name: "fma", Run: opt.FuseMultiplyAdd}, // before expand, so that math functions round as they are written
+		{Name: "expand", Run: expand, Required: true},
+		{Name: "polls", Run: insertPolls, Required: true},
+		{Name: "vectorize", Run: d.target.Vectorize},
+		{Name: "lower", Run: exits.lower, Required: true},
+		{Name: "schedule", Run: schedule},
+	}
+}
+
+// Compile implements device.Device.
+func (d *Device) Compile(m *ir.Module, options device.Options) (device.Executable, error) {
+	e := &executable{device: d, module: m}
+	var err error
+	if e.remarks, err = opt.Run(m, d.passes(&e.exits), opt.Options(options)); err != nil {
+		return nil, err
+	}
+	code, err := codegen.Compile(d.target.ISA, m)
+	if err != nil {
+		return nil, err
+	}
+	if e.program, err = exec.Load(code); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+type executable struct {
+	device  *Device
+	module  *ir.Module
+	program *exec.Program
+	exits   exitTable
+	remarks []ir.Remark
+}
+
+func (e *executable) Remarks() []ir.Remark { return e.remarks }
+
+func (e *executable) Assembly() string {
+	listing, err := codegen.Listing(e.device.target.ISA, e.module)
+	if err != nil {
+		return err.Error()
+	}
+	return listing
+}

@@ -1,0 +1,112 @@
+package cpu
+
+import (
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/device"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// exit is something that native code leaves to Go. It finds its arguments in slots and puts its results there.
+type exit interface {
+	serve(w *worker, slots []uint64) error
+}
+
+// exitTable lists a module's exits by their code.
+type exitTable []exit
+
+func (t *exitTable) add(e exit) int64 {
+	*t = append(*t, e)
+	return int64(len(*t) - 1)
+}
+
+// roots counts the live buffers that lead an exit's arguments. The serial number of the activation's
+// first array follows them.
+type roots int
+
+// collect frees the activation's other arrays, and returns the remaining arguments.
+func (n roots) collect(w *worker, slots []uint64) []uint64 {
+	w.heap.collect(slots[n], slots[:n])
+	return slots[n+1:]
+}
+
+type failExit struct{ check *ir.Value }
+
+func (e failExit) serve(_ *worker, slots []uint64) error {
+	numbers := make([]ir.Bits, len(e.check.Args)-1)
+	for i := range numbers {
+		numbers[i] = ir.Bits(slots[i])
+	}
+	return device.CheckFailure(e.check, numbers)
+}
+
+// markExit starts an activation that makes arrays, and releaseExit ends it.
+type (
+	markExit    struct{}
+	releaseExit struct{ roots }
+)
+
+func (markExit) serve(w *worker, slots []uint64) error {
+	slots[0] = w.heap.made
+	return nil
+}
+
+func (e releaseExit) serve(w *worker, slots []uint64) error {
+	e.collect(w, slots)
+	return nil
+}
+
+type allocExit struct {
+	roots
+	site   *source.Site
+	elem   array.Elem
+	rank   int
+	zeroed bool
+}
+
+func (e allocExit) serve(w *worker, slots []uint64) error {
+	shape := make([]int, 0, 4)
+	for _, extent := range e.collect(w, slots)[:e.rank] {
+		shape = append(shape, int(int32(extent)))
+	}
+	count, err := array.Count(e.elem, shape)
+	if err != nil {
+		return &device.Failure{Site: e.site, Message: err.Error()}
+	}
+	storage, err := w.heap.allocate(count*e.elem.Size(), e.zeroed)
+	if err != nil {
+		return &device.Failure{Site: e.site, Message: err.Error()}
+	}
+	slots[0] = uint64(storage.Address())
+	return nil
+}
+
+type handleExit struct{}
+
+func (handleExit) serve(w *worker, slots []uint64) error {
+	if storage := w.share(slots[0]); storage != nil {
+		w.handles.Lock()
+		defer w.handles.Unlock()
+		w.call.Handles[storage.Address()] = storage
+	}
+	return nil
+}
+
+type serviceExit struct {
+	roots
+	id              int
+	params, results []ir.Type
+}
+
+func (e serviceExit) serve(w *worker, slots []uint64) error {
+	results, err := w.call.Serve(e.id, w.export(e.params, e.collect(w, slots)))
+	if err != nil {
+		return err
+	}
+	for i, result := range results {
+		if slots[i] = slotOf(result); result.Storage != nil {
+			w.heap.adopt(result.Storage)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package cpu
+
+import "github.com/blazar-lang/blazar/internal/ir"
+
+// liveBuffers returns, for each allocation and service of f, the buffers made in f that may be used at
+// or after it. Native code has no other roots, so any other array of this activation is garbage there.
+func liveBuffers(f *ir.Func) map[*ir.Value][]*ir.Value {
+	live := map[*ir.Value][]*ir.Value{}
+	collects := func(v *ir.Value) bool { return v.Op == ir.OpAlloc || v.Op == ir.OpService }
+	if f.Body.Find(collects) == nil {
+		return live
+	}
+	// Positions count operations in the order of the text. An operation ends with the last one inside it.
+	start, end := make([]int, f.NumValues()), make([]int, f.NumValues())
+	position := 0
+	for v := range f.Body.All() {
+		position++
+		start[v.ID], end[v.ID] = position, position
+		if v == v.Block.End && v.Block.Owner != nil {
+			end[v.Block.Owner.ID] = position
+		}
+	}
+	lastUse := make([]int, f.NumValues())
+	for v := range f.Body.All() {
+		for _, used := range v.Args {
+			if used.Op == ir.OpView {
+				used = used.Args[0]
+			}
+			if used.Type.Kind != ir.KindBuffer {
+				continue
+			}
+			last := start[v.ID]
+			for block := v.Block; block != used.Block; block = block.Parent {
+				if block.Owner.IsLoop() {
+					last = end[block.Owner.ID]
+				}
+			}
+			lastUse[used.ID] = max(lastUse[used.ID], last)
+		}
+	}
+
+	var visit func(block *ir.Block, visible []*ir.Value)
+	visit = func(block *ir.Block, visible []*ir.Value) {
+		define := func(values ...*ir.Value) {
+			for _, v := range values {
+				if lastUse[v.ID] > 0 && !v.IsConst() {
+					visible = append(visible, v)
+				}
+			}
+		}
+		if block.Owner != nil {
+			define(block.Params...)
+		}
+		for _, v := range block.Values {
+			if collects(v) {
+				var still []*ir.Value
+				for _, buffer := range visible {
+					if lastUse[buffer.ID] >= start[v.ID] {
+						still = append(still, buffer)
+					}
+				}
+				live[v], visible = still, still[:len(still):len(still)]
+			}
+			for _, inner := range v.Blocks {
+				visit(inner, visible[:len(visible):len(visible)])
+			}
+			define(v)
+			define(v.Results...)
+		}
+	}
+	visit(f.Body, nil)
+	return live
+}

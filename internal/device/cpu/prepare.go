@@ -1,0 +1,97 @@
+package cpu
+
+import (
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+// flattenViews gives every access one index. An element's offset fits an i32, so the wrapping sums are exact.
+func flattenViews(_ *opt.Context, f *ir.Func) {
+	if f.Body.Find(func(v *ir.Value) bool { return v.Op == ir.OpView && len(v.Extents()) != 1 }) == nil {
+		return
+	}
+	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
+		if !v.IsAccess() {
+			return false
+		}
+		place := r.MapPlace(v)
+		offset := r.Int(0)
+		for d, index := range place.Indices {
+			offset = r.Add(r.Mul(offset, place.View.Extents()[d]), index)
+		}
+		place.View, place.Indices = r.View(place.View.Args[0], product(r.Builder, place.View.Extents())), []*ir.Value{offset}
+		r.CopyAccess(v, place)
+		return true
+	})
+}
+
+func product(b *ir.Builder, factors []*ir.Value) *ir.Value {
+	total := b.Int(1)
+	for _, factor := range factors {
+		total = b.Mul(total, factor)
+	}
+	return total
+}
+
+// maxStackBytes bounds one array in a frame.
+const maxStackBytes = 16 << 10
+
+// allocateOnStack moves small arrays that are only ever indexed into the frame.
+func allocateOnStack(_ *opt.Context, f *ir.Func) {
+	small := map[*ir.Value]int64{}
+	for v := range f.Body.All() {
+		if bytes, ok := mostBytes(v); ok {
+			small[v] = bytes
+		}
+		for _, arg := range v.Args {
+			if v.Op != ir.OpView && len(small) > 0 {
+				delete(small, arg)
+			}
+		}
+	}
+	if len(small) == 0 {
+		return
+	}
+	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
+		bytes, ok := small[v]
+		if !ok {
+			return false
+		}
+		buffer := r.Emit(ir.OpStack, v.Type, bytes, nil)
+		if r.Bind(v, buffer); v.Int != 0 {
+			opt.Clear(r.Builder, r.View(buffer, product(r.Builder, r.MapAll(v.Args))))
+		}
+		return true
+	})
+}
+
+// mostBytes bounds the size of an allocation, if it is small and cannot fail.
+func mostBytes(v *ir.Value) (int64, bool) {
+	if v.Op != ir.OpAlloc {
+		return 0, false
+	}
+	bytes := int64(v.Type.Elem.Size())
+	for _, extent := range v.Args {
+		if bytes *= max(extent.Range.Max, 1); extent.Range.Min < 0 || bytes > maxStackBytes {
+			return 0, false
+		}
+	}
+	return bytes, true
+}
+
+// pollWork is how many operations may run between two polls: a few hundredths of a second.
+const pollWork = 1 << 27
+
+// insertPolls makes long loops and recursive functions notice an interrupt.
+func insertPolls(_ *opt.Context, f *ir.Func) {
+	for v := range f.Body.All() {
+		if v.Op == ir.OpLoop || v.Op == ir.OpFor && (mostWork(v) > pollWork || v.Body().Find(isExit) != nil) {
+			f.Insert(v.Body(), 0, ir.OpPoll)
+		}
+	}
+	if opt.Contains(f, ir.OpCall) {
+		f.Insert(f.Body, 0, ir.OpPoll)
+	}
+}
+
+func isExit(v *ir.Value) bool { return v.Op == ir.OpExit || v.Op == ir.OpService || v.Op == ir.OpAlloc }

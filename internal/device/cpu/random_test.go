@@ -1,0 +1,64 @@
+package cpu
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/blazar-lang/blazar/internal/device"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/ir/irtest"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+func newDevice(t testing.TB, threads int) *Device {
+	t.Helper()
+	d, err := New(Options{Threads: threads})
+	if err != nil {
+		t.Skip(err)
+	}
+	return d.(*Device)
+}
+
+// eager returns a device that forks and streams for the smallest loops, so that small programs reach that code.
+func eager(t testing.TB, threads int) *Device {
+	d := newDevice(t, threads)
+	d.launchWork, d.target.StreamBytes = 50, 64
+	return d
+}
+
+func pipeline(d *Device, disabled ...string) irtest.Pipeline {
+	options := device.Options{Verify: true, Disabled: append([]string{"fma"}, disabled...)}
+	return func(m *ir.Module) (device.Executable, error) {
+		if _, err := opt.Run(m, opt.Neutral, opt.Options(options)); err != nil {
+			return nil, err
+		}
+		return d.Compile(m, options)
+	}
+}
+
+func seeds(count int) int {
+	if testing.Short() {
+		return count / 5
+	}
+	return count
+}
+
+func TestAgreesWithReference(t *testing.T) {
+	irtest.Compare(t, seeds(300), irtest.Options{Without: irtest.Barriers}, pipeline(newDevice(t, 2)))
+}
+
+func TestAgreesWithReferenceOnThreads(t *testing.T) {
+	irtest.Compare(t, seeds(200), irtest.Options{Without: irtest.Barriers}, pipeline(eager(t, 7)))
+}
+
+func TestAgreesWithReferenceWithoutEachPass(t *testing.T) {
+	d := eager(t, 2)
+	var optional []string
+	for _, pass := range slices.Concat(opt.Neutral, d.passes(&exitTable{})) {
+		if !pass.Required && !slices.Contains(optional, pass.Name) {
+			optional = append(optional, pass.Name)
+			t.Run(pass.Name, func(t *testing.T) { irtest.Compare(t, seeds(15), irtest.Options{Without: irtest.Barriers}, pipeline(d, pass.Name)) })
+		}
+	}
+	t.Run("all", func(t *testing.T) { irtest.Compare(t, seeds(50), irtest.Options{Without: irtest.Barriers}, pipeline(d, optional...)) })
+}

@@ -1,0 +1,90 @@
+package vectorize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+func isChannelLoop(v *ir.Value) bool {
+	if !v.IsParallel() {
+		return false
+	}
+	trips, constant := opt.Trips(v)
+	return constant && trips <= opt.MaxChannels
+}
+
+// FlattenChannels removes the loops over channels that Choose left. Where a pixel and its channel are
+// only ever used as n*pixel + channel, one loop runs over that number; otherwise the channels are unrolled.
+func FlattenChannels(_ *opt.Context, f *ir.Func) {
+	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
+		if isChannelLoop(loop) {
+			return func(r *ir.Rewriter) {
+				r.BindAll(loop.Results, opt.UnrollLoop(r, loop, int(loop.Args[0].Int), int(loop.Args[1].Int)))
+			}
+		}
+		channels := soleChannelLoop(loop)
+		if channels == nil || !movesTogether(loop, channels) {
+			return nil
+		}
+		return func(r *ir.Rewriter) {
+			n := int(channels.Args[1].Int)
+			lo := r.Map(loop.Args[0])
+			counter := ir.CounterOf(loop, r.MulInt(lo, n), r.MulInt(r.Max(r.Map(loop.Args[1]), r.Int(0)), n))
+			r.BindAll(loop.Results, r.For(counter, r.MapAll(loop.Initial()), func(element *ir.Value, carried []*ir.Value) []*ir.Value {
+				r.Bind(loop.Index(), r.Int(0))
+				r.BindAll(loop.Carried(), carried)
+				for _, v := range loop.Body().Values {
+					if v != channels {
+						r.Visit(v)
+					}
+				}
+				return r.Inline(channels.Body(), append([]*ir.Value{element}, carried...)...)
+			}))
+		}
+	})
+}
+
+// soleChannelLoop returns the loop over channels 0 to n-1 that is all that a parallel loop does.
+func soleChannelLoop(loop *ir.Value) *ir.Value {
+	values := loop.Body().Values
+	if !loop.IsParallel() || len(values) == 0 || loop.Body().End.Op != ir.OpYield {
+		return nil
+	}
+	channels := values[len(values)-1]
+	if !isChannelLoop(channels) || !channels.Args[0].IsInt(0) ||
+		slices.ContainsFunc(values[:len(values)-1], func(v *ir.Value) bool { return !v.Op.IsPure() || slices.ContainsFunc(v.Args, isCarriedBy(loop)) }) ||
+		!slices.Equal(channels.Initial(), loop.Carried()) || !slices.Equal(channels.Results, loop.Body().End.Args) {
+		return nil
+	}
+	limit := int64(math.MaxInt32 / opt.MaxChannels)
+	if !loop.Args[0].Range.Within(0, limit) || loop.Args[1].Range.Max > limit {
+		return nil
+	}
+	return channels
+}
+
+func isCarriedBy(loop *ir.Value) func(*ir.Value) bool {
+	return func(v *ir.Value) bool { return slices.Contains(loop.Carried(), v) }
+}
+
+// movesTogether reports whether everything but sums and multiples sees the two counters only as n*pixel + channel.
+func movesTogether(pixels, channels *ir.Value) bool {
+	affines := opt.Affines{}
+	for v := range pixels.Body().All() {
+		if v.Type == ir.I32 && v.Op.IsPure() && affines.Of(v).Factor(v) == 0 {
+			continue // taken apart, so its users decide
+		}
+		for _, arg := range v.Args {
+			if arg.Type != ir.I32 {
+				continue
+			}
+			if form := affines.Of(arg); form.Factor(pixels.Index()) != channels.Args[1].Int*form.Factor(channels.Index()) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,185 @@
+package vectorize
+
+import (
+	"math"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+// Choose picks, in each nest, the parallel loop whose iterations make the cheapest lanes. It leaves
+// only that loop parallel, and a loop over channels directly inside it. Views must be flat.
+func (t Target) Choose(c *opt.Context, f *ir.Func) {
+	ch := chooser{Target: t, rejected: map[*ir.Value]string{}, chosen: map[*ir.Value]bool{}}
+	ch.cheapest(f.Body)
+	ch.settle(c, f.Body, nil)
+}
+
+type chooser struct {
+	Target
+	chosen   map[*ir.Value]bool
+	rejected map[*ir.Value]string
+}
+
+// Rough costs, in issue slots.
+const (
+	mathCost       = 20
+	divideCost     = 4
+	atomicCost     = 4
+	shuffledCost   = 2.5
+	gatherLaneCost = 1.25
+	storeLaneCost  = 2
+	setUpCost      = 12
+	// Vectors must promise this gain, since the estimate ignores the cache.
+	worthwhileGain = 1.25
+)
+
+// Guesses at the lengths of loops: over an array, and over anything else, such as a window.
+const (
+	longTrips  = 256
+	shortTrips = 12
+)
+
+func guessTrips(loop *ir.Value) float64 {
+	switch {
+	case loop.Op == ir.OpLoop:
+		return shortTrips
+	case opt.MaxTrips(loop) <= longTrips || loop.Args[0].Range.Min >= 0:
+		return float64(min(opt.MaxTrips(loop), longTrips))
+	default:
+		return shortTrips
+	}
+}
+
+func operationCost(v *ir.Value) float64 {
+	switch v.Op {
+	case ir.OpMath:
+		return mathCost
+	case ir.OpDiv, ir.OpRem, ir.OpSqrt:
+		return divideCost
+	case ir.OpAtomic:
+		return atomicCost
+	default:
+		return 1
+	}
+}
+
+// cheapest returns the cost of a block when each nest in it is run in the best way.
+func (ch *chooser) cheapest(block *ir.Block) float64 {
+	total := 0.0
+	for _, v := range block.Values {
+		cost := operationCost(v)
+		for _, inner := range v.Blocks {
+			cost += ch.cheapest(inner)
+		}
+		if v.IsLoop() {
+			cost *= guessTrips(v)
+		}
+		if v.IsParallel() && !isChannelLoop(v) {
+			cost = ch.weigh(v, cost)
+		}
+		total += cost
+	}
+	return total
+}
+
+// weigh decides between vectorising a loop and the given cost of not doing so, and returns the lower.
+func (ch *chooser) weigh(loop *ir.Value, otherwise float64) float64 {
+	s := analyse(loop, true)
+	if reason := s.obstacle(); reason != "" {
+		ch.rejected[loop] = reason
+		return otherwise
+	}
+	lanes := float64(ch.lanes())
+	cost := math.Ceil(guessTrips(loop)/lanes)*(1+ch.vectorCost(s, loop.Body())) + setUpCost + 3*lanes*float64(len(loop.Carried()))
+	margin := worthwhileGain
+	if loop.Body().Find(func(v *ir.Value) bool { return ch.chosen[v] }) != nil {
+		margin = 1
+	}
+	if cost*margin >= otherwise {
+		ch.rejected[loop] = "it is too short, or its accesses too scattered, to gain"
+		return otherwise
+	}
+	ch.chosen[loop] = true
+	return cost
+}
+
+func (ch *chooser) vectorCost(s *shapes, block *ir.Block) float64 {
+	total := 0.0
+	for _, v := range block.Values {
+		cost := operationCost(v)
+		switch {
+		case v.IsAccess():
+			cost = ch.accessCost(v, s.of(v.Indices()[0]))
+		case v.Type.Bits() == 64 && s.of(v).varying:
+			cost *= 2
+		default:
+			for _, inner := range v.Blocks {
+				cost += ch.vectorCost(s, inner)
+			}
+		}
+		if v.IsLoop() {
+			cost *= guessTrips(v)
+		}
+		total += cost
+	}
+	return total
+}
+
+func (ch *chooser) accessCost(access *ir.Value, index shape) float64 {
+	lanes := float64(ch.lanes())
+	switch {
+	case access.Op == ir.OpAtomic:
+		return lanes * (atomicCost + storeLaneCost)
+	case !index.varying && index.stride >= -1 && index.stride <= 1:
+		return 1
+	case isInterleaved(index):
+		return shuffledCost
+	case access.Op == ir.OpLoad:
+		return lanes * gatherLaneCost
+	default:
+		return lanes * storeLaneCost
+	}
+}
+
+// settle makes serial the parallel loops that were not chosen, and says why where no other was.
+func (ch *chooser) settle(c *opt.Context, block *ir.Block, vectorised *ir.Value) {
+	for _, v := range block.Values {
+		inner := vectorised
+		switch {
+		case v.Op != ir.OpFor:
+		case vectorised == nil && ch.chosen[v]:
+			inner = v
+		case vectorised != nil && block == vectorised.Body() && isChannelLoop(v):
+		default:
+			if reason := ch.rejected[v]; reason != "" && vectorised == nil && v.Body().Find(func(x *ir.Value) bool { return ch.chosen[x] }) == nil {
+				c.Remark(v.Site, "not vectorised: %s", reason)
+			}
+			v.MakeSerial()
+		}
+		for _, nested := range v.Blocks {
+			ch.settle(c, nested, inner)
+		}
+	}
+}
+
+// obstacle says why the loop cannot be vectorised, or "" if it can.
+func (s *shapes) obstacle() string {
+	differsByLane := func(x *ir.Value) bool {
+		return (x.Type.Kind == ir.KindBuffer || x.Type.Kind == ir.KindView) && s.of(x) != uniform
+	}
+	for v := range s.loop.Body().All() {
+		switch v.Op {
+		case ir.OpCall:
+			return opt.Quote(v) + " calls a recursive function"
+		case ir.OpAlloc, ir.OpStack, ir.OpHandle:
+			return opt.Quote(v) + " needs memory for each iteration"
+		}
+		for _, x := range append([]*ir.Value{v}, v.Results...) {
+			if differsByLane(x) {
+				return opt.Quote(v) + " picks a different array in each iteration"
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,113 @@
+package vectorize
+
+import (
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// This file runs scalar code for one lane after another, passing the lanes through the stack.
+
+func (b *body) stack(elem array.Elem, count int) *ir.Value {
+	return b.Emit(ir.OpStack, ir.BufferOf(elem), int64(count*elem.Size()), nil)
+}
+
+// spill returns a buffer that holds the lanes of a vector of numbers.
+func (b *body) spill(x vector) *ir.Value {
+	t := x[0].Type
+	buffer := b.stack(t.Storage(), len(x)*int(t.Lanes))
+	for k, register := range x {
+		b.Emit(ir.OpWrite, ir.Void, int64(k)*int64(t.Lanes), nil, buffer, b.Zero(ir.I64), register)
+	}
+	return buffer
+}
+
+func (b *body) readLane(buffer, lane *ir.Value) *ir.Value {
+	return b.Emit(ir.OpRead, ir.ValueOf(buffer.Type.Elem), 0, nil, buffer, b.Convert(ir.I64, lane))
+}
+
+// laneReader makes the lanes of an old value available to scalar code.
+func (b *body) laneReader(old *ir.Value) func(lane *ir.Value) *ir.Value {
+	switch s := b.of(old); {
+	case s == uniform:
+		return func(*ir.Value) *ir.Value { return b.Map(old) }
+	case !s.varying:
+		return func(lane *ir.Value) *ir.Value { return b.Add(b.Map(old), b.MulInt(lane, int(s.stride))) }
+	case old.Type == ir.Bool:
+		bits := b.maskBits(b.vectors[old])
+		return func(lane *ir.Value) *ir.Value { return b.Convert(ir.Bool, b.And(b.ShrU(bits, lane), b.Int(1))) }
+	}
+	buffer := b.spill(b.vectors[old])
+	return func(lane *ir.Value) *ir.Value { return b.readLane(buffer, lane) }
+}
+
+// maskBits returns an i32 with a bit for each lane of a mask; nil has all the body's lanes on.
+func (b *body) maskBits(mask vector) *ir.Value {
+	if mask == nil {
+		return b.Int(1<<b.width() - 1)
+	}
+	bits := b.Int(0)
+	for k, register := range mask {
+		bits = b.Or(bits, b.Shl(b.Pure(ir.OpMaskBits, ir.I32, 0, nil, register), b.Int(k*int(register.Type.Lanes))))
+	}
+	return bits
+}
+
+func (b *body) lowestLane(bits *ir.Value) *ir.Value { return b.Pure(ir.OpLowBit, ir.I32, 0, nil, bits) }
+
+// eachLane runs emit for the lanes of a mask, lowest first.
+func (b *body) eachLane(mask vector, emit func(lane *ir.Value)) {
+	b.While([]*ir.Value{b.maskBits(mask)},
+		func(left []*ir.Value) *ir.Value { return b.Ne(left[0], b.Int(0)) },
+		func(left []*ir.Value) []*ir.Value {
+			emit(b.lowestLane(left[0]))
+			return []*ir.Value{b.And(left[0], b.AddInt(left[0], -1))}
+		})
+}
+
+// collect builds count registers of type t from the scalars that emit gives for the lanes of a mask. The other lanes are 0.
+func (b *body) collect(t ir.Type, count int, mask vector, emit func(lane *ir.Value) *ir.Value) vector {
+	result := make(vector, count)
+	for k := range result {
+		result[k] = b.Zero(t)
+	}
+	buffer := b.spill(result)
+	b.eachLane(mask, func(lane *ir.Value) {
+		x := emit(lane)
+		b.Emit(ir.OpWrite, ir.Void, 0, nil, buffer, b.Convert(ir.I64, lane), x)
+	})
+	for k := range result {
+		result[k] = b.Emit(ir.OpRead, t, int64(k)*int64(t.Lanes), nil, buffer, b.Zero(ir.I64))
+	}
+	return result
+}
+
+// atomic updates memory lane by lane, since lanes may name the same element.
+func (b *body) atomic(v *ir.Value) {
+	update := v.Body()
+	readers := map[*ir.Value]func(*ir.Value) *ir.Value{}
+	var inputs []*ir.Value
+	for user := range update.All() {
+		for _, arg := range user.Args {
+			if !update.Defines(arg) && readers[arg] == nil {
+				readers[arg], inputs = b.laneReader(arg), append(inputs, arg)
+			}
+		}
+	}
+	index := b.laneReader(v.Indices()[0])
+	apply := func(lane *ir.Value) *ir.Value {
+		place := b.At(b.Map(v.View()), ir.Inside, index(lane))
+		outer, scalars := b.MapAll(inputs), make([]*ir.Value, len(inputs))
+		for i, input := range inputs {
+			scalars[i] = readers[input](lane)
+		}
+		b.BindAll(inputs, scalars)
+		defer b.BindAll(inputs, outer)
+		return b.Atomic(place, func(old *ir.Value) *ir.Value { return b.Inline(update, old)[0] })
+	}
+	result := v.Results[0]
+	if b.loop.Body().Find(func(user *ir.Value) bool { return user.Uses(result) }) == nil {
+		b.eachLane(b.accessMask(v), func(lane *ir.Value) { apply(lane) })
+		return
+	}
+	b.vectors[result] = b.collect(b.registerType(result.Type), b.registerCount(result.Type), b.accessMask(v), apply)
+}

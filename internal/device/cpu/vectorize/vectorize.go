@@ -1,0 +1,237 @@
+// Package vectorize maps the iterations of a parallel loop onto SIMD lanes, as ISPC does.
+//
+// A value is uniform across the lanes, linear in them, or varying. The first two stay scalar, and a
+// varying value becomes a list of whole registers: one for each part of the vector, or two if it has 64
+// bits. Several parts run side by side to hide latency. Control flow that differs by lane runs under a
+// mask, as does the tail of the loop. Whatever the target has no instruction for is done lane by lane,
+// so the result is machine-level IR that any target accepts.
+package vectorize
+
+import (
+	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+// Target is the processor to vectorise for.
+type Target struct {
+	ISA codegen.Target
+	// StreamBytes is the size from which an array that a kernel only writes bypasses the cache.
+	StreamBytes int
+}
+
+// lanes returns how many 32-bit numbers a register holds.
+func (t Target) lanes() int { return t.ISA.Machine().VectorBytes / 4 }
+
+// Vectorize rewrites the parallel loops of f, which Choose has picked. Views must be flat, and mirror,
+// wrap and math expanded.
+func (t Target) Vectorize(c *opt.Context, f *ir.Func) {
+	dependences := opt.NewDependences(f)
+	streams := t.streamedBuffers(f, f != c.Module.Funcs[0])
+	changed := false
+	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
+		if !loop.IsParallel() {
+			return nil
+		}
+		s := analyse(loop, false)
+		if reason := s.obstacle(); reason != "" {
+			c.Remark(loop.Site, "not vectorised: %s", reason)
+			return nil
+		}
+		c.Remark(loop.Site, "vectorised: %s, %d lanes", t.ISA.Machine().Name, t.ISA.Machine().VectorBytes*8/s.commonBits())
+		changed = true
+		return func(r *ir.Rewriter) {
+			l := loopEmitter{Target: t, Rewriter: r, shapes: s, groups: groupChannels(s, dependences)}
+			l.emit(streams)
+		}
+	})
+	if changed {
+		opt.Promote(c, f)
+		fenceStreams(f)
+	}
+}
+
+// commonBits returns the width of most of the varying numbers.
+func (s *shapes) commonBits() int {
+	balance := 0
+	for v := range s.loop.Body().All() {
+		if v.Type.IsFloat() && s.of(v).varying {
+			balance += v.Type.Bits() - 48
+		}
+	}
+	if balance > 0 {
+		return 64
+	}
+	return 32
+}
+
+// loopEmitter emits one vectorised loop: whole vectors of several parts, and single masked ones around them.
+type loopEmitter struct {
+	Target
+	*ir.Rewriter
+	*shapes
+	groups map[*ir.Value]*group // by access
+}
+
+func (l *loopEmitter) emit(streams map[*ir.Value]bool) {
+	loop := l.loop
+	wide, narrow := l.newBody(l.chooseParts()), l.newBody(1)
+	lo := l.Map(loop.Args[0])
+	// Counts are 64 bits wide, so that they cannot wrap and their ranges stay known.
+	trips := l.Max(l.Sub(l.Convert(ir.I64, l.Map(loop.Args[1])), l.Convert(ir.I64, lo)), l.Zero(ir.I64))
+	head := wide.planStreams(streams, lo, trips)
+	rounds := l.Div(l.Max(l.Sub(trips, head), l.Zero(ir.I64)), l.IntOf(ir.I64, int64(wide.width())))
+	done := l.Add(head, l.MulInt(rounds, wide.width()))
+	from := func(count *ir.Value) *ir.Value { return l.Add(lo, l.Convert(ir.I32, count)) }
+
+	middle := func(partial []*ir.Value) []*ir.Value {
+		return narrow.merge(partial, wide, wide.whole(from(head), l.Convert(ir.I32, rounds)))
+	}
+	partial, tail := narrow.identities(), l.Sub(trips, done)
+	if head.IsConst() {
+		partial = narrow.masked(from(done), tail, middle(partial))
+	} else {
+		// The head and the tail share one copy of the body.
+		sides := ir.Counter{Lo: l.Int(0), Hi: l.Int(2), Schedule: ir.Serial}
+		partial = l.For(sides, partial, func(side *ir.Value, partial []*ir.Value) []*ir.Value {
+			first := l.Eq(side, l.Int(0))
+			partial = narrow.masked(l.Select(first, lo, from(done)), l.Select(first, head, tail), partial)
+			return l.If(first, func() []*ir.Value { return middle(partial) }, func() []*ir.Value { return partial })
+		})
+	}
+	for k, registers := range narrow.unflatten(loop.Carried(), partial) {
+		l.Bind(loop.Results[k], narrow.reduce(loop.Carried()[k], registers, l.Map(loop.Initial()[k])))
+	}
+}
+
+// chooseParts returns how many vectors run side by side: as many as the registers hold, within a limit on code size.
+func (l *loopEmitter) chooseParts() int {
+	const maxParts, maxOperations, maxLanes = 4, 900, 32
+	pressure, operations := l.pressure()
+	parts := min(maxParts, maxLanes/l.lanes(), l.ISA.Machine().VectorRegisters()/pressure, maxOperations/operations)
+	if trips := int(opt.MaxTrips(l.loop)); trips < 8*parts*l.lanes() {
+		for parts > 1 && (trips/l.lanes())%parts != 0 {
+			parts--
+		}
+	}
+	return max(parts, 1)
+}
+
+// pressure returns the most registers that one part's values take at once, and the number of those values.
+func (l *loopEmitter) pressure() (most, operations int) {
+	type life struct{ start, end int }
+	lives, position := map[*ir.Value]life{}, 0
+	for v := range l.loop.Body().All() {
+		if isRare(v.Block, l.loop.Body()) {
+			continue
+		}
+		position++
+		for _, arg := range v.Args {
+			if known, ok := lives[arg]; ok {
+				lives[arg] = life{known.start, position}
+			} else if l.of(arg).varying {
+				lives[arg] = life{position - 1, position}
+			}
+		}
+		if l.of(v).varying {
+			lives[v] = life{position, position}
+		}
+	}
+	change := make([]int, position+1)
+	for v, span := range lives {
+		change[span.start] += v.Type.Bits() / 32
+		change[span.end] -= v.Type.Bits() / 32
+	}
+	live := 0
+	for _, delta := range change {
+		live += delta
+		most = max(most, live)
+	}
+	return max(most, 1), max(len(lives), 1)
+}
+
+func isRare(block, within *ir.Block) bool {
+	for ; block != within; block = block.Parent {
+		if owner := block.Owner; owner.Op == ir.OpIf && owner.Int != 0 && block == owner.Blocks[0] {
+			return true
+		}
+	}
+	return false
+}
+
+// whole runs so many full vectors from the iteration start, and returns their partial reductions.
+func (b *body) whole(start, rounds *ir.Value) []*ir.Value {
+	counter := ir.Counter{Lo: b.Int(0), Hi: rounds, Schedule: ir.Serial}
+	return b.For(counter, b.identities(), func(round *ir.Value, partial []*ir.Value) []*ir.Value {
+		return b.iterate(b.Add(start, b.MulInt(round, b.width())), nil, partial)
+	})
+}
+
+// masked runs count iterations from start, where count is an i64 below a few vectors.
+func (b *body) masked(start, count *ir.Value, partial []*ir.Value) []*ir.Value {
+	const longest = 64
+	n := b.Convert(ir.I32, b.Max(b.Min(count, b.IntOf(ir.I64, longest)), b.Zero(ir.I64)))
+	counter := ir.Counter{Lo: b.Int(0), Hi: b.Div(b.AddInt(n, b.width()-1), b.Int(b.width())), Schedule: ir.Serial}
+	return b.For(counter, partial, func(round *ir.Value, partial []*ir.Value) []*ir.Value {
+		skipped := b.MulInt(round, b.width())
+		return b.iterate(b.Add(start, skipped), b.lanesBelow(b.Sub(n, skipped)), partial)
+	})
+}
+
+// iterate emits the loop's body for the lanes from the iteration first on.
+func (b *body) iterate(first *ir.Value, mask vector, partial []*ir.Value) []*ir.Value {
+	b.mask = mask
+	b.Bind(b.loop.Index(), first)
+	b.bindAll(b.loop.Carried(), partial)
+	finish := b.deferFailures()
+	yielded := b.block(b.loop.Body())
+	finish()
+	next := b.pass(yielded, b.loop.Carried())
+	if mask == nil {
+		return next
+	}
+	return b.blend(b.loop.Carried(), mask, next, partial)
+}
+
+// identities returns the registers of reductions that have seen nothing.
+func (b *body) identities() []*ir.Value {
+	var registers []*ir.Value
+	for _, carried := range b.loop.Carried() {
+		registers = append(registers, b.splat(b.Const(carried.Type, ir.Identity(carried.Reduction(), carried.Type)))...)
+	}
+	return registers
+}
+
+// merge folds the partial reductions of a wider body into this one's.
+func (b *body) merge(partial []*ir.Value, wide *body, more []*ir.Value) []*ir.Value {
+	var merged []*ir.Value
+	extra := wide.unflatten(b.loop.Carried(), more)
+	for k, total := range b.unflatten(b.loop.Carried(), partial) {
+		carried := b.loop.Carried()[k]
+		for rest := extra[k]; len(rest) > 0; rest = rest[len(total):] {
+			total = b.lanewise(carried.Reduction(), carried.Type, rest[:len(total)], total)
+		}
+		merged = append(merged, total...)
+	}
+	return merged
+}
+
+// reduce folds the lanes of a partial reduction, in pairs, into the scalar total.
+func (b *body) reduce(carried *ir.Value, registers vector, total *ir.Value) *ir.Value {
+	op := carried.Reduction()
+	if carried.Type == ir.Bool {
+		registers = b.lanewise(ir.OpSelect, ir.I32, registers, b.splat(b.Int(1)), b.splat(b.Int(0)))
+	}
+	for len(registers) > 1 {
+		registers = vector{b.instruction(op, registers[0].Type, registers[1], registers[0])}
+	}
+	x := registers[0]
+	for half := int(x.Type.Lanes) / 2; half > 0; half /= 2 {
+		sources := make([]int, x.Type.Lanes)
+		for lane := range sources {
+			sources[lane] = lane ^ half
+		}
+		x = b.instruction(op, x.Type, b.Shuffle(x, x, sources), x)
+	}
+	return b.Binary(op, b.Convert(carried.Type, b.Extract(x, 0)), total)
+}

@@ -1,0 +1,48 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// Hoist moves loads of elements that a loop does not change, such as filter weights, in front of it.
+// The builder already does so for pure operations.
+func Hoist(_ *Context, f *ir.Func) {
+	aliases := NewAliases(f)
+	lifted := map[*ir.Value]bool{}
+	before := map[*ir.Value][]*ir.Value{} // by loop
+	for loop := range f.Body.All() {
+		if !loop.IsLoop() {
+			continue
+		}
+		body := loop.Body()
+		effects := EffectsOf(body)
+		varies := func(v *ir.Value) bool { return !lifted[v] && body.Defines(v) }
+		for v := range body.All() {
+			movable := v.Op.IsPure() || v.Op == ir.OpLoad && !effects.MayWrite(v.Buffer(), aliases)
+			if movable && !lifted[v] && !slices.ContainsFunc(v.Args, varies) {
+				lifted[v] = true
+				before[loop] = append(before[loop], v)
+			}
+		}
+	}
+	if len(before) == 0 {
+		return
+	}
+	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
+		for _, invariant := range before[v] {
+			r.Site = invariant.Site
+			if invariant.Op != ir.OpLoad {
+				r.Copy(invariant)
+				continue
+			}
+			// Out here the branches and checks that kept the indices inside have not run.
+			place := r.At(r.Map(invariant.View()), ir.Safe, r.MapAll(invariant.Indices())...)
+			place.Valid = r.And(place.Valid, r.Map(invariant.Predicate()))
+			r.Bind(invariant, r.Load(place))
+		}
+		r.Site = v.Site
+		return lifted[v]
+	})
+}
