@@ -22,11 +22,28 @@ type Array struct {
 	storage *Storage
 }
 
+const smallSize = 32
+
+// small is a short vector with all its parts in one allocation. Interpreted kernels make one for
+// each position and each pixel.
+type small struct {
+	array   Array
+	storage Storage
+	shape   [2]int
+	words   [smallSize / 8]uint64
+}
+
 // New returns a zero-filled array, or an error if the shape is negative or too large.
 func New(elem Elem, shape ...int) (*Array, error) {
 	length, err := Count(elem, shape)
 	if err != nil {
 		return nil, err
+	}
+	if size := length * elem.Size(); size <= smallSize && len(shape) == 2 {
+		s := &small{shape: [2]int(shape)}
+		s.storage.bytes = unsafe.Slice((*byte)(unsafe.Pointer(&s.words)), smallSize)[:size]
+		s.array = Array{elem, s.shape[:], length, &s.storage}
+		return &s.array, nil
 	}
 	storage, err := Allocate(length * elem.Size())
 	if err != nil {

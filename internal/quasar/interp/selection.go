@@ -116,6 +116,23 @@ func (s *selection) isElement() bool {
 	return true
 }
 
+// run returns where the selection lies if it is a vec of neighbours inside the array, such as the
+// channels of a pixel. Otherwise the count is 0.
+func (s *selection) run() (start, count int) {
+	last := len(s.extents) - 1
+	if len(s.axes) != last+1 || s.axes[last].step != 1 {
+		return 0, 0
+	}
+	for d, extent := range s.extents {
+		a := &s.axes[d]
+		if count = a.countIn(extent); a.first < 0 || a.first+count > extent || d < last && a.form != singleAxis {
+			return 0, 0
+		}
+		start = start*extent + a.first
+	}
+	return start, count
+}
+
 // resultShape returns the shape of a selection that is not one element. It may use room.
 func (s *selection) resultShape(room []int) []int {
 	if s.shape != nil {

@@ -23,6 +23,11 @@ func (t *thread) gather(s *selection, from value.Value, mode syntax.Mode) value.
 			return value.Int(0)
 		}
 	}
+	if start, count := s.run(); a != nil && count > 0 {
+		result, size := t.newArray(s.at, a.Elem(), 1, count), a.Elem().Size()
+		copy(array.Overwrite[uint8](result), array.Read[uint8](a)[start*size:])
+		return value.OfArray(result)
+	}
 	var room [4]int
 	var l layout
 	shape := s.resultShape(room[:0])
