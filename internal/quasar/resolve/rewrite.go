@@ -8,8 +8,8 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
-// maxRewrites stops rules whose results multiply.
-const maxRewrites = 100_000
+// maxRewrites stops rules whose results multiply. It counts for each statement.
+const maxRewrites = 10_000
 
 // rewriter is the state of rule application.
 type rewriter struct {
@@ -58,7 +58,7 @@ func (w *walker) rewriteRoot(place *syntax.Expr, barred, barredBelow []*syntax.R
 			continue
 		}
 		if w.rewrites++; w.rewrites > maxRewrites {
-			w.errorf((*place).Span(), "the rules have rewritten more than %d expressions", maxRewrites).
+			w.errorf((*place).Span(), "the rules have rewritten more than %d expressions here", maxRewrites).
 				Note(rule.At, "the last was this one")
 			return
 		}

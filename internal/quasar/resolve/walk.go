@@ -142,7 +142,8 @@ func (w *walker) control(s syntax.Stmt) {
 
 // root resolves an expression that is not part of another.
 func (w *walker) root(place *syntax.Expr) {
-	if len(w.module.rules) > 0 {
+	if len(w.module.rules) > 0 && w.rewrites <= maxRewrites {
+		w.rewrites = 0
 		w.rewrite(place, nil)
 	}
 	w.expr(*place)

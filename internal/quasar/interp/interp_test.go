@@ -1,0 +1,103 @@
+package interp_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/interp"
+	"github.com/blazar-lang/blazar/internal/quasar/qtest"
+	"github.com/blazar-lang/blazar/internal/quasar/resolve"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+func TestLanguage(t *testing.T) { qtest.Run(t, "../testdata/*.q", nil) }
+
+func load(t testing.TB, text string) *syntax.Module {
+	t.Helper()
+	module, diagnostics := resolve.Program(source.NewFile("test.q", text), resolve.Options{Library: interp.Library{}})
+	if len(diagnostics) > 0 {
+		t.Fatal(diagnostics)
+	}
+	return module
+}
+
+func run(ctx context.Context, module *syntax.Module, accelerator interp.Accelerator) (string, error) {
+	var output strings.Builder
+	err := interp.Run(ctx, module, nil, interp.Options{Scalar: array.Float32, Stdout: &output, Stderr: io.Discard, Accelerator: accelerator})
+	return output.String(), err
+}
+
+func TestCancellationEndsAnyProgram(t *testing.T) {
+	for name, text := range map[string]string{
+		"while":     "while true; end",
+		"for":       "for i = 0..1/0; end",
+		"try":       "while true; try; while true; end; catch; end; end",
+		"recursion": "f = n -> n > 0 ? f(n-1) + f(n-1) : 0; f(100)",
+		"grid":      "parallel_do([1e6, 1e6], __kernel__ (pos : ivec2) -> 0)",
+		"barrier":   "function [] = __kernel__ k(pos); while true; syncthreads; end; end; parallel_do(8, k)",
+	} {
+		t.Run(name, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(10*time.Millisecond, cancel)
+			if _, err := run(ctx, load(t, text), nil); !errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), "interrupted") {
+				t.Errorf("got %v, want an interruption", err)
+			}
+		})
+	}
+}
+
+const scalarLoop = `
+function y = twice(x : scalar)
+    y = 2*x
+end
+v = zeros(8); A = ones(8, 8); s = 0
+for i = 0..%d
+    k = mod(i, 8)
+    v[k] += twice(A[k, 7-k]) / 3 + sqrt(i)
+    s = s < 100 && k != 2 ? s + v[k] : -1
+end`
+
+func TestScalarLoopsDoNotAllocate(t *testing.T) {
+	allocations := func(rounds int) float64 {
+		module := load(t, fmt.Sprintf(scalarLoop, rounds))
+		return testing.AllocsPerRun(1, func() {
+			if _, err := run(t.Context(), module, nil); err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+	if few, many := allocations(10), allocations(10_000); many > few+100 {
+		t.Errorf("10 rounds allocate %v times, and 10,000 rounds %v times", few, many)
+	}
+}
+
+func BenchmarkScalarLoop(b *testing.B) { benchmark(b, fmt.Sprintf(scalarLoop, 100_000)) }
+
+func BenchmarkShortVectors(b *testing.B) {
+	benchmark(b, `
+function [] = __kernel__ cross(y : cube, x : cube'clamped, pos : ivec2)
+    total = [0.0, 0.0, 0.0]
+    for d = -2..2
+        total += x[pos[0]+d, pos[1], 0..2] + x[pos[0], pos[1]+d, 0..2]
+    end
+    y[pos[0], pos[1], 0..2] = total / 10
+end
+parallel_do([256, 256], zeros(256, 256, 3), ones(256, 256, 3), cross)`)
+}
+
+func benchmark(b *testing.B, text string) {
+	module := load(b, text)
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := run(b.Context(), module, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
