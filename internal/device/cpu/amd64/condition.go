@@ -221,7 +221,7 @@ func (s selection) choice(v *ir.Value) reg {
 		return s.Emit(t, with(keep, m, s.Reg(x)))
 	case codegen.IsZero(x):
 		return s.Emit(t, with(drop, m, s.Reg(y)))
-	case t.IsInt() && s.Absorbs(x, ir.OpAdd) && x.Args[0] == y && x.Args[1].IsInt(1): // a true lane is -1
+	case s.Increments(x, y): // a true lane is -1
 		return s.combine(byWidth(t, vpsubd, vpsubq), t, 0, s.Reg(y), m)
 	}
 	blend = s.Operands(blend, y, x)

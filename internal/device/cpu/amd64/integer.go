@@ -1,8 +1,6 @@
 package amd64
 
 import (
-	"math/bits"
-
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -63,14 +61,12 @@ func (s selection) integer(v *ir.Value) reg {
 		return s.binary(v)
 	case ir.OpShl, ir.OpShr, ir.OpShrU:
 		if y.IsConst() {
-			return s.apply(generalRows[v.Op].immediate, t, shiftCount(y), x)
+			return s.apply(generalRows[v.Op].immediate, t, codegen.ShiftCount(y), x)
 		}
 		return s.binary(v)
 	}
 	return unsupported(v)
 }
-
-func shiftCount(n *ir.Value) int64 { return n.Int & int64(n.Type.Bits()-1) }
 
 func (s selection) binary(v *ir.Value) reg {
 	if n, ok := immediate(v.Args[1]); ok {
@@ -102,27 +98,23 @@ func (s selection) sum(t ir.Type, x, y *ir.Value) reg {
 
 // scaleOf returns the factor of a product that an address can absorb, or 0.
 func (s selection) scaleOf(v *ir.Value) uint8 {
-	for log := range int64(4) {
-		if s.Absorbs(v, ir.OpShl) && v.Args[1].IsInt(log) || s.Absorbs(v, ir.OpMul) && v.Args[1].IsInt(1<<log) {
-			return 1 << log
-		}
+	if n, ok := codegen.LeftShift(v); ok && n <= 3 && s.Absorbs(v, v.Op) {
+		return 1 << n
 	}
 	return 0
 }
 
 func (s selection) product(v *ir.Value) reg {
 	t, x, y := v.Type, v.Args[0], v.Args[1]
-	switch {
+	switch count, shifts := codegen.LeftShift(v); {
 	case y.IsInt(2), y.IsInt(3), y.IsInt(5), y.IsInt(9):
 		return s.Emit(t, inst{Op: lea, Size: codegen.SizeOf(t), Mem: address{Base: s.Reg(x), Index: s.Reg(x), Scale: uint8(y.Int - 1)}})
-	case y.IsConst() && isPowerOfTwo(y.Int):
-		return s.apply(shlImm, t, int64(bits.TrailingZeros64(uint64(y.Int))), x)
+	case shifts:
+		return s.apply(shlImm, t, count, x)
 	default:
 		return s.binary(v)
 	}
 }
-
-func isPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
 
 // extreme gives x if it compares to y as cond says, else y.
 func (s selection) extreme(cond codegen.Cond, t ir.Type, x, y reg) reg {

@@ -30,25 +30,13 @@ func (s selection) access(v *ir.Value) reg {
 		return s.Emit(v.Type, with(in, s.Reg(v.Args[2])))
 	case ir.OpCompareSwap:
 		in := inst{Op: compareSwap, Size: uint8(v.Args[0].Type.Elem.Size()), Clobbers: regalloc.SetOf(rax), Mem: s.Address(v)}
-		s.EmitEffect(with(in, s.bitsOf(v.Args[2]), s.bitsOf(v.Args[3])))
+		s.EmitEffect(with(in, s.BitsOf(v.Args[2]), s.BitsOf(v.Args[3])))
 		return s.truth(equal)
 	case ir.OpFence:
 		s.EmitEffect(inst{Op: fence})
 		return none
 	}
 	return unsupported(v)
-}
-
-// bitsOf returns a general register with the bits of a scalar.
-func (s selection) bitsOf(x *ir.Value) reg {
-	switch x.Type {
-	case ir.F32:
-		return s.transfer(ir.I32, x)
-	case ir.F64:
-		return s.transfer(ir.I64, x)
-	default:
-		return s.Reg(x)
-	}
 }
 
 func (s selection) read(v *ir.Value) reg {

@@ -8,18 +8,6 @@ type pattern [8]int
 
 const free = -1
 
-// wordPattern expresses a shuffle of lanes of any width in words.
-func wordPattern(sources []int) pattern {
-	var p pattern
-	words := len(p) / len(sources)
-	for i := range p {
-		if p[i] = free; sources[i/words] >= 0 {
-			p[i] = sources[i/words]*words + i%words
-		}
-	}
-	return p
-}
-
 // mapped applies f to the words that are not free.
 func (p pattern) mapped(f func(i, source int) int) pattern {
 	for i, source := range p {

@@ -1,8 +1,7 @@
 package amd64
 
 import (
-	"math/bits"
-
+	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
 )
@@ -36,7 +35,7 @@ func (s selection) integerVector(v *ir.Value) reg {
 	t, x, y := v.Type, v.Args[0], v.Args[len(v.Args)-1]
 	derive := func(op ir.Op, args ...*ir.Value) *ir.Value { return s.Derive(op, t, args...) }
 	wide := t.Bits() == 64
-	switch {
+	switch count, shifts := codegen.LeftShift(v); {
 	case v.Op == ir.OpNeg:
 		return s.Reg(derive(ir.OpSub, s.DeriveConst(t, 0), x))
 	case v.Op == ir.OpNot:
@@ -47,8 +46,8 @@ func (s selection) integerVector(v *ir.Value) reg {
 			return s.combine(vpandn, t, 0, left, right)
 		}
 		return s.combine(vpand, t, 0, left, right)
-	case v.Op == ir.OpMul && y.IsConst() && isPowerOfTwo(y.Int):
-		return s.apply(vpslld, t, int64(bits.TrailingZeros64(uint64(y.Int))), x)
+	case v.Op == ir.OpMul && shifts:
+		return s.apply(vpslld, t, count, x)
 	case v.Op == ir.OpMulHigh:
 		return s.highProducts(x, y)
 	case v.Op == ir.OpAbs && wide:
@@ -74,7 +73,7 @@ func (s selection) integerVector(v *ir.Value) reg {
 func (s selection) shift(op ir.Op, x reg, n *ir.Value) reg {
 	t, rows := n.Type, vectorRows[op]
 	if n.IsConst() {
-		return s.combine(byWidth(t, rows.dImm, rows.qImm), t, shiftCount(n), x)
+		return s.combine(byWidth(t, rows.dImm, rows.qImm), t, codegen.ShiftCount(n), x)
 	}
 	widest := ir.Bits(t.Bits() - 1)
 	var count reg
@@ -116,7 +115,9 @@ func (s selection) lanes(v *ir.Value) reg {
 	case ir.OpExtract:
 		return s.extract(x, int(v.Int))
 	case ir.OpShuffle:
-		return s.shuffle(s.Reg(x), s.Reg(v.Args[1]), wordPattern(v.Aux.([]int)))
+		var p pattern
+		codegen.ShuffledWords(p[:], v)
+		return s.shuffle(s.Reg(x), s.Reg(v.Args[1]), p)
 	case ir.OpWiden:
 		return s.widen(v)
 	case ir.OpNarrow:
