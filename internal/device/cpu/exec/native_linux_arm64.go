@@ -1,0 +1,6 @@
+package exec
+
+// syncInstructions makes new code visible to instruction fetch, on every core.
+//
+//go:noescape
+func syncInstructions(code []byte)

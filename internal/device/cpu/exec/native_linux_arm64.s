@@ -1,0 +1,69 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// R19 addresses the context. Generated code leaves alone R18, the frame pointer, and R28, where a signal
+// handler finds the goroutine. It may destroy every other register, as any assembly function may.
+
+// A call pushes nothing, so the address to resume at goes after the two registers that goState needs here.
+#define resumeAddress (context_goState+16)
+
+// func enter(c *context, entry uintptr)
+TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-16
+	MOVD c+0(FP), R19
+	MOVD entry+8(FP), R0
+	MOVD RSP, R1
+	STP  (R1, R30), context_goState(R19)
+	CBZ  R0, resume
+
+	MOVD $leave<>(SB), R1
+	MOVD R1, context_leave(R19)
+	MOVD R19, RSP
+	ISB  $15                             // another core may have written the code
+	CALL (R0)
+	MOVW $const_statusReturned, R0
+	MOVW R0, context_status(R19)
+	JMP  leave<>(SB)
+
+resume:
+	MOVD context_nativeSP(R19), R1
+	MOVD resumeAddress(R19), R30
+	MOVD R1, RSP
+	RET
+
+// leave returns from enter. It does not touch the thread's stack, which may have overflowed.
+TEXT leave<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD RSP, R1
+	MOVD R1, context_nativeSP(R19)
+	MOVD R30, resumeAddress(R19)
+	LDP  context_goState(R19), (R1, R30)
+	MOVD R1, RSP
+	RET
+
+// func syncInstructions(code []byte)
+// The code starts a page. CTR_EL0 has the logarithms of the words in a line of each cache.
+TEXT ·syncInstructions(SB), NOSPLIT|NOFRAME, $0-24
+	MOVD code_base+0(FP), R0
+	MOVD code_len+8(FP), R1
+	ADD  R0, R1
+	MRS  CTR_EL0, R2
+	MOVD $4, R3
+	UBFX $16, R2, $4, R4
+	LSL  R4, R3, R4
+	AND  $15, R2
+	LSL  R2, R3
+	MOVD R0, R2
+
+clean:
+	DC  CVAU, R2
+	ADD R4, R2
+	CMP R1, R2
+	BLO clean
+	DSB $11      // inner shareable
+
+invalidate:
+	WORD $0xd50b7520 // IC IVAU, R0, which the assembler lacks
+	ADD  R3, R0
+	CMP  R1, R0
+	BLO  invalidate
+	DSB  $11
+	RET
