@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test lint install
+.PHONY: build test lint bench install
 
 # Builds ./blazar.
 build:
@@ -20,6 +20,10 @@ endif
 # The linter has its own module file, which keeps its dependencies out of Blazar's.
 lint:
 	go tool -modfile=tools/go.mod golangci-lint run
+
+# Times the programs in bench/programs against their C peers. Needs gcc and FFTW.
+bench:
+	go run ./bench
 
 # Puts blazar in GOBIN, by default ~/go/bin.
 install:
