@@ -36,7 +36,9 @@ func (p *page) section(title string) {
 	fmt.Fprintf(&p.Builder, "\n## %s\n\n| Use | Meaning |\n|---|---|\n", title)
 }
 
-func (p *page) entry(signature, doc string) { fmt.Fprintf(&p.Builder, "| `%s` | %s |\n", signature, doc) }
+func (p *page) entry(signature, doc string) {
+	fmt.Fprintf(&p.Builder, "| `%s` | %s |\n", signature, doc)
+}
 
 func (p *page) rows(receiver string, rows []row) {
 	kinds := regexp.MustCompile(`: \w+`)

@@ -160,7 +160,7 @@ end
 
 % Zeros of a type that holds the elements of both a and b.
 function y = __zeros_for[T, U](a : cube{:}[T], b : cube{:}[U], dims)
-    if sprintf("%s", T) == sprintf("%s", U)
+    if T == U
         y = cube[T](dims)
     elseif iscomplex(a) || iscomplex(b)
         y = czeros(dims)

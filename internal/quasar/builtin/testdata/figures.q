@@ -4,22 +4,28 @@ f.move(1, 2)
 f.center()
 f.add_heading("Heading")
 slider = f.add_slider("Level", 3, 0, 10)
-assert(f.width == 300 && slider.value == 3)
+assert(f.width == 300)
+assert(slider.value == 3)
 slider.onchange.add(() -> error("assigning raises no event"))
 slider.value = 11
 assert(slider.value == 10)
 row = f.add_horizontallayout()
-assert(row.add_checkbox("On", 5).value == 1 && row.add_spinbutton("Count", 2, 1, 9, 1).value == 2)
+assert(row.add_checkbox("On", 5).value == 1)
+assert(row.add_spinbutton("Count", 2, 1, 9, 1).value == 2)
 choice = row.add_combobox("Mode", `"a", "b"', 1)
 assert(choice.text == "b")
 choice.text = "a"
-assert(choice.value == 0 && row.add_textbox("Name", "x").value == "x" && row.add_label("y").text == "y")
+assert(choice.value == 0)
+assert(row.add_textbox("Name", "x").value == "x")
+assert(row.add_label("y").text == "y")
 button = f.add_button("Go")
 button.text = "Stop"
 button.icon = zeros(4, 4, 3)
 button.onclick.add(() -> 0)
 f.wait()
-assert(button.text == "Stop" && f.closed() && !hold("on"))
+assert(button.text == "Stop")
+assert(f.closed())
+assert(!hold("on"))
 ---
 form("").add_slider("Level", 0, 10, 5)   % error: the initial value comes before them
 ---
