@@ -105,6 +105,7 @@ type generator struct {
 	maxTrips int
 	sites    int32
 	roots    uint
+	written  uint64 // the roots that hold something computed
 }
 
 // setting is what the code being generated may use. A nested block works on a copy.
@@ -178,10 +179,11 @@ func (g *generator) entry() {
 			g.statement()
 		}
 	}
-	results := append(g.unused, g.value(g.scalarType()))
+	g.offer(g.value(g.scalarType()))
+	results := g.unused
 	g.program.results = scalarSlots(ir.TypesOf(results))
 	for _, w := range g.windows {
-		if w.temporary && g.chance(30) {
+		if w.temporary && g.chance(45) {
 			results = append(results, w.buffer())
 			g.program.results = append(g.program.results, w.slot())
 		}

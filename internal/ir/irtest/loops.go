@@ -185,6 +185,36 @@ func (g *generator) kernelLoops(lengths []bounded, schedule ir.Schedule) {
 	})
 }
 
+// recurrence emits loops that read and write just one window, so that whether their iterations are
+// independent turns on a few indices.
+func (g *generator) recurrence() {
+	if !g.chooseTarget() {
+		return
+	}
+	var nest func(lengths []bounded)
+	nest = func(lengths []bounded) {
+		if len(lengths) == 0 {
+			for range g.between(1, 2) {
+				g.offer(g.b.Load(g.place(g.windows[0])))
+				g.write(g.windows[0])
+			}
+			return
+		}
+		c := counted{lo: g.constant(g.IntN(2)), hi: g.plus(lengths[0], g.constant(-g.IntN(2)))}
+		if g.chance(20) {
+			c.hi = g.opaque(lengths[0].hi / 2)
+		}
+		g.b.For(ir.Counter{Lo: c.lo.Value, Hi: c.hi.Value}, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
+			g.nested(func() {
+				g.enter(c, i)
+				nest(lengths[1:])
+			})
+			return nil
+		})
+	}
+	nest(g.windows[0].lengths)
+}
+
 // loop emits a `for` with the bounds of taps, of a size, or of a count that differs between outer iterations.
 func (g *generator) loop() {
 	c := counted{lo: g.constant(0), hi: pick(g, g.sizes...), schedule: pick(g, ir.Auto, ir.Auto, ir.Serial, ir.Parallel)}

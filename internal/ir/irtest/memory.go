@@ -82,6 +82,7 @@ func (w window) holds() ir.Type    { return ir.ValueOf(w.elem()) }
 func (w window) slot() slot        { return slot{w.buffer().Type, count(w.lengths)} }
 func (w window) isWhole() bool     { return w.origin == nil }
 func (w window) isReadable() bool  { return w.update == ir.OpInvalid }
+func (w window) canAlias() bool    { return w.isWhole() && w.isReadable() }
 func (w window) isOutput() bool    { return w.writable || !w.isReadable() }
 
 // separate restricts the windows so that iterations with different i do not meet. If the first is
@@ -256,9 +257,11 @@ func (g *generator) write(w window) {
 		g.offer(b.Atomic(place, func(old *ir.Value) *ir.Value { return b.Sub(b.Mul(old, g.literal(t)), x) }))
 		return
 	}
-	if g.chance(20) {
+	// Overwriting hides the mistakes of earlier statements.
+	if g.chance(15) || g.written&w.roots != 0 && g.chance(75) {
 		x = b.Add(b.Load(place), x)
 	}
+	g.written |= w.roots
 	if w.revisited {
 		x = g.ordered(x)
 	}
@@ -267,7 +270,7 @@ func (g *generator) write(w window) {
 
 // alias adds a second way to reach the memory of a window.
 func (g *generator) alias() {
-	whole := filter(g.windows, func(w window) bool { return w.isWhole() && w.isReadable() })
+	whole := filter(g.windows, window.canAlias)
 	if len(whole) == 0 {
 		return
 	}
@@ -294,11 +297,29 @@ func (g *generator) alias() {
 	g.windows = append(g.windows, w)
 }
 
+// guardedView uses a view that fits its buffer only where a condition holds, and is far too large elsewhere.
+func (g *generator) guardedView() {
+	whole := filter(g.windows, window.canAlias)
+	if len(whole) == 0 {
+		return
+	}
+	b, w := g.b, pick(g, whole...)
+	n := count(w.lengths)
+	length := g.opaque(n + pick(g, 0, 0, 1<<30)).Value
+	b.If(b.Le(length, b.Int(n)), g.block(nil, func() {
+		w.lengths = []bounded{{b.Pin(b.Max(length, b.Int(0))), n, n}}
+		w.view = b.View(w.buffer(), w.lengths[0].Value)
+		g.windows = append(g.windows, w)
+		g.offer(b.Load(b.At(w.view, ir.Safe, b.AddInt(length, -1))))
+		g.statements(g.between(1, 2))
+	}), nil)
+}
+
 // temporary allocates a buffer and gives each element a value.
 func (g *generator) temporary(elem array.Elem, shape []bounded) window {
 	zeroed := g.chance(35)
 	w := g.newWindow(g.b.Alloc(elem, zeroed, plain(shape)...), shape)
-	w.temporary = true
+	w.temporary, g.written = true, g.written|w.roots
 	if !zeroed || g.chance(40) {
 		g.fill(w)
 	}

@@ -35,6 +35,8 @@ func (g *generator) statement() {
 		{2, Allocations, true, g.iterate},
 		{2, Allocations | Atomics, true, g.histogram},
 		{3, Aliases, false, g.alias},
+		{1, Aliases | Branches, true, g.guardedView},
+		{3, 0, true, g.recurrence},
 		{3, Services, false, g.service},
 		{2, Checks, false, g.check},
 		{5, Barriers, true, g.blocks},
