@@ -84,15 +84,15 @@ func TestRealsCoverEveryNumber(t *testing.T) {
 		want[i] = float64(i)
 	}
 	a.SetReals(0, want)
-	flat, err := a.Reshaped(2100)
+	copied, err := a.Copy()
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := make([]float64, len(want))
-	for start, block := range flat.Reals() {
+	for start, block := range copied.Reals() {
 		copy(got[start:], block)
 	}
-	if !slices.Equal(got, want) || Read[complex64](flat)[1] != 2+3i {
+	if !slices.Equal(got, want) || Read[complex64](copied)[1] != 2+3i {
 		t.Error("numbers changed between SetReals and Reals")
 	}
 }

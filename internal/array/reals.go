@@ -52,15 +52,11 @@ func (a *Array) SetReals(start int, src []float64) {
 	}
 }
 
-// Reshaped returns a copy with another shape, which must have as many elements.
-func (a *Array) Reshaped(shape ...int) (*Array, error) {
-	result, err := New(a.elem, shape...)
-	if err != nil {
-		return nil, err
+// Copy returns a new array with the same elements.
+func (a *Array) Copy() (*Array, error) {
+	result, err := New(a.elem, a.shape...)
+	if err == nil {
+		copy(Overwrite[uint8](result), Read[uint8](a))
 	}
-	if result.length != a.length {
-		panic("array: Reshaped changes the number of elements")
-	}
-	copy(Overwrite[uint8](result), Read[uint8](a))
-	return result, nil
+	return result, err
 }

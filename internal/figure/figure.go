@@ -58,7 +58,7 @@ func NewImage(pixels *array.Array, shown *Range) (*Image, error) {
 	if err := imagefile.Check(pixels); err != nil {
 		return nil, err
 	}
-	snapshot, err := pixels.Reshaped(pixels.Shape()...)
+	snapshot, err := pixels.Copy()
 	if err != nil {
 		return nil, err
 	}

@@ -146,6 +146,9 @@ func TestEachDisplayIsWrittenOnce(t *testing.T) {
 	if figure := must(gallery.Plot(area.Display, line(1, 2))); len(figure.Series) != 1 {
 		t.Error("a display kept its old content")
 	}
+	if must(gallery.Show(nil, flat(4, 1))).display == area.Display {
+		t.Error("a held window took over a form's display")
+	}
 	if _, err := os.Stat(folder); err == nil {
 		t.Error("the folder was made before the end")
 	}

@@ -18,12 +18,13 @@ const (
 
 // Gallery is the figures and forms of one run of a program without a screen.
 type Gallery struct {
-	// Hold makes drawings go to the current figure instead of a new window.
+	// Hold makes drawings go to the last window instead of a new one.
 	Hold bool
 
 	folder   string
 	messages io.Writer
-	current  *Figure
+	// current was drawn last, and window last outside a form.
+	current, window *Figure
 	// pending is the displays that are still to be written, the most recently changed last.
 	pending        []*Display
 	pendingBytes   int
@@ -69,13 +70,15 @@ func (g *Gallery) Plot(display *Display, series ...Series) (*Figure, error) {
 }
 
 func (g *Gallery) target(display *Display) *Figure {
-	switch {
-	case display != nil:
+	if display != nil {
 		g.current = display.figure()
-	case !g.Hold || g.current == nil:
-		g.windows++
-		g.current = newDisplay(fmt.Sprintf("figure-%03d", g.windows)).figure()
+		return g.current
 	}
+	if !g.Hold || g.window == nil {
+		g.windows++
+		g.window = newDisplay(fmt.Sprintf("figure-%03d", g.windows)).figure()
+	}
+	g.current = g.window
 	return g.current
 }
 

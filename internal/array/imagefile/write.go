@@ -40,7 +40,8 @@ func encodePNG(w io.Writer, picture image.Image) error {
 			picture = keepAlpha{picture}
 		}
 	}
-	return png.Encode(w, picture)
+	// A program may write thousands of figures, and the default level is several times slower.
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
 }
 
 // keepAlpha stops the PNG encoder from dropping an alpha channel that is full everywhere.

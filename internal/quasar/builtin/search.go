@@ -46,7 +46,7 @@ func sortVector(c call) (value.Value, error) {
 	if v := c.args[0]; !v.IsNumber() && !isVector(v) {
 		return c.fail("`v` must be a row or a column, but got %s", value.Describe(v))
 	}
-	result, err := value.CopyArray(c.array(0))
+	result, err := c.array(0).Copy()
 	if err == nil {
 		sorters[result.Elem()](result)
 	}
