@@ -2,6 +2,7 @@ package targettest
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -221,6 +222,16 @@ func (s *suite) testPatterns(t *testing.T) {
 		s.run(t, fmt.Sprint("arithmetic on ", typ), count(typ), func(p *program, index *ir.Value, keep func(*ir.Value)) {
 			p.arithmeticPatterns(func() []*ir.Value { return p.operands(index, typ, typ, typ) }, keep)
 		})
+		if typ.IsFloat() {
+			s.run(t, fmt.Sprint("clamps on ", typ), count(typ), func(p *program, index *ir.Value, keep func(*ir.Value)) {
+				p.clampPatterns(p.operands(index, typ, typ), keep)
+			})
+		}
+		if typ.IsVector() {
+			s.run(t, fmt.Sprint("lanes of ", typ), count(typ), func(p *program, index *ir.Value, keep func(*ir.Value)) {
+				p.lanePatterns(func() []*ir.Value { return p.operands(index, typ, typ, typ) }, keep)
+			})
+		}
 	}
 }
 
@@ -263,6 +274,15 @@ func (p *program) arithmeticPatterns(fresh func() []*ir.Value, keep func(*ir.Val
 			keep(p.And(p.Not(x[0]), x[1]))
 			keep(p.Eq(p.And(x[0], x[2]), p.Zero(t)))
 			keep(p.Lt(p.And(x[0], p.IntOf(t, -1<<shift)), p.Zero(t)))
+			keep(p.Sub(x[1], p.Shl(x[2], p.IntOf(t, shift))))
+			keep(p.Xor(p.Shl(x[0], p.IntOf(t, 7*shift)), x[2]))
+			keep(p.Lt(x[0], p.Shl(x[2], p.IntOf(t, shift+9))))
+		}
+		if !t.IsVector() || p.target.Supports(codegen.Query{Op: ir.OpMul, Result: t, Operand: t}) {
+			x := fresh()
+			keep(p.Add(p.Mul(x[0], x[1]), x[2]))
+			keep(p.Add(x[0], p.Mul(x[1], x[2])))
+			keep(p.Sub(x[1], p.Mul(x[0], x[2])))
 		}
 		return
 	}
@@ -283,6 +303,38 @@ func (p *program) arithmeticPatterns(fresh func() []*ir.Value, keep func(*ir.Val
 		} {
 			keep(p.Convert(integers, clamped))
 		}
+	}
+}
+
+// clampPatterns compares constants with a computed float, and with one that is often a signalling NaN.
+func (p *program) clampPatterns(x []*ir.Value, keep func(*ir.Value)) {
+	t, bits := x[0].Type, carrier(x[0].Type)
+	signalling := p.Bitcast(t, p.Or(p.Bitcast(bits, x[0]), p.Bitcast(bits, p.Float(t, math.Inf(1)))))
+	for _, value := range []*ir.Value{p.Mul(x[0], x[1]), signalling} {
+		for _, limit := range []float64{0, math.Copysign(0, -1), 2.5, math.NaN()} {
+			for _, op := range []ir.Op{ir.OpLesser, ir.OpGreater} {
+				keep(p.Binary(op, value, p.Float(t, limit)))
+				keep(p.Lesser(p.Binary(op, p.Float(t, limit), value), p.Float(t, 7)))
+			}
+		}
+	}
+}
+
+// lanePatterns makes vectors from the lanes of others.
+func (p *program) lanePatterns(fresh func() []*ir.Value, keep func(*ir.Value)) {
+	x := fresh()
+	t := x[0].Type
+	reversed := make([]*ir.Value, t.Lanes)
+	for lane := range reversed {
+		reversed[lane] = p.Extract(x[lane%2], len(reversed)-1-lane)
+	}
+	keep(p.Pure(ir.OpPack, t, 0, nil, reversed...))
+	splat := p.Splat(t, p.Extract(x[2], 1))
+	keep(splat)
+	if t.IsFloat() {
+		keep(p.Mul(x[0], splat))
+		keep(p.FMA(splat, x[0], x[1]))
+		keep(p.FMA(p.Neg(x[1]), splat, x[0]))
 	}
 }
 
@@ -352,6 +404,10 @@ func (p *program) addressPatterns(t ir.Type, elem array.Elem, index *ir.Value, k
 	read(local, index, 1)
 	read(p.Pin(local), index, 1)
 	read(offset(local, index), long(1), 0)
+	for _, n := range []int64{255, 4095, 4097, 1 << 16, 1<<24 + 1} { // around the limits of displacements
+		read(p.Pin(offset(buffer, long(n))), index, -n)
+		read(p.Pin(offset(buffer, long(-n))), index, n)
+	}
 }
 
 func (p *program) vectorAccesses(elem array.Elem, index *ir.Value, keep func(*ir.Value), put func(any, ...*ir.Value) int64) {

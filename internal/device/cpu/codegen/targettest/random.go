@@ -33,14 +33,24 @@ type scope struct {
 }
 
 func (s *suite) testPrograms(t *testing.T) {
-	for seed := range uint64(*programCount) {
+	count := *programCount
+	if testing.Short() { // as under an emulator
+		count /= 4
+	}
+	for seed := range uint64(count) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		module := s.randomModule(random, 10+random.IntN(150), 1<<random.IntN(7))
 		s.check(t, fmt.Sprint("seed ", seed), module)
 	}
 }
 
-// testLarge has far jumps, far constants and a large frame.
+func (s *suite) testDistances(t *testing.T) {
+	for seed := range uint64(6) {
+		s.check(t, fmt.Sprint("seed ", seed), s.randomModule(rand.New(rand.NewPCG(seed, 2)), 30, 4))
+	}
+}
+
+// testLarge has many values, many blocks and a large frame.
 func (s *suite) testLarge(t *testing.T) {
 	s.check(t, "large", s.randomModule(rand.New(rand.NewPCG(1, 1)), 6000, 300))
 }

@@ -64,12 +64,15 @@ func triangle(module *ir.Module, name string, frameBytes int64) {
 func (s *suite) testRecursion(t *testing.T) {
 	module := &ir.Module{}
 	triangle(module, "slim", 8)
-	triangle(module, "stout", 1<<20)
+	triangle(module, "stout", 1<<24+4104)
 	program, result := s.load(t, module), []uint64{0}
 
 	var overflow *exec.OverflowError
 	if err := s.thread.Call(program, 1, []uint64{1 << 40}, result, nil); !errors.As(err, &overflow) || overflow.Func.Name != "stout" {
 		t.Errorf("endless recursion gave %v, want an overflow in stout", err)
+	}
+	if err := s.thread.Call(program, 1, []uint64{5}, result, nil); err != nil || result[0] != 15 {
+		t.Errorf("recursion with large frames gave %d, %v", result[0], err)
 	}
 	const depth = 200_000
 	if err := s.thread.Call(program, 0, []uint64{depth}, result, nil); err != nil || result[0] != depth*(depth+1)/2 {

@@ -35,6 +35,7 @@ func Run(t *testing.T, target codegen.Target) {
 	t.Run("programs", s.testPrograms)
 	t.Run("programs with few registers", newSuite(t, starve(target)).testPrograms)
 	t.Run("large", s.testLarge)
+	t.Run("distances", newSuite(t, &stretched{Target: target}).testDistances)
 	t.Run("listing", s.testListing)
 	t.Run("arguments", s.testArguments)
 	t.Run("recursion", s.testRecursion)
@@ -65,6 +66,24 @@ func (s *suite) vector(kind ir.Kind) ir.Type {
 	t := ir.Type{Kind: kind}
 	t.Lanes = uint8(8 * s.target.Machine().VectorBytes / t.Bits())
 	return t
+}
+
+// stretched is a target that jumps over a megabyte now and then, so that small programs have the long jumps,
+// calls and references to constants of a huge one.
+type stretched struct {
+	codegen.Target
+	instructions int
+}
+
+func (s *stretched) Encode(a *codegen.Assembler, in *codegen.Inst) {
+	const interval, gap = 100, 1<<20 + 64
+	if s.instructions++; s.instructions%interval == 0 {
+		end := a.NewLabel()
+		a.Jump(codegen.Always, end)
+		a.Code = append(a.Code, make([]byte, gap)...)
+		a.Bind(end)
+	}
+	s.Target.Encode(a, in)
 }
 
 // starved is a target with so few registers that small programs spill.
