@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/blazar-lang/blazar/internal/device/cpu/amd64"
+	"github.com/blazar-lang/blazar/internal/device/cpu/arm64"
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 	"github.com/blazar-lang/blazar/internal/device/cpu/exec"
 )
@@ -18,6 +19,7 @@ var targets = []struct {
 	runs func() bool
 }{
 	{amd64.Target{}, amd64.Runs},
+	{arm64.Target{}, arm64.Runs},
 }
 
 // nativeTarget returns the named instruction set, or without a name the best, if this processor runs it.

@@ -1,7 +1,6 @@
 package arm64
 
 import (
-	"runtime"
 	"testing"
 
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen/targettest"
@@ -9,7 +8,7 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	if !exec.Available || runtime.GOARCH != "arm64" {
+	if !exec.Available || !Runs() {
 		t.Skip("this machine cannot run NEON code; use GOARCH=arm64 go test -exec qemu-aarch64")
 	}
 	targettest.Run(t, Target{})

@@ -11,6 +11,7 @@
 package arm64
 
 import (
+	"runtime"
 	"strings"
 
 	"golang.org/x/arch/arm64/arm64asm"
@@ -73,8 +74,11 @@ func sixteenFrom(r reg) []reg {
 	return regs
 }
 
-// Target is the NEON instruction set, which every arm64 processor that runs Linux has.
+// Target is the NEON instruction set.
 type Target struct{}
+
+// Runs reports whether this processor can execute the code. Go itself needs NEON on arm64.
+func Runs() bool { return runtime.GOARCH == "arm64" }
 
 // Machine implements codegen.Target.
 func (Target) Machine() *codegen.Machine { return &machine }

@@ -22,7 +22,8 @@ type context struct {
 	status     int32
 	leave      uintptr
 	nativeSP   uintptr    //nolint:unused // the trampoline resumes here
-	goState    [4]uintptr //nolint:unused // the trampoline keeps Go's stack, frame and link registers here
+	nativeLink uintptr    //nolint:unused // and at this address, if a call does not push it
+	goState    [3]uintptr //nolint:unused // the trampoline keeps Go's stack, frame and link registers here
 	slots      [MaxSlots]uint64
 }
 

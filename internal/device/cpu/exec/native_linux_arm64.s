@@ -4,9 +4,6 @@
 // R19 addresses the context. Generated code leaves alone R18, the frame pointer, and R28, where a signal
 // handler finds the goroutine. It may destroy every other register, as any assembly function may.
 
-// A call pushes nothing, so the address to resume at goes after the two registers that goState needs here.
-#define resumeAddress (context_goState+16)
-
 // func enter(c *context, entry uintptr)
 TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-16
 	MOVD c+0(FP), R19
@@ -26,7 +23,7 @@ TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-16
 
 resume:
 	MOVD context_nativeSP(R19), R1
-	MOVD resumeAddress(R19), R30
+	MOVD context_nativeLink(R19), R30
 	MOVD R1, RSP
 	RET
 
@@ -34,7 +31,7 @@ resume:
 TEXT leave<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD RSP, R1
 	MOVD R1, context_nativeSP(R19)
-	MOVD R30, resumeAddress(R19)
+	MOVD R30, context_nativeLink(R19)
 	LDP  context_goState(R19), (R1, R30)
 	MOVD R1, RSP
 	RET
