@@ -59,6 +59,11 @@ func (c *compiler) indexer(x *indexing, e syntax.Expr) indexer {
 	case *syntax.Colon:
 		return func(f *frame) { f.t.axes = append(f.t.axes, axis{form: wholeAxis, step: 1}) }
 	case *syntax.Range:
+		first, firstIsLiteral := e.First.(*syntax.IntLit)
+		if last, ok := e.Last.(*syntax.IntLit); ok && firstIsLiteral && e.Step == nil {
+			a := axis{first: int(first.Value), step: 1, count: max(0, int(last.Value)-int(first.Value)+1)}
+			return func(f *frame) { f.t.axes = append(f.t.axes, a) }
+		}
 		evaluate := c.rangeOf(e)
 		return func(f *frame) {
 			a := f.t.rangeAxis(&at, evaluate(f))
@@ -88,22 +93,17 @@ func (x *indexing) element(f *frame, base value.Value) int {
 		}
 		return -1
 	}
+	if len(x.plain) == 1 {
+		return x.singleIndex(f, a)
+	}
 	var values fewIndices
-	position, inside := 0, len(x.plain) == 1 || len(x.plain) >= len(a.Shape())
+	position, inside := 0, len(x.plain) >= len(a.Shape())
 	for d, index := range x.plain {
 		v, n := index(f), a.Extent(d)
-		if len(x.plain) == 1 {
-			n = a.Len()
-		}
 		values[d], position, inside = v, position*n+v.Int(), inside && v.IsInt() && uint(v.Int()) < uint(n)
 	}
 	if inside {
 		return position
-	}
-	if p := values[0].Array(); len(x.plain) == 1 && p != nil && p.Elem() == array.Int32 && p.Len() == len(a.Shape()) && a.Extent(0) > 1 {
-		if position = positionOf(array.Read[int32](p), a.Shape()); position >= 0 {
-			return position
-		}
 	}
 	for d, v := range values[:len(x.plain)] {
 		at := x.Indices[d].Span()
@@ -113,6 +113,22 @@ func (x *indexing) element(f *frame, base value.Value) int {
 }
 
 type fewIndices [4]value.Value
+
+// singleIndex is element for one index, which may also be an ivec of coordinates.
+func (x *indexing) singleIndex(f *frame, a *array.Array) int {
+	v := x.plain[0](f)
+	if v.IsInt() && uint(v.Int()) < uint(a.Len()) {
+		return v.Int()
+	}
+	if p := v.Array(); p != nil && p.Elem() == array.Int32 && p.Len() == len(a.Shape()) && a.Extent(0) > 1 {
+		if position := positionOf(array.Read[int32](p), a.Shape()); position >= 0 {
+			return position
+		}
+	}
+	at := x.Indices[0].Span()
+	f.t.pushAxis(&at, v)
+	return -1
+}
 
 func positionOf(coordinates []int32, shape []int) (position int) {
 	for d, i := range coordinates {
@@ -129,8 +145,11 @@ func (x *indexing) selection(f *frame, base value.Value, mark int) selection {
 	t := f.t
 	if !base.IsIndexable() {
 		d := source.Errorf(x.At, "cannot index %s", value.Describe(base))
-		if base.Kind() == value.FunctionKind {
+		switch base.Kind() {
+		case value.FunctionKind:
 			d.Note(source.Span{}, "functions are called with ( )")
+		case value.StringKind:
+			d.Message = "a string cannot be changed"
 		}
 		t.fail(d)
 	}

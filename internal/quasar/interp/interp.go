@@ -12,6 +12,7 @@ package interp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"path/filepath"
@@ -64,7 +65,7 @@ func Run(ctx context.Context, module *syntax.Module, args []string, options Opti
 	defer context.AfterFunc(ctx, func() { p.cancelled.Store(true) })()
 
 	t := &thread{program: p, scalar: options.Scalar}
-	err := t.protect(func() { t.start(module, args) })
+	err := errors.Unwrap(t.protect(func() { t.start(module, args) }))
 	for len(p.atExit) > 0 {
 		last := p.atExit[len(p.atExit)-1]
 		p.atExit = p.atExit[:len(p.atExit)-1]

@@ -55,7 +55,9 @@ func indexOf(n value.Value) int {
 func (t *thread) pushAxis(at *source.Span, v value.Value) {
 	switch a := v.Array(); {
 	case v.IsNumber() && !v.Elem().IsComplex():
-		t.axes = append(t.axes, axis{form: singleAxis, first: indexOf(v), count: 1})
+		t.axes = append(t.axes, axis{})
+		added := &t.axes[len(t.axes)-1] // filled in place, which is much faster than copying a new one
+		added.form, added.first, added.count = singleAxis, indexOf(v), 1
 	case a != nil && !a.Elem().IsComplex():
 		t.axes = append(t.axes, axis{form: listAxis, list: a, count: a.Len()})
 	default:

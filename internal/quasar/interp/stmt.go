@@ -232,7 +232,7 @@ func (c *compiler) try(s *syntax.Try) executor {
 		t.tries++
 		err := t.protect(func() { next = body(f) })
 		t.tries--
-		raised, failed := errors.AsType[failure](err)
+		raised, failed := errors.AsType[*failure](err)
 		if !failed {
 			return next
 		}
@@ -240,7 +240,7 @@ func (c *compiler) try(s *syntax.Try) executor {
 			panic(raised)
 		}
 		if store != nil {
-			store(f, value.String(raised.Message))
+			store(f, value.String(raised.diagnostic.Message))
 		}
 		return handler(f)
 	}

@@ -91,20 +91,27 @@ func (t *thread) poll(at *source.Span) {
 	}
 }
 
-// failure is the panic that carries an error of the program. Its stack is complete.
-type failure struct{ *source.Diagnostic }
+// failure is the panic that carries an error of the program.
+type failure struct {
+	diagnostic *source.Diagnostic
+	// calls is the innermost call that the diagnostic's stack still lacks. A failure that is caught
+	// never needs them, so it costs the same at any depth.
+	calls *frame
+}
 
-func (f failure) Unwrap() error { return f.Diagnostic }
+func (e *failure) Error() string { return e.Unwrap().Error() }
 
-// fail adds the active calls to d and raises it.
-func (t *thread) fail(d *source.Diagnostic) {
-	for f := t.top; f != nil; f = f.caller {
-		if f.caller != nil || !f.code.isModule {
-			d.Stack = append(d.Stack, source.Call{Function: f.Func.Name, From: f.from.at})
+func (e *failure) Unwrap() error {
+	for ; e.calls != nil; e.calls = e.calls.caller {
+		if f := e.calls; f.caller != nil || !f.code.isModule {
+			e.diagnostic.Stack = append(e.diagnostic.Stack, source.Call{Function: f.Func.Name, From: f.from.at})
 		}
 	}
-	panic(failure{d})
+	return e.diagnostic
 }
+
+// fail raises d, below the active calls.
+func (t *thread) fail(d *source.Diagnostic) { panic(&failure{d, t.top}) }
 
 func (t *thread) failf(at source.Span, format string, args ...any) {
 	t.fail(source.Errorf(at, format, args...))
@@ -118,7 +125,7 @@ func (t *thread) check(at source.Span, err error) {
 }
 
 func (t *thread) raise(at source.Span, err error) {
-	if raised, ok := errors.AsType[failure](err); ok {
+	if raised, ok := errors.AsType[*failure](err); ok {
 		panic(raised)
 	}
 	d := source.Diagnostic{Span: at, Message: err.Error(), Cause: err}
@@ -143,7 +150,7 @@ func (t *thread) protect(body func()) (err error) {
 		if r == nil {
 			return
 		}
-		raised, ok := r.(failure)
+		raised, ok := r.(*failure)
 		if !ok {
 			panic(r)
 		}

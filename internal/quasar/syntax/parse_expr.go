@@ -161,7 +161,7 @@ func (p *parser) postfix() Expr {
 		var items []Expr
 		switch {
 		case p.continuesWith("("):
-			p.list(")", func() { items = append(items, p.argument()) })
+			p.list(")", func() { items = append(items, p.argument(items)) })
 			x = &Call{Func: x, Args: items, Located: p.from(start)}
 		case p.continuesWith("["):
 			if p.peek(1).is("]") {
@@ -183,18 +183,22 @@ func (p *parser) postfix() Expr {
 	}
 }
 
-func (p *parser) argument() Expr {
+func (p *parser) argument(earlier []Expr) Expr {
 	start := p.tok.start
-	switch {
-	case p.accept("..."):
-		return &Spread{X: p.expr(), Located: p.from(start)}
-	case p.tok.kind == tokName && p.peek(1).is(":="):
+	if p.tok.kind == tokName && p.peek(1).is(":=") {
 		name := p.next().text
 		p.next()
 		return &NamedArg{Name: name, Value: p.expr(), Located: p.from(start)}
-	default:
-		return p.expr()
 	}
+	if len(earlier) > 0 {
+		if _, named := earlier[len(earlier)-1].(*NamedArg); named {
+			p.fail(source.Errorf(p.span(p.tok), "an argument after a named one must be named too"))
+		}
+	}
+	if p.accept("...") {
+		return &Spread{X: p.expr(), Located: p.from(start)}
+	}
+	return p.expr()
 }
 
 func (p *parser) index() Expr {

@@ -97,6 +97,15 @@ function y = forever(n)
 end
 forever(0)
 ---
+function y = rethrow(n)
+    try
+        y = rethrow(n + 1)
+    catch message
+        error(message)              % error: recursion is too deep
+    end
+end
+rethrow(0)
+---
 print "top"                         % prints: top
 function [] = main(word = "main")
     print word                      % prints: main

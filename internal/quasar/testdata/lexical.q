@@ -55,6 +55,7 @@ d = A'                              % error: write transpose(x)
 e = v[1:3]                          % error: a range is written first..last
 f(1) = 2                            % error: arrays are indexed with [ ]
 g = v[end]                          % error: there is no `end` index
+f(a:=1, 2)                          % error: must be named too
 h = 1 @ 2                           % error: unexpected character '@'
 function y = twice(x, x)            % error: already a parameter `x`
     y = 2 3                         % error: expected the end of the statement

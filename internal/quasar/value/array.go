@@ -102,16 +102,22 @@ func (v Value) Item(i int) Value {
 
 // At returns the element at a row-major position. Integers narrower than 32 bits read as int.
 func At(a *array.Array, i int) Value {
-	if a.Elem() == array.Float32 {
+	switch a.Elem() {
+	case array.Float32:
 		return ofFloat32(array.Read[float32](a)[i])
+	case array.Int32:
+		return Int(int(array.Read[int32](a)[i]))
+	default:
+		return OfNumber(numeric.Load(a, i))
 	}
-	return OfNumber(numeric.Load(a, i))
 }
 
 // SetAt stores a number at a row-major position, converted as by Cast.
 func SetAt(a *array.Array, i int, v Value) {
 	if v = Cast(v, a.Elem()); v.elem == array.Float32 {
 		array.Write[float32](a)[i] = float32(math.Float64frombits(v.bits))
+	} else if a.Elem() == array.Int32 {
+		array.Write[int32](a)[i] = int32(v.bits)
 	} else if err := numeric.Store(a, i, v.Number(), numeric.Saturating); err != nil {
 		panic(err)
 	}

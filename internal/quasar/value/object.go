@@ -3,6 +3,7 @@ package value
 import (
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
@@ -124,6 +125,9 @@ func NewCell(elem *Type, extents ...int) (*Cell, error) {
 	}
 	if n > MaxCellItems {
 		return nil, fmt.Errorf("cannot allocate a cell array of size %s: the limit is %d elements", array.FormatShape(shape), MaxCellItems)
+	}
+	if err := array.Reserve(n * int(unsafe.Sizeof(Value{}))); err != nil {
+		return nil, err
 	}
 	return &Cell{Elem: elem, Shape: shape, Items: slices.Repeat([]Value{Null}, n)}, nil
 }
