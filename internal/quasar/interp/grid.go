@@ -24,10 +24,15 @@ func (l *launch) layOut(given value.Value) error {
 	}
 	rank, usesBlocks := l.positionRank(grid)
 	l.Grid = fitTo(rank, grid, grid)
-	if barriers, sharing := l.reach(); block != nil && (usesBlocks || barriers || sharing) {
-		l.Block = fitTo(rank, grid, block)
-	} else if (usesBlocks || barriers || sharing) && !slices.Contains(l.Grid, 0) {
+	switch barriers, sharing := l.reach(); {
+	case !usesBlocks && !barriers && !sharing, slices.Contains(l.Grid, 0):
+	case block == nil:
 		l.Block = value.FitBlock(l.Grid)
+	default:
+		l.Block = fitTo(rank, grid, block)
+		if err := checkBlock(l.Grid, l.Block); err != nil {
+			return err
+		}
 	}
 	for i, p := range l.Kernel.Func.Params {
 		if p.Special == syntax.Ordinary {
@@ -54,17 +59,20 @@ func readGrid(v value.Value) (grid, block []int, err error) {
 	case shape[0] == 1:
 		return grid, nil, nil
 	}
-	grid, block = grid[:shape[1]], grid[shape[1]:]
+	return grid[:shape[1]], grid[shape[1]:], nil
+}
+
+func checkBlock(grid, block []int) error {
 	size := 1
 	for d, extent := range block {
 		if extent == 0 || grid[d]%extent != 0 {
-			return nil, nil, fmt.Errorf("a grid of %s is not made of whole blocks of %s", array.FormatShape(grid), array.FormatShape(block))
+			return fmt.Errorf("a grid of %s is not made of whole blocks of %s", array.FormatShape(grid), array.FormatShape(block))
 		}
 		if size *= extent; size > maxBlockPoints {
-			return nil, nil, fmt.Errorf("a block of %s has more than %d threads", array.FormatShape(block), maxBlockPoints)
+			return fmt.Errorf("a block of %s has more than %d threads", array.FormatShape(block), maxBlockPoints)
 		}
 	}
-	return grid, block, nil
+	return nil
 }
 
 // declaredLength returns how many coordinates a special parameter's type has, or 0 if it leaves that open.

@@ -3,8 +3,9 @@ v = zeros(4)
 parallel_do(size(v), __kernel__ (pos) -> v[pos] += 1)
 parallel_do([4, 1], __kernel__ (pos : int) -> v[pos] += 1)
 parallel_do(4, __kernel__ (pos : ivec2) -> v[pos[0] + pos[1]] += 1)
+parallel_do([[1, 4], [1, 3]], __kernel__ (pos : int) -> v[pos] += 1)    % a block that nothing uses need not fit
 parallel_do([0, 4], __kernel__ (pos : ivec2) -> v[0] += 1)
-assert(v == 3)
+assert(v == 4)
 A = zeros(2, 3)
 parallel_do([2, 3, 5], __kernel__ (pos : ivec2) -> A[pos] += 1)
 parallel_do([2, 3], __kernel__ (pos : vec3) -> A[pos[0], pos[1]] += pos[1] / 2 + pos[2])
@@ -95,7 +96,7 @@ end
 y = zeros(6)
 parallel_do([[1, 6], [1, 3]], y, count)
 assert(y == [203, 203, 203, 213, 213, 213])
-parallel_do([[1, 6], [1, 4]], y, count)     % error: not made of whole blocks of 1x4
+parallel_do([[1, 6], [1, 4]], y, count)     % error: not made of whole blocks of 4
 ---
 A = zeros(2, 3)
 function [] = __kernel__ cell_of(A : mat, row : int, pos : int)
