@@ -19,8 +19,8 @@ type step struct {
 	gives    pattern
 }
 
+// steps is in order of preference: the last two overwrite an operand, which may need a copy first.
 var steps = [...]step{
-	{0, words, 1, 0, pattern{0, 1, 2, 3}},
 	{vzip1, words, 2, 0, pattern{0, 4, 1, 5}},
 	{vzip2, words, 2, 0, pattern{2, 6, 3, 7}},
 	{vuzp1, words, 2, 0, pattern{0, 2, 4, 6}},
@@ -38,6 +38,7 @@ var steps = [...]step{
 	{vdup, words, 1, 2, pattern{2, 2, 2, 2}},
 	{vdup, words, 1, 3, pattern{3, 3, 3, 3}},
 	{vins, doublewords, 2, 0, pattern{0, 1, 6, 7}},
+	{0, words, 1, 0, pattern{0, 1, 2, 3}},
 }
 
 // plan is a step on some choice of operands, and then an insertion for each word that it gets wrong.
