@@ -14,11 +14,11 @@ func (b *Builder) fold(v *Value) *Value {
 	if v.Op == OpConst || v.Op == OpMath || v.Op == OpView {
 		return nil
 	}
-	if v.Op == OpSelect {
-		return b.foldSelect(v.Args[0], v.Args[1], v.Args[2])
-	}
 	if constant := b.evaluate(v); constant != nil {
 		return constant
+	}
+	if v.Op == OpSelect {
+		return b.foldSelect(v.Args[0], v.Args[1], v.Args[2])
 	}
 	x := v.Args[0]
 	if x.Op == OpSelect && x.Args[1].IsConst() && x.Args[2].IsConst() && !x.Type.IsVector() &&
@@ -74,6 +74,8 @@ func (b *Builder) foldSelect(condition, x, y *Value) *Value {
 		return b.Select(condition.Args[0], y, x)
 	case x.Op == OpSelect && x.Args[0] == condition:
 		return b.Select(condition, x.Args[1], y)
+	case x.Op == OpSelect && excludes(condition, x.Args[0]):
+		return b.Select(condition, x.Args[2], y)
 	case y.Op == OpSelect && y.Args[0] == condition:
 		return b.Select(condition, x, y.Args[2])
 	case condition.Op == OpLt && condition.Args[0] == x && condition.Args[1] == y:
@@ -92,6 +94,12 @@ func (b *Builder) foldSelect(condition, x, y *Value) *Value {
 		return b.And(condition, x)
 	}
 	return nil
+}
+
+// excludes reports whether two conditions compare one integer with different constants.
+func excludes(p, q *Value) bool {
+	return p.Op == OpEq && q.Op == OpEq && p.Args[0] == q.Args[0] && p.Args[0].Type.IsInt() &&
+		p.Args[1].IsConst() && q.Args[1].IsConst() && p.Args[1] != q.Args[1]
 }
 
 func orderedOp(forInts, forFloats Op, t Type) Op {

@@ -96,12 +96,18 @@ func (b *Builder) Store(p Place, x *Value) {
 // Atomic replaces an element by update(old) in one step, and returns the new value. Update emits only
 // pure operations, and may run more than once.
 func (b *Builder) Atomic(p Place, update func(old *Value) *Value) *Value {
+	return b.AtomicAs(Shared, p, update)
+}
+
+// AtomicAs is Atomic with a promise about other threads.
+func (b *Builder) AtomicAs(sharing Sharing, p Place, update func(old *Value) *Value) *Value {
 	t := ValueOf(p.View.Type.Elem)
 	args, possible := b.operands(p)
 	if !possible {
 		return b.Zero(t)
 	}
 	v := b.newValue(OpAtomic, Void, args)
+	v.Int = int64(sharing)
 	block := b.newBlock(v)
 	old := b.newParam(block, t)
 	b.fill(block, func() []*Value { return []*Value{update(old)} })

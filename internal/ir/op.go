@@ -65,7 +65,7 @@ const (
 	OpAlloc   // extents: a new buffer, or the allocator's failure; Int: 1 if it must be zeroed
 	OpLoad    // view, predicate, indices: 0 if the predicate is false
 	OpStore   // view, predicate, indices, value: a narrow element takes the low bits
-	OpAtomic  // view, predicate, indices; a block of pure operations from the old value to the new; result: the new, or 0
+	OpAtomic  // view, predicate, indices; a block of pure operations from the old value to the new; Int: a Sharing; result: the new, or 0
 	OpHandle  // buffer: its Storage.Address as an i64; the buffer then outlives the call
 	OpResolve // i64: the buffer of a handle, which may alias any other
 	OpCheck   // condition, numbers: fails unless it holds; Aux: the []string pieces of text around the numbers
@@ -195,6 +195,19 @@ const (
 var scheduleNames = [...]string{"auto", "serial", "parallel", "threads"}
 
 func (s Schedule) String() string { return scheduleNames[s] }
+
+// Sharing says which threads may update the element of an atomic at the same time.
+type Sharing uint8
+
+// The kinds of sharing. They never change what an atomic computes.
+const (
+	// Shared is any threads, in any order.
+	Shared Sharing = iota
+	// Repeatable asks that floats be summed in an order that does not depend on the number of threads.
+	Repeatable
+	// Exclusive promises that there is no other thread, though there may be other lanes.
+	Exclusive
+)
 
 // MathFunc is an elementary function of floats. Package kernel defines each one.
 type MathFunc uint8

@@ -141,7 +141,7 @@ func (r *Rewriter) CopyAccess(old *Value, place Place) {
 	case OpStore:
 		r.Store(place, r.Map(old.Stored()))
 	default:
-		r.Bind(old.Results[0], r.Atomic(place, func(x *Value) *Value { return r.Inline(old.Body(), x)[0] }))
+		r.Bind(old.Results[0], r.AtomicAs(old.Sharing(), place, func(x *Value) *Value { return r.Inline(old.Body(), x)[0] }))
 	}
 }
 

@@ -134,6 +134,9 @@ func (v *Value) Arriving(k int) []*Value {
 // Schedule returns the schedule of a `for`.
 func (v *Value) Schedule() Schedule { return Schedule(v.Int) }
 
+// Sharing returns who else may update the element of an atomic.
+func (v *Value) Sharing() Sharing { return Sharing(v.Int) }
+
 // Reduction returns the operation that combines a carried value across iterations, or OpInvalid.
 func (v *Value) Reduction() Op { return Op(v.Int) }
 

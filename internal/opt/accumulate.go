@@ -28,7 +28,7 @@ func accumulateOnce(c *Context, f *ir.Func) bool {
 	d, uses := NewDependences(f), UseCounts(f)
 	cells, owners := map[*ir.Value][]*cell{}, map[*ir.Value]*cell{}
 	for loop := range f.Body.All() {
-		if loop.Op != ir.OpFor || isThreads(loop) || loop.Body().Find(isThreads) != nil {
+		if loop.Op != ir.OpFor || loop.IsThreads() || loop.Body().Find((*ir.Value).IsThreads) != nil {
 			continue
 		}
 		for _, found := range findCells(c, loop, d, uses) {
@@ -62,9 +62,6 @@ func accumulateOnce(c *Context, f *ir.Func) bool {
 	})
 	return true
 }
-
-// isThreads finds the loops that may carry nothing.
-func isThreads(v *ir.Value) bool { return v.Op == ir.OpFor && v.Schedule() == ir.Threads }
 
 func findCells(c *Context, loop *ir.Value, d Dependences, uses []int32) []*cell {
 	const maxCells = 32
@@ -156,7 +153,7 @@ func (c *cell) close(r *ir.Rewriter) {
 	r.Site = c.accesses[len(c.accesses)-1].Site
 	place, value := c.place(r), r.Get(c.value)
 	if c.merge != ir.OpInvalid {
-		r.Atomic(place, func(old *ir.Value) *ir.Value { return r.Binary(c.merge, old, value) })
+		r.AtomicAs(c.accesses[0].Sharing(), place, func(old *ir.Value) *ir.Value { return r.Binary(c.merge, old, value) })
 		return
 	}
 	// An element that the loop did not store may be another thread's to write.

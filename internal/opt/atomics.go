@@ -5,40 +5,33 @@ import "github.com/blazar-lang/blazar/internal/ir"
 // DropAtomics makes an atomic update a plain load and store where no two iterations can meet, as with
 // `+=` on a thread's own pixel.
 func DropAtomics(c *Context, f *ir.Func) {
-	if f != c.Module.Funcs[0] || !Contains(f, ir.OpAtomic) {
-		return // any other function may be called from a parallel loop
+	d, isCalled := NewDependences(f), c.IsCalled(f)
+	needless := func(v *ir.Value) bool {
+		return v.Op == ir.OpAtomic && (!isCalled || v.Sharing() == ir.Exclusive) && d.isPrivate(v)
 	}
-	d := NewDependences(f)
-	effects := map[*ir.Value]Effects{}
-	isPrivate := func(atomic *ir.Value) bool {
-		for block := atomic.Block; block.Owner != nil; block = block.Parent {
-			loop := block.Owner
-			if loop.Op != ir.OpFor || loop.Schedule() < ir.Parallel {
-				continue
-			}
-			if _, known := effects[loop]; !known {
-				effects[loop] = EffectsOf(block)
-			}
-			if effects[loop].Opaque != nil || d.conflict(loop, atomic, effects[loop].Accesses) != nil {
-				return false
-			}
-		}
-		return true
+	if f.Body.Find(needless) == nil {
+		return
 	}
 	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
-		if v.Op != ir.OpAtomic || !isPrivate(v) {
+		if !needless(v) {
 			return false
 		}
-		PlainUpdate(r, v, r.MapPlace(v))
+		place := r.MapPlace(v)
+		updated := r.Inline(v.Body(), r.Load(place))[0]
+		r.Store(place, updated)
+		r.Bind(v.Results[0], r.Select(place.Valid, updated, r.Zero(updated.Type)))
 		return true
 	})
 }
 
-// PlainUpdate emits an old atomic as a load and a store at place.
-func PlainUpdate(r *ir.Rewriter, atomic *ir.Value, place ir.Place) {
-	updated := r.Inline(atomic.Body(), r.Load(place))[0]
-	r.Store(place, updated)
-	r.Bind(atomic.Results[0], r.Select(place.Valid, updated, r.Zero(updated.Type)))
+// IsPlainSum reports whether v is an atomic that adds to, or subtracts from, an element that is a whole
+// value, and whose result nothing uses. Such updates can be gathered elsewhere and merged later.
+func IsPlainSum(v *ir.Value, uses []int32) bool {
+	if v.Op != ir.OpAtomic || uses[v.Results[0].ID] > 0 || v.View().Type.Elem.Size() < 4 {
+		return false
+	}
+	op, _ := AtomicOperand(v)
+	return op == ir.OpAdd || op == ir.OpSub
 }
 
 // AtomicOperand returns op and x for an atomic that merges x into the element with a commutative op,

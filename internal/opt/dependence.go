@@ -10,10 +10,35 @@ import (
 type Dependences struct {
 	aliases *Aliases
 	affines Affines
+	effects map[*ir.Value]Effects // by loop
+	// byPixel counts two accesses as meeting even if their last indices differ.
+	byPixel bool
 }
 
 // NewDependences analyses the present body of f.
-func NewDependences(f *ir.Func) Dependences { return Dependences{NewAliases(f), Affines{}} }
+func NewDependences(f *ir.Func) Dependences {
+	return Dependences{aliases: NewAliases(f), affines: Affines{}, effects: map[*ir.Value]Effects{}}
+}
+
+// isPrivate reports whether no parallel loop around an access lets another iteration touch its element.
+func (d Dependences) isPrivate(access *ir.Value) bool {
+	for block := access.Block; block.Owner != nil; block = block.Parent {
+		if loop := block.Owner; loop.Op == ir.OpFor && loop.Schedule() >= ir.Parallel && !d.IsPrivateIn(loop, access) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsPrivateIn reports whether no other iteration of a loop touches the element of an access.
+func (d Dependences) IsPrivateIn(loop, access *ir.Value) bool {
+	effects, known := d.effects[loop]
+	if !known {
+		effects = EffectsOf(loop.Body())
+		d.effects[loop] = effects
+	}
+	return effects.Opaque == nil && d.conflict(loop, access, effects.Accesses) == nil
+}
 
 // conflict returns an access among others that may meet write in another iteration of loop, or nil.
 func (d Dependences) conflict(loop, write *ir.Value, others []*ir.Value) *ir.Value {
@@ -33,7 +58,11 @@ func (d Dependences) apart(loop, x, y *ir.Value) bool {
 	if x.View() != y.View() || loop.Body().Defines(x.View()) {
 		return false
 	}
-	for k, i := range x.Indices() {
+	indices := x.Indices()
+	if d.byPixel {
+		indices = indices[:len(indices)-1]
+	}
+	for k, i := range indices {
 		j := y.Indices()[k]
 		if d.stridesApart(loop, x, y, i, j) || d.rowsApart(loop, x, y, i, j) || orderedApart(loop, i, j) || orderedApart(loop, j, i) {
 			return true

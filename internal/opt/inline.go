@@ -26,6 +26,8 @@ func Inline(c *Context, f *ir.Func) {
 		in.recursive[g] = slices.ContainsFunc(callees(g), func(h *ir.Func) bool { return slices.Contains(reachable(h), g) })
 	}
 	isolated := isIsolated(f)
+	// A recursive call may pass one buffer twice.
+	f.DisjointParams = f.DisjointParams && !in.recursive[f]
 	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool { return in.rewrite(r, v, 0) })
 	f.Isolated = isolated
 	if f == c.Module.Funcs[0] {

@@ -32,7 +32,11 @@ var Neutral = []Pass{
 	{Name: "atomics", Run: DropAtomics},
 	{Name: "accumulate", Run: Accumulate}, // again: unrolled channels and former atomics are plain elements now
 	{Name: "parallelize", Run: Parallelize},
+	{Name: "scatter", Run: ParallelizeScatters},
+	{Name: "channels", Run: SelectChannels},
 	{Name: "forward", Run: Forward},
+	{Name: "zerofill", Run: DropZeroFills}, // once forward has removed the loads of zeros
+	{Name: "reuse", Run: ReuseBuffers},
 	{Name: "hoist", Run: Hoist},
 	{Name: "explain", Run: ExplainLoops},
 }
@@ -53,6 +57,11 @@ type Context struct {
 // Remark records a decision for `blazar explain`.
 func (c *Context) Remark(site *source.Site, format string, args ...any) {
 	c.remarks = append(c.remarks, ir.Remark{Site: site, Text: fmt.Sprintf(format, args...)})
+}
+
+// IsCalled reports whether f may have several activations, and so may be running on several threads.
+func (c *Context) IsCalled(f *ir.Func) bool {
+	return f != c.Module.Funcs[0] || slices.ContainsFunc(c.Module.Funcs, func(g *ir.Func) bool { return slices.Contains(callees(g), f) })
 }
 
 // Run applies each pass to every function, including those that the pass adds, and returns the remarks.

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
 )
@@ -10,12 +11,16 @@ import (
 func Parallelize(c *Context, f *ir.Func) {
 	d := NewDependences(f)
 	for loop := range f.Body.All() {
-		if loop.Op == ir.OpFor && loop.Schedule() != ir.Serial && !loop.IsParallel() && obstacle(c, loop, d) == "" {
-			loop.Int = int64(ir.Parallel)
-			for k, carried := range loop.Carried() {
-				carried.Int = int64(reductionOf(loop, k))
-			}
+		if loop.Op == ir.OpFor && loop.Schedule() != ir.Serial && !loop.IsParallel() && obstacle(c, loop, d, nil) == "" {
+			markParallel(loop)
 		}
+	}
+}
+
+func markParallel(loop *ir.Value) {
+	loop.Int = int64(ir.Parallel)
+	for k, carried := range loop.Carried() {
+		carried.Int = int64(reductionOf(loop, k))
 	}
 }
 
@@ -31,17 +36,18 @@ func ExplainLoops(c *Context, f *ir.Func) {
 		case loop.Op == ir.OpFor && loop.Schedule() == ir.Serial:
 			c.Remark(loop.Site, "serial: the program asks for this order")
 		case loop.Op == ir.OpFor:
-			if reason := obstacle(c, loop, d); reason != "" {
+			if reason := obstacle(c, loop, d, nil); reason != "" {
 				c.Remark(loop.Site, "serial: %s", reason)
 			}
 		}
 	}
 }
 
-// obstacle says what keeps the iterations of a loop in order, or "" if nothing does.
-func obstacle(c *Context, loop *ir.Value, d Dependences) string {
+// obstacle says what keeps the iterations of a loop in order, or "" if nothing does. It disregards the
+// writes to the excused buffers.
+func obstacle(c *Context, loop *ir.Value, d Dependences, excused []*ir.Value) string {
 	if loop.Schedule() == ir.Auto {
-		if reason := orderedEffect(c, loop, d); reason != "" {
+		if reason := orderedEffect(c, loop, d, excused); reason != "" {
 			return reason
 		}
 	}
@@ -60,7 +66,7 @@ func obstacle(c *Context, loop *ir.Value, d Dependences) string {
 	return ""
 }
 
-func orderedEffect(c *Context, loop *ir.Value, d Dependences) string {
+func orderedEffect(c *Context, loop *ir.Value, d Dependences, excused []*ir.Value) string {
 	body := loop.Body()
 	if exit := body.Escape(); exit != nil {
 		return fmt.Sprintf("%s leaves the loop early", Quote(exit))
@@ -76,7 +82,7 @@ func orderedEffect(c *Context, loop *ir.Value, d Dependences) string {
 		return "it may fail inside `try`"
 	}
 	for _, write := range effects.Accesses {
-		if write.Op == ir.OpLoad {
+		if write.Op == ir.OpLoad || slices.Contains(excused, write.Buffer()) {
 			continue
 		}
 		switch other := d.conflict(loop, write, effects.Accesses); {

@@ -32,6 +32,10 @@ type Device struct {
 	spares *spares
 	// launchWork is the estimated number of operations from which threads pay for themselves.
 	launchWork float64
+	// streamBytes is the memory that a launch must sweep for its outputs to bypass the cache.
+	streamBytes int64
+	// tileBytes leaves room in a core's second-level cache for the rows that stages lag behind each other.
+	tileBytes int64
 }
 
 // New returns the device, or says why this processor or system cannot run generated code.
@@ -44,10 +48,12 @@ func New(options Options) (device.Device, error) {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
 	return &Device{
-		target:     vectorize.Target{ISA: isa, StreamBytes: 16 << 20},
-		pool:       exec.NewPool(options.Threads),
-		spares:     &spares{},
-		launchWork: 200_000,
+		target:      vectorize.Target{ISA: isa},
+		pool:        exec.NewPool(options.Threads),
+		spares:      &spares{},
+		launchWork:  200_000,
+		streamBytes: 16 << 20,
+		tileBytes:   192 << 10,
 	}, nil
 }
 
@@ -61,20 +67,24 @@ func (d *Device) Describe() string {
 
 // passes returns the pipeline from target-neutral to machine-level IR.
 func (d *Device) passes(exits *exitTable) []opt.Pass {
+	o := &outliner{exits: exits, launchWork: d.launchWork}
 	return []opt.Pass{
-		{Name: "outline", Run: (&outliner{exits: exits, launchWork: d.launchWork}).outline},
+		{Name: "barriers", Run: opt.SplitBarriers, Required: true},
+		{Name: "tile", Run: func(*opt.Context, *ir.Func) { o.queues = true }},
+		{Name: "outline", Run: o.outline},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},
 		{Name: "choose", Run: d.target.Choose, Required: true},
-		{Name: "unroll", Run: opt.Unroll}, // the loops that choose made serial
+		{Name: "atomics", Run: opt.DropAtomics}, // only lanes can collide now
+		{Name: "unroll", Run: opt.Unroll},       // the loops that choose made serial
 		{Name: "split", Run: opt.SplitBorders},
-		{Name: "channels", Run: vectorize.FlattenChannels, Required: true},
+		{Name: "interleave", Run: vectorize.FlattenChannels, Required: true},
 		{Name: "forward", Run: opt.Forward},
 		{Name: "hoist", Run: opt.Hoist},
 		{Name: "fma", Run: opt.FuseMultiplyAdd}, // before expand, so that math functions round as they are written
 		{Name: "expand", Run: expand, Required: true},
 		{Name: "polls", Run: insertPolls, Required: true},
-		{Name: "vectorize", Run: d.target.Vectorize},
+		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target.Vectorize(c, f, o.streamSwitch(f)) }},
 		{Name: "lower", Run: exits.lower, Required: true},
 		{Name: "schedule", Run: schedule},
 	}

@@ -73,11 +73,23 @@ func (e allocExit) serve(w *worker, slots []uint64) error {
 	if err != nil {
 		return &device.Failure{Site: e.site, Message: err.Error()}
 	}
-	storage, err := w.heap.allocate(count*e.elem.Size(), e.zeroed)
-	if err != nil {
-		return &device.Failure{Site: e.site, Message: err.Error()}
+	size := count * e.elem.Size()
+	storage := w.heap.recycle(size)
+	isFresh := storage == nil
+	if isFresh {
+		if w.heap.holdsLargeDead() {
+			if err := w.drain(); err != nil {
+				return err
+			}
+		}
+		if storage, err = array.Allocate(size); err != nil {
+			return &device.Failure{Site: e.site, Message: err.Error()}
+		}
 	}
-	slots[0] = uint64(storage.Address())
+	w.heap.hold(storage, false)
+	if slots[0] = uint64(storage.Address()); e.zeroed && !isFresh {
+		return w.zero(slots[0], storage.Acquire(array.ForOverwrite))
+	}
 	return nil
 }
 
@@ -99,6 +111,9 @@ type serviceExit struct {
 }
 
 func (e serviceExit) serve(w *worker, slots []uint64) error {
+	if err := w.drain(); err != nil {
+		return err
+	}
 	results, err := w.call.Serve(e.id, w.export(e.params, e.collect(w, slots)))
 	if err != nil {
 		return err

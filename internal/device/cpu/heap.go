@@ -6,17 +6,17 @@ import (
 	"weak"
 
 	"github.com/blazar-lang/blazar/internal/array"
-	"github.com/blazar-lang/blazar/internal/device/cpu/exec"
 )
 
 // heap roots the arrays that native code on one thread holds, which Go's collector cannot see. The code
 // names its live buffers at each allocation, so a dead temporary is reused at once, while it is in the cache.
 type heap struct {
 	held   []heldArray
-	dead   []*array.Storage // small ones, latest last
+	dead   []*array.Storage // small ones, and all while they are awaited
 	made   uint64
 	spares *spares
-	pool   *exec.Pool
+	// awaited says that waiting launches may still use dead arrays, so none may be let go.
+	awaited bool
 }
 
 type heldArray struct {
@@ -30,8 +30,6 @@ const (
 	largeBytes = 32 << 10
 	// keptDead bounds the dead arrays of either size that wait for reuse.
 	keptDead = 16
-	// clearBytes is the share of one thread in zeroing an array.
-	clearBytes = 256 << 10
 )
 
 func (h *heap) hold(storage *array.Storage, shared bool) {
@@ -63,44 +61,48 @@ func (h *heap) collect(first uint64, live []uint64) {
 		start--
 	}
 	kept := slices.DeleteFunc(h.held[start:], func(a heldArray) bool {
-		switch {
-		case slices.Contains(live, uint64(a.storage.Address())):
+		if slices.Contains(live, uint64(a.storage.Address())) || a.shared && h.awaited {
 			return false
-		case a.shared:
-		case a.storage.Size() >= largeBytes:
-			h.spares.put(a.storage)
-		case len(h.dead) < keptDead:
+		}
+		if !a.shared {
 			h.dead = append(h.dead, a.storage)
-		default:
-			h.dead[h.made%keptDead] = a.storage
 		}
 		return true
 	})
-	h.held = h.held[:start+len(kept)]
+	if h.held = h.held[:start+len(kept)]; !h.awaited {
+		h.release()
+	}
 }
 
-func (h *heap) allocate(size int, zeroed bool) (*array.Storage, error) {
-	var storage *array.Storage
-	if size >= largeBytes {
-		storage = h.spares.take(size)
-	} else if i := slices.IndexFunc(h.dead, func(s *array.Storage) bool { return s.Size() == size }); i >= 0 {
-		storage = h.dead[i]
-		h.dead = slices.Delete(h.dead, i, i+1)
-	}
-	switch {
-	case storage == nil:
-		var err error
-		if storage, err = array.Allocate(size); err != nil {
-			return nil, err
+// release lets go of the dead arrays, but for the latest small ones.
+func (h *heap) release() {
+	h.awaited = false
+	h.dead = slices.DeleteFunc(h.dead, func(storage *array.Storage) bool {
+		if storage.Size() >= largeBytes {
+			h.spares.put(storage)
 		}
-	case zeroed && size <= clearBytes:
-		clear(storage.Acquire(array.ForOverwrite))
-	case zeroed:
-		bytes := storage.Acquire(array.ForOverwrite)
-		h.pool.Run((size+clearBytes-1)/clearBytes, func(_, chunk int) { clear(bytes[chunk*clearBytes : min((chunk+1)*clearBytes, size)]) })
+		return storage.Size() >= largeBytes
+	})
+	h.dead = slices.Delete(h.dead, 0, max(0, len(h.dead)-keptDead))
+}
+
+// recycle returns a dead array of the given size, or nil.
+func (h *heap) recycle(size int) *array.Storage {
+	for i, storage := range slices.Backward(h.dead) {
+		if storage.Size() == size {
+			h.dead = slices.Delete(h.dead, i, i+1)
+			return storage
+		}
 	}
-	h.hold(storage, false)
-	return storage, nil
+	if size >= largeBytes {
+		return h.spares.take(size)
+	}
+	return nil
+}
+
+// holdsLargeDead reports whether emptying the queue would free much memory.
+func (h *heap) holdsLargeDead() bool {
+	return len(h.dead) > 4*keptDead || slices.ContainsFunc(h.dead, func(storage *array.Storage) bool { return storage.Size() >= largeBytes })
 }
 
 // spares are large dead arrays, which any later call may reuse unless a collection has come first.

@@ -3,118 +3,133 @@ package cpu
 import (
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
-// launchExit shares a kernel's iterations among threads. Its arguments are the kernel's, then the estimated work.
+// launchExit runs a kernel on all threads, now or together with later ones. Its arguments are the
+// kernel's, the estimated work, and a footprint for each buffer. Its results are the kernel's, then
+// whether launches are still waiting.
 type launchExit struct {
 	kernel, params int
 	types          []ir.Type
 	reductions     []ir.Op
+	buffers        []bufferUse
+	waits          bool // it may share a queue
+	repeatable     bool // its sums into buffers must not depend on the number of threads
+}
+
+type bufferUse struct {
+	param           int
+	elem            array.Elem
+	written, summed bool
+}
+
+// footprint says that iteration i touches only the bytes from stride*i + lo up to stride*i + hi of the
+// buffer at an address. With stride 0 it may touch any.
+type footprint struct {
+	address        uint64
+	stride, lo, hi int64
+	written        bool
+}
+
+// stage is one launch.
+type stage struct {
+	*launchExit
+	args       []uint64
+	lo, hi     int64
+	work       float64
+	footprints []footprint
+	// granule divides the iterations into chunks. If chunked, each is a call of its own with its own
+	// results, which are merged in order: rounding then depends on neither threads nor tiles.
+	granule  int64
+	chunked  bool
+	partials []uint64
+	copies   []privateCopies
+	// zeros, if set, makes this stage clear an array instead; an iteration is a byte.
+	zeros []byte
 }
 
 const (
 	// chunksPerWorker evens out iterations of unequal cost, and cores of unequal speed.
 	chunksPerWorker = 16
-	// reductionChunks does not depend on the number of threads, so neither does a rounded sum.
-	reductionChunks = 256
-	// chunkGranule keeps the chunks of a long loop to whole vectors and cache lines.
-	chunkGranule = 192
+	// mostFixedChunks bounds the chunks of a stage whose rounding depends on them.
+	mostFixedChunks = 256
+	// vectorGranule keeps the pieces of a long loop to whole vectors and cache lines.
+	vectorGranule = 96
 )
 
-// chunkLength returns how many of so many iterations make one chunk.
-func (e launchExit) chunkLength(d *Device, trips int64, work float64) int64 {
-	most := float64(chunksPerWorker * d.pool.Workers())
-	if len(e.reductions) > 0 {
-		most = reductionChunks
+func (e *launchExit) serve(w *worker, slots []uint64) error {
+	s := &stage{launchExit: e, args: slices.Clone(slots[:e.params]), work: math.Float64frombits(slots[e.params])}
+	s.lo, s.hi = int64(int32(slots[paramLo])), int64(int32(slots[paramHi]))
+	for k, use := range e.buffers {
+		fields := slots[e.params+1+3*k:]
+		f := footprint{slots[use.param], int64(fields[0]), int64(fields[1]), int64(fields[2]), use.written}
+		if f.stride > far/4/max(-s.lo, s.hi, 1) {
+			f.stride = 0 // the loop goes far beyond any array
+		}
+		s.footprints = append(s.footprints, f)
 	}
-	length := int64(math.Ceil(float64(trips) / min(most, 2*work/d.launchWork)))
-	if length > 4*chunkGranule {
-		length += chunkGranule - 1 - (length-1)%chunkGranule
+	if s.lo < s.hi {
+		if err := s.divide(w); err != nil {
+			return err
+		}
+		if err := w.submit(s); err != nil {
+			return err
+		}
+	}
+	for k, t := range e.types {
+		total := ir.Identity(e.reductions[k], t)
+		for at := k; at < len(s.partials); at += len(e.types) {
+			total = ir.Eval(e.reductions[k], t, t, ir.Bits(s.partials[at]).Canonical(t), total, 0)
+		}
+		slots[k] = uint64(total)
+	}
+	slots[len(e.types)] = uint64(ir.BoolBits(len(w.queue.stages) > 0))
+	return nil
+}
+
+// pieces returns into how many pieces, up to most, the work is worth dividing.
+func (s *stage) pieces(d *Device, most int) int64 {
+	if s.work < d.launchWork {
+		return 1
+	}
+	return int64(min(float64(most), 2*s.work/d.launchWork))
+}
+
+// lengthOf returns the iterations in each of so many pieces.
+func (s *stage) lengthOf(pieces int64) int64 {
+	length := (s.hi - s.lo + pieces - 1) / pieces
+	if length > 8*vectorGranule {
+		length += vectorGranule - 1 - (length-1)%vectorGranule
 	}
 	return length
 }
 
-func (e launchExit) serve(host *worker, slots []uint64) error {
-	l := launch{launchExit: e, host: host, args: slots[:e.params], lo: int64(int32(slots[0])), hi: int64(int32(slots[1]))}
-	l.length = e.chunkLength(host.device, l.hi-l.lo, math.Float64frombits(slots[e.params]))
-	chunks := int((l.hi - l.lo + l.length - 1) / l.length)
-	l.partials = make([]uint64, chunks*len(e.types))
-	l.members = make([]member, min(chunks, host.device.pool.Workers()))
-	l.failedAt.Store(math.MaxInt64)
-	host.device.pool.Run(chunks, l.runChunk)
-	for i := range l.members {
-		if m := &l.members[i]; m.thread != nil {
-			m.finish()
-		}
+func (s *stage) chunks() int { return int((s.hi - s.lo + s.granule - 1) / s.granule) }
+
+// divide chooses the granule, and makes room for what the chunks produce.
+func (s *stage) divide(w *worker) error {
+	pieces, private := s.planCopies(w.device, s.pieces(w.device, mostFixedChunks))
+	s.args[paramExclusive] = uint64(ir.BoolBits(private))
+	s.chunked = len(s.reductions) > 0 || private
+	switch {
+	case s.chunked:
+		s.granule = s.lengthOf(pieces)
+		s.partials = make([]uint64, s.chunks()*len(s.types))
+	case s.hi-s.lo > 256*vectorGranule:
+		s.granule = vectorGranule
+	default:
+		s.granule = 1
 	}
-	if l.failure != nil {
-		return l.failure
-	}
-	for k, t := range e.types {
-		total := ir.Identity(e.reductions[k], t)
-		for chunk := range chunks {
-			total = ir.Eval(e.reductions[k], t, t, ir.Bits(l.partials[chunk*len(e.types)+k]).Canonical(t), total, 0)
-		}
-		slots[k] = uint64(total)
+	if private && s.chunks() > 1 {
+		return s.allocateCopies(w)
 	}
 	return nil
 }
 
-// launch is one parallel run of a kernel.
-type launch struct {
-	launchExit
-	host           *worker
-	args           []uint64
-	lo, hi, length int64
-	partials       []uint64
-	members        []member
+// drainExit runs the launches that are waiting.
+type drainExit struct{}
 
-	// The lowest chunk that fails decides the error. Higher ones are abandoned, and lower ones run on.
-	failing  sync.Mutex
-	failedAt atomic.Int64
-	failure  error
-}
-
-type member struct {
-	worker
-	args  []uint64
-	chunk atomic.Int64 // 1 + the latest; published after the worker has its thread
-}
-
-func (l *launch) runChunk(index, chunk int) {
-	m := &l.members[index]
-	if m.thread == nil {
-		m.run, m.ctx, m.parent, m.args = l.host.run, l.host.ctx, l.host, slices.Clone(l.args)
-		if err := m.start(); err != nil {
-			l.fail(chunk, err)
-			return
-		}
-	}
-	if m.chunk.Store(int64(chunk) + 1); int64(chunk) > l.failedAt.Load() {
-		return
-	}
-	first := l.lo + int64(chunk)*l.length
-	m.args[0], m.args[1] = uint64(first), uint64(min(first+l.length, l.hi))
-	if err := m.invoke(l.kernel, m.args, l.partials[chunk*len(l.types):][:len(l.types)]); err != nil {
-		l.fail(chunk, err)
-	}
-}
-
-func (l *launch) fail(chunk int, err error) {
-	l.failing.Lock()
-	defer l.failing.Unlock()
-	if int64(chunk) > l.failedAt.Load() {
-		return
-	}
-	l.failure = err
-	l.failedAt.Store(int64(chunk))
-	for i := range l.members {
-		if m := &l.members[i]; m.chunk.Load() > int64(chunk)+1 {
-			m.thread.Interrupt()
-		}
-	}
-}
+func (drainExit) serve(w *worker, _ []uint64) error { return w.drain() }

@@ -22,7 +22,7 @@ type lowering struct {
 
 func (t *exitTable) lower(c *opt.Context, f *ir.Func) {
 	old := f.Body
-	l := lowering{exits: t, affines: opt.Affines{}, live: liveBuffers(f), isCalled: isCalled(c.Module, f)}
+	l := lowering{exits: t, affines: opt.Affines{}, live: liveBuffers(f), isCalled: c.IsCalled(f)}
 	l.Rewriter = ir.NewRewriter(nil, f)
 	l.Builder, l.Rule = ir.NewBuilder(f), l.lower
 	for _, param := range old.Params {
@@ -40,11 +40,6 @@ func (t *exitTable) lower(c *opt.Context, f *ir.Func) {
 	}
 	l.Finish(results...)
 	ir.RemoveDead(f)
-}
-
-func isCalled(m *ir.Module, f *ir.Func) bool {
-	calls := func(v *ir.Value) bool { return v.Op == ir.OpCall && v.Callee() == f }
-	return f != m.Funcs[0] || slices.ContainsFunc(m.Funcs, func(g *ir.Func) bool { return g.Body.Find(calls) != nil })
 }
 
 func (l *lowering) exit(e exit, results []ir.Type, args ...*ir.Value) []*ir.Value {
@@ -131,7 +126,7 @@ func (l *lowering) guarded(v *ir.Value, t ir.Type, emit func(address) *ir.Value)
 func (l *lowering) atomic(v *ir.Value, at address) *ir.Value {
 	t := v.Results[0].Type
 	update := func(old *ir.Value) *ir.Value { return l.Inline(v.Body(), old)[0] }
-	if buffer := v.Buffer(); !l.isCalled || buffer.Op == ir.OpAlloc || buffer.Op == ir.OpStack {
+	if buffer := v.Buffer(); !l.isCalled || v.Sharing() == ir.Exclusive || buffer.Op == ir.OpAlloc || buffer.Op == ir.OpStack {
 		// No other thread can reach the element.
 		updated := update(l.access(ir.OpRead, t, at, nil))
 		l.access(ir.OpWrite, ir.Void, at, nil, updated)

@@ -8,124 +8,151 @@ import (
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
+// The first parameters of every kernel. What its loop captures follows.
+const (
+	paramLo        = iota
+	paramHi        // the range of iterations
+	paramStream    // whether arrays that it only writes should bypass the cache
+	paramExclusive // whether no other thread has the arrays that it sums into
+	fixedParams
+)
+
+// fewTrips is too few iterations to share among threads if a loop inside has more.
+const fewTrips = 8
+
 // outliner turns each outermost parallel loop into a kernel: a function of a range of iterations and of
 // what the loop captures, which returns its partial reductions.
 type outliner struct {
 	exits      *exitTable
 	launchWork float64
 	kernels    []*ir.Func
+	// queues says that the entry function lets launches wait, so that consecutive ones run tile by tile.
+	queues bool
 }
-
-const (
-	// fewTrips is too few iterations to share among threads if a loop inside has more.
-	fewTrips = 8
-	// guessedTrips stands for the length of an inner loop that is not known before the launch.
-	guessedTrips = 32
-	mathWork     = 20
-)
 
 func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 	if slices.Contains(o.kernels, f) {
 		return
 	}
-	aliases, old := opt.NewAliases(f), *f
-	var enclosing *ir.Value
-	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
-		if enclosing != nil && enclosing.Body().Defines(loop) || !o.isWorthThreads(loop) {
-			return nil
+	loops := o.findLoops(f.Body)
+	if len(loops) == 0 {
+		return
+	}
+	host := hostFunc{Func: *f, aliases: opt.NewAliases(f), dependences: opt.NewDependences(f), uses: opt.UseCounts(f), isCalled: c.IsCalled(f)}
+	var queue *queuePlan
+	if o.queues && !host.isCalled && !c.Module.ExactFailures {
+		queue = planQueue(f, loops, o.exits)
+	}
+	launches := map[*ir.Value]*launchSite{}
+	for _, loop := range loops {
+		site := host.newLaunchSite(loop, queue != nil)
+		site.kernel = c.Module.NewFunc(fmt.Sprintf("%s.kernel%d", f.Name, len(o.kernels)), ir.TypesOf(loop.Results)...)
+		site.buildKernel(&host)
+		site.exit.kernel = len(c.Module.Funcs) - 1
+		site.code = o.exits.add(site.exit)
+		launches[loop], o.kernels = site, append(o.kernels, site.kernel)
+	}
+	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
+		queue.before(r, v)
+		if site := launches[v]; site != nil {
+			site.emit(r, queue, o.launchWork)
+			return true
 		}
-		enclosing = loop
-		captures := capturesOf(loop)
-		kernel := c.Module.NewFunc(fmt.Sprintf("%s.kernel%d", f.Name, len(o.kernels)), ir.TypesOf(loop.Results)...)
-		kernel.Site, kernel.DisjointParams = loop.Site, areDisjoint(loop, captures.passed, aliases)
-		buildKernel(kernel, &old, loop, captures)
-		o.kernels = append(o.kernels, kernel)
-		launch := launchExit{kernel: len(c.Module.Funcs) - 1, params: len(kernel.Body.Params), types: kernel.Results}
-		for _, carried := range loop.Carried() {
-			launch.reductions = append(launch.reductions, carried.Reduction())
-		}
-		code := o.exits.add(launch)
-		return func(r *ir.Rewriter) {
-			args := r.MapAll(slices.Concat(loop.Args[:2], captures.passed))
-			work := estimateWork(r, loop, loop)
-			partial := r.If(r.Lt(work, r.Float(ir.F64, o.launchWork)),
-				func() []*ir.Value { return r.Call(kernel, args...) },
-				func() []*ir.Value { return r.EmitCall(ir.OpExit, kernel.Results, code, nil, append(args, work)...) })
-			for k, result := range loop.Results {
-				r.Bind(result, r.Binary(launch.reductions[k], partial[k], r.Map(loop.Initial()[k])))
-			}
-		}
+		return false
 	})
+	opt.Promote(c, f)
 }
 
-func (o *outliner) isWorthThreads(loop *ir.Value) bool {
+func (o *outliner) findLoops(block *ir.Block) []*ir.Value {
 	isLonger := func(inner *ir.Value) bool { return inner.IsParallel() && opt.MaxTrips(inner) > fewTrips }
-	return loop.IsParallel() && mostWork(loop) >= o.launchWork && (opt.MaxTrips(loop) > fewTrips || loop.Body().Find(isLonger) == nil)
-}
-
-func ownWork(v *ir.Value) float64 {
-	switch v.Op {
-	case ir.OpMath:
-		return mathWork
-	case ir.OpCall:
-		return guessedTrips * float64(v.Callee().Body.Size())
-	default:
-		return 1
-	}
-}
-
-// mostWork bounds the operations that v runs. A `loop` or a call has no bound.
-func mostWork(v *ir.Value) float64 {
-	const endless = 1e18
-	work := ownWork(v)
-	for _, block := range v.Blocks {
-		for _, inner := range block.Values {
-			work += mostWork(inner)
+	var loops []*ir.Value
+	for _, v := range block.Values {
+		if v.IsParallel() && mostWork(v) >= o.launchWork && (opt.MaxTrips(v) > fewTrips || v.Body().Find(isLonger) == nil) {
+			loops = append(loops, v)
+			continue
+		}
+		for _, inner := range v.Blocks {
+			loops = append(loops, o.findLoops(inner)...)
 		}
 	}
-	switch v.Op {
-	case ir.OpFor:
-		return min(work*float64(opt.MaxTrips(v)), endless)
-	case ir.OpLoop, ir.OpCall:
-		return endless
-	default:
-		return work
-	}
+	return loops
 }
 
-// estimateWork emits, before the launched loop, about how many operations the construct v in it will run.
-func estimateWork(r *ir.Rewriter, v, launched *ir.Value) *ir.Value {
-	fixed, work := 1.0, r.Zero(ir.F64)
-	for _, block := range v.Blocks {
-		for _, inner := range block.Values {
-			if fixed += ownWork(inner); len(inner.Blocks) > 0 {
-				work = r.Add(work, estimateWork(r, inner, launched))
-			}
-		}
+// streamSwitch returns the parameter that lets a kernel stream, or nil for any other function.
+func (o *outliner) streamSwitch(f *ir.Func) *ir.Value {
+	if !slices.Contains(o.kernels, f) {
+		return nil
 	}
-	work = r.Add(work, r.Float(ir.F64, fixed))
-	switch {
-	case !v.IsLoop():
-		return work
-	case v.Op == ir.OpLoop || slices.ContainsFunc(v.Args[:2], launched.Body().Defines):
-		return r.Mul(work, r.Float(ir.F64, guessedTrips))
-	}
-	trips := r.Sub(r.Convert(ir.F64, r.Map(v.Args[1])), r.Convert(ir.F64, r.Map(v.Args[0])))
-	return r.Mul(work, r.Greater(trips, r.Zero(ir.F64)))
+	return f.Body.Params[paramStream]
 }
 
-// captures are the outer values that a loop uses. Those that say how indices relate to extents are
-// computed again in the kernel, where later passes can see through them.
-type captures struct {
+// hostFunc is a function as it was before its loops were outlined.
+type hostFunc struct {
+	ir.Func
+	aliases     *opt.Aliases
+	dependences opt.Dependences
+	uses        []int32
+	// isCalled says that other threads may be running the function too.
+	isCalled bool
+}
+
+// launchSite is one outlined loop.
+type launchSite struct {
+	loop    *ir.Value
+	effects opt.Effects
+	// Captured values are passed, except those that say how indices relate to extents: the kernel computes
+	// them again, so that later passes can see through them.
 	passed, recomputed []*ir.Value
+	// summed are the buffers that each chunk may have its own copy of.
+	summed []*ir.Value
+	kernel *ir.Func
+	exit   *launchExit
+	code   int64
 }
 
-func capturesOf(loop *ir.Value) captures {
-	var c captures
+func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
+	s := &launchSite{loop: loop, effects: opt.EffectsOf(loop.Body())}
+	s.capture()
+	s.exit = &launchExit{params: fixedParams + len(s.passed), types: ir.TypesOf(loop.Results)}
+	for _, carried := range loop.Carried() {
+		s.exit.reductions = append(s.exit.reductions, carried.Reduction())
+	}
+	s.exit.waits = queued && s.effects.Opaque == nil && loop.Body().Find(func(v *ir.Value) bool {
+		// An endless iteration must not hide the failure of an earlier one, and footprints must be known.
+		return v.Op == ir.OpLoop || v.Op == ir.OpCall || v.Op == ir.OpHandle ||
+			v.IsAccess() && loop.Body().Defines(v.Buffer()) && v.Buffer().Op != ir.OpAlloc
+	}) == nil
+	for i, buffer := range s.passed {
+		if buffer.Type.Kind != ir.KindBuffer {
+			continue
+		}
+		use := bufferUse{param: fixedParams + i, elem: buffer.Type.Elem, written: slices.Contains(s.effects.Written, buffer)}
+		if use.summed = use.written && !h.isCalled && h.onlySums(s, buffer); use.summed {
+			s.summed = append(s.summed, buffer)
+			s.exit.repeatable = s.exit.repeatable || slices.ContainsFunc(s.accessesOf(buffer), func(v *ir.Value) bool { return v.Sharing() == ir.Repeatable })
+		}
+		s.exit.buffers = append(s.exit.buffers, use)
+	}
+	return s
+}
+
+func (s *launchSite) accessesOf(buffer *ir.Value) []*ir.Value {
+	return slices.DeleteFunc(slices.Clone(s.effects.Accesses), func(v *ir.Value) bool { return v.Buffer() != buffer })
+}
+
+// onlySums reports whether the iterations meet in a buffer, and do nothing with it but add to its elements.
+func (h *hostFunc) onlySums(s *launchSite, buffer *ir.Value) bool {
+	own := s.accessesOf(buffer)
+	return s.effects.Opaque == nil && !s.loop.Body().Defines(own[0].View()) && !slices.ContainsFunc(s.effects.Accesses, func(v *ir.Value) bool {
+		return h.aliases.May(v.Buffer(), buffer) && (v.View() != own[0].View() || !opt.IsPlainSum(v, h.uses))
+	}) && slices.ContainsFunc(own, func(v *ir.Value) bool { return !h.dependences.IsPrivateIn(s.loop, v) })
+}
+
+func (s *launchSite) capture() {
 	seen := map[*ir.Value]bool{}
 	var capture func(v *ir.Value)
 	capture = func(v *ir.Value) {
-		if seen[v] || loop.Body().Defines(v) {
+		if seen[v] || s.loop.Body().Defines(v) {
 			return
 		}
 		seen[v] = true
@@ -134,41 +161,57 @@ func capturesOf(loop *ir.Value) captures {
 			for _, arg := range v.Args {
 				capture(arg)
 			}
-			c.recomputed = append(c.recomputed, v)
+			s.recomputed = append(s.recomputed, v)
 		} else {
-			c.passed = append(c.passed, v)
+			s.passed = append(s.passed, v)
 		}
 	}
-	capture(loop.Args[0])
-	capture(loop.Args[1])
-	for v := range loop.Body().All() {
+	capture(s.loop.Args[0])
+	capture(s.loop.Args[1])
+	for v := range s.loop.Body().All() {
 		for _, arg := range v.Args {
 			capture(arg)
 		}
 	}
-	return c
 }
 
-func areDisjoint(loop *ir.Value, passed []*ir.Value, aliases *opt.Aliases) bool {
-	effects := opt.EffectsOf(loop.Body())
+func (s *launchSite) passesDisjoint(aliases *opt.Aliases) bool {
 	isBuffer := func(v *ir.Value) bool { return v.Type.Kind == ir.KindBuffer }
-	for i, x := range passed {
-		if isBuffer(x) && effects.MayWrite(x, aliases) &&
-			slices.ContainsFunc(slices.Concat(passed[:i], passed[i+1:]), func(y *ir.Value) bool { return isBuffer(y) && aliases.May(x, y) }) {
+	for i, x := range s.passed {
+		if isBuffer(x) && s.effects.MayWrite(x, aliases) &&
+			slices.ContainsFunc(slices.Concat(s.passed[:i], s.passed[i+1:]), func(y *ir.Value) bool { return isBuffer(y) && aliases.May(x, y) }) {
 			return false
 		}
 	}
 	return true
 }
 
-func buildKernel(kernel, host *ir.Func, loop *ir.Value, c captures) {
-	r := ir.NewRewriter(ir.NewBuilder(kernel), host)
-	lo, hi := r.Param(ir.I32), r.Param(ir.I32)
-	for _, v := range c.passed {
+func (s *launchSite) buildKernel(host *hostFunc) {
+	loop := s.loop
+	s.kernel.Site, s.kernel.DisjointParams = loop.Site, s.passesDisjoint(host.aliases)
+	r := ir.NewRewriter(ir.NewBuilder(s.kernel), &host.Func)
+	fixed := [fixedParams]*ir.Value{r.Param(ir.I32), r.Param(ir.I32), r.Param(ir.Bool), r.Param(ir.Bool)}
+	for _, v := range s.passed {
 		r.Bind(v, r.BoundedParam(v.Type, v.Range))
 	}
-	for _, v := range c.recomputed {
+	for _, v := range s.recomputed {
 		r.Visit(v)
+	}
+	r.Rule = func(v *ir.Value) bool {
+		if v.Op != ir.OpAtomic {
+			return false
+		}
+		exclusive := r.Bool(!host.isCalled && host.dependences.IsPrivateIn(loop, v))
+		if slices.Contains(s.summed, v.Buffer()) {
+			exclusive = r.Or(r.Bool(s.exit.repeatable), fixed[paramExclusive])
+		}
+		as := func(sharing ir.Sharing) ir.Body {
+			return func() []*ir.Value {
+				return []*ir.Value{r.AtomicAs(sharing, r.MapPlace(v), func(old *ir.Value) *ir.Value { return r.Inline(v.Body(), old)[0] })}
+			}
+		}
+		r.BindAll(v.Results, r.If(exclusive, as(ir.Exclusive), as(ir.Shared)))
+		return true
 	}
 	r.Site = loop.Site
 	identities := make([]*ir.Value, len(loop.Results))
@@ -176,6 +219,62 @@ func buildKernel(kernel, host *ir.Func, loop *ir.Value, c captures) {
 		identities[k] = r.Const(carried.Type, ir.Identity(carried.Reduction(), carried.Type))
 	}
 	// The range lies within the loop's own bounds; saying so keeps what is known about the counter.
-	counter := ir.CounterOf(loop, r.Max(lo, r.Map(loop.Args[0])), r.Min(hi, r.Map(loop.Args[1])))
+	counter := ir.CounterOf(loop, r.Max(fixed[paramLo], r.Map(loop.Args[0])), r.Min(fixed[paramHi], r.Map(loop.Args[1])))
 	r.Finish(r.CopyFor(loop, counter, identities)...)
+	ir.RemoveDead(s.kernel)
+}
+
+// emit calls the kernel if the work is too little for threads, and otherwise leaves to launch it.
+func (s *launchSite) emit(r *ir.Rewriter, queue *queuePlan, launchWork float64) {
+	loop := s.loop
+	args := slices.Concat(r.MapAll(loop.Args[:2]), []*ir.Value{r.Bool(false), r.Bool(true)}, r.MapAll(s.passed))
+	work := estimateWork(r, loop, loop)
+	direct := r.And(r.Lt(work, r.Float(ir.F64, launchWork)), r.Not(queue.isWaiting(r)))
+	partial := r.If(direct, func() []*ir.Value { return r.Call(s.kernel, args...) }, func() []*ir.Value {
+		results := r.EmitCall(ir.OpExit, append(slices.Clone(s.exit.types), ir.Bool), s.code, nil, slices.Concat(args, []*ir.Value{work}, s.footprints(r))...)
+		queue.setWaiting(r, results[len(s.exit.types)])
+		return results[:len(s.exit.types)]
+	})
+	for k, result := range loop.Results {
+		r.Bind(result, r.Binary(s.exit.reductions[k], partial[k], r.Map(loop.Initial()[k])))
+	}
+}
+
+// footprints emits, for each buffer, the fields of its footprint.
+func (s *launchSite) footprints(r *ir.Rewriter) []*ir.Value {
+	const widestBand = 1 << 24 // rows; keeps the products below from overflowing
+	context := opt.NewContextAnalysis(r, s.loop)
+	var fields []*ir.Value
+	for _, use := range s.exit.buffers {
+		accesses := s.accessesOf(s.passed[use.param-fixedParams])
+		stride, lo, hi := r.Zero(ir.I64), r.Zero(ir.I64), r.Zero(ir.I64)
+		if use.summed {
+			hi = r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents())))
+		} else if rows, ok := s.rowsOf(r, context, accesses); ok {
+			row := r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents()[1:])))
+			near := r.And(r.Lt(r.IntOf(ir.I64, -widestBand), rows.Lo), r.Lt(rows.Hi, r.IntOf(ir.I64, widestBand)))
+			stride = r.Select(r.And(context.Holds, near), r.MulInt(row, int(rows.Stride)), stride)
+			lo, hi = r.Mul(row, rows.Lo), r.Mul(row, r.AddInt(rows.Hi, 1))
+		}
+		fields = append(fields, r.MulInt(stride, use.elem.Size()), r.MulInt(lo, use.elem.Size()), r.MulInt(hi, use.elem.Size()))
+	}
+	return fields
+}
+
+// rowsOf returns the band of rows that holds all the accesses to one buffer, if they advance together.
+func (s *launchSite) rowsOf(r *ir.Rewriter, context *opt.ContextAnalysis, accesses []*ir.Value) (rows opt.Band, ok bool) {
+	for i, access := range accesses {
+		if access.View() != accesses[0].View() || s.loop.Body().Defines(access.View()) || len(access.Indices()) == 0 {
+			return rows, false
+		}
+		band := context.Of(access.Indices()[0])
+		if i == 0 {
+			rows = band
+		}
+		if band.Stride == 0 || band.Stride != rows.Stride {
+			return rows, false
+		}
+		rows.Lo, rows.Hi = r.Min(rows.Lo, band.Lo), r.Max(rows.Hi, band.Hi)
+	}
+	return rows, len(accesses) > 0
 }

@@ -19,18 +19,10 @@ func flattenViews(_ *opt.Context, f *ir.Func) {
 		for d, index := range place.Indices {
 			offset = r.Add(r.Mul(offset, place.View.Extents()[d]), index)
 		}
-		place.View, place.Indices = r.View(place.View.Args[0], product(r.Builder, place.View.Extents())), []*ir.Value{offset}
+		place.View, place.Indices = r.View(place.View.Args[0], opt.Product(r.Builder, place.View.Extents())), []*ir.Value{offset}
 		r.CopyAccess(v, place)
 		return true
 	})
-}
-
-func product(b *ir.Builder, factors []*ir.Value) *ir.Value {
-	total := b.Int(1)
-	for _, factor := range factors {
-		total = b.Mul(total, factor)
-	}
-	return total
 }
 
 // maxStackBytes bounds one array in a frame.
@@ -40,7 +32,7 @@ const maxStackBytes = 16 << 10
 func allocateOnStack(_ *opt.Context, f *ir.Func) {
 	small := map[*ir.Value]int64{}
 	for v := range f.Body.All() {
-		if bytes, ok := mostBytes(v); ok {
+		if bytes, ok := opt.MostBytes(v); ok && bytes <= maxStackBytes {
 			small[v] = bytes
 		}
 		for _, arg := range v.Args {
@@ -59,24 +51,10 @@ func allocateOnStack(_ *opt.Context, f *ir.Func) {
 		}
 		buffer := r.Emit(ir.OpStack, v.Type, bytes, nil)
 		if r.Bind(v, buffer); v.Int != 0 {
-			opt.Clear(r.Builder, r.View(buffer, product(r.Builder, r.MapAll(v.Args))))
+			opt.Clear(r.Builder, ir.Parallel, buffer, r.MapAll(v.Args))
 		}
 		return true
 	})
-}
-
-// mostBytes bounds the size of an allocation, if it is small and cannot fail.
-func mostBytes(v *ir.Value) (int64, bool) {
-	if v.Op != ir.OpAlloc {
-		return 0, false
-	}
-	bytes := int64(v.Type.Elem.Size())
-	for _, extent := range v.Args {
-		if bytes *= max(extent.Range.Max, 1); extent.Range.Min < 0 || bytes > maxStackBytes {
-			return 0, false
-		}
-	}
-	return bytes, true
 }
 
 // pollWork is how many operations may run between two polls: a few hundredths of a second.

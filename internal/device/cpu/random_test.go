@@ -22,7 +22,7 @@ func newDevice(t testing.TB, threads int) *Device {
 // eager returns a device that forks and streams for the smallest loops, so that small programs reach that code.
 func eager(t testing.TB, threads int) *Device {
 	d := newDevice(t, threads)
-	d.launchWork, d.target.StreamBytes = 50, 64
+	d.launchWork, d.streamBytes, d.tileBytes = 50, 64, 64
 	return d
 }
 
@@ -44,11 +44,11 @@ func seeds(count int) int {
 }
 
 func TestAgreesWithReference(t *testing.T) {
-	irtest.Compare(t, seeds(300), irtest.Options{Without: irtest.Barriers}, pipeline(newDevice(t, 2)))
+	irtest.Compare(t, seeds(300), irtest.Options{}, pipeline(newDevice(t, 2)))
 }
 
 func TestAgreesWithReferenceOnThreads(t *testing.T) {
-	irtest.Compare(t, seeds(200), irtest.Options{Without: irtest.Barriers}, pipeline(eager(t, 7)))
+	irtest.Compare(t, seeds(200), irtest.Options{}, pipeline(eager(t, 7)))
 }
 
 func TestAgreesWithReferenceWithoutEachPass(t *testing.T) {
@@ -57,8 +57,12 @@ func TestAgreesWithReferenceWithoutEachPass(t *testing.T) {
 	for _, pass := range slices.Concat(opt.Neutral, d.passes(&exitTable{})) {
 		if !pass.Required && !slices.Contains(optional, pass.Name) {
 			optional = append(optional, pass.Name)
-			t.Run(pass.Name, func(t *testing.T) { irtest.Compare(t, seeds(15), irtest.Options{Without: irtest.Barriers}, pipeline(d, pass.Name)) })
+			t.Run(pass.Name, func(t *testing.T) {
+				irtest.Compare(t, seeds(15), irtest.Options{}, pipeline(d, pass.Name))
+			})
 		}
 	}
-	t.Run("all", func(t *testing.T) { irtest.Compare(t, seeds(50), irtest.Options{Without: irtest.Barriers}, pipeline(d, optional...)) })
+	t.Run("all", func(t *testing.T) {
+		irtest.Compare(t, seeds(50), irtest.Options{}, pipeline(d, optional...))
+	})
 }

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -25,6 +26,7 @@ type worker struct {
 	parent *worker // waits while this one works
 	thread *exec.Thread
 	heap   heap
+	queue  queue
 	// stopWatching ends the link from the context to the thread, and reports whether it never fired.
 	stopWatching func() bool
 }
@@ -43,7 +45,9 @@ func (e *executable) Run(ctx context.Context, call *device.Call) ([]device.Value
 	for i, arg := range call.Args {
 		slots[i] = slotOf(arg)
 	}
-	if err := w.invoke(0, slots[:len(call.Args)], slots[:len(entry.Results)]); err != nil {
+	err := w.invoke(0, slots[:len(call.Args)], slots[:len(entry.Results)])
+	// A launch that is still waiting comes before whatever stopped the host code.
+	if err = cmp.Or(w.drain(), err); err != nil {
 		return nil, err
 	}
 	return w.export(entry.Results, slots), nil
@@ -53,7 +57,7 @@ func (w *worker) start() (err error) {
 	if w.thread, err = exec.NewThread(); err != nil {
 		return err
 	}
-	w.heap = heap{spares: w.device.spares, pool: w.device.pool}
+	w.heap = heap{spares: w.device.spares}
 	w.stopWatching = context.AfterFunc(w.ctx, w.thread.Interrupt)
 	return nil
 }

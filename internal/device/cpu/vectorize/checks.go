@@ -56,8 +56,12 @@ func (b *body) rarely(condition *ir.Value, emit func()) {
 	b.IfRare(condition, func() []*ir.Value { emit(); return nil }, nil)
 }
 
-func (b *body) check(v *ir.Value) {
+// check reports whether any lane can fail.
+func (b *body) check(v *ir.Value) bool {
 	failing := b.within(b.lanewise(ir.OpNot, ir.Bool, b.vectorOf(v.Args[0])))
+	if b.anyOf(failing).IsFalse() {
+		return false
+	}
 	b.rarely(b.anyOf(failing), func() {
 		lane := b.Pin(b.lowestLane(b.maskBits(failing)))
 		numbers := make([]*ir.Value, len(v.Args)-1)
@@ -76,4 +80,5 @@ func (b *body) check(v *ir.Value) {
 		}
 		b.keepOnly(b.exits, b.lanesBelow(lane))
 	})
+	return true
 }

@@ -22,7 +22,11 @@ func (b *body) block(old *ir.Block) []*ir.Value {
 		}
 		b.Site = v.Site
 		mask, isStaying := b.mask, b.maskIsStaying
-		b.operation(v)
+		if v.Op != ir.OpCheck {
+			b.operation(v)
+		} else if !b.check(v) {
+			continue
+		}
 		if b.mask, b.maskIsStaying = mask, isStaying; b.sheds[v] {
 			b.dropDeparted()
 		}
@@ -47,8 +51,6 @@ func (b *body) operation(v *ir.Value) {
 		b.store(v)
 	case ir.OpAtomic:
 		b.atomic(v)
-	case ir.OpCheck:
-		b.check(v)
 	case ir.OpIf:
 		b.bindAll(v.Results, b.branch(v))
 	case ir.OpScope:

@@ -64,6 +64,25 @@ func (b *body) eachLane(mask vector, emit func(lane *ir.Value)) {
 		})
 }
 
+// eachLaneQuickly is eachLane with straight-line code for a full mask.
+func (b *body) eachLaneQuickly(mask vector, emit func(lane *ir.Value)) {
+	whole := func() []*ir.Value {
+		for lane := range b.width() {
+			emit(b.Int(lane))
+		}
+		return nil
+	}
+	some := func() []*ir.Value { b.eachLane(mask, emit); return nil }
+	switch {
+	case mask == nil:
+		whole()
+	case b.origin == nil:
+		some() // a head or tail
+	default:
+		b.If(b.All(b.fold(ir.OpAnd, mask)), whole, some)
+	}
+}
+
 // collect builds count registers of type t from the scalars that emit gives for the lanes of a mask. The other lanes are 0.
 func (b *body) collect(t ir.Type, count int, mask vector, emit func(lane *ir.Value) *ir.Value) vector {
 	result := make(vector, count)
@@ -102,11 +121,15 @@ func (b *body) atomic(v *ir.Value) {
 		}
 		b.BindAll(inputs, scalars)
 		defer b.BindAll(inputs, outer)
-		return b.Atomic(place, func(old *ir.Value) *ir.Value { return b.Inline(update, old)[0] })
+		return b.AtomicAs(v.Sharing(), place, func(old *ir.Value) *ir.Value { return b.Inline(update, old)[0] })
 	}
 	result := v.Results[0]
 	if b.loop.Body().Find(func(user *ir.Value) bool { return user.Uses(result) }) == nil {
-		b.eachLane(b.accessMask(v), func(lane *ir.Value) { apply(lane) })
+		if v.Sharing() == ir.Exclusive {
+			b.eachLaneQuickly(b.accessMask(v), func(lane *ir.Value) { apply(lane) })
+		} else {
+			b.eachLane(b.accessMask(v), func(lane *ir.Value) { apply(lane) })
+		}
 		return
 	}
 	b.vectors[result] = b.collect(b.registerType(result.Type), b.registerCount(result.Type), b.accessMask(v), apply)

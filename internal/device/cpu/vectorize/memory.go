@@ -12,7 +12,7 @@ func (b *body) accessMask(access *ir.Value) vector {
 	if b.of(access.Predicate()) == uniform && b.Decide(b.Map(access.Predicate())).IsTrue() {
 		return b.mask
 	}
-	return b.within(b.vectorOf(access.Predicate()))
+	return fullAsNil(b.within(b.vectorOf(access.Predicate())))
 }
 
 // maskFor returns a mask with one register for each register of a value of type t.
@@ -58,7 +58,8 @@ func (b *body) load(v *ir.Value) {
 		return
 	}
 	t, count := b.registerType(v.Type), b.registerCount(v.Type)
-	switch {
+	switch b.vectors[v] = b.loadKnown(v, mask); {
+	case b.vectors[v] != nil:
 	case index == linear(1):
 		b.vectors[v] = b.readRun(t, count, b.runAt(v, 0), b.maskFor(t, mask))
 	case index == linear(-1):
@@ -177,22 +178,7 @@ func (b *body) writeRun(store *ir.Value, r run, x, mask vector) {
 
 func (b *body) scatter(v *ir.Value, mask vector) {
 	index, value := b.laneReader(v.Indices()[0]), b.laneReader(v.Stored())
-	storeLane := func(lane *ir.Value) { b.Store(b.At(b.Map(v.View()), ir.Inside, index(lane)), value(lane)) }
-	whole := func() []*ir.Value {
-		for lane := range b.width() {
-			storeLane(b.Int(lane))
-		}
-		return nil
-	}
-	some := func() []*ir.Value { b.eachLane(mask, storeLane); return nil }
-	switch {
-	case mask == nil:
-		whole()
-	case b.parts == 1:
-		some()
-	default:
-		b.If(b.All(b.fold(ir.OpAnd, mask)), whole, some)
-	}
+	b.eachLaneQuickly(mask, func(lane *ir.Value) { b.Store(b.At(b.Map(v.View()), ir.Inside, index(lane)), value(lane)) })
 }
 
 func (b *body) reverse(x vector) vector {

@@ -16,23 +16,25 @@ const (
 	minStreamedTrips = 256
 )
 
-// streamedBuffers returns the buffers that a kernel writes but never reads.
-func (t Target) streamedBuffers(f *ir.Func, isKernel bool) map[*ir.Value]bool {
+// streamSwitches returns the switch for each buffer that a kernel writes but never reads.
+func streamSwitches(f *ir.Func, mayStream *ir.Value) map[*ir.Value]*ir.Value {
 	effects, aliases := opt.EffectsOf(f.Body), opt.NewAliases(f)
-	if !isKernel || effects.Opaque != nil {
+	if mayStream == nil || effects.Opaque != nil {
 		return nil
 	}
-	streamed := map[*ir.Value]bool{}
+	switches := map[*ir.Value]*ir.Value{}
 	for _, buffer := range effects.Written {
-		streamed[buffer] = buffer.Op == ir.OpParam && buffer.Block == f.Body && buffer.Type.Elem.Size() >= 4 &&
-			!slices.ContainsFunc(effects.Accesses, func(v *ir.Value) bool { return v.Op != ir.OpStore && aliases.May(v.Buffer(), buffer) })
+		isRead := func(v *ir.Value) bool { return v.Op != ir.OpStore && aliases.May(v.Buffer(), buffer) }
+		if buffer.Op == ir.OpParam && buffer.Block == f.Body && buffer.Type.Elem.Size() >= 4 && !slices.ContainsFunc(effects.Accesses, isRead) {
+			switches[buffer] = mayStream
+		}
 	}
-	return streamed
+	return switches
 }
 
 // planStreams decides when each store streams. It returns how many iterations, as an i64, must come
 // before the whole vectors to align the first such store.
-func (b *body) planStreams(streamed map[*ir.Value]bool, lo, trips *ir.Value) (head *ir.Value) {
+func (b *body) planStreams(streamed map[*ir.Value]*ir.Value, lo, trips *ir.Value) (head *ir.Value) {
 	b.streaming = map[*ir.Value]*ir.Value{}
 	head = b.Zero(ir.I64)
 	for _, v := range b.loop.Body().Values {
@@ -41,7 +43,7 @@ func (b *body) planStreams(streamed map[*ir.Value]bool, lo, trips *ir.Value) (he
 			continue
 		}
 		size := v.View().Type.Elem.Size()
-		large := b.And(b.Le(b.Int(b.StreamBytes/size), b.Map(v.View().Extents()[0])), b.Le(b.IntOf(ir.I64, minStreamedTrips), trips))
+		large := b.And(b.Map(streamed[v.Buffer()]), b.Le(b.IntOf(ir.I64, minStreamedTrips), trips))
 		if large.IsFalse() {
 			continue
 		}
@@ -67,8 +69,8 @@ func (b *body) planStreams(streamed map[*ir.Value]bool, lo, trips *ir.Value) (he
 
 // streamStart returns the index of the first element that a store, or the group that it ends, writes,
 // if consecutive iterations fill consecutive memory.
-func (b *body) streamStart(v *ir.Value, streamed map[*ir.Value]bool) (first *opt.Affine, stride int) {
-	if v.Op != ir.OpStore || !streamed[v.Buffer()] || !v.Predicate().IsTrue() || b.loop.Body().Defines(v.View()) ||
+func (b *body) streamStart(v *ir.Value, streamed map[*ir.Value]*ir.Value) (first *opt.Affine, stride int) {
+	if v.Op != ir.OpStore || streamed[v.Buffer()] == nil || !v.Predicate().IsTrue() || b.loop.Body().Defines(v.View()) ||
 		!b.ISA.Supports(codegen.Query{Op: ir.OpWrite, Result: b.registerType(v.Stored().Type), Operand: v.Buffer().Type, Streaming: true}) {
 		return nil, 0
 	}

@@ -16,6 +16,8 @@ type body struct {
 	parts   int
 	vectors map[*ir.Value]vector
 	windows map[*group]vector
+	// origin, if set, is an iteration that lies a whole number of vectors before lane 0.
+	origin *ir.Value
 
 	// mask is the lanes that are running, or nil for all.
 	mask vector
@@ -138,6 +140,9 @@ func (b *body) blend(receivers []*ir.Value, mask vector, taken, kept []*ir.Value
 
 // compute emits a varying pure operation.
 func (b *body) compute(v *ir.Value) {
+	if b.vectors[v] = b.periodic(v); b.vectors[v] != nil {
+		return
+	}
 	operands := make([]vector, len(v.Args))
 	for i, arg := range v.Args {
 		operands[i] = b.vectorOf(arg)

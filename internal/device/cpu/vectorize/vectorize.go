@@ -16,18 +16,16 @@ import (
 // Target is the processor to vectorise for.
 type Target struct {
 	ISA codegen.Target
-	// StreamBytes is the size from which an array that a kernel only writes bypasses the cache.
-	StreamBytes int
 }
 
 // lanes returns how many 32-bit numbers a register holds.
 func (t Target) lanes() int { return t.ISA.Machine().VectorBytes / 4 }
 
 // Vectorize rewrites the parallel loops of f, which Choose has picked. Views must be flat, and mirror,
-// wrap and math expanded.
-func (t Target) Vectorize(c *opt.Context, f *ir.Func) {
-	dependences := opt.NewDependences(f)
-	streams := t.streamedBuffers(f, f != c.Module.Funcs[0])
+// wrap and math expanded. MayStream, unless nil, is the parameter that lets stores bypass the cache.
+func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
+	dependences, aliases := opt.NewDependences(f), opt.NewAliases(f)
+	streams := streamSwitches(f, mayStream)
 	changed := false
 	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
 		if !loop.IsParallel() {
@@ -41,8 +39,8 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func) {
 		c.Remark(loop.Site, "vectorised: %s, %d lanes", t.ISA.Machine().Name, t.ISA.Machine().VectorBytes*8/s.commonBits())
 		changed = true
 		return func(r *ir.Rewriter) {
-			l := loopEmitter{Target: t, Rewriter: r, shapes: s, groups: groupChannels(s, dependences)}
-			l.emit(streams)
+			l := loopEmitter{Target: t, Rewriter: r, shapes: s, groups: groupChannels(s, dependences), aliases: aliases}
+			l.finish(l.emit(streams))
 		}
 	})
 	if changed {
@@ -70,11 +68,21 @@ type loopEmitter struct {
 	Target
 	*ir.Rewriter
 	*shapes
-	groups map[*ir.Value]*group // by access
+	groups  map[*ir.Value]*group // by access
+	aliases *opt.Aliases
+
+	// For a tiny loop only:
+	effects opt.Effects
+	blocks  map[block]*ir.Value
 }
 
-func (l *loopEmitter) emit(streams map[*ir.Value]bool) {
+// emit returns the partial reductions, one part wide.
+func (l *loopEmitter) emit(streams map[*ir.Value]*ir.Value) []*ir.Value {
 	loop := l.loop
+	if opt.IsTiny(loop) {
+		l.effects, l.blocks = opt.EffectsOf(loop.Body()), map[block]*ir.Value{}
+		return l.spellOut()
+	}
 	wide, narrow := l.newBody(l.chooseParts()), l.newBody(1)
 	lo := l.Map(loop.Args[0])
 	// Counts are 64 bits wide, so that they cannot wrap and their ranges stay known.
@@ -89,18 +97,22 @@ func (l *loopEmitter) emit(streams map[*ir.Value]bool) {
 	}
 	partial, tail := narrow.identities(), l.Sub(trips, done)
 	if head.IsConst() {
-		partial = narrow.masked(from(done), tail, middle(partial))
-	} else {
-		// The head and the tail share one copy of the body.
-		sides := ir.Counter{Lo: l.Int(0), Hi: l.Int(2), Schedule: ir.Serial}
-		partial = l.For(sides, partial, func(side *ir.Value, partial []*ir.Value) []*ir.Value {
-			first := l.Eq(side, l.Int(0))
-			partial = narrow.masked(l.Select(first, lo, from(done)), l.Select(first, head, tail), partial)
-			return l.If(first, func() []*ir.Value { return middle(partial) }, func() []*ir.Value { return partial })
-		})
+		return narrow.masked(from(done), tail, middle(partial))
 	}
-	for k, registers := range narrow.unflatten(loop.Carried(), partial) {
-		l.Bind(loop.Results[k], narrow.reduce(loop.Carried()[k], registers, l.Map(loop.Initial()[k])))
+	// The head and the tail share one copy of the body.
+	sides := ir.Counter{Lo: l.Int(0), Hi: l.Int(2), Schedule: ir.Serial}
+	return l.For(sides, partial, func(side *ir.Value, partial []*ir.Value) []*ir.Value {
+		first := l.Eq(side, l.Int(0))
+		partial = narrow.masked(l.Select(first, lo, from(done)), l.Select(first, head, tail), partial)
+		return l.If(first, func() []*ir.Value { return middle(partial) }, func() []*ir.Value { return partial })
+	})
+}
+
+// finish folds the partial reductions into the loop's results.
+func (l *loopEmitter) finish(partial []*ir.Value) {
+	b, loop := l.newBody(1), l.loop
+	for k, registers := range b.unflatten(loop.Carried(), partial) {
+		l.Bind(loop.Results[k], b.reduce(loop.Carried()[k], registers, l.Map(loop.Initial()[k])))
 	}
 }
 
@@ -161,6 +173,7 @@ func isRare(block, within *ir.Block) bool {
 
 // whole runs so many full vectors from the iteration start, and returns their partial reductions.
 func (b *body) whole(start, rounds *ir.Value) []*ir.Value {
+	b.origin = start
 	counter := ir.Counter{Lo: b.Int(0), Hi: rounds, Schedule: ir.Serial}
 	return b.For(counter, b.identities(), func(round *ir.Value, partial []*ir.Value) []*ir.Value {
 		return b.iterate(b.Add(start, b.MulInt(round, b.width())), nil, partial)

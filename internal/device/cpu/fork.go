@@ -1,0 +1,187 @@
+package cpu
+
+import (
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// submit runs a stage after those that are waiting, or lets it wait with them.
+func (w *worker) submit(s *stage) error {
+	workers := w.device.pool.Workers()
+	if !s.waits || len(w.queue.stages) == 0 || !w.queue.add(s, workers) {
+		if err := w.drain(); err != nil {
+			return err
+		}
+		w.queue.add(s, workers)
+		if !s.waits || s.work < w.device.launchWork {
+			return w.drain()
+		}
+	}
+	if len(s.reductions) > 0 || len(w.queue.stages) == maxStages {
+		return w.drain()
+	}
+	w.heap.awaited = true
+	return nil
+}
+
+// drain runs the stages that are waiting.
+func (w *worker) drain() error {
+	if len(w.queue.stages) == 0 {
+		return nil
+	}
+	f := fork{queue: w.queue, host: w, members: make([]member, w.device.pool.Workers())}
+	w.queue = queue{}
+	f.failedAt.Store(math.MaxInt64)
+	bytes := f.bytes()
+	for index, s := range f.stages {
+		if s.zeros == nil {
+			s.args[paramStream] = uint64(ir.BoolBits(bytes >= w.device.streamBytes && !f.sharesWritten(index)))
+		}
+	}
+	if len(f.stages) == 1 {
+		f.runAlone()
+	} else {
+		f.runTiled(bytes)
+	}
+	for i := range f.members {
+		if m := &f.members[i]; m.thread != nil {
+			m.finish()
+		}
+	}
+	for _, s := range f.stages {
+		for _, copies := range s.copies {
+			copies.merge()
+		}
+	}
+	w.heap.release()
+	return f.failure
+}
+
+// fork is one parallel run of a queue.
+type fork struct {
+	queue
+	host    *worker
+	members []member
+
+	// The failure that running in order would meet first decides the error. Later work is abandoned,
+	// and earlier work runs on.
+	failing  sync.Mutex
+	failedAt atomic.Int64
+	failure  error
+}
+
+type member struct {
+	worker
+	args []uint64
+	at   atomic.Int64 // the order of its latest call; published after the worker has its thread
+}
+
+func (f *fork) runAlone() {
+	s, d := f.stages[0], f.host.device
+	length := s.granule
+	if !s.chunked {
+		length = s.lengthOf(s.pieces(d, chunksPerWorker*d.pool.Workers()))
+	}
+	d.pool.Run(int((s.hi-s.lo+length-1)/length), func(worker, piece int) {
+		first := s.lo + int64(piece)*length
+		f.run(worker, 0, span{first, min(first+length, s.hi)})
+	})
+}
+
+func (f *fork) runTiled(bytes int64) {
+	d := f.host.device
+	tiles := 1 + bytes/int64(len(f.strips))/d.tileBytes
+	d.pool.Run(len(f.strips), func(worker, i int) {
+		f.sweep(f.strips[i], min(tiles, maxTiles), func(index int, iterations span) { f.run(worker, index, iterations) })
+	})
+	seams := len(f.strips) + 1
+	if f.seamsAreApart() {
+		d.pool.Run(seams, func(worker, i int) {
+			for index := range f.stages {
+				f.run(worker, index, f.seam(i, index))
+			}
+		})
+		return
+	}
+	for index := range f.stages {
+		d.pool.Run(seams, func(worker, i int) { f.run(worker, index, f.seam(i, index)) })
+	}
+}
+
+// maxTiles bounds the sweep of a strip whose footprints claim far more than its arrays hold.
+const maxTiles = 1 << 16
+
+// run runs some iterations of a stage.
+func (f *fork) run(worker, index int, iterations span) {
+	s, m := f.stages[index], &f.members[worker]
+	for first := iterations.lo; first < iterations.hi; {
+		end := iterations.hi
+		if s.chunked {
+			end = min(first+s.granule, end)
+		}
+		order := int64(index)<<33 | (first - s.lo)
+		if err := f.call(m, s, order, span{first, end}); err != nil {
+			f.fail(order, err)
+		}
+		first = end
+	}
+}
+
+func (f *fork) call(m *member, s *stage, order int64, iterations span) error {
+	if s.zeros != nil {
+		clear(s.zeros[iterations.lo:iterations.hi])
+		return nil
+	}
+	if m.thread == nil {
+		m.run, m.ctx, m.parent = f.host.run, f.host.ctx, f.host
+		if err := m.start(); err != nil {
+			return err
+		}
+	}
+	if m.at.Store(order); order > f.failedAt.Load() {
+		return nil
+	}
+	if err := m.ctx.Err(); err != nil {
+		return err // short calls never poll
+	}
+	m.args = append(m.args[:0], s.args...)
+	m.args[paramLo], m.args[paramHi] = uint64(iterations.lo), uint64(iterations.hi)
+	chunk := int((iterations.lo - s.lo) / s.granule)
+	for _, copies := range s.copies {
+		m.args[copies.use.param] = copies.address(chunk)
+	}
+	return m.invoke(s.kernel, m.args, s.partials[chunk*len(s.types):][:len(s.types)])
+}
+
+func (f *fork) fail(order int64, err error) {
+	f.failing.Lock()
+	defer f.failing.Unlock()
+	if order > f.failedAt.Load() {
+		return
+	}
+	f.failure = err
+	f.failedAt.Store(order)
+	// In a single stage, whoever is further on has nothing earlier left to do, and may never finish.
+	for i := range f.members {
+		if m := &f.members[i]; len(f.stages) == 1 && m.at.Load() > order {
+			m.thread.Interrupt()
+		}
+	}
+}
+
+// zero clears a recycled array, in step with the waiting launches that may still use its memory.
+func (w *worker) zero(address uint64, bytes []byte) error {
+	if len(bytes) == 0 || float64(len(bytes)) < w.device.launchWork && !slices.Contains(w.queue.addresses, address) {
+		clear(bytes)
+		return nil
+	}
+	s := &stage{launchExit: &launchExit{}, hi: int64(len(bytes)), work: float64(len(bytes)), granule: cacheLine, zeros: bytes}
+	s.footprints = []footprint{{address: address, stride: 1, hi: 1, written: true}}
+	// Native code knows that something waits only if a launch has told it so.
+	s.waits = len(w.queue.stages) > 0
+	return w.submit(s)
+}

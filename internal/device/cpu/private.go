@@ -1,0 +1,98 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/blazar-lang/blazar/internal/array"
+)
+
+// A kernel that only sums into an array, as a histogram does, gives each chunk a zeroed copy to sum into
+// without atomics. The copies are added to the array in order.
+
+const (
+	maxPrivateBytes = 32 << 20
+	// workPerCopiedByte keeps clearing and merging to a small share of the launch.
+	workPerCopiedByte = 16
+	// atomicWorkers is how many threads it takes for atomics to beat one thread without them.
+	atomicWorkers = 4
+	cacheLine     = 64
+)
+
+// privateCopies are the copies of one buffer, each pitch bytes after the one before.
+type privateCopies struct {
+	use          bufferUse
+	target, room []byte
+	pitch        int
+}
+
+// planCopies returns how many of the wanted pieces can have copies, and whether to use them rather than atomics.
+func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool) {
+	var bytes int64
+	for k, use := range s.buffers {
+		if use.summed {
+			bytes += s.footprints[k].hi + cacheLine
+		}
+	}
+	if bytes == 0 {
+		return wanted, false
+	}
+	pieces = max(1, min(wanted, maxPrivateBytes/bytes, int64(s.work/workPerCopiedByte)/bytes))
+	if s.repeatable || pieces == wanted || int(pieces)*atomicWorkers > d.pool.Workers() {
+		return pieces, true
+	}
+	return wanted, false
+}
+
+func (s *stage) allocateCopies(w *worker) error {
+	for k, use := range s.buffers {
+		if size := int(s.footprints[k].hi); use.summed && size > 0 {
+			c := privateCopies{use: use, pitch: (size/cacheLine + 1) * cacheLine}
+			room, err := array.Allocate(c.pitch * s.chunks())
+			if err != nil {
+				return err
+			}
+			c.room = room.Acquire(array.ForWrite)
+			c.target = bytesAt(s.args[use.param], size)
+			s.copies = append(s.copies, c)
+		}
+	}
+	return nil
+}
+
+// bytesAt returns memory that native code has named. The call roots it.
+func bytesAt(address uint64, size int) []byte {
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
+}
+
+func (c privateCopies) address(chunk int) uint64 {
+	return uint64(uintptr(unsafe.Pointer(&c.room[chunk*c.pitch])))
+}
+
+func (c privateCopies) merge() {
+	switch {
+	case c.use.elem == array.Float32:
+		mergeAs[float32](c)
+	case c.use.elem == array.Float64:
+		mergeAs[float64](c)
+	case c.use.elem.Size() == 4:
+		mergeAs[int32](c)
+	default:
+		mergeAs[int64](c)
+	}
+}
+
+func mergeAs[T int32 | int64 | float32 | float64](c privateCopies) {
+	count := len(c.target) / c.use.elem.Size()
+	elements := func(bytes []byte) []T { return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), count) }
+	target, total := elements(c.target), elements(c.room)
+	for at := c.pitch; at < len(c.room); at += c.pitch {
+		for i, x := range elements(c.room[at:]) {
+			total[i] += x
+		}
+	}
+	for i, x := range total {
+		if x != 0 { // an untouched -0 keeps its sign
+			target[i] += x
+		}
+	}
+}

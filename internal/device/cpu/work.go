@@ -1,0 +1,66 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+// Work is counted in operations of the IR.
+const (
+	// guessedTrips stands for the length of an inner loop that is not known before the launch.
+	guessedTrips = 32
+	mathWork     = 20
+)
+
+func ownWork(v *ir.Value) float64 {
+	switch v.Op {
+	case ir.OpMath:
+		return mathWork
+	case ir.OpCall:
+		return guessedTrips * float64(v.Callee().Body.Size())
+	default:
+		return 1
+	}
+}
+
+// mostWork bounds the operations that v runs. A `loop` or a call has no bound.
+func mostWork(v *ir.Value) float64 {
+	const endless = 1e18
+	work := ownWork(v)
+	for _, block := range v.Blocks {
+		for _, inner := range block.Values {
+			work += mostWork(inner)
+		}
+	}
+	switch v.Op {
+	case ir.OpFor:
+		return min(work*float64(opt.MaxTrips(v)), endless)
+	case ir.OpLoop, ir.OpCall:
+		return endless
+	default:
+		return work
+	}
+}
+
+// estimateWork emits, before the launched loop, about how many operations the construct v in it will run.
+func estimateWork(r *ir.Rewriter, v, launched *ir.Value) *ir.Value {
+	fixed, work := 1.0, r.Zero(ir.F64)
+	for _, block := range v.Blocks {
+		for _, inner := range block.Values {
+			if fixed += ownWork(inner); len(inner.Blocks) > 0 {
+				work = r.Add(work, estimateWork(r, inner, launched))
+			}
+		}
+	}
+	work = r.Add(work, r.Float(ir.F64, fixed))
+	switch {
+	case !v.IsLoop():
+		return work
+	case v.Op == ir.OpLoop || slices.ContainsFunc(v.Args[:2], launched.Body().Defines):
+		return r.Mul(work, r.Float(ir.F64, guessedTrips))
+	}
+	trips := r.Sub(r.Convert(ir.F64, r.Map(v.Args[1])), r.Convert(ir.F64, r.Map(v.Args[0])))
+	return r.Mul(work, r.Greater(trips, r.Zero(ir.F64)))
+}

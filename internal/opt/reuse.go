@@ -1,0 +1,136 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+const (
+	// Reused arrays live for the whole loop, so only small ones, or very few, are worth the memory.
+	maxReusedBytes = 32 << 10
+	maxReusedLarge = 2
+)
+
+// ReuseBuffers allocates a loop's temporary arrays once, in front of it. An array that the next iteration
+// reads, as after `signal = filtered`, takes turns between two buffers.
+func ReuseBuffers(c *Context, f *ir.Func) {
+	if c.Module.ExactFailures {
+		return
+	}
+	plans := map[*ir.Value][]reused{}
+	for loop := range f.Body.All() {
+		if loop.Op == ir.OpFor && loop.Schedule() < ir.Parallel && loop.Body().End.Op == ir.OpYield {
+			if found := findReusable(loop); len(found) > 0 {
+				plans[loop] = found
+			}
+		}
+	}
+	if len(plans) == 0 {
+		return
+	}
+	replaced := map[*ir.Value]bool{}
+	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
+		switch {
+		case replaced[v] && v.Int != 0:
+			Clear(r.Builder, ir.Parallel, r.Map(v), r.MapAll(v.Args))
+		case plans[v] != nil:
+			for _, each := range plans[v] {
+				replaced[each.alloc] = true
+			}
+			runs := r.Lt(r.Map(v.Args[0]), r.Map(v.Args[1]))
+			r.BindAll(v.Results, r.If(runs,
+				func() []*ir.Value { return emitReusing(r, v, plans[v]) },
+				func() []*ir.Value { return r.MapAll(v.Initial()) }))
+			return true
+		}
+		return replaced[v]
+	})
+}
+
+type reused struct {
+	alloc      *ir.Value
+	alternates bool
+}
+
+func findReusable(loop *ir.Value) []reused {
+	body := loop.Body()
+	var found []reused
+	large := 0
+	for v := range body.All() {
+		if bytes, bounded := MostBytes(v); v.Op == ir.OpAlloc && (!bounded || bytes > maxReusedBytes) {
+			large++
+		}
+	}
+	for _, v := range body.Values {
+		if slices.ContainsFunc(v.Blocks, func(b *ir.Block) bool { return b.Escape() != nil }) {
+			break // what follows may never run
+		}
+		if v.Op != ir.OpAlloc || slices.ContainsFunc(v.Args, func(extent *ir.Value) bool { return body.Defines(extent) || extent.Range.Min < 0 }) {
+			continue
+		}
+		if bytes, bounded := MostBytes(v); large > maxReusedLarge && (!bounded || bytes > maxReusedBytes) || !staysInLoop(v, body, body.End) {
+			continue
+		}
+		each, diesNextIteration := reused{alloc: v}, true
+		for k, next := range body.End.Args {
+			if next == v {
+				each.alternates, diesNextIteration = true, diesNextIteration && staysInLoop(loop.Carried()[k], body, nil)
+			}
+		}
+		if diesNextIteration {
+			found = append(found, each)
+		}
+	}
+	return found
+}
+
+// MostBytes bounds the size of an allocation, if it is modest and its extents cannot be negative.
+func MostBytes(v *ir.Value) (int64, bool) {
+	const modest = 1 << 30
+	if v.Op != ir.OpAlloc {
+		return 0, false
+	}
+	bytes := int64(v.Type.Elem.Size())
+	for _, extent := range v.Args {
+		if bytes *= max(extent.Range.Max, 1); extent.Range.Min < 0 || bytes > modest {
+			return 0, false
+		}
+	}
+	return bytes, true
+}
+
+// staysInLoop reports whether a loop's body only indexes a buffer, or lets it go on leaving the loop, or through allowed.
+func staysInLoop(buffer *ir.Value, body *ir.Block, allowed *ir.Value) bool {
+	return body.Find(func(v *ir.Value) bool {
+		return v.Uses(buffer) && v.Op != ir.OpView && v != allowed && (v.Op != ir.OpBreak || body.Defines(v.Owner))
+	}) == nil
+}
+
+func emitReusing(r *ir.Rewriter, loop *ir.Value, plan []reused) []*ir.Value {
+	initial, own := r.MapAll(loop.Initial()), len(loop.Carried())
+	for _, each := range plan {
+		allocate := func() *ir.Value {
+			r.Site = each.alloc.Site
+			return r.Alloc(each.alloc.Type.Elem, false, r.MapAll(each.alloc.Args)...)
+		}
+		if each.alternates {
+			initial = append(initial, allocate(), allocate())
+		} else {
+			r.Bind(each.alloc, allocate())
+		}
+	}
+	r.Site = loop.Site
+	counter := ir.Counter{Lo: r.Map(loop.Args[0]), Hi: r.Map(loop.Args[1]), Schedule: loop.Schedule()}
+	return r.For(counter, initial, func(i *ir.Value, carried []*ir.Value) []*ir.Value {
+		var swapped []*ir.Value
+		for _, each := range plan {
+			if each.alternates {
+				pair := carried[own+len(swapped):]
+				r.Bind(each.alloc, pair[0])
+				swapped = append(swapped, pair[1], pair[0])
+			}
+		}
+		return append(r.Inline(loop.Body(), append([]*ir.Value{i}, carried[:own]...)...), swapped...)
+	})[:own]
+}
