@@ -99,7 +99,7 @@ func (b *Builder) branch(condition *Value, rare int64, then, otherwise Body) []*
 		b.facts.learn(condition, v.Blocks[0].End.Op == OpYield)
 		return b.joinResults(v, yields[0], yields[0])
 	}
-	if len(v.Blocks[0].Values)+len(v.Blocks[1].Values) > 0 {
+	if len(v.Blocks[0].Values)+len(v.Blocks[1].Values) > 0 || b.needsMath(condition, slices.Concat(yields...)) {
 		return b.joinResults(v, yields[0], yields[1])
 	}
 	selected := make([]*Value, len(yields[0]))
@@ -107,6 +107,21 @@ func (b *Builder) branch(condition *Value, rare int64, then, otherwise Body) []*
 		selected[i] = b.Select(condition, yields[0][i], yields[1][i])
 	}
 	return selected
+}
+
+// needsMath reports whether values come from an elementary function that was emitted after the condition,
+// and so probably under it. The branch then stays, for a device to sink the function back into.
+func (b *Builder) needsMath(condition *Value, pending []*Value) bool {
+	const searched = 48
+	for i := 0; i < min(len(pending), searched); i++ {
+		if v := pending[i]; v.Op.IsPure() && v.ID > condition.ID && v.Block == b.block {
+			if v.Op == OpMath {
+				return true
+			}
+			pending = append(pending, v.Args...)
+		}
+	}
+	return false
 }
 
 // joinResults attaches an `if`. A value that both sides yield from outside needs no result.

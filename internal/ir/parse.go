@@ -79,6 +79,7 @@ func (p *parser) function() {
 		panic(source.Errorf(span, "%s is defined twice", span.Text()))
 	}
 	f.Site = &source.Site{Span: span, Function: f.Name}
+	f.DisjointParams = len(p.module.Funcs) == 0
 	p.module.Funcs = append(p.module.Funcs, f)
 	p.b, p.names = NewBuilder(f), map[string]*Value{}
 	p.bracketed("(", ")", func() {

@@ -10,8 +10,9 @@ import (
 
 // expand spells out the operations that no processor has: math functions, index mappings, and integer
 // division that is total.
-func expand(_ *opt.Context, f *ir.Func) {
+func expand(c *opt.Context, f *ir.Func) {
 	if opt.Contains(f, ir.OpMath) {
+		schedule(c, f)
 		ir.Rewrite(f, expandMath)
 	}
 	if f.Body.Find(isCompoundInt) != nil {
@@ -23,7 +24,11 @@ func expandMath(r *ir.Rewriter, v *ir.Value) bool {
 	if v.Op != ir.OpMath {
 		return false
 	}
-	r.Bind(v, kernel.Expand(r.Builder, ir.MathFunc(v.Int), r.MapAll(v.Args)...))
+	args := r.MapAll(v.Args)
+	if owner := v.Block.Owner; owner != nil && owner.Op == ir.OpIf {
+		args[0] = r.Pin(args[0]) // only this branch needs it
+	}
+	r.Bind(v, kernel.Expand(r.Builder, ir.MathFunc(v.Int), args...))
 	return true
 }
 
