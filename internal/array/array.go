@@ -67,21 +67,27 @@ func Count(elem Elem, shape []int) (int, error) {
 	length := 1
 	for _, extent := range shape {
 		if extent < 0 {
-			return 0, fmt.Errorf("cannot make an array of size %s: an extent is negative", FormatShape(shape))
+			return 0, NegativeSize(shape)
 		}
 		if extent > MaxNumbers {
-			return 0, tooLarge(shape)
+			return 0, TooLarge(shape)
 		}
 		numbers *= float64(extent)
 		length *= extent
 	}
 	if numbers > MaxNumbers {
-		return 0, tooLarge(shape)
+		return 0, TooLarge(shape)
 	}
 	return length, nil
 }
 
-func tooLarge(shape []int) error {
+// NegativeSize returns the error for a shape with a negative extent.
+func NegativeSize(shape []int) error {
+	return fmt.Errorf("cannot make an array of size %s: an extent is negative", FormatShape(shape))
+}
+
+// TooLarge returns the error for a shape of more than MaxNumbers.
+func TooLarge(shape []int) error {
 	return fmt.Errorf("cannot allocate an array of size %s: the limit is %d numbers", FormatShape(shape), MaxNumbers)
 }
 
@@ -130,4 +136,14 @@ func elements[T Number](a *Array, access Access) []T {
 	var element T
 	bytes := a.storage.Acquire(access)
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(bytes))), a.length*a.elem.Size()/int(unsafe.Sizeof(element)))
+}
+
+// Hollow returns an array that has a type and a shape, but only one element of memory. It stands in for a real
+// one in code that asks what kind of array it is.
+func Hollow(elem Elem, shape ...int) *Array {
+	length := 1
+	for _, extent := range shape {
+		length = min(length*extent, MaxNumbers)
+	}
+	return &Array{elem, slices.Clone(shape), length, &Storage{make([]byte, elem.Size())}}
 }

@@ -78,5 +78,5 @@ func CheckFailure(check *ir.Value, numbers []ir.Bits) *Failure {
 
 // TooDeep returns the failure of a function that has no stack left to run on.
 func TooDeep(f *ir.Func) *Failure {
-	return &Failure{Site: f.Site, Message: "calls are nested too deeply: the recursion seems endless"}
+	return &Failure{Site: f.Site, Message: "recursion is too deep: the calls have used up the stack"}
 }

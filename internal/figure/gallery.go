@@ -20,6 +20,8 @@ const (
 type Gallery struct {
 	// Hold makes drawings go to the last window instead of a new one.
 	Hold bool
+	// Discard drops figures instead of writing them.
+	Discard bool
 
 	folder   string
 	messages io.Writer
@@ -121,7 +123,9 @@ func (g *Gallery) forget(index int) {
 
 func (g *Gallery) writeOldest() error {
 	display := g.pending[0]
-	g.forget(0)
+	if g.forget(0); g.Discard {
+		return nil
+	}
 	if err := g.makeFolder(); err != nil {
 		return fmt.Errorf("cannot make a folder for the figures: %w", err)
 	}

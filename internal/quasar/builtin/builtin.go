@@ -22,6 +22,8 @@ type Options struct {
 	// Figures is the folder that figures are written to. If it is empty, a new one is made and named
 	// on standard error.
 	Figures string
+	// DiscardFigures keeps figures from being written at all.
+	DiscardFigures bool
 	// Seed chooses the numbers of rand and randn.
 	Seed uint64
 }

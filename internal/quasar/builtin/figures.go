@@ -52,6 +52,7 @@ func galleryOf(t value.Thread) *figure.Gallery {
 	folder := optionsOf(t).Figures
 	return stateOf(t, func() *figure.Gallery {
 		gallery := figure.NewGallery(folder, t.Stderr())
+		gallery.Discard = optionsOf(t).DiscardFigures
 		t.AtExit(gallery.Flush)
 		return gallery
 	})

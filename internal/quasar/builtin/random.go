@@ -1,8 +1,7 @@
 package builtin
 
 import (
-	"sync/atomic"
-
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
@@ -16,26 +15,35 @@ func randomRows() []row {
 
 // generator counts the numbers drawn so far. Each depends only on the seed and on that count.
 type generator struct {
-	counter atomic.Uint32
+	drawn *array.Array
 }
 
-// Draw reserves the next count random numbers of a run. It returns the seed, and the counter of the first.
-func Draw(t value.Thread, count int) (seed uint64, first uint32) {
-	g := stateOf(t, func() *generator { return &generator{} })
-	return optionsOf(t).Seed, g.counter.Add(uint32(count)) - uint32(count)
+// RandomStream returns the seed of a run, and the array of one int that counts the numbers drawn so far.
+// Compiled code advances it too.
+func RandomStream(t value.Thread) (seed uint64, drawn *array.Array) {
+	g := stateOf(t, func() *generator { return &generator{arrayOf(value.Int(0))} })
+	return optionsOf(t).Seed, g.drawn
+}
+
+// reserve takes the next count random numbers. It returns the seed, and the counter of the first.
+func reserve(t value.Thread, count int) (seed uint64, first uint32) {
+	seed, drawn := RandomStream(t)
+	counter := &array.Write[uint32](drawn)[0]
+	*counter += uint32(count)
+	return seed, *counter - uint32(count)
 }
 
 func random(distribution *numeric.Distribution) func(call) (value.Value, error) {
 	return func(c call) (value.Value, error) {
 		if len(c.args) == 0 {
-			seed, counter := Draw(c.Thread, 1)
+			seed, counter := reserve(c.Thread, 1)
 			return c.scalar(distribution.Draw(c.Scalar(), seed, counter).Float64()), nil
 		}
 		a, err := c.newArray(c.Scalar())
 		if err != nil {
 			return none, err
 		}
-		seed, first := Draw(c.Thread, a.Len())
+		seed, first := reserve(c.Thread, a.Len())
 		distribution.Fill(a, seed, first)
 		return value.OfArray(a), nil
 	}

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
@@ -34,32 +33,13 @@ func (t *thread) call(site *callSite, fn value.Value, args []value.Value, names 
 	if names != nil {
 		t.failf(site.at, "%s takes no named arguments", b.Name)
 	}
-	if !takes(b, len(args)) {
-		t.failf(site.at, "%s takes %s, but got %d", b.Name, countOfArguments(b.MinArgs, b.MaxArgs), len(args))
-	}
+	t.check(site.at, value.CheckCount(b.Name, b.MinArgs, b.MaxArgs, len(args)))
 	outer := t.site
 	t.site = site
 	result, err := b.Call(t, args)
 	t.site = outer
 	t.check(site.at, err)
 	return result
-}
-
-func takes(b *value.Builtin, count int) bool {
-	return count >= b.MinArgs && (count <= b.MaxArgs || b.MaxArgs == value.Variadic)
-}
-
-func countOfArguments(least, most int) string {
-	switch {
-	case most == value.Variadic:
-		return "at least " + countOfArguments(least, least)
-	case least != most:
-		return fmt.Sprintf("%d to %d arguments", least, most)
-	case least == 1:
-		return "1 argument"
-	default:
-		return fmt.Sprintf("%d arguments", least)
-	}
 }
 
 // arguments is a compiled argument list.

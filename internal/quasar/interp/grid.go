@@ -13,9 +13,6 @@ import (
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
-// maxBlockPoints is the most threads in a block whose size the program gives.
-const maxBlockPoints = 1 << 16
-
 // layOut sets the grid and the block, and gives each special parameter a zero of its type.
 func (l *launch) layOut(given value.Value) error {
 	grid, block, err := readGrid(given)
@@ -68,8 +65,8 @@ func checkBlock(grid, block []int) error {
 		if extent == 0 || grid[d]%extent != 0 {
 			return fmt.Errorf("a grid of %s is not made of whole blocks of %s", array.FormatShape(grid), array.FormatShape(block))
 		}
-		if size *= extent; size > maxBlockPoints {
-			return fmt.Errorf("a block of %s has more than %d threads", array.FormatShape(block), maxBlockPoints)
+		if size *= extent; size > value.MaxBlockThreads {
+			return fmt.Errorf("a block of %s has more than %d threads", array.FormatShape(block), value.MaxBlockThreads)
 		}
 	}
 	return nil
@@ -81,14 +78,7 @@ func (l *launch) declaredLength(param int) int {
 	if declared == nil {
 		return 0
 	}
-	switch t := declared.in(l.start); {
-	case t.Kind == value.NumberType:
-		return 1
-	case t.IsShort():
-		return t.Extents[0]
-	default:
-		return 0
-	}
+	return declared.in(l.start).Coordinates()
 }
 
 // positionRank returns how many dimensions the kernel sees, and whether it has block parameters.

@@ -89,9 +89,9 @@ func (t *thread) start(module *syntax.Module, words []string) {
 		t.load(module)
 		return
 	}
-	def := mains[max(0, slices.IndexFunc(mains, func(def *syntax.FuncDef) bool { return acceptsCount(def.Func, len(words)) }))]
-	if !acceptsCount(def.Func, len(words)) {
-		t.fail(source.Errorf(def.Name.At, "%s", countMismatch(def.Func, len(words))).
+	def := mains[max(0, slices.IndexFunc(mains, func(def *syntax.FuncDef) bool { return checkCount(def.Func, len(words)) == nil }))]
+	if err := checkCount(def.Func, len(words)); err != nil {
+		t.fail(source.Errorf(def.Name.At, "%s", err).
 			Note(source.Span{}, "its arguments are the words after the file name on the command line"))
 	}
 	args := make([]value.Value, len(words))

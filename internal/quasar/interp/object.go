@@ -94,7 +94,7 @@ func (t *thread) construct(site *callSite, typ *value.Type, args []value.Value, 
 	case len(args) == 1 && typ.Kind == value.NumberType:
 		return t.constructNumber(site, typ, args[0])
 	}
-	t.failf(site.at, "cannot call the type %s with %s", typ, countOfArguments(len(args), len(args)))
+	t.failf(site.at, "cannot call the type %s with %s", typ, value.CountOfArguments(len(args), len(args)))
 	return value.Value{}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/stdlib"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
@@ -130,7 +131,7 @@ func (t *thread) generalBinary(site *callSite, op syntax.Op, fn *numeric.Func, x
 	case op == syntax.Mul && isProduct(x, y):
 		return t.product(site, x, y)
 	case op == syntax.Pow && isSquare(x) && y.IsNumber():
-		return t.callLibrary(site, "__matrix_power", x, y)
+		return t.callLibrary(site, stdlib.MatrixPower, x, y)
 	case isData(x) && isData(y):
 		return t.apply(site, fn, x, y)
 	case op == syntax.Add && (xText || yText):
@@ -157,7 +158,7 @@ func isSquare(v value.Value) bool {
 }
 
 func (t *thread) product(site *callSite, x, y value.Value) value.Value {
-	result := t.callLibrary(site, "__matrix_product", x, y)
+	result := t.callLibrary(site, stdlib.MatrixProduct, x, y)
 	if site.device && (x.IsShort() || y.IsShort()) {
 		return shortIfItFits(result)
 	}

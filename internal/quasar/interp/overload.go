@@ -1,13 +1,9 @@
 package interp
 
 import (
-	"fmt"
 	"math"
-	"slices"
 	"strings"
 
-	"github.com/blazar-lang/blazar/internal/array"
-	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -48,112 +44,28 @@ func (t *thread) choose(candidates []*value.Closure, args []value.Value, names [
 	if least >= value.Misfit && bound > 1 {
 		return nil, nil, false
 	}
-	return chosen, best, least < truncating
+	return chosen, best, least < value.Truncating
 }
-
-// truncating is the cost of passing a fraction as an int, and still below value.Misfit.
-const truncating = value.Misfit / 16
 
 func (f *frame) cost() value.Cost {
-	total := value.Exact
-	for i, p := range f.Func.Params {
-		switch v, declared := f.Slots[i], f.code.paramTypes[i]; {
-		case !v.IsDefined():
-			total++ // prefer the function that needs no default
-		case p.Variadic:
-			total += value.Widening - 1
-		case declared == nil:
-			total += value.Generic
-		default:
-			t := declared.in(f)
-			if total += value.Fit(v, t); t.Number.IsInteger() && v.IsScalar() && v.Float() != math.Trunc(v.Float()) {
-				total += truncating
-			}
-		}
-	}
-	return total + value.Cost(len(f.Func.TypeParams))*value.Generic/4
+	return value.CallCost(f.Func, f.Slots, func(param int) *value.Type { return f.code.paramTypes[param].in(f) })
 }
 
-// arity returns how many arguments a function takes. Special parameters are never passed.
-func arity(fn *syntax.Function) (least, most int) {
-	for _, p := range fn.Params {
-		switch {
-		case p.Variadic:
-			return least, value.Variadic
-		case p.Special == syntax.Ordinary:
-			if most++; p.Default == nil {
-				least = most
-			}
-		}
-	}
-	return least, most
-}
-
-func acceptsCount(fn *syntax.Function, count int) bool {
-	least, most := arity(fn)
-	return count >= least && (count <= most || most == value.Variadic)
-}
-
-func countMismatch(fn *syntax.Function, count int) error {
-	return fmt.Errorf("%s takes %s, but got %d", fn.Name, countOfArguments(arity(fn)), count)
+// checkCount returns an error unless a function takes so many arguments.
+func checkCount(fn *syntax.Function, count int) error {
+	least, most := value.Arity(fn)
+	return value.CheckCount(fn.Name, least, most, count)
 }
 
 // bind puts arguments into a new frame without converting them, and infers the type parameters.
 func (t *thread) bind(c *value.Closure, args []value.Value, names []string) (*frame, error) {
-	fn := c.Func
-	positional, named := args[:len(args)-len(names)], args[len(args)-len(names):]
-	if _, most := arity(fn); names == nil && !acceptsCount(fn, len(args)) || most != value.Variadic && len(positional) > most {
-		return nil, countMismatch(fn, len(args))
-	}
 	f := t.frameFor(c)
-	for i, p := range fn.Params {
-		switch {
-		case p.Variadic:
-			rest := make([]value.Value, len(positional))
-			for k, v := range positional {
-				rest[k] = t.unshared(v)
-			}
-			f.Slots[i] = value.CellOf(rest...)
-		case p.Special == syntax.Ordinary && len(positional) > 0:
-			f.Slots[i], positional = positional[0], positional[1:]
-		}
+	if err := value.Bind(c.Func, f.Slots, args, names, t.cellOf); err != nil {
+		f.release()
+		return nil, err
 	}
-	for k, name := range names {
-		i := slices.IndexFunc(fn.Params, func(p *syntax.Param) bool { return p.Name.Text == name })
-		if i < 0 {
-			return nil, fmt.Errorf("%s has no parameter `%s`", fn.Name, name)
-		}
-		if f.Slots[i].IsDefined() {
-			return nil, fmt.Errorf("the parameter `%s` of %s is given twice", name, fn.Name)
-		}
-		f.Slots[i] = named[k]
-	}
-	for i, p := range fn.Params {
-		switch given := f.Slots[i].IsDefined(); {
-		case !given && p.Default == nil && p.Special == syntax.Ordinary:
-			return nil, fmt.Errorf("the parameter `%s` of %s is not given", p.Name.Text, fn.Name)
-		case given && p.Type != nil && fn.TypeParams != nil:
-			f.infer(p.Type, value.TypeOf(f.Slots[i]))
-		}
-	}
+	value.InferTypes(c.Func, f.Slots)
 	return f, nil
-}
-
-// infer binds the type parameters in an annotation. Of two types of number it keeps the wider.
-func (f *frame) infer(written *syntax.Type, actual *value.Type) {
-	if len(written.Args) == 1 && actual.Kind == value.ArrayType {
-		f.infer(written.Args[0], actual.Elem)
-	}
-	if written.Name == nil || !slices.ContainsFunc(f.Func.TypeParams, func(p *syntax.Name) bool { return p.Binding == written.Name.Binding }) {
-		return
-	}
-	place := &f.Slots[written.Name.Binding.Slot]
-	switch known := place.Type(); {
-	case known == nil:
-		*place = value.OfType(actual)
-	case known.Kind == value.NumberType && actual.Kind == value.NumberType && known.Number != actual.Number && actual.Number != array.Int32:
-		*place = value.OfType(value.NumberOf(numeric.Widest(known.Number, actual.Number)))
-	}
 }
 
 func (t *thread) failToChoose(site *callSite, candidates []*value.Closure, args []value.Value, names []string) {

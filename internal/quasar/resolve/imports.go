@@ -78,7 +78,7 @@ func (w *walker) importStmt(s *syntax.Import) {
 		}
 		m = w.load(file)
 	}
-	s.Module = m.Module
+	s.Module, m.Top.Imported = m.Module, true
 	w.module.imports = append(w.module.imports, imported{s, w.scope, m})
 	for _, rule := range m.rules {
 		if !slices.Contains(w.module.rules, rule) {

@@ -18,6 +18,12 @@ import (
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
+// The functions that give the operators * and ^ their meaning on matrices.
+const (
+	MatrixProduct = "__matrix_product"
+	MatrixPower   = "__matrix_power"
+)
+
 //go:embed *.q
 var modules embed.FS
 

@@ -29,6 +29,7 @@ type Function struct {
 	Locals      []*Binding // by slot; the parameters come first, in order
 	Captures    []*Binding // the locals that have an Outer, in the order of a closure's values
 	HasClosures bool       // defines a function, lambda or type
+	Imported    bool       // is the top level of a module whose variables another one reads
 	HasBarrier  bool       // contains syncthreads itself
 }
 

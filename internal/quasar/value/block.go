@@ -26,3 +26,18 @@ func points(extents []int) float64 {
 	}
 	return count
 }
+
+// MaxBlockThreads is the most threads in a block whose size the program gives.
+const MaxBlockThreads = 1 << 16
+
+// Coordinates returns how many a special parameter of this type has, or 0 if the type leaves that open.
+func (t *Type) Coordinates() int {
+	switch {
+	case t.Kind == NumberType:
+		return 1
+	case t.IsShort():
+		return t.Extents[0]
+	default:
+		return 0
+	}
+}
