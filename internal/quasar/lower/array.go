@@ -1,0 +1,413 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+const (
+	// maxHostSmall is the most elements that host code computes one by one in registers. More do better as loops.
+	maxHostSmall = 16
+	// maxSmall is the most elements that a literal keeps in registers.
+	maxSmall = 64
+)
+
+// lazy is an array that is computed where its elements are used.
+type lazy struct {
+	arrayHeader
+	recipe
+
+	reads  []*ir.Value // the buffers that the elements come from
+	stores int         // how many stores came before it
+	block  *ir.Block
+	loops  int
+	uses   int
+	origin *decision
+	stored *dense // once it has been put in memory
+}
+
+// recipe says how to compute the elements of an array.
+type recipe struct {
+	operands []tensor
+	element  func(*position) number
+	// flat says that element takes positions that are only an offset.
+	flat bool
+	// costly says that computing an element twice is worse than storing it.
+	costly bool
+}
+
+// position is an element of an array: its row-major offset, or else one index for each extent.
+type position struct {
+	offset  *ir.Value
+	indices []*ir.Value
+	known   map[tensor]number
+}
+
+// compute returns an array from its recipe.
+func (l *lowerer) compute(h arrayHeader, r recipe) tensor {
+	if shape, ok := constantShape(h.extents); ok && l.fitsRegisters(shape) {
+		items := make([]number, product(shape))
+		for i := range items {
+			items[i] = r.element(&position{indices: l.coordinates(l.b.Int(i), h.extents)})
+		}
+		return l.newSmall(h, items, false)
+	}
+	t := &lazy{arrayHeader: h, recipe: r, stores: len(l.stores), block: l.b.Block(), loops: l.loops, origin: l.nextDecision()}
+	for _, operand := range r.operands {
+		switch operand := operand.(type) {
+		case *dense:
+			t.reads = appendNew(t.reads, operand.buffer)
+		case *lazy:
+			t.reads, t.costly = appendNew(t.reads, operand.reads...), t.costly || operand.costly
+		}
+	}
+	if t.origin.inMemory {
+		return l.materialise(t)
+	}
+	return t
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func (l *lowerer) fitsRegisters(shape []int) bool {
+	limit := maxHostSmall
+	if l.isDevice() {
+		limit = value.MaxShort
+	}
+	return slices.Min(shape) >= 0 && slices.Max(shape) <= limit && product(shape) <= limit
+}
+
+// newSmall returns an array of the given elements, in memory if that has proved necessary.
+func (l *lowerer) newSmall(h arrayHeader, items []number, short bool) tensor {
+	t := &small{arrayHeader: h, items: items, short: short, onHost: !l.isDevice(), origin: l.nextDecision()}
+	if !short && (t.origin.inMemory || len(items) > maxSmall) {
+		return l.materialise(t)
+	}
+	return t
+}
+
+// vector returns a vec of numbers that have one type.
+func (l *lowerer) vector(elem array.Elem, items []number) tensor {
+	return l.newSmall(arrayHeader{elem: elem, extents: l.ints([]int{1, len(items)})}, items, false)
+}
+
+// shortOf returns the elements that a vec of constant length has now, as a value.
+func (l *lowerer) shortOf(t tensor) *small {
+	if v, ok := t.(*small); ok && v.short {
+		return v
+	}
+	h := t.header()
+	return &small{arrayHeader: *h, items: l.itemsOf(t, int(l.count(h.extents).Int)), short: true}
+}
+
+// itemsOf returns the elements of an array that has that many, or a number that many times.
+func (l *lowerer) itemsOf(s symbol, count int) []number {
+	switch s := s.(type) {
+	case number:
+		return slices.Repeat([]number{s}, count)
+	case *small:
+		return s.items
+	}
+	t, items := l.current(s.(tensor)), make([]number, count)
+	if _, isLazy := t.(*lazy); isLazy {
+		t = l.inMemory(t)
+	}
+	for i := range items {
+		items[i] = l.element(t, &position{offset: l.b.Int(i)})
+	}
+	return items
+}
+
+// current returns an array in the state that it may be read in here.
+func (l *lowerer) current(t tensor) tensor {
+	z, ok := t.(*lazy)
+	if !ok {
+		return t
+	}
+	if z.stored != nil {
+		return z.stored
+	}
+	// In a loop, a store that comes later in the text may come first.
+	stale := l.loops > z.loops && (z.costly || z.reads != nil)
+	for _, written := range l.stores[z.stores:] {
+		stale = stale || slices.ContainsFunc(z.reads, func(read *ir.Value) bool { return l.mayAlias(read, written) })
+	}
+	if stale {
+		l.moveToMemory(z.origin)
+	}
+	return z
+}
+
+// mayAlias reports whether two buffers could be the same. A nil one is any.
+func (l *lowerer) mayAlias(x, y *ir.Value) bool {
+	if x == y || x == nil || y == nil {
+		return true
+	}
+	if x.ID > y.ID {
+		x, y = y, x
+	}
+	_, xGiven := l.argumentOf[x]
+	_, yGiven := l.argumentOf[y]
+	return x.Type == y.Type && y.Op != ir.OpAlloc && (!yGiven || !xGiven && x.Op != ir.OpAlloc)
+}
+
+// moveToMemory decides that the array made at a place is stored at once.
+func (l *lowerer) moveToMemory(origin *decision) {
+	if !origin.inMemory {
+		l.revise(&origin.inMemory)
+		for _, source := range origin.sources {
+			l.moveToMemory(source)
+		}
+	}
+}
+
+// holders counts the references to a small array. Of the current function's variables only live ones count.
+func (l *lowerer) holders(v *small, live slotSet) int {
+	count := 0
+	if v.kept {
+		count = 2
+	}
+	for frame := l.frame; frame != nil; frame = frame.caller {
+		for slot, s := range frame.slots {
+			if sometimes, ok := s.(partial); ok {
+				s = sometimes.value
+			}
+			if s == symbol(v) && (frame != l.frame || live == nil || live.has(slot)) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// inMemory returns the memory of an array, which all who refer to the array share. A short vector is copied.
+func (l *lowerer) inMemory(t tensor) *dense {
+	switch t := l.current(t).(type) {
+	case *lazy:
+		if t.block != l.b.Block() {
+			l.moveToMemory(t.origin)
+		}
+		t.stored = l.materialise(t)
+		return t.stored
+	case *small:
+		if !t.short && l.holders(t, nil) > 0 {
+			l.moveToMemory(t.origin)
+		}
+		return l.materialise(t)
+	default:
+		return t.(*dense)
+	}
+}
+
+// materialise returns a new array in memory with the elements of another.
+func (l *lowerer) materialise(t tensor) *dense {
+	h := *t.header()
+	h.steps = nil
+	a := l.allocate(h, false)
+	l.eachElement(h.extents, []tensor{t}, func(p *position) {
+		l.storeElement(a.elem, l.placeAt(a, p), l.element(t, p), numeric.Unchecked)
+	})
+	return a
+}
+
+func (l *lowerer) allocate(h arrayHeader, zeroed bool) *dense {
+	return &dense{h, l.b.Alloc(h.elem.Part(), zeroed, l.withParts(h.elem, h.extents)...)}
+}
+
+// withParts adds the last extent that an array of complex numbers has in the IR.
+func (l *lowerer) withParts(elem array.Elem, extents []*ir.Value) []*ir.Value {
+	if elem.IsComplex() {
+		return append(slices.Clip(extents), l.b.Int(2))
+	}
+	return extents
+}
+
+func isFlat(t tensor) bool {
+	z, ok := t.(*lazy)
+	return !ok || z.flat
+}
+
+// eachElement emits body for every position within some extents, in a form that the given arrays can be read at.
+func (l *lowerer) eachElement(extents []*ir.Value, arrays []tensor, body func(*position)) {
+	isSmall := func(t tensor) bool { _, ok := t.(*small); return ok }
+	count := l.count(extents)
+	switch shape, fixed := constantShape(extents); {
+	case fixed && (l.fitsRegisters(shape) || slices.ContainsFunc(arrays, isSmall) && product(shape) <= maxValues):
+		for i := range product(shape) {
+			body(&position{indices: l.coordinates(l.b.Int(i), extents)})
+		}
+	case !slices.ContainsFunc(arrays, func(t tensor) bool { return !isFlat(t) }):
+		l.nest([]*ir.Value{count}, ir.Parallel, func(i []*ir.Value) { body(&position{offset: i[0]}) })
+	default:
+		l.nest(extents, ir.Parallel, func(indices []*ir.Value) { body(&position{indices: indices}) })
+	}
+}
+
+// nest emits a loop for each extent but those of 1, the first outermost.
+func (l *lowerer) nest(extents []*ir.Value, schedule ir.Schedule, body func(indices []*ir.Value)) {
+	var level func(indices []*ir.Value)
+	level = func(indices []*ir.Value) {
+		switch d := len(indices); {
+		case d == len(extents):
+			body(indices)
+		case extents[d].IsInt(1):
+			level(append(indices, l.b.Int(0)))
+		default:
+			l.b.Each(extents[d], schedule, func(i *ir.Value) { l.reach(func() { level(append(indices, i)) }) })
+		}
+	}
+	level(make([]*ir.Value, 0, len(extents)))
+}
+
+// element returns an element of an array that current has given.
+func (l *lowerer) element(t tensor, p *position) number {
+	if n, ok := p.known[t]; ok {
+		return n
+	}
+	var n number
+	switch t := t.(type) {
+	case *dense:
+		n = l.loadElement(t.elem, l.placeAt(t, p))
+	case *small:
+		n = l.pick(t, l.offsetOf(p, t.extents))
+	case *lazy:
+		if t.uses++; t.uses > 1 && t.costly {
+			l.moveToMemory(t.origin)
+		}
+		n = t.element(p)
+	}
+	if p.known == nil {
+		p.known = map[tensor]number{}
+	}
+	p.known[t] = n
+	return n
+}
+
+// pick returns the element of a small array at an offset, or 0 if there is none.
+func (l *lowerer) pick(t *small, offset *ir.Value) number {
+	if offset.IsConst() && offset.Int >= 0 && offset.Int < int64(len(t.items)) {
+		return t.items[offset.Int]
+	}
+	n := l.cast(l.int(0), t.elem)
+	for i, item := range slices.Backward(t.items) {
+		n = l.selectNumber(l.b.Eq(offset, l.b.Int(i)), item, n)
+	}
+	return n
+}
+
+func (l *lowerer) selectNumber(condition *ir.Value, x, y number) number {
+	parts := x.Parts()
+	for i, other := range y.Parts() {
+		parts[i] = l.b.Select(condition, parts[i], other)
+	}
+	return numeric.TermOf(x.Elem, parts...)
+}
+
+func (l *lowerer) count(extents []*ir.Value) *ir.Value {
+	count := l.b.Int(1)
+	for _, extent := range extents {
+		count = l.b.Mul(count, extent)
+	}
+	return count
+}
+
+func (l *lowerer) offsetOf(p *position, extents []*ir.Value) *ir.Value {
+	if p.offset != nil {
+		return p.offset
+	}
+	offset := l.b.Int(0)
+	for d, extent := range extents {
+		if d < len(p.indices) {
+			offset = l.b.Add(l.b.Mul(offset, extent), p.indices[d])
+		}
+	}
+	return offset
+}
+
+// coordinates returns the indices of a row-major offset.
+func (l *lowerer) coordinates(offset *ir.Value, extents []*ir.Value) []*ir.Value {
+	indices := make([]*ir.Value, len(extents))
+	for d := len(extents) - 1; d > 0; d-- {
+		indices[d], offset = l.b.Rem(offset, extents[d]), l.b.Div(offset, extents[d])
+	}
+	indices[0] = offset
+	return indices
+}
+
+// padded returns extents with 1s added up to a rank.
+func (l *lowerer) padded(extents []*ir.Value, rank int) []*ir.Value {
+	return append(slices.Clip(extents), slices.Repeat([]*ir.Value{l.b.Int(1)}, max(0, rank-len(extents)))...)
+}
+
+// normalised fits extents to the language's model of shapes, as far as they are constants.
+func (l *lowerer) normalised(extents []*ir.Value) []*ir.Value {
+	if len(extents) == 1 {
+		return []*ir.Value{l.b.Int(1), extents[0]}
+	}
+	for len(extents) > 2 && extents[len(extents)-1].IsInt(1) {
+		extents = extents[:len(extents)-1]
+	}
+	return l.padded(extents, 2)
+}
+
+// placeAt returns an element that is known to exist.
+func (l *lowerer) placeAt(a *dense, p *position) ir.Place {
+	if p.offset != nil {
+		return l.place(a, []*ir.Value{l.count(a.extents)}, []*ir.Value{p.offset}, l.b.Bool(true))
+	}
+	return l.place(a, a.extents, p.indices, l.b.Bool(true))
+}
+
+// place returns an element of an array seen with some extents. The view leaves out those of 1, so that it is
+// the same however a vec is indexed. For a complex element it has one more, which the indices lack.
+func (l *lowerer) place(a *dense, extents, indices []*ir.Value, valid *ir.Value) ir.Place {
+	p := ir.Place{Valid: valid}
+	var kept []*ir.Value
+	for d, extent := range extents {
+		if !extent.IsInt(1) {
+			kept, p.Indices = append(kept, extent), append(p.Indices, indices[d])
+		}
+	}
+	if kept == nil {
+		kept, p.Indices = []*ir.Value{l.b.Int(1)}, []*ir.Value{l.b.Int(0)}
+	}
+	p.View = l.b.View(a.buffer, l.withParts(a.elem, kept)...)
+	return p
+}
+
+// partsAt returns the place of each part of an element.
+func (l *lowerer) partsAt(elem array.Elem, p ir.Place) []ir.Place {
+	if !elem.IsComplex() {
+		return []ir.Place{p}
+	}
+	return mapped([]int{0, 1}, func(part int) ir.Place {
+		return ir.Place{View: p.View, Valid: p.Valid, Indices: append(slices.Clip(p.Indices), l.b.Int(part))}
+	})
+}
+
+func (l *lowerer) loadElement(elem array.Elem, p ir.Place) number {
+	return numeric.Loaded(l.b, elem, mapped(l.partsAt(elem, p), l.b.Load)...)
+}
+
+// storeElement converts a number and stores it. The caller notes the store if others may have read the array.
+func (l *lowerer) storeElement(elem array.Elem, p ir.Place, n number, overflow numeric.Overflow) {
+	parts, err := numeric.Stored(l.b, n, elem, overflow)
+	l.must(err)
+	for i, place := range l.partsAt(elem, p) {
+		l.b.Store(place, parts[i])
+	}
+}
+
+// noteStore makes stale the lazy arrays that read a buffer. A nil one is any.
+func (l *lowerer) noteStore(buffer *ir.Value) { l.stores = append(l.stores, buffer) }

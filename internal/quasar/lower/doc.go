@@ -1,0 +1,21 @@
+// Package lower translates a region of a running Quasar program to IR, with the types that its
+// variables have at that moment.
+//
+// It is a partial evaluator. It walks the syntax tree as the interpreter does, but on symbols:
+// numbers and arrays made of IR values, and functions, types and strings that are known outright.
+// Calls are inlined unless they recur. Whatever it reads from the running program becomes an Input,
+// with the conditions under which the translation still holds.
+//
+// An array expression is lazy: a shape and a way to compute one element, so a whole formula becomes
+// one loop nest. An array of a few elements is a list of numbers in registers.
+//
+// Some choices depend on code that comes later: the type of a variable at the head of a loop, whether
+// a lazy array is read after its operands change, whether a small array needs an address. Each starts
+// hopeful and is recorded as a decision. A pass that finds one wrong revises it and carries on, and
+// passes repeat until one revises nothing. Decisions only ever move one way, and a pass is linear, so
+// nested loops and calls cost no more than flat code.
+//
+// A fault that the interpreter would report becomes a failure at that point of the code. What cannot
+// be typed, such as a variable that is a number on one path and an array on another, gives a Refusal.
+// A variable that is an int on one path and a scalar on another is a scalar, as the language allows.
+package lower

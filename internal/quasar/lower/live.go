@@ -1,0 +1,277 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+)
+
+// slotSet is a set of a function's variables.
+type slotSet []uint64
+
+func newSlotSet(fn *syntax.Function) slotSet { return make(slotSet, len(fn.Locals)/64+1) }
+
+func (s slotSet) has(slot int) bool { return s[slot/64]>>(slot%64)&1 != 0 }
+func (s slotSet) add(slot int)      { s[slot/64] |= 1 << (slot % 64) }
+func (s slotSet) remove(slot int)   { s[slot/64] &^= 1 << (slot % 64) }
+
+// with returns a new set that also holds the members of the others.
+func (s slotSet) with(others ...slotSet) slotSet {
+	union := slices.Clone(s)
+	for _, other := range others {
+		for i, word := range other {
+			union[i] |= word
+		}
+	}
+	return union
+}
+
+// liveness says which variables of a function may still be read at each point.
+type liveness struct {
+	entry, exit  slotSet
+	all, outputs slotSet
+	// afterExpr is for the expressions that are statements, and guarded what the handlers around a loop read.
+	afterExpr map[syntax.Expr]slotSet
+	guarded   map[syntax.Stmt]slotSet
+	after     map[syntax.Stmt]slotSet
+	// head is for the start of a loop's round, before its test, and tail for the end of its body.
+	head, tail map[syntax.Stmt]slotSet
+}
+
+// Analyses remembers what is known about functions from their text alone. The zero value is ready.
+type Analyses struct {
+	live  map[*syntax.Function]*liveness
+	loops map[syntax.Node]*loopFacts
+}
+
+func (a *Analyses) liveness(fn *syntax.Function) *liveness {
+	if known, ok := a.live[fn]; ok {
+		return known
+	}
+	flow := backwardFlow{analyses: a, fn: fn, always: newSlotSet(fn), liveness: &liveness{
+		after: map[syntax.Stmt]slotSet{}, head: map[syntax.Stmt]slotSet{}, tail: map[syntax.Stmt]slotSet{},
+		afterExpr: map[syntax.Expr]slotSet{}, guarded: map[syntax.Stmt]slotSet{},
+	}}
+	flow.solve()
+	if a.live == nil {
+		a.live = map[*syntax.Function]*liveness{}
+	}
+	a.live[fn] = flow.liveness
+	return flow.liveness
+}
+
+type backwardFlow struct {
+	*liveness
+	analyses *Analyses
+	fn       *syntax.Function
+	// always holds what a closure may look up late, and inside `try` what the handler reads.
+	always              slotSet
+	handlers            slotSet // always, but nil outside `try`
+	onBreak, onContinue slotSet
+	changed             bool
+}
+
+func (f *backwardFlow) solve() {
+	evaluatesText := false
+	syntax.Walk(f.fn, func(n syntax.Node) bool {
+		if name, ok := n.(*syntax.Name); ok && name.Text == "eval" {
+			evaluatesText = true
+		}
+		inner, ok := n.(*syntax.Function)
+		if !ok || inner == f.fn {
+			return true
+		}
+		for _, captured := range inner.Captures {
+			if f.analyses.liveness(inner).entry.has(captured.Slot) {
+				f.always.add(captured.Outer.Slot)
+			}
+		}
+		return false
+	})
+	f.all, f.outputs = newSlotSet(f.fn), newSlotSet(f.fn)
+	for slot := range f.fn.Locals {
+		f.all.add(slot)
+	}
+	for _, output := range f.fn.Outputs {
+		f.outputs.add(output.Name.Binding.Slot)
+	}
+	if evaluatesText {
+		f.always = f.all
+	}
+	if f.exit = f.always.with(f.outputs); f.fn.Imported {
+		f.exit = f.all
+	}
+	for f.changed = true; f.changed; {
+		f.changed = false
+		f.entry = f.block(f.fn.Body, f.exit)
+	}
+	f.entry = f.reading(f.entry, f.fn.Result)
+	for _, p := range slices.Concat(f.fn.Params, f.fn.Outputs) {
+		f.entry = f.reading(f.entry, p.Default)
+		readType(f.entry, p.Type)
+	}
+}
+
+func (f *backwardFlow) block(body []syntax.Stmt, live slotSet) slotSet {
+	for _, s := range slices.Backward(body) {
+		f.after[s] = live
+		live = f.statement(s, live).with(f.always)
+	}
+	return live
+}
+
+func (f *backwardFlow) statement(s syntax.Stmt, after slotSet) slotSet {
+	switch s := s.(type) {
+	case *syntax.ExprStmt:
+		f.afterExpr[s.X] = after
+		live := after.with()
+		if assign, ok := s.X.(*syntax.Assign); ok && assign.Op == syntax.NoOp {
+			eachTargetName(assign.Target, func(name *syntax.Name) { live.remove(name.Binding.Slot) })
+		}
+		return f.reading(live, s.X)
+	case *syntax.FuncDef:
+		return f.reading(after, s.Name)
+	case *syntax.If:
+		live := f.block(s.Else, after)
+		for _, branch := range s.Branches {
+			live = f.reading(live.with(f.block(branch.Body, after)), branch.Cond)
+		}
+		return live
+	case *syntax.Match:
+		live := f.reading(after, s.Subject)
+		for _, arm := range s.Arms {
+			live = f.reading(live.with(f.block(arm.Body, after)), arm.Values...)
+		}
+		return live
+	case *syntax.For:
+		body := f.loopBody(s, s.Body, f.head[s], after).with()
+		body.remove(s.Var.Binding.Slot)
+		readType(body, s.Var.Declared)
+		return f.reading(f.settle(s, body.with(after)), s.Over)
+	case *syntax.While:
+		return f.settle(s, f.reading(after.with(f.loopBody(s, s.Body, f.head[s], after)), s.Cond))
+	case *syntax.Repeat:
+		return f.settle(s, f.loopBody(s, s.Body, f.reading(after.with(f.head[s]), s.Until), after))
+	case *syntax.Try:
+		outer, handlers := f.always, f.handlers
+		f.always = outer.with(f.block(s.Handler, after))
+		f.handlers = f.always
+		live := f.block(s.Body, after.with(f.always))
+		f.always, f.handlers = outer, handlers
+		return live
+	case *syntax.Break:
+		return after.only(f.onBreak)
+	case *syntax.Continue:
+		return after.only(f.onContinue)
+	case *syntax.Return:
+		return f.exit
+	case *syntax.TypeDef:
+		live := after.with()
+		readType(live, s.Alias)
+		for _, field := range s.Fields {
+			readType(live, field.Type)
+		}
+		return live
+	}
+	return after
+}
+
+// only returns a copy of other, which may be nil, at the size of s.
+func (s slotSet) only(other slotSet) slotSet { return make(slotSet, len(s)).with(other) }
+
+func (f *backwardFlow) loopBody(loop syntax.Stmt, body []syntax.Stmt, next, after slotSet) slotSet {
+	onBreak, onContinue := f.onBreak, f.onContinue
+	f.guarded[loop] = f.handlers
+	f.onBreak, f.onContinue = after, f.always.with(next)
+	f.tail[loop] = f.onContinue
+	live := f.block(body, f.onContinue)
+	f.onBreak, f.onContinue = onBreak, onContinue
+	return live
+}
+
+func (f *backwardFlow) settle(loop syntax.Stmt, live slotSet) slotSet {
+	f.changed = f.changed || !slices.Equal(f.head[loop], live)
+	f.head[loop] = live
+	return live
+}
+
+// reading returns live with the variables that the expressions read. Nil expressions are skipped.
+func (f *backwardFlow) reading(live slotSet, exprs ...syntax.Expr) slotSet {
+	live = live.with()
+	for _, e := range exprs {
+		if e != nil {
+			readExpr(live, e)
+		}
+	}
+	return live
+}
+
+func readExpr(live slotSet, e syntax.Expr) {
+	switch e := e.(type) {
+	case *syntax.Name:
+		readName(live, e)
+	case *syntax.Assign:
+		if e.Op == syntax.NoOp {
+			readTarget(live, e.Target)
+			readExpr(live, e.Value)
+			return
+		}
+	case *syntax.Field:
+		readName(live, e.Method)
+	case *syntax.Annotated:
+		readType(live, e.Type)
+	case *syntax.TypeLit:
+		readType(live, e.Type)
+	case *syntax.TypeTest:
+		readType(live, e.Type)
+	}
+	syntax.Operands(e, func(operand *syntax.Expr) { readExpr(live, *operand) })
+}
+
+func readTarget(live slotSet, target syntax.Expr) {
+	switch target := target.(type) {
+	case *syntax.Name:
+		readType(live, target.Declared)
+	case *syntax.Annotated:
+		readType(live, target.Type)
+		readTarget(live, target.X)
+	case *syntax.ArrayLit:
+		for _, part := range target.Elems {
+			readTarget(live, part)
+		}
+	default:
+		readExpr(live, target)
+	}
+}
+
+func readName(live slotSet, name *syntax.Name) {
+	if name != nil && name.Binding != nil && name.Binding.Scope == syntax.Local {
+		live.add(name.Binding.Slot)
+		readType(live, name.Declared)
+	}
+}
+
+func readType(live slotSet, t *syntax.Type) {
+	if t == nil {
+		return
+	}
+	readName(live, t.Name)
+	readType(live, t.Pointee)
+	for _, arg := range t.Args {
+		readType(live, arg)
+	}
+}
+
+// eachTargetName visits the variables that an assignment to target rebinds.
+func eachTargetName(target syntax.Expr, visit func(*syntax.Name)) {
+	switch target := target.(type) {
+	case *syntax.Name:
+		visit(target)
+	case *syntax.Annotated:
+		eachTargetName(target.X, visit)
+	case *syntax.ArrayLit:
+		for _, part := range target.Elems {
+			eachTargetName(part, visit)
+		}
+	}
+}

@@ -1,0 +1,265 @@
+package lower
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+)
+
+// exit is where a break, continue or return goes.
+type exit struct {
+	scope  *ir.Value
+	merge  *merge
+	result symbol // what arrives with it
+}
+
+func (l *lowerer) leave(to *exit) {
+	to.merge.arrive(to.result)
+	l.b.Break(to.scope)
+	panic(deadEnd{})
+}
+
+// scoped translates code that may leave early, and returns the merged result. If it cannot, there is no scope.
+func (l *lowerer) scoped(leaves bool, live slotSet, body func(*exit) symbol) symbol {
+	if !leaves {
+		return body(nil)
+	}
+	m := l.newMerge(live)
+	l.b.Scope(nil, func(scope *ir.Value) []*ir.Value {
+		l.reach(func() { m.arrive(body(&exit{scope: scope, merge: m})) })
+		return nil
+	})
+	return m.close()
+}
+
+// rounds is a loop that is being translated.
+type rounds struct {
+	l     *lowerer
+	loop  syntax.Stmt
+	facts *loopFacts
+	head  *merge
+	done  *exit
+}
+
+// enterLoop starts the merge at the head of a loop.
+func (l *lowerer) enterLoop(loop syntax.Stmt, live slotSet, done *exit) *rounds {
+	r := &rounds{l: l, loop: loop, facts: l.Analyses.loop(l.frame.fn, loop), done: done}
+	d := l.nextDecision()
+	d.isLoop = true
+	l.expectChange(d, r.facts.assigned, live)
+	r.head = l.mergeAt(d, live)
+	r.head.arrive(nil)
+	return r
+}
+
+// round translates the inside of the loop.
+func (r *rounds) round(inside func()) []*ir.Value {
+	r.l.reach(func() {
+		r.l.loops++
+		r.head.resume()
+		inside()
+		r.head.arrive(nil)
+	})
+	return nil
+}
+
+// body translates the statements of one round.
+func (r *rounds) body(statements []syntax.Stmt) {
+	l, frame := r.l, r.l.frame
+	onBreak, onContinue := frame.onBreak, frame.onContinue
+	defer func() { frame.onBreak, frame.onContinue = onBreak, onContinue }()
+	l.scoped(r.facts.continues, frame.live.tail[r.loop], func(next *exit) symbol {
+		frame.onBreak, frame.onContinue = r.done, next
+		l.statements(statements)
+		return nil
+	})
+}
+
+// conditionalLoop translates a while, or with testFirst false a repeat.
+func (l *lowerer) conditionalLoop(loop syntax.Stmt, body []syntax.Stmt, condition syntax.Expr, testFirst bool) {
+	live := l.frame.live
+	l.scoped(true, live.after[loop], func(done *exit) symbol {
+		r := l.enterLoop(loop, live.head[loop], done)
+		leaveIf := func(stop *ir.Value) {
+			l.b.When(stop, func() { l.reach(func() { l.leave(done) }) })
+			l.goOn()
+		}
+		l.b.Loop(nil, func([]*ir.Value) []*ir.Value {
+			return r.round(func() {
+				if testFirst {
+					leaveIf(l.b.Not(l.condition(condition)))
+				}
+				if r.body(body); !testFirst {
+					leaveIf(l.condition(condition))
+				}
+			})
+		})
+		r.head.verify()
+		return nil
+	})
+}
+
+// sequence is what a for loop runs over: a value for each count from lo up to hi.
+type sequence struct {
+	lo, hi *ir.Value
+	at     func(count *ir.Value) symbol
+	// endless, if not nil, is true where there are more rounds than a counter can tell.
+	endless *ir.Value
+}
+
+func (l *lowerer) forLoop(loop *syntax.For) {
+	if r, ok := loop.Over.(*syntax.Range); ok {
+		l.countedLoop(loop, l.rangeSequence(r))
+		return
+	}
+	switch over := l.value(loop.Over).(type) {
+	case number:
+		l.unrolledLoop(loop, []symbol{over})
+	case *list:
+		l.unrolledLoop(loop, over.items)
+	case tensor:
+		if _, isLazy := over.(*lazy); isLazy && over.header().steps == nil || !isShort(over) && l.isHeld(over) {
+			over = l.inMemory(over)
+		}
+		l.countedLoop(loop, sequence{lo: l.b.Int(0), hi: l.count(over.header().extents), at: func(i *ir.Value) symbol {
+			return l.element(l.current(over), &position{offset: i})
+		}})
+	default:
+		cell := l.cellInBox(over)
+		l.countedLoop(loop, sequence{lo: l.b.Int(0), hi: l.count(cell.extents), at: func(i *ir.Value) symbol {
+			return l.loadFromBox(l.itemWords(cell, i), cell.layout, 0)
+		}})
+	}
+}
+
+// isHeld reports whether a variable refers to a small array.
+func (l *lowerer) isHeld(t tensor) bool {
+	v, ok := t.(*small)
+	return ok && l.holders(v, nil) > 0
+}
+
+// unrolledLoop repeats the body for values that may differ in type.
+func (l *lowerer) unrolledLoop(loop *syntax.For, items []symbol) {
+	facts := l.Analyses.loop(l.frame.fn, loop)
+	l.scoped(facts.breaks, l.frame.live.after[loop], func(done *exit) symbol {
+		r := &rounds{l: l, loop: loop, facts: facts, done: done}
+		for _, item := range items {
+			l.assignName(loop.Var, l.read(item))
+			r.body(loop.Body)
+		}
+		return nil
+	})
+}
+
+func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
+	facts, live, slot := l.Analyses.loop(l.frame.fn, loop), l.frame.live, loop.Var.Binding.Slot
+	// The last value of a counter is known without carrying it, which would keep the rounds in order.
+	carried := live.head[loop].with()
+	if !facts.assigned.has(slot) {
+		carried.remove(slot)
+	}
+	l.scoped(facts.breaks, live.after[loop], func(done *exit) symbol {
+		outer := l.context
+		schedule := l.schedule(loop, facts)
+		r := l.enterLoop(loop, carried, done)
+		l.b.For(ir.Counter{Lo: over.lo, Hi: over.hi, Schedule: schedule}, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
+			return r.round(func() {
+				l.assignName(loop.Var, over.at(i))
+				r.body(loop.Body)
+			})
+		})
+		l.context = outer
+		r.head.close()
+		if over.endless != nil {
+			l.require(l.b.Not(over.endless), func(*blanks) error {
+				return errors.New("a compiled for loop runs at most 2147483647 rounds; use a while loop")
+			})
+		}
+		if !facts.assigned.has(slot) && live.after[loop].has(slot) {
+			l.choose(l.b.Lt(over.lo, over.hi), live.after[loop], func() symbol {
+				l.assignName(loop.Var, over.at(l.b.AddInt(over.hi, -1)))
+				return nil
+			}, func() symbol { return nil })
+		}
+		return nil
+	})
+}
+
+// schedule decides how the rounds of a loop may run, and enters the context of that.
+func (l *lowerer) schedule(loop *syntax.For, facts *loopFacts) ir.Schedule {
+	asked := loop.Schedule
+	if asked == syntax.Automatic && l.forced.inner == loop {
+		// An inner loop that updates elements is better run in order than with atomics.
+		if asked = l.forced.schedule; asked == syntax.ForceParallel && facts.updatesElements {
+			asked = syntax.Automatic
+		}
+	}
+	if asked == syntax.Interpreted && !l.isDevice() {
+		l.refuse("the program asks for the loop to be interpreted")
+	}
+	l.forced = forcedNest{asked, onlyLoop(loop.Body)}
+	switch {
+	case asked == syntax.ForceSerial, l.region.InTry && l.launch == nil:
+		return ir.Serial
+	case asked == syntax.ForceParallel && !facts.breaks && !facts.returns:
+		return l.enterParallel()
+	default:
+		return ir.Auto
+	}
+}
+
+// forcedNest passes what an attribute asks on to the loop that is directly inside.
+type forcedNest struct {
+	schedule syntax.Schedule
+	inner    *syntax.For
+}
+
+func onlyLoop(body []syntax.Stmt) *syntax.For {
+	body = slices.DeleteFunc(slices.Clone(body), func(s syntax.Stmt) bool { _, ok := s.(*syntax.Attribute); return ok })
+	if len(body) != 1 {
+		return nil
+	}
+	loop, _ := body[0].(*syntax.For)
+	return loop
+}
+
+// enterParallel starts code whose rounds the program says are independent.
+func (l *lowerer) enterParallel() ir.Schedule {
+	if d := l.nextDecision(); l.parallel == nil {
+		l.parallel = d
+	}
+	if l.parallel.inOrder {
+		return ir.Serial
+	}
+	return ir.Parallel
+}
+
+func (l *lowerer) rangeSequence(r *syntax.Range) sequence {
+	defer l.at(r)()
+	bounds, b := l.rangeBounds(r), l.b
+	if last := bounds.last.Re; bounds.areInts() && bounds.step.Re.IsInt(1) && l.belowLimit(last) {
+		return l.intSequence(bounds.first.Re, b.AddInt(last, 1))
+	}
+	steps, endless := l.progression(bounds)
+	return l.stepSequence(steps, endless)
+}
+
+// belowLimit reports whether one can be added to an int. Subtracting is taken not to have wrapped.
+func (l *lowerer) belowLimit(n *ir.Value) bool {
+	if n.Op == ir.OpAdd && n.Args[1].IsConst() && n.Args[1].Int < 0 {
+		return true
+	}
+	below, known := l.decide(l.b.Lt(n, l.b.Int(math.MaxInt32)))
+	return below && known
+}
+
+func (l *lowerer) intSequence(lo, hi *ir.Value) sequence {
+	return sequence{lo: lo, hi: hi, at: func(i *ir.Value) symbol { return l.intOf(i) }}
+}
+
+func (l *lowerer) stepSequence(steps *progression, endless *ir.Value) sequence {
+	return sequence{lo: l.b.Int(0), hi: steps.count, endless: endless, at: func(i *ir.Value) symbol { return l.stepAt(steps, i) }}
+}

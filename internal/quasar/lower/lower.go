@@ -1,0 +1,285 @@
+package lower
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+const (
+	// maxPasses stops a region whose decisions will not settle. Ordinary ones take two to four.
+	maxPasses = 100
+	// maxValues bounds the IR of a region.
+	maxValues = 2_000_000
+)
+
+// Options are what a translation depends on besides the region.
+type Options struct {
+	// Scalar is the program's precision.
+	Scalar array.Elem
+	// Thread says what names mean in the library.
+	Thread   value.Thread
+	Analyses *Analyses
+	// Loose reports whether the part of an input with a path has changed too often to specialise on.
+	Loose func(path string) bool
+}
+
+// session is what the passes over one region share.
+type session struct {
+	Options
+	region     *Region
+	roots      Input
+	layouts    map[string]*Layout
+	surveyed   map[value.Value]*Form
+	boxesCells bool // the code stores into a cell array, so all of them need their boxes
+
+	decisions *decision
+	outlined  map[string]*decision // by signature
+}
+
+// lowerer makes one pass.
+type lowerer struct {
+	*session
+	// revised says that a decision has changed, and restart that an input has, which makes all decisions void.
+	revised, restart bool
+
+	module  *ir.Module
+	calling Calling
+	entry   *unit
+	units   map[string]*unit
+	calls   []pendingCall
+	inlined map[*syntax.Function]int
+
+	arguments  []argument
+	argumentOf map[*ir.Value]int
+	sizes      map[int64]int
+	buffers    map[any]int
+	functions  map[value.Value]*Input
+	wanted     map[*ir.Value]bool
+	assumed    assumptions
+
+	// stores lists the buffers written so far, in order. A nil stands for any.
+	stores []*ir.Value
+	// readsFields and servesEvents say whether fields are read on entry, and whether a service may change one.
+	readsFields, servesEvents bool
+
+	context
+}
+
+// context is where code is being generated.
+type context struct {
+	*unit
+	frame *activation
+	node  syntax.Node
+	// loops counts the loops around this point, and parallel is the outermost one whose rounds must not collide.
+	loops    int
+	parallel *decision
+	launch   *launch
+	forced   forcedNest
+	branches *branch
+	// discarded is the expression, if any, whose value nothing reads.
+	discarded syntax.Node
+}
+
+// unit is a function of the module.
+type unit struct {
+	b          *ir.Builder
+	loaded     map[*Input]symbol
+	parameters map[int]*ir.Value
+	borrowed   []int // the arguments of the entry function that follow its own parameters
+}
+
+// activation is a call of a Quasar function that is being inlined.
+type activation struct {
+	fn       *syntax.Function
+	slots    []symbol
+	live     *liveness
+	caller   *activation
+	from     *source.Site
+	unit     *unit
+	finished bool
+
+	decision                    *decision
+	visits                      map[syntax.Node]int
+	onBreak, onContinue, onExit *exit
+}
+
+// decision is what the passes have learnt about one place in the code, for one chain of calls that leads there.
+type decision struct {
+	inner map[occurrence]*decision
+
+	inMemory bool        // the array made here is stored at once
+	sources  []*decision // of the small arrays that merge into this one
+
+	placements []*placement // of a merge, by slot
+	isLoop     bool
+
+	decided                bool // a branch is chosen on entry
+	usesBlocks, hasBarrier bool // of a launch
+
+	inOrder bool  // a parallel loop has something in it that must run in order
+	result  *Form // of an output of a kernel, or of a function that is not inlined once a path has returned
+}
+
+type occurrence struct {
+	node  syntax.Node
+	count int
+}
+
+// deadEnd unwinds the translation of code that control cannot get past.
+type deadEnd struct{}
+
+// Translate returns the program for a region, or a *Refusal.
+func Translate(region *Region, options Options) (*Program, error) {
+	s := &session{Options: options, region: region, layouts: map[string]*Layout{}, surveyed: map[value.Value]*Form{}}
+	for range maxPasses {
+		if s.decisions == nil {
+			s.decisions, s.outlined = &decision{}, map[string]*decision{}
+		}
+		l := &lowerer{
+			session: s, module: &ir.Module{}, units: map[string]*unit{}, inlined: map[*syntax.Function]int{},
+			argumentOf: map[*ir.Value]int{}, sizes: map[int64]int{}, buffers: map[any]int{}, wanted: map[*ir.Value]bool{},
+			functions: map[value.Value]*Input{},
+			assumed:   assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}},
+		}
+		err := l.pass()
+		switch {
+		case l.restart:
+			s.decisions = nil
+		case l.revised:
+		case err != nil:
+			return nil, err
+		default:
+			l.calling.Args = len(l.arguments)
+			l.roots.forget()
+			return &Program{l.module, l.calling}, nil
+		}
+	}
+	return nil, &Refusal{region.site(), "its types do not settle"}
+}
+
+func (l *lowerer) pass() (err error) {
+	defer func() {
+		problem := recover()
+		if refusal, ok := problem.(*Refusal); ok {
+			err = refusal
+		} else if problem != nil {
+			panic(problem)
+		}
+	}()
+	l.entry = l.newUnit("region", l.region.site())
+	l.unit, l.node = l.entry, l.region.Node
+	l.translateRegion()
+	l.completeCalls()
+	if l.readsFields && l.servesEvents {
+		l.refuse("it reads fields that an event handler could change")
+	}
+	return nil
+}
+
+func (l *lowerer) newUnit(name string, site *source.Site) *unit {
+	f := l.module.NewFunc(name)
+	f.Site = site
+	return &unit{b: ir.NewBuilder(f), loaded: map[*Input]symbol{}, parameters: map[int]*ir.Value{}}
+}
+
+func (l *lowerer) newActivation(fn *syntax.Function, d *decision, from *source.Site) *activation {
+	return &activation{
+		fn: fn, slots: make([]symbol, len(fn.Locals)), live: l.Analyses.liveness(fn),
+		caller: l.frame, from: from, unit: l.unit, decision: d, visits: map[syntax.Node]int{},
+	}
+}
+
+// nextDecision returns the decision for the next thing that the current node does.
+func (l *lowerer) nextDecision() *decision {
+	parent, key := l.frame.decision, occurrence{l.node, l.frame.visits[l.node]}
+	l.frame.visits[l.node]++
+	if parent.inner == nil {
+		parent.inner = map[occurrence]*decision{}
+	}
+	if parent.inner[key] == nil {
+		parent.inner[key] = &decision{}
+	}
+	return parent.inner[key]
+}
+
+// revise sets a flag of a decision.
+func (l *lowerer) revise(flag *bool) {
+	if !*flag {
+		*flag, l.revised = true, true
+	}
+}
+
+// at makes a node the place of the code that follows, and returns the function that goes back.
+func (l *lowerer) at(node syntax.Node) func() {
+	b, outer, site := l.b, l.node, l.b.Site
+	l.node, b.Site = node, &source.Site{Span: node.Span(), Function: l.frame.fn.Name, Caller: l.frame.from}
+	return func() { l.node, b.Site = outer, site }
+}
+
+// reach translates code that control may not get past, such as the contents of a block.
+func (l *lowerer) reach(translate func()) {
+	outer, site := l.context, l.b.Site
+	defer func() {
+		problem := recover()
+		if problem != nil && problem != (deadEnd{}) {
+			panic(problem)
+		}
+		l.context, outer.b.Site = outer, site
+	}()
+	translate()
+}
+
+// goOn gives up on the current block if control cannot get here.
+func (l *lowerer) goOn() {
+	if !l.b.Reachable() {
+		panic(deadEnd{})
+	}
+}
+
+// refuse gives up on the region, unless a branch around this code can be ruled out on entry.
+func (l *lowerer) refuse(format string, args ...any) {
+	for around := l.branches; around != nil; around = around.outer {
+		l.revise(&around.decision.decided)
+	}
+	panic(&Refusal{l.b.Site, fmt.Sprintf(format, args...)})
+}
+
+// startOver ends a pass that has revised something which the code so far depends on.
+func (l *lowerer) startOver() { panic(&Refusal{l.b.Site, "its types do not settle"}) }
+
+// must fails here if there is an error.
+func (l *lowerer) must(err error) {
+	if err != nil {
+		l.fail(func(*blanks) error { return err })
+	}
+}
+
+// fail makes the program fail here.
+func (l *lowerer) fail(problem func(*blanks) error) { l.require(l.b.Bool(false), problem) }
+
+// require makes the program fail here unless a condition holds.
+func (l *lowerer) require(condition *ir.Value, problem func(*blanks) error) {
+	if l.b.Decide(condition).IsTrue() {
+		return
+	}
+	fill, site := &blanks{l: l}, l.b.Site
+	err := problem(fill)
+	message := err.Error()
+	if d := (*source.Diagnostic)(nil); errors.As(err, &d) {
+		message, l.b.Site = d.Message, &source.Site{Span: d.Span, Function: site.Function, Caller: site.Caller}
+		l.calling.Faults = append(l.calling.Faults, d)
+	}
+	pieces, numbers := fill.split(message)
+	l.b.Check(condition, pieces, numbers...)
+	l.b.Site = site
+	l.goOn()
+}
+
+// isDevice reports whether the current code has the semantics of a kernel.
+func (l *lowerer) isDevice() bool { return l.frame.fn.Device }

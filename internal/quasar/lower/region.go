@@ -1,0 +1,173 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// RegionKind is the class of a Region. Each comment gives the operands, and then the program's result.
+type RegionKind uint8
+
+// The kinds of region.
+const (
+	// LoopRegion is a while or repeat, or a for over the ints from one operand up to another, which is excluded.
+	// It gives 1 if it executed return, and otherwise 0.
+	LoopRegion RegionKind = iota
+	// SteppedRegion is a for over first + k*step. The operands are first, step, the first k and the k to stop at.
+	SteppedRegion
+	// LaunchRegion is a kernel whose Frame is ready. The operands are the grid and then the block, if it has one.
+	LaunchRegion
+	// ExprRegion is an expression, which gives its value unless it is a statement.
+	ExprRegion
+	// MapRegion applies Func to the operands.
+	MapRegion
+	// CallRegion is the body of the function of Frame. A lambda gives its value.
+	CallRegion
+)
+
+// Region is a piece of a running program, with the values that it would start from.
+type Region struct {
+	Kind     RegionKind
+	Node     syntax.Node
+	Frame    *value.Frame
+	Operands []value.Value
+	// InTry says that the program may go on after a failure.
+	InTry bool
+
+	Func   *numeric.Func // of a MapRegion
+	Rank   int           // of a launch's grid
+	Serial bool          // of a launch
+}
+
+func (r *Region) site() *source.Site {
+	if r.Kind == LaunchRegion {
+		return &source.Site{Span: r.Frame.Func.At, Function: r.Frame.Func.Name, Caller: &source.Site{Span: r.Node.Span()}}
+	}
+	return &source.Site{Span: r.Node.Span(), Function: r.Frame.Func.Name}
+}
+
+func (l *lowerer) translateRegion() {
+	r := l.region
+	l.frame = l.newActivation(r.Frame.Func, l.decisions, r.site().Caller)
+	for slot := range l.frame.slots {
+		l.frame.slots[slot] = l.input(nil, step{origin: FromSlot, index: slot})
+	}
+	before := slices.Clone(l.frame.slots)
+	l.reach(func() {
+		result, live := l.regionBody()
+		var results []*ir.Value
+		for slot, s := range l.frame.slots {
+			if s != before[slot] && live.has(slot) {
+				output := Output{slot, l.formForHost(s)}
+				l.calling.Outputs, results = append(l.calling.Outputs, output), append(results, l.allLeavesOf(s, output.Form)...)
+			}
+		}
+		l.calling.Result = l.formForHost(result)
+		results = append(results, l.allLeavesOf(result, l.calling.Result)...)
+		l.b.Func.Results = ir.TypesOf(results)
+		l.b.Finish(results...)
+	})
+}
+
+// regionBody returns the region's result, and the variables that the interpreter may read afterwards.
+func (l *lowerer) regionBody() (result symbol, live slotSet) {
+	r, frame := l.region, l.frame
+	operands := make([]symbol, len(r.Operands))
+	for i := range operands {
+		operands[i] = l.input(nil, step{origin: FromOperand, index: i})
+	}
+	switch r.Kind {
+	case LaunchRegion:
+		sizes := func(operands []symbol) func() []*ir.Value {
+			return func() []*ir.Value { return mapped(operands, l.sizeOperand) }
+		}
+		g := grid{extents: sizes(operands[:r.Rank])(), serial: r.Serial}
+		if len(operands) > r.Rank {
+			g.block = sizes(operands[r.Rank:])
+		}
+		l.runKernel(g)
+		return nil, frame.live.outputs
+	case ExprRegion:
+		live, isStatement := frame.live.afterExpr[r.Node.(syntax.Expr)]
+		if isStatement {
+			l.discard(r.Node.(syntax.Expr))
+			return nil, live
+		}
+		return l.evaluate(r.Node.(syntax.Expr)), frame.live.all
+	case MapRegion:
+		return l.mapElements(r.Func, mapped(operands, l.read), false), frame.live.all
+	case CallRegion:
+		return l.execute(), frame.live.exit
+	}
+	loop := r.Node.(syntax.Stmt)
+	facts := l.Analyses.loop(frame.fn, loop)
+	if guarded := frame.live.guarded[loop]; guarded != nil {
+		l.protect(loop, facts.assigned, guarded)
+	}
+	if live = frame.live.after[loop]; facts.returns {
+		live = live.with(frame.live.exit)
+	}
+	return l.scoped(facts.returns, live, func(returned *exit) symbol {
+		if frame.onExit = returned; returned != nil {
+			returned.result = l.int(1)
+		}
+		l.remainingRounds(loop, operands)
+		return l.int(0)
+	}), live
+}
+
+// protect refuses a loop that assigns what the handler of a try may read, since a failure writes nothing back.
+func (l *lowerer) protect(loop syntax.Stmt, assigned, guarded slotSet) {
+	counted, _ := loop.(*syntax.For)
+	for slot, variable := range l.frame.fn.Locals {
+		if guarded.has(slot) && (assigned.has(slot) || counted != nil && counted.Var.Binding == variable) {
+			l.refuse("`%s` may be read after a failure inside try", variable.Name)
+		}
+	}
+}
+
+func (l *lowerer) remainingRounds(loop syntax.Stmt, operands []symbol) {
+	counted, ok := loop.(*syntax.For)
+	switch {
+	case !ok:
+		l.statement(loop)
+	case l.region.Kind == LoopRegion:
+		l.countedLoop(counted, l.intSequence(l.sizeOperand(operands[0]), l.sizeOperand(operands[1])))
+	default:
+		steps := &progression{first: l.structural(operands[0]), step: l.structural(operands[1]), count: l.sizeOperand(operands[3])}
+		over := l.stepSequence(steps, nil)
+		over.lo = l.sizeOperand(operands[2])
+		l.countedLoop(counted, over)
+	}
+}
+
+func (l *lowerer) structural(operand symbol) number {
+	operand.(*Input).structural = true
+	return l.load(operand).(number)
+}
+
+func (l *lowerer) sizeOperand(operand symbol) *ir.Value { return l.structural(operand).Re }
+
+// formForHost returns the form in which the interpreter can be given a value.
+func (l *lowerer) formForHost(s symbol) *Form {
+	form := l.formOf(s)
+	if v, ok := s.(*small); ok && !v.short && l.holders(v, nil) > 1 {
+		l.moveToMemory(v.origin) // it must still be one array
+	}
+	var check func(*Form)
+	check = func(f *Form) {
+		if f.Kind == ClosureForm || f.Kind == OverloadsForm || f.Kind == OneOfForm {
+			l.refuse("a function that it defines or picks is used afterwards")
+		}
+		for _, part := range f.Parts {
+			check(part)
+		}
+	}
+	check(form)
+	return form
+}

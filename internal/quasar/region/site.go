@@ -1,0 +1,136 @@
+package region
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/compiler"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/interp"
+	"github.com/blazar-lang/blazar/internal/quasar/lower"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+const (
+	// maxVariants is how many translations a site keeps.
+	maxVariants = 16
+	// missesToLoosen is how many translations one part of an input may cause by changing.
+	missesToLoosen = 2
+)
+
+// site is what is known about one place that offers work.
+type site struct {
+	node syntax.Node
+	// callers are the user's calls that have led to a place in the library.
+	callers  []source.Span
+	remarks  []ir.Remark
+	place    *source.Site
+	variants []*variant // the most recently used first
+	// misses counts, by path, the translations that a part of an input has caused.
+	misses map[string]int
+
+	work       float64 // since the last translation
+	boxedWords int     // that the last entry had to copy
+
+	refusal           *lower.Refusal // the latest
+	refusals, nextTry int
+}
+
+// variant is one translation of a region.
+type variant struct {
+	shape
+	lower.Calling
+	computation *compiler.Computation
+}
+
+// shape is what must be the same of a region before its inputs are looked at.
+type shape struct {
+	kind           lower.RegionKind
+	fn             *syntax.Function
+	mapped         *numeric.Func
+	operands, rank int
+	serial, inTry  bool
+}
+
+func shapeOf(r *lower.Region) shape {
+	return shape{r.Kind, r.Frame.Func, r.Func, len(r.Operands), r.Rank, r.Serial, r.InTry}
+}
+
+func (a *Accelerator) siteOf(o interp.Offer) *site {
+	s, known := o.Site.State.(*site)
+	if !known {
+		s = &site{node: o.Site.Node, place: &source.Site{Span: o.Site.Node.Span(), Function: o.Frame.Func.Name}}
+		o.Site.State, a.sites = s, append(a.sites, s)
+	}
+	if a.policy == EveryLoop && s.place.Span.File.Library && !slices.Contains(s.callers, o.Thread.CallSite()) {
+		s.callers = append(s.callers, o.Thread.CallSite())
+	}
+	return s
+}
+
+// find returns the variant that applies, with the entry ready to run it, or nil.
+func (s *site) find(e *entry, r *lower.Region) *variant {
+	wanted := shapeOf(r)
+	for i, v := range s.variants {
+		if v.shape == wanted && e.bind(&v.Calling, r, nil) {
+			copy(s.variants[1:], s.variants[:i])
+			s.variants[0] = v
+			return v
+		}
+	}
+	return nil
+}
+
+// noteChanges counts the parts of inputs that keep the latest variant from applying.
+func (s *site) noteChanges(e *entry, r *lower.Region) {
+	if s.misses == nil {
+		s.misses = map[string]int{}
+	}
+	if len(s.variants) > 0 && s.variants[0].shape == shapeOf(r) {
+		e.bind(&s.variants[0].Calling, r, func(path string) { s.misses[path]++ })
+	}
+}
+
+func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region) (*variant, error) {
+	s.noteChanges(e, r)
+	region := *r
+	program, err := lower.Translate(&region, lower.Options{
+		Scalar: o.Thread.Scalar(), Thread: o.Thread, Analyses: &a.analyses,
+		Loose: func(path string) bool { return s.misses[path] >= missesToLoosen },
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The text of the module covers all that the translation depended on, and the node the sites in it.
+	computation, err := a.compiler.Compile(compiler.Request{
+		Key:   fmt.Sprintf("%p %x", r.Node, sha256.Sum256([]byte(program.Module.Annotated()))),
+		Build: func() (*ir.Module, any, error) { return program.Module, nil, nil },
+	})
+	if err != nil {
+		return nil, err
+	}
+	v := &variant{shapeOf(r), program.Calling, computation}
+	if !e.bind(&v.Calling, r, nil) {
+		return nil, &lower.Refusal{Site: s.place, Reason: "one cell array is used as two different types"}
+	}
+	if a.policy == EveryLoop {
+		s.remarks = append(s.remarks, computation.Remarks...)
+		a.compiled = append(a.compiled, Compiled{s.place.Span, computation})
+	}
+	s.variants, s.work = slices.Insert(s.variants[:min(len(s.variants), maxVariants-1)], 0, v), 0
+	return v, nil
+}
+
+// refused puts off the next attempt. The first delay is short, since a variable often takes its type in the
+// first round of a loop.
+func (s *site) refused(offering *interp.Site, refusal *lower.Refusal) {
+	const maxDoublings = 40
+	delay := 1<<min(3*s.refusals, maxDoublings) - 1
+	s.refusal, s.refusals, s.nextTry = refusal, s.refusals+1, offering.Visits+delay
+	if len(s.variants) == 0 {
+		offering.Skip = delay
+	}
+}
