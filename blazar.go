@@ -8,8 +8,10 @@ import (
 	"io"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/quasar/builtin"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
+	"github.com/blazar-lang/blazar/internal/quasar/region"
 	"github.com/blazar-lang/blazar/internal/quasar/resolve"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -26,9 +28,31 @@ type Options struct {
 	// Double makes scalar a float64.
 	Double bool
 	// Figures is the folder that figures are saved in. If it is empty, one is made when first needed.
-	Figures        string
+	Figures string
+	// Device runs compiled code. If it is nil, the best one on this machine does.
+	Device *Device
+	// Compile says which parts of the program are compiled.
+	Compile Compile
+
 	Stdout, Stderr io.Writer
+
+	discardFigures bool
 }
+
+// Compile is a rule for what to compile.
+type Compile uint8
+
+// The rules. They change how fast a program runs, and nothing else but the rounding of sums and fused multiply-adds.
+const (
+	// CompileAuto compiles what does enough work to repay it.
+	CompileAuto Compile = iota
+	// CompileAlways compiles all that it can at first entry, and fails if a kernel is not among that.
+	CompileAlways
+	// CompileNever interprets everything, kernels too.
+	CompileNever
+)
+
+var policies = map[Compile]region.Policy{CompileAuto: region.WhenWorthwhile, CompileAlways: region.Always}
 
 // Program is a loaded file with its imports. It may be run many times, also concurrently.
 type Program struct {
@@ -76,14 +100,23 @@ func load(path string, strict bool) (*Program, error) {
 // Run executes the program's top level and then its main, whose arguments are made from the words in
 // args. If ctx ends first, the error wraps the context's.
 func (p *Program) Run(ctx context.Context, args []string, options Options) error {
+	var accelerator interp.Accelerator
+	if policy, compiles := policies[options.Compile]; compiles {
+		accelerator = region.New(compiler.New(options.device(), compiler.Options{}), policy)
+	}
+	return p.run(ctx, args, options, accelerator)
+}
+
+func (p *Program) run(ctx context.Context, args []string, options Options, accelerator interp.Accelerator) error {
 	scalar := array.Float32
 	if options.Double {
 		scalar = array.Float64
 	}
 	return interp.Run(ctx, p.module, args, interp.Options{
-		Scalar: scalar,
-		Stdout: cmp.Or(options.Stdout, io.Discard),
-		Stderr: cmp.Or(options.Stderr, io.Discard),
-		State:  map[any]any{builtin.OptionsKey{}: builtin.Options{Figures: options.Figures}},
+		Scalar:      scalar,
+		Accelerator: accelerator,
+		Stdout:      cmp.Or(options.Stdout, io.Discard),
+		Stderr:      cmp.Or(options.Stderr, io.Discard),
+		State:       map[any]any{builtin.OptionsKey{}: builtin.Options{Figures: options.Figures, DiscardFigures: options.discardFigures}},
 	})
 }

@@ -55,13 +55,14 @@ func rootCommand() *cobra.Command {
 		Use:   "blazar",
 		Short: "Blazar runs array programs written in Quasar",
 		Example: `  blazar run denoise.q photo.png 12
+  blazar explain denoise.q photo.png 12
   blazar check *.q`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("blazar {{.Version}}\n")
-	root.AddCommand(runCommand(), checkCommand(), versionCommand())
+	root.AddCommand(runCommand(), checkCommand(), explainCommand(), devicesCommand(), versionCommand())
 	return root
 }
 

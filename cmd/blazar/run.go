@@ -1,14 +1,8 @@
 package main
 
-import (
-	"github.com/spf13/cobra"
-
-	"github.com/blazar-lang/blazar"
-)
+import "github.com/spf13/cobra"
 
 func runCommand() *cobra.Command {
-	var options blazar.Options
-	precision := newChoice("single", "double")
 	command := &cobra.Command{
 		Use:   "run [flags] FILE.q [ARG...]",
 		Short: "Run a program",
@@ -19,25 +13,21 @@ if it reads as one and the parameter is not a string.
 
 What the program prints goes to standard output; warnings and errors go to
 standard error. The exit status is 0 for success, 1 if the program fails, 2 for
-bad usage and 130 after Ctrl-C.`,
+bad usage and 130 after Ctrl-C.
+` + environmentHelp,
 		Example: `  blazar run filter.q
   blazar run --figures out sharpen.q photo.png -0.5
   blazar run --precision double solve.q`,
-		Args: needsFile,
-		RunE: action(func(command *cobra.Command, args []string) error {
-			program, err := blazar.Load(args[0])
-			if err != nil {
-				return err
-			}
-			command.PrintErr(blazar.Render(program.Warnings))
-			options.Double = precision.value == "double"
-			options.Stdout, options.Stderr = command.OutOrStdout(), command.ErrOrStderr()
-			return program.Run(command.Context(), args[1:], options)
-		}),
 	}
-	flags := command.Flags()
-	flags.SetInterspersed(false)
-	flags.Var(precision, "precision", "the width of scalar: 32 or 64 bits")
-	flags.StringVar(&options.Figures, "figures", "", "save figures as PNG files in `DIR` (default: a new folder, whose name is printed)")
+	given := addSettings(command)
+	figures := command.Flags().String("figures", "", "save figures as PNG files in `DIR` (default: a new folder, whose name is printed)")
+	command.RunE = action(func(command *cobra.Command, args []string) error {
+		program, options, err := given.load(command, args[0])
+		if err != nil {
+			return err
+		}
+		options.Figures = *figures
+		return program.Run(command.Context(), args[1:], options)
+	})
 	return command
 }

@@ -1,0 +1,62 @@
+package blazar
+
+import (
+	"context"
+	"io"
+
+	"github.com/blazar-lang/blazar/internal/compiler"
+	"github.com/blazar-lang/blazar/internal/quasar/region"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// Explanation is what the compiler did with a program during one run.
+type Explanation struct {
+	// Remarks are in order of file and line.
+	Remarks []Remark
+	// Listings are in order of compilation.
+	Listings []Listing
+}
+
+// Line is a line of a program.
+type Line struct {
+	File   string
+	Number int
+	Text   string
+}
+
+// Remark says what became of the loops, kernels and array expressions that start on a line.
+type Remark struct {
+	Line Line
+	Text string
+}
+
+// Listing is the code for the region that starts on a line: its IR after the passes that all devices share,
+// and the assembly if the device has any.
+type Listing struct {
+	Line         Line
+	IR, Assembly string
+}
+
+func lineOf(span source.Span) Line {
+	number, _ := span.Position()
+	return Line{span.File.Name, number, span.File.Line(number)}
+}
+
+// Explain runs the program without its output and figures, and compiles every loop and kernel that it reaches,
+// however small. If the program fails, the explanation covers the run up to there.
+func (p *Program) Explain(ctx context.Context, args []string, options Options) (*Explanation, error) {
+	optimised := map[*compiler.Computation]string{}
+	observe := func(c *compiler.Computation, text string) { optimised[c] = text }
+	accelerator := region.New(compiler.New(options.device(), compiler.Options{Observe: observe}), region.EveryLoop)
+	options.Stdout, options.discardFigures = io.Discard, true
+	err := p.run(ctx, args, options, accelerator)
+
+	explanation := &Explanation{}
+	for _, r := range accelerator.Remarks() {
+		explanation.Remarks = append(explanation.Remarks, Remark{lineOf(r.Span), r.Text})
+	}
+	for _, c := range accelerator.Compiled() {
+		explanation.Listings = append(explanation.Listings, Listing{lineOf(c.Span), optimised[c.Computation], c.Executable.Assembly()})
+	}
+	return explanation, err
+}
