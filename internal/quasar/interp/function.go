@@ -243,7 +243,7 @@ func (t *thread) unshared(v value.Value) value.Value {
 }
 
 func (t *thread) copyOf(a *array.Array) *array.Array {
-	b, err := value.CopyArray(a)
+	b, err := a.Copy()
 	t.check(t.currentSite().at, err)
 	return b
 }

@@ -42,15 +42,6 @@ func NewArray(elem array.Elem, extents ...int) (*array.Array, error) {
 	return array.New(elem, shape...)
 }
 
-// CopyArray returns a new array with the elements of a.
-func CopyArray(a *array.Array) (*array.Array, error) {
-	b, err := array.New(a.Elem(), a.Shape()...)
-	if err == nil {
-		copy(array.Overwrite[uint8](b), array.Read[uint8](a))
-	}
-	return b, err
-}
-
 // IntVector returns a vec[int].
 func IntVector(ints ...int) (Value, error) {
 	a, err := NewArray(array.Int32, len(ints))
