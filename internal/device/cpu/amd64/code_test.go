@@ -221,7 +221,7 @@ func TestOversizedFrameIsRefused(t *testing.T) {
 }
 
 func BenchmarkFibonacci(b *testing.B) {
-	if !exec.Available || !Runs() {
+	if !exec.Available || !(Target{}).Runs() {
 		b.Skip("this machine cannot run AVX2 code")
 	}
 	code, err := codegen.Compile(Target{}, fibonacci())

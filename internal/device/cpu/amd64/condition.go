@@ -8,27 +8,29 @@ import (
 )
 
 // comparisons has the conditions of an integer comparison, also with its operands exchanged, and the
-// predicate of the same comparison of floats.
+// predicates of the same comparison of lanes.
 var comparisons = [...]struct {
-	cond, exchanged codegen.Cond
-	predicate       int64
+	cond, exchanged                               codegen.Cond
+	predicate, exchangedFloats, exchangedIntegers int64
 }{
-	ir.OpEq:     {equal, equal, 0},
-	ir.OpNe:     {notEqual, notEqual, 4},
-	ir.OpLt:     {less, greater, 1},
-	ir.OpLe:     {lessOrEqual, greaterOrEqual, 2},
-	ir.OpWithin: {cond: below, exchanged: above},
+	ir.OpEq:     {equal, equal, 0, 0, 0},
+	ir.OpNe:     {notEqual, notEqual, 4, 4, 4},
+	ir.OpLt:     {less, greater, 1, 14, 6},
+	ir.OpLe:     {lessOrEqual, greaterOrEqual, 2, predicateGreaterOrEqual, 5},
+	ir.OpWithin: {cond: below, exchanged: above, predicate: 1, exchangedIntegers: 6},
 }
 
-// Predicates of vcmp. That for "greater" lets the left operand of "less" come from memory.
+// Predicates of vcmp.
 const (
 	predicateOrdered        = 7
 	predicateGreaterOrEqual = 13
-	predicateGreater        = 14
+	predicateNegation       = 4 // the bit that gives the opposite, for vpcmp too
 )
 
 // Compare implements codegen.Target.
-func (Target) Compare(s *codegen.Selector, v *ir.Value) codegen.Cond { return selection{s}.compare(v) }
+func (t Target) Compare(s *codegen.Selector, v *ir.Value) codegen.Cond {
+	return selection{s, t}.compare(v)
+}
 
 // Test implements codegen.Target.
 func (Target) Test(s *codegen.Selector, truth reg) codegen.Cond {
@@ -47,8 +49,13 @@ func (s selection) compare(v *ir.Value) codegen.Cond {
 		return s.testLanes(v.Op == ir.OpAll, x)
 	case !x.Type.IsFloat():
 		return s.compareIntegers(v.Op, x, y)
-	case v.Op == ir.OpEq || v.Op == ir.OpNe: // the flags would need two tests, because of NaN
-		return Target{}.Test(s.Selector, s.combine(vmovToGeneral, ir.I32, 0, s.floatMask(v)))
+	case v.Op != ir.OpEq && v.Op != ir.OpNe:
+	case s.AVX512: // for equality the flags would need two tests, because of NaN
+		m := s.Emit(kmask, s.laneComparison(v))
+		s.EmitFlags(with(row(kortest, kmask, 0), m, m))
+		return notEqual
+	default:
+		return s.Test(s.Selector, s.combine(vmovToGeneral, ir.I32, 0, s.floatMask(v)))
 	}
 	s.flags(vucomis, x.Type, 0, y, x) // NaN counts as below
 	if v.Op == ir.OpLt {
@@ -89,12 +96,17 @@ func (s selection) flagsFromSum(x *ir.Value) bool {
 	return true
 }
 
-// testLanes tests whether all, or else any, lanes of a mask are true. Of its operands x and y, vtestps says
-// "equal" if x & y has no true lane, and "below" if ^x & y has none.
+// testLanes tests whether all, or else any, lanes of a mask are true. Of its operands x and y, vtestps and
+// ktest say "equal" if x & y has no true lane, and "below" if ^x & y has none. Of x | y, kortest says "below" if
+// all lanes are true.
 func (s selection) testLanes(all bool, mask *ir.Value) codegen.Cond {
-	if !all && s.Absorbs(mask, ir.OpAnd) {
+	in := row(vtestps, mask.Type, 0)
+	if s.AVX512 {
+		in = row(ktest, mask.Type, 0)
+	}
+	if !all && s.Absorbs(mask, ir.OpAnd) && !s.isMaskedComparison(mask) {
 		x, y, inverted := s.conjuncts(mask)
-		s.EmitFlags(with(row(vtestps, ymm, 0), x, y))
+		s.EmitFlags(with(in, x, y))
 		if inverted {
 			return below.Not()
 		}
@@ -103,16 +115,21 @@ func (s selection) testLanes(all bool, mask *ir.Value) codegen.Cond {
 	m, inverted := s.mask(mask)
 	against, cond := m, equal // none is true
 	if all != inverted {
-		against, cond = s.ones(), below // none is false
+		cond = below // none is false
+		if s.AVX512 {
+			in.Op = kortest
+		} else {
+			against = s.ones()
+		}
 	}
-	s.EmitFlags(with(row(vtestps, ymm, 0), m, against))
+	s.EmitFlags(with(in, m, against))
 	if !all {
 		return cond.Not()
 	}
 	return cond
 }
 
-func (s selection) ones() reg { return s.Const(ymm, math.MaxUint64) }
+func (s selection) ones() reg { return s.Const(s.whole(), math.MaxUint64) }
 
 // conjuncts writes the `and` of two vectors as x & y, or if inverted as ^x & y.
 func (s selection) conjuncts(v *ir.Value) (x, y reg, inverted bool) {
@@ -125,9 +142,13 @@ func (s selection) conjuncts(v *ir.Value) (x, y reg, inverted bool) {
 	return s.Reg(v.Args[0]), s.Reg(v.Args[1]), false
 }
 
+func (s selection) absorbsComparison(v *ir.Value) bool {
+	return v.Op.IsComparison() && s.Absorbs(v, v.Op)
+}
+
 // inverts reports whether the complement of a vector costs less than the vector.
 func (s selection) inverts(v *ir.Value) bool {
-	return v.Op == ir.OpNot || v.Op.IsComparison() && s.Absorbs(v, v.Op) && v.Args[0].Type.IsInt() && v.Op != ir.OpEq && v.Op != ir.OpLt
+	return v.Op == ir.OpNot || !s.AVX512 && s.absorbsComparison(v) && v.Args[0].Type.IsInt() && v.Op != ir.OpEq && v.Op != ir.OpLt
 }
 
 // mask returns a register that holds a vector, or its complement if that is cheaper.
@@ -155,19 +176,28 @@ func (s selection) plainMask(v *ir.Value) reg {
 	return m
 }
 
-// floatMask compares floats or vectors of them, and gives all bits set for true.
+// floatMask compares floats or vectors of them, and gives a mask.
 func (s selection) floatMask(v *ir.Value) reg {
-	x, y, predicate := v.Args[0], v.Args[1], comparisons[v.Op].predicate
-	if x.IsConst() || s.AbsorbsRead(x) && !y.IsConst() {
-		x, y = y, x
-		switch v.Op {
-		case ir.OpLt:
-			predicate = predicateGreater
-		case ir.OpLe:
-			predicate = predicateGreaterOrEqual
+	if s.AVX512 {
+		return s.Emit(kmask, s.laneComparison(v))
+	}
+	return s.Emit(v.Args[0].Type, s.laneComparison(v))
+}
+
+// laneComparison returns the instruction that compares under a predicate, which for integers takes AVX-512. The
+// operand that is likelier to be in memory comes second.
+func (s selection) laneComparison(v *ir.Value) inst {
+	x, y, predicates := v.Args[0], v.Args[1], comparisons[v.Op]
+	op, predicate, exchanged := vcmp, predicates.predicate, predicates.exchangedFloats
+	if x.Type.IsInt() {
+		if op, exchanged = vpcmp, predicates.exchangedIntegers; v.Op == ir.OpWithin {
+			op = vpcmpu
 		}
 	}
-	return s.apply(vcmp, x.Type, predicate, x, y)
+	if x.IsConst() || s.AbsorbsRead(x) && !y.IsConst() {
+		x, y, predicate = y, x, exchanged
+	}
+	return s.Operands(row(op, x.Type, predicate), x, y)
 }
 
 // integerMask compares vectors of integers by the only two comparisons that there are.
@@ -209,7 +239,10 @@ func (s selection) choice(v *ir.Value) reg {
 	if inverted {
 		x, y = y, x
 	}
-	keep, drop, blend := row(vandps, t, 0), row(vandnps, t, 0), row(vblendvps, t, 0)
+	if s.AVX512 {
+		return s.blend(m, x, y)
+	}
+	keep, drop, blend := row(vand, t, 0), row(vandn, t, 0), row(vblendvps, t, 0)
 	switch {
 	case t.IsInt():
 		keep.Op, drop.Op, blend.Op = vpand, vpandn, vpblendvb
@@ -229,7 +262,7 @@ func (s selection) choice(v *ir.Value) reg {
 	return s.Emit(t, blend)
 }
 
-// selectionMask returns a condition, or its complement, in every bit of a value of type t.
+// selectionMask returns a condition, or its complement, as a mask for a value of type t.
 func (s selection) selectionMask(condition *ir.Value, t ir.Type) (m reg, inverted bool) {
 	switch {
 	case condition.Type.IsVector():
@@ -241,9 +274,12 @@ func (s selection) selectionMask(condition *ir.Value, t ir.Type) (m reg, inverte
 	}
 }
 
-// spread returns a Bool in every bit of a vector register, as far as a value of type t fills it.
+// spread returns a Bool in every bit of a mask, as far as a value of type t needs it.
 func (s selection) spread(truth *ir.Value, t ir.Type) reg {
 	bits := s.EmitShared(ir.I64, with(row(neg, ir.I64, 0), s.Reg(truth)))
+	if s.AVX512 {
+		return s.EmitShared(kmask, with(row(kmovToMask, kmask, 0), bits))
+	}
 	low := s.EmitShared(ir.F64, with(row(vmovToVector, ir.I64, 0), bits))
 	if !t.IsVector() {
 		return low

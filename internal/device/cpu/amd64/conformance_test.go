@@ -8,8 +8,13 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	if !exec.Available || !Runs() {
-		t.Skip("this machine cannot run AVX2 code")
+	for _, target := range []Target{{}, {AVX512: true}} {
+		t.Run(target.Machine().Name, func(t *testing.T) {
+			if exec.Available && target.Runs() {
+				targettest.Run(t, target)
+			} else {
+				targettest.Compile(t, target)
+			}
+		})
 	}
-	targettest.Run(t, Target{})
 }

@@ -8,8 +8,13 @@ import (
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 )
 
-// number returns the four bits that encode a register.
-func number(r reg) byte { return byte(r.Number()) & 15 }
+// number returns the bits that encode a register: five for a vector, and otherwise at most four.
+func number(r reg) byte {
+	if r >= ymm0 {
+		return byte(r-ymm0) & 31
+	}
+	return byte(r.Number())
+}
 
 func fitsInt8(n int64) bool { return n == int64(int8(n)) }
 
@@ -84,18 +89,21 @@ func put(a *codegen.Assembler, in inst) {
 		in.Src[0], in.Src[1] = y, x
 	}
 	e := encodingOf(&in)
-	rxb := number(e.reg) >> 3 << 2
+	rxb, dispUnit := number(e.reg)&8>>1, int32(1)
 	if e.rm != memory {
-		rxb |= number(e.rm) >> 3
+		rxb |= number(e.rm) >> 3 // EVEX takes the fifth bit from X
 	} else if in.Mem.Space != regalloc.Pool {
 		rxb |= number(in.Mem.Base) >> 3
 		if in.Mem.Index != none {
-			rxb |= number(in.Mem.Index) >> 3 << 1
+			rxb |= number(in.Mem.Index) & 8 >> 2
 		}
 	}
-	if e.has(vex) {
-		a.Code = e.appendVEX(a.Code, rxb, in.Size == vectorBytes)
-	} else {
+	switch {
+	case needsEVEX(&in):
+		dispUnit = e.putEVEX(a, &in, rxb)
+	case e.has(vex):
+		a.Code = e.appendVEX(a.Code, rxb, in.Size == ymmBytes || e.has(long))
+	default:
 		a.Code = e.appendPrefixes(a.Code, rxb)
 	}
 	a.Code = append(a.Code, e.opcode)
@@ -107,7 +115,7 @@ func put(a *codegen.Assembler, in inst) {
 		a.Code = append(a.Code, modRM|5)
 		putReference(a, a.ConstantLabel(int(in.Mem.Disp)), e.immBytes)
 	default:
-		a.Code = appendAddress(a.Code, modRM, in.Mem)
+		a.Code = appendAddress(a.Code, modRM, in.Mem, dispUnit)
 	}
 
 	switch {
@@ -155,13 +163,14 @@ func (e *encoding) appendPrefixes(code []byte, rxb byte) []byte {
 }
 
 // appendAddress appends ModRM, whose reg field is given, and what follows it for base + index*scale + disp.
-func appendAddress(code []byte, modRM byte, m address) []byte {
+// A displacement of one byte counts in units of dispUnit.
+func appendAddress(code []byte, modRM byte, m address, dispUnit int32) []byte {
 	const hasSIB, needsDisp = 4, 5 // as the low bits of a base
 	base, dispBytes := number(m.Base)&7, 0
 	switch {
 	case m.Disp == 0 && base != needsDisp:
-	case fitsInt8(int64(m.Disp)):
-		modRM, dispBytes = modRM|0x40, 1
+	case m.Disp&(dispUnit-1) == 0 && fitsInt8(int64(m.Disp/dispUnit)):
+		modRM, dispBytes, m.Disp = modRM|0x40, 1, m.Disp/dispUnit
 	default:
 		modRM, dispBytes = modRM|0x80, 4
 	}

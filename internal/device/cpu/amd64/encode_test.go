@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,8 @@ import (
 // An operand is a place, a colon and a width. The place is D for Dst, A, B or C for a source, or M for the memory
 // operand; in lower case it may also be memory. The width is g for a general register of Inst.Size, v for a
 // vector register of that size, f for the same unless the format is scalar, or else a letter of widths. In a
-// mnemonic, {f}, {p} and {s} stand for any format, a packed one and a scalar one, and {c} for a condition.
+// mnemonic, {f}, {p} and {s} stand for any format, a packed one and a scalar one, {i} and {k} for the width of a
+// lane in the names for integers and masks, and {c} for a condition.
 var syntax = [firstSequence]string{
 	mov: "mov D:g a:g", movStore: "mov M:g A:g", movStore8: "mov M:b A:b", movStoreImm: "mov M:g imm32",
 	movsx8: "movsx D:d a:b", movzx8: "movzx D:d a:b", movsx16: "movsx D:d a:w", movzx16: "movzx D:d a:w",
@@ -32,7 +34,7 @@ var syntax = [firstSequence]string{
 	shlx: "shlx D:g a:g B:g", shrx: "shrx D:g a:g B:g", sarx: "sarx D:g a:g B:g",
 	xadd: "lock~xadd M:g A:g", cmpxchg: "lock~cmpxchg M:g A:g", cmpxchg8: "lock~cmpxchg M:b A:b", callIndirect: "call M:q",
 
-	vmovaps: "vmovaps D:v a:v", vload: "vmovu{f} D:f M:f", vstore: "vmovu{f} M:f A:f", vstoreStreaming: "vmovntps M:v A:v",
+	vcopy: "vmova{p} D:v A:v", vload: "vmovu{f} D:f M:f", vstore: "vmovu{f} M:f A:f", vstoreStreaming: "vmovntps M:v A:v",
 	vloadMasked: "vmaskmov{p} D:v A:v M:v", vstoreMasked: "vmaskmov{p} M:v B:v A:v", vgather: "vgatherd{p} D:y gathered A:y",
 	vmovToVector: "vmov{q} D:x a:g", vmovToGeneral: "vmov{q} D:g A:x",
 	vadd: "vadd{f} D:f A:f b:f", vsub: "vsub{f} D:f A:f b:f", vmul: "vmul{f} D:f A:f b:f", vdiv: "vdiv{f} D:f A:f b:f",
@@ -41,7 +43,7 @@ var syntax = [firstSequence]string{
 	vround: "vround{p} D:v a:v imm8", vroundScalar: "vround{s} D:x A:x A:x imm8",
 	vcmp: "vcmp{f} D:f A:f b:f imm8", vucomis: "vucomi{s} A:f b:f",
 	vfma132: "vf{m}132{f} D:f A:f b:f", vfma213: "vf{m}213{f} D:f A:f b:f", vfma231: "vf{m}231{f} D:f A:f b:f",
-	vandps: "vandps D:v A:v b:v", vandnps: "vandnps D:v A:v b:v", vxorps: "vxorps D:v A:v b:v",
+	vand: "vand{p} D:v A:v b:v", vandn: "vandn{p} D:v A:v b:v", vxor: "vxor{p} D:v A:v b:v",
 	vblendvps: "vblendvps D:v A:v b:v C:v", vtestps: "vtestps A:v b:v", vmovmsk: "vmovmsk{p} D:d A:v",
 	vcvtFloat: "vcvt{p}2{o} converted", vcvtFloatScalar: "vcvt{s}2{o} D:x A:x A:x",
 	vcvtsi2f: "vcvtsi2{s} D:x A:x b:g", vcvttf2si: "vcvtt{s}2si D:g a:f",
@@ -66,6 +68,42 @@ var syntax = [firstSequence]string{
 	vunpcklps: "vunpcklps D:v A:v b:v", vunpckhps: "vunpckhps D:v A:v b:v", vpalignr: "vpalignr D:v A:v b:v imm8",
 	vpshufb: "vpshufb D:v A:v b:v", vpermilpsImm: "vpermilps D:v a:v imm8", vpermilps: "vpermilps D:v A:v b:v",
 	vpermps: "vpermps D:y A:y b:y", vpermpd: "vpermpd D:y a:y imm8", vperm2f128: "vperm2f128 D:y A:y B:y imm8",
+
+	kmov: "kmovw D:k a:k", kmovStore: "kmovw M:k A:k", kmovToMask: "kmovw D:k A:d", kmovToGeneral: "kmov{k} D:d A:k",
+	kand: "kandw D:k A:k B:k", kandn: "kandnw D:k A:k B:k", kor: "korw D:k A:k B:k", kxor: "kxorw D:k A:k B:k", kxnor: "kxnorw D:k A:k B:k",
+	knot: "knotw D:k A:k", kunpckbw: "kunpckbw D:k A:k B:k", kshiftrw: "kshiftrw D:k A:k imm8",
+	kortest: "kortest{k} A:k B:k", ktest: "ktest{k} A:k B:k",
+
+	vpcmp: "vpcmp{i} D:k A:v b:v imm8", vpcmpu: "vpcmpu{i} D:k A:v b:v imm8", vptestm: "vptestm{i} D:k A:v b:v", vptestnm: "vptestnm{i} D:k A:v b:v",
+	vblendm: "vblendm{p} D:v A:v b:v", vpmovToVector: "vpmovm2{i} D:v A:k", vpmovToMask: "vpmov{i}2m D:k A:v",
+	vpmovdb: "vpmovdb M:x A:z", vpmovdw: "vpmovdw M:y A:z", vgatherMasked: "vgatherd{p} D:z gathered",
+	vcvtqq2pd: "vcvtqq2pd D:v a:v", vcvttpd2qq: "vcvttpd2qq D:v a:v", vpmullq: "vpmullq D:v A:v b:v", vpabsq: "vpabsq D:v a:v",
+	vpminsq: "vpminsq D:v A:v b:v", vpmaxsq: "vpmaxsq D:v A:v b:v", vpsraq: "vpsraq D:v A:v imm8", vpsravq: "vpsravq D:v A:v b:v",
+	vpternlog: "vpternlog{i} D:v A:v b:v imm8", vpbroadcast: "vpbroadcast{i} D:v A:i",
+	vinsertf64x4: "vinsertf64x4 D:z A:z b:y imm8", vextractf64x4: "vextractf64x4 D:y A:z imm8", valignd: "valignd D:v A:v b:v imm8",
+	vpermt2ps: "vpermt2ps D:v A:v b:v", vpermi2ps: "vpermi2ps D:v A:v b:v",
+}
+
+// evexSyntax has the rows that read differently with the EVEX prefix.
+var evexSyntax = [firstSequence]string{
+	vround: "vrndscale{p} D:v a:v imm8", vroundScalar: "vrndscale{s} D:x A:x A:x imm8", vcmp: "vcmp{f} D:k A:f b:f imm8",
+	vcvtdq2pd: "vcvtdq2pd D:z a:y", vcvttpd2dq: "vcvttpd2dq D:y a:z",
+	vpand: "vpand{i} D:v A:v b:v", vpandn: "vpandn{i} D:v A:v b:v", vpor: "vpor{i} D:v A:v b:v", vpxor: "vpxor{i} D:v A:v b:v",
+	vpmovsxbd: "vpmovsxbd D:z a:x", vpmovzxbd: "vpmovzxbd D:z a:x", vpmovsxwd: "vpmovsxwd D:z a:y", vpmovzxwd: "vpmovzxwd D:z a:y",
+	vpmovsxdq: "vpmovsxdq D:z a:y", vbroadcastss: "vbroadcastss D:z a:s", vbroadcastsd: "vbroadcastsd D:z a:t",
+	vinsertf128: "vinsertf32x4 D:y A:y b:x imm8", vextractf128: "vextractf32x4 D:x A:z imm8", vpermps: "vpermps D:z A:z b:z",
+}
+
+// unmasked lists the rows that take the EVEX prefix, but no mask.
+var unmasked = []opcode{
+	vstoreStreaming, vmovToVector, vmovToGeneral, vucomis, vcvtsi2f, vcvttf2si, vinsertps, vpinsr, vpextr, vpmovToVector, vpmovToMask,
+}
+
+// sample is an instruction whose operands are still to be chosen.
+type sample struct {
+	inst
+	text   string
+	isEVEX bool
 }
 
 // widths has what each letter is called in memory, and the names of its registers or their prefix.
@@ -75,12 +113,14 @@ var widths = map[byte]struct{ memory, registers string }{
 	'd': {"dword", "eax ecx edx ebx esp ebp esi edi r8d r9d r10d r11d r12d r13d r14d r15d"},
 	'q': {"qword", "rax rcx rdx rbx rsp rbp rsi rdi r8 r9 r10 r11 r12 r13 r14 r15"},
 	's': {"dword", "xmm"}, 't': {"qword", "xmm"}, 'x': {"xmmword", "xmm"}, 'y': {"ymmword", "ymm"},
+	'z': {"zmmword", "zmm"}, 'k': {"word", "k"},
 }
 
 var addresses = []address{
 	{Base: rax}, {Base: rsp}, {Base: rbp}, {Base: r12}, {Base: r13}, {Base: r15, Disp: 127}, {Base: rsp, Disp: -128}, {Base: rdi, Disp: 128},
 	{Base: rcx, Index: rbp, Scale: 1}, {Base: r13, Index: r12, Scale: 2}, {Base: rsp, Index: r9, Scale: 4, Disp: 4},
 	{Base: r8, Index: rdx, Scale: 8, Disp: -1 << 20},
+	{Base: rax, Disp: 64}, {Base: rbx, Disp: -8192}, {Base: rsi, Disp: 8192}, {Base: r9, Index: r10, Scale: 4, Disp: 508},
 }
 
 func registerName(width byte, r reg) string {
@@ -99,8 +139,11 @@ func memoryName(width byte, m address, indexWidth byte) string {
 }
 
 // variants returns the instruction with each size, format, condition and immediate that its syntax allows.
-func variants(op opcode) []inst {
-	text, all := syntax[op], []inst{{Op: op}}
+func (s sample) variants() []inst {
+	text, all, widest := s.text, []inst{s.inst}, int64(ymmBytes)
+	if s.isEVEX {
+		widest = zmmBytes
+	}
 	vary := func(marker string, set func(*inst, int64), values ...int64) {
 		if !strings.Contains(text, marker) {
 			return
@@ -117,13 +160,16 @@ func variants(op opcode) []inst {
 	size := func(in *inst, n int64) { in.Size = uint8(n) }
 	cond := func(in *inst, n int64) { in.Cond = uint8(n) }
 	imm := func(in *inst, n int64) { in.Imm = n }
-	vary(":y", size, vectorBytes)
-	vary("converted", size, vectorBytes)
-	vary(":v", size, halfBytes, vectorBytes)
-	vary("{f}", func(in *inst, n int64) { in.Cond, in.Size = uint8(n), []uint8{vectorBytes, vectorBytes, 4, 8}[n] }, 0, 1, 2, 3)
+	vary(":y", size, ymmBytes)
+	vary(":z", size, zmmBytes)
+	vary("converted", size, widest)
+	vary(":v", size, xmmBytes, widest)
+	vary("{f}", func(in *inst, n int64) { in.Cond, in.Size = uint8(n), []uint8{uint8(widest), uint8(widest), 4, 8}[n] }, 0, 1, 2, 3)
 	vary(":g", size, 4, 8)
 	vary("M:g A:g", size, 2, 4, 8)
 	vary("{p}", cond, 0, 1)
+	vary("{i}", cond, 0, 1)
+	vary("{k}", cond, 0, 1)
 	vary("{s}", cond, 2, 3)
 	vary("{c}", cond, int64(below), int64(notEqual), int64(greater))
 	vary("{m}", imm, 0, negateAddend, negateProduct, negateAddend+negateProduct)
@@ -133,12 +179,16 @@ func variants(op opcode) []inst {
 }
 
 // spell gives in its operands, with memory if it is wanted and possible, and returns its text.
-func spell(in *inst, numbers [4]int, useMemory bool) string {
-	formats := []string{"ps", "pd", "ss", "sd"}
-	text := strings.Replace(syntax[in.Op], "converted", []string{"D:y a:x", "D:x a:y"}[in.Cond&1], 1)
+func (s *sample) spell(numbers [4]int, useMemory bool) string {
+	in, formats, vectors := &s.inst, []string{"ps", "pd", "ss", "sd"}, "yx"
+	if s.isEVEX {
+		vectors = "zy"
+	}
+	text := strings.Replace(s.text, "converted", fmt.Sprintf("D:%c a:%c", vectors[in.Cond&1], vectors[1-in.Cond&1]), 1)
 	words := strings.Fields(strings.NewReplacer(
 		"{f}", formats[in.Cond&3], "{p}", formats[in.Cond&3], "{s}", formats[in.Cond&3], "{o}", formats[in.Cond&3^1],
 		"{q}", map[uint8]string{4: "d", 8: "q"}[in.Size],
+		"{i}", "dq"[in.Cond&1:][:1], "{k}", "wb"[in.Cond&1:][:1],
 		"{c}", map[codegen.Cond]string{below: "b", notEqual: "ne", greater: "g"}[codegen.Cond(in.Cond)],
 		"{m}", []string{"madd", "msub", "nmadd", "nmsub"}[in.Imm>>1&3],
 	).Replace(text))
@@ -148,9 +198,14 @@ func spell(in *inst, numbers [4]int, useMemory bool) string {
 			words[k+1] = fmt.Sprint(in.Imm)
 		case "gathered":
 			in.Mem.Index, in.Mem.Scale = ymm0+reg(numbers[3]), 4
-			words[k+1] = memoryName("dq"[in.Cond], in.Mem, "yx"[in.Cond])
+			words[k+1] = memoryName("dq"[in.Cond], in.Mem, vectors[in.Cond])
 		default:
 			words[k+1] = spellOperand(in, word[0], word[2], numbers, useMemory)
+		}
+	}
+	if isMask(in.Src[2]) {
+		if words[1] += "{" + registerName('k', in.Src[2]) + "}"; isVector(in.Dst) && in.Tie == 0 && in.Op != vblendm && in.Op != vgatherMasked {
+			words[1] += "{z}"
 		}
 	}
 	return strings.NewReplacer("~", " ", "vmovus", "vmovs").Replace(words[0]) + " " + strings.Join(words[1:], ", ")
@@ -163,7 +218,9 @@ func spellOperand(in *inst, place, width byte, numbers [4]int, useMemory bool) s
 	case width == 'f' && in.Cond >= ss:
 		width = "st"[in.Cond&1]
 	case width == 'f' || width == 'v':
-		width = "xy"[in.Size/vectorBytes]
+		width = "xyz"[in.Size/ymmBytes]
+	case width == 'i':
+		width = "dq"[in.Cond]
 	}
 	if place == 'M' {
 		return memoryName(width, in.Mem, 'q')
@@ -174,8 +231,13 @@ func spellOperand(in *inst, place, width byte, numbers [4]int, useMemory bool) s
 		*operand = memory
 		return memoryName(width, in.Mem, 'q')
 	}
-	if *operand = regalloc.Physical(numbers[k]); !strings.ContainsRune("bwdq", rune(width)) {
-		*operand += ymm0 - rax
+	switch n := reg(numbers[k]); width {
+	case 'b', 'w', 'd', 'q':
+		*operand = rax + n%16
+	case 'k':
+		*operand = k0 + n%8
+	default:
+		*operand = ymm0 + n
 	}
 	return registerName(width, *operand)
 }
@@ -208,35 +270,62 @@ func disassembly(t *testing.T, source string) (lines []string) {
 	return lines
 }
 
+// corpus is instructions as bytes and as text.
+type corpus struct {
+	codegen.Assembler
+	texts []string
+}
+
+func (c *corpus) addAll(s sample, registers [][4]int) {
+	for _, s.inst = range s.variants() {
+		for k, m := range addresses {
+			s.Mem = m
+			if s.isEVEX && !slices.Contains(unmasked, s.Op) {
+				// In turn: zeroing, merging and, unless it is a gather, no mask.
+				if s.Tie, s.Src[2] = regalloc.Sources(k%3), k0+1+reg(k%7); k%3 == 2 && s.Op != vgatherMasked {
+					s.Src[2] = none
+				}
+			}
+			c.add(s, registers[k%len(registers)], true)
+			if k < len(registers) {
+				c.add(s, registers[k], false)
+			}
+		}
+	}
+}
+
+func (c *corpus) add(s sample, numbers [4]int, useMemory bool) {
+	// Where the sources commute, a low first and a high second register would change places.
+	if forms[s.Op].has(commutes) && numbers[1] < numbers[2] {
+		numbers[1], numbers[2] = numbers[2], numbers[1]
+	}
+	if text := s.spell(numbers, useMemory); needsEVEX(&s.inst) == s.isEVEX {
+		c.texts = append(c.texts, text)
+		put(&c.Assembler, s.inst)
+	}
+}
+
 func TestEncodingsAgreeWithBinutils(t *testing.T) {
 	if version := binutils(t, "as", "--version"); !strings.Contains(version, "x86_64") {
 		t.Skip("the installed binutils are not for x86-64")
 	}
-	var texts []string
-	var a codegen.Assembler
-	add := func(in inst, numbers [4]int, useMemory bool) {
-		// Where the sources commute, a low first and a high second register would change places.
-		if forms[in.Op].has(commutes) && numbers[1] < numbers[2] {
-			numbers[1], numbers[2] = numbers[2], numbers[1]
-		}
-		texts = append(texts, spell(&in, numbers, useMemory))
-		put(&a, in)
-	}
-	registers := [][4]int{{0, 1, 2, 3}, {7, 6, 5, 0}, {8, 1, 2, 15}, {1, 12, 2, 9}, {1, 2, 13, 3}, {15, 14, 9, 12}}
+	var c corpus
 	for op := codegen.FirstTargetOp; op < firstSequence; op++ {
 		if syntax[op] == "" {
 			t.Fatalf("row %d has no syntax", op)
 		}
-		for _, in := range variants(op) {
-			for k, m := range addresses {
-				in.Mem = m
-				add(in, registers[k%len(registers)], true)
-				if k < len(registers) {
-					add(in, registers[k], false)
-				}
+		if !forms[op].has(evex) {
+			c.addAll(sample{inst{Op: op}, syntax[op], false}, [][4]int{{0, 1, 2, 3}, {7, 6, 5, 0}, {8, 1, 2, 15}, {1, 12, 2, 9}, {1, 2, 13, 3}, {15, 14, 9, 12}})
+		}
+		if evexForms[op].tuple != noTuple {
+			text := syntax[op]
+			if evexSyntax[op] != "" {
+				text = evexSyntax[op]
 			}
+			c.addAll(sample{inst{Op: op}, text, true}, [][4]int{{16, 17, 18, 3}, {23, 30, 5, 16}, {24, 21, 10, 31}, {1, 28, 19, 9}, {10, 2, 29, 20}})
 		}
 	}
+	a, texts := &c.Assembler, c.texts
 	var encoded strings.Builder
 	for _, b := range a.Code {
 		fmt.Fprintf(&encoded, ".byte %d\n", b)

@@ -31,9 +31,9 @@ func (s selection) float(v *ir.Value) reg {
 	sign := ir.Bits(1) << (t.Bits() - 1)
 	switch {
 	case v.Op == ir.OpNeg:
-		return s.alterBits(vxorps, v.Args[0], sign)
+		return s.alterBits(vxor, v.Args[0], sign)
 	case v.Op == ir.OpAbs:
-		return s.alterBits(vandps, v.Args[0], ^sign)
+		return s.alterBits(vand, v.Args[0], ^sign)
 	case v.Op == ir.OpFMA:
 		f := codegen.FusedOf(v)
 		in := inst{Op: fused, Size: codegen.SizeOf(t), Cond: formatOf(t), Tie: anyOf3, Fold: anyOf3}
@@ -53,10 +53,10 @@ func (s selection) float(v *ir.Value) reg {
 	}
 }
 
-// alterBits combines the bits of a float with a constant, which is a whole vector even for a scalar.
+// alterBits combines the bits of a float with a constant, which is a vector even for a scalar.
 func (s selection) alterBits(op opcode, x *ir.Value, bits ir.Bits) reg {
 	whole := x.Type
-	whole.Lanes = uint8(8 * vectorBytes / whole.Bits())
+	whole.Lanes = max(whole.Lanes, uint8(8*xmmBytes/whole.Bits()))
 	in := row(op, x.Type, 0)
 	in.Fold = second
 	return s.Emit(x.Type, with(in, s.Reg(x), s.Const(whole, bits)))
@@ -67,7 +67,9 @@ func (s selection) conversion(v *ir.Value) reg {
 	to, from := v.Type, x.Type
 	switch {
 	case to.IsVector() && to.IsFloat():
-		return s.apply(vcvtdq2ps, to, 0, x)
+		return s.apply(byWidth(to, vcvtdq2ps, vcvtqq2pd), to, 0, x)
+	case to.IsVector() && s.AVX512:
+		return s.truncateMasked(to, x)
 	case to.IsVector():
 		return s.truncateSingles(x)
 	case to == ir.I64 && from == ir.I32:
@@ -106,13 +108,16 @@ func (s selection) truncateSingles(x *ir.Value) reg {
 // truncateDoubles converts a vector of f64 to half a vector of i32.
 func (s selection) truncateDoubles(x *ir.Value) reg {
 	t, hazards, r := x.Type, codegen.HazardsOf(x), s.Reg(x)
-	if hazards.NaN {
-		r = s.combine(vandps, t, 0, r, s.combine(vcmp, t, predicateOrdered, r, r))
+	numbers := none
+	if s.AVX512 {
+		numbers = s.numbers(x)
+	} else if hazards.NaN {
+		r = s.combine(vand, t, 0, r, s.combine(vcmp, t, predicateOrdered, r, r))
 	}
 	if hazards.Overflow {
 		r = s.combine(vmin, t, 0, r, s.Const(t, ir.FloatBits(t, math.MaxInt32)))
 	}
-	return s.Emit(xmm, with(row(vcvttpd2dq, t, 0), r))
+	return s.Emit(halfOf(t), with(row(vcvttpd2dq, t, 0), r, none, numbers))
 }
 
 // transfer moves the bits of a scalar between a general and a vector register.

@@ -2,8 +2,10 @@ package amd64
 
 import "github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 
-// The instructions. For general registers Inst.Size is the operand size; for vector registers 32 means ymm,
-// and anything else xmm. Inst.Cond is a condition code, or the format of a float instruction.
+// The instructions. For general registers Inst.Size is the operand size; for vector registers 64 means zmm,
+// 32 ymm, and anything else xmm. Inst.Cond is a condition code, or the format of a float instruction, which for
+// integers and masks gives the width of a lane. A mask register as Src[2] selects the lanes to write; the
+// others become zero, unless Dst is tied.
 const (
 	mov opcode = codegen.FirstTargetOp + iota
 	movStore
@@ -50,7 +52,7 @@ const (
 	cmpxchg8
 	callIndirect
 
-	vmovaps
+	vcopy
 	vload
 	vstore
 	vstoreStreaming
@@ -74,9 +76,9 @@ const (
 	vfma132
 	vfma213
 	vfma231
-	vandps
-	vandnps
-	vxorps
+	vand
+	vandn
+	vxor
 	vblendvps
 	vtestps
 	vmovmsk
@@ -143,6 +145,49 @@ const (
 	vpermps
 	vpermpd
 	vperm2f128
+
+	// AVX-512 only.
+
+	kmov
+	kmovStore
+	kmovToMask
+	kmovToGeneral
+	kand
+	kandn
+	kor
+	kxor
+	kxnor
+	knot
+	kunpckbw
+	kshiftrw
+	kortest
+	ktest
+
+	vpcmp
+	vpcmpu
+	vptestm
+	vptestnm
+	vblendm
+	vpmovToVector
+	vpmovToMask
+	vpmovdb
+	vpmovdw
+	vgatherMasked
+	vcvtqq2pd
+	vcvttpd2qq
+	vpmullq
+	vpabsq
+	vpminsq
+	vpmaxsq
+	vpsraq
+	vpsravq
+	vpternlog
+	vpbroadcast
+	vinsertf64x4
+	vextractf64x4
+	valignd
+	vpermt2ps
+	vpermi2ps
 
 	firstSequence
 )
@@ -227,6 +272,10 @@ type traits uint32
 
 const (
 	vex          traits = 1 << iota
+	evex                // has no other prefix than EVEX
+	long                // VEX.L is set
+	noMemory            // ModRM.rm is always a register
+	merges              // a mask never clears lanes
 	sized               // Size 8 sets W, and 2 the operand-size prefix
 	wide                // W is set
 	byteReg             // ModRM.reg is a byte register
@@ -246,6 +295,7 @@ const (
 	fusedOpcode         // a scalar format adds 1 to the opcode, and Imm is added too
 
 	commutative = vex | commutes
+	maskLogic   = vex | long | noMemory
 	arithmetic  = sized | imm32 | shortens
 )
 
@@ -295,7 +345,7 @@ var forms = [firstSequence]form{
 	cmpxchg8:     {m0F, 0xb0, store, byteReg | locked},
 	callIndirect: {0, 0xff, fields{reg: digit + 2, rm: mem}, 0},
 
-	vmovaps:         {m0F, 0x28, rm, vex},
+	vcopy:           {m0F, 0x28, rm, vex | doublePrefix | noMemory},
 	vload:           {m0F, 0x10, fields{reg: dst, rm: mem}, vex | formatPrefix},
 	vstore:          {m0F, 0x11, store, vex | formatPrefix},
 	vstoreStreaming: {m0F, 0x2b, store, vex},
@@ -319,9 +369,9 @@ var forms = [firstSequence]form{
 	vfma132:         {p66 | m0F38, 0x98, rvm, vex | doubleW | fusedOpcode},
 	vfma213:         {p66 | m0F38, 0xa8, rvm, vex | doubleW | fusedOpcode},
 	vfma231:         {p66 | m0F38, 0xb8, rvm, vex | doubleW | fusedOpcode},
-	vandps:          {m0F, 0x54, rvm, commutative},
-	vandnps:         {m0F, 0x55, rvm, vex},
-	vxorps:          {m0F, 0x57, rvm, commutative},
+	vand:            {m0F, 0x54, rvm, commutative | doublePrefix},
+	vandn:           {m0F, 0x55, rvm, vex | doublePrefix},
+	vxor:            {m0F, 0x57, rvm, commutative | doublePrefix},
 	vblendvps:       {p66 | m0F3A, 0x4a, rvm, vex | is4},
 	vtestps:         {p66 | m0F38, 0x0e, reads, vex},
 	vmovmsk:         {m0F, 0x50, rm, vex | doublePrefix},
@@ -388,4 +438,45 @@ var forms = [firstSequence]form{
 	vpermps:      {p66 | m0F38, 0x16, rvm, vex},
 	vpermpd:      {p66 | m0F3A, 0x01, rm, vex | wide | imm8},
 	vperm2f128:   {p66 | m0F3A, 0x06, rvm, vex | imm8},
+
+	kmov:          {m0F, 0x90, rm, vex},
+	kmovStore:     {m0F, 0x91, store, vex},
+	kmovToMask:    {m0F, 0x92, rm, vex | noMemory},
+	kmovToGeneral: {m0F, 0x93, rm, vex | noMemory | doublePrefix},
+	kand:          {m0F, 0x41, rvm, maskLogic},
+	kandn:         {m0F, 0x42, rvm, maskLogic},
+	kor:           {m0F, 0x45, rvm, maskLogic},
+	kxor:          {m0F, 0x47, rvm, maskLogic},
+	kxnor:         {m0F, 0x46, rvm, maskLogic},
+	knot:          {m0F, 0x44, rm, vex | noMemory},
+	kunpckbw:      {p66 | m0F, 0x4b, rvm, maskLogic},
+	kshiftrw:      {p66 | m0F3A, 0x30, rm, vex | noMemory | wide | imm8},
+	kortest:       {m0F, 0x98, reads, vex | noMemory | doublePrefix},
+	ktest:         {m0F, 0x99, reads, vex | noMemory | doublePrefix},
+
+	vpcmp:         {p66 | m0F3A, 0x1f, rvm, evex | doubleW | imm8},
+	vpcmpu:        {p66 | m0F3A, 0x1e, rvm, evex | doubleW | imm8},
+	vptestm:       {p66 | m0F38, 0x27, rvm, evex | commutes | doubleW},
+	vptestnm:      {pF3 | m0F38, 0x27, rvm, evex | commutes | doubleW},
+	vblendm:       {p66 | m0F38, 0x65, rvm, evex | merges | doubleW},
+	vpmovToVector: {pF3 | m0F38, 0x38, rm, evex | noMemory | doubleW},
+	vpmovToMask:   {pF3 | m0F38, 0x39, rm, evex | noMemory | doubleW},
+	vpmovdb:       {pF3 | m0F38, 0x31, store, evex},
+	vpmovdw:       {pF3 | m0F38, 0x33, store, evex},
+	vgatherMasked: {p66 | m0F38, 0x92, fields{reg: dst, rm: mem}, evex | merges | doubleW},
+	vcvtqq2pd:     {pF3 | m0F, 0xe6, rm, evex | wide},
+	vcvttpd2qq:    {p66 | m0F, 0x7a, rm, evex | wide},
+	vpmullq:       {p66 | m0F38, 0x40, rvm, evex | commutes | wide},
+	vpabsq:        {p66 | m0F38, 0x1f, rm, evex | wide},
+	vpminsq:       {p66 | m0F38, 0x39, rvm, evex | commutes | wide},
+	vpmaxsq:       {p66 | m0F38, 0x3d, rvm, evex | commutes | wide},
+	vpsraq:        {p66 | m0F, 0x72, fields{digit + 4, dst, src0}, evex | wide | imm8},
+	vpsravq:       {p66 | m0F38, 0x46, rvm, evex | wide},
+	vpternlog:     {p66 | m0F3A, 0x25, rvm, evex | doubleW | imm8},
+	vpbroadcast:   {p66 | m0F38, 0x7c, rm, evex | noMemory | doubleW},
+	vinsertf64x4:  {p66 | m0F3A, 0x1a, rvm, evex | wide | imm8},
+	vextractf64x4: {p66 | m0F3A, 0x1b, mr, evex | wide | imm8},
+	valignd:       {p66 | m0F3A, 0x03, rvm, evex | imm8},
+	vpermt2ps:     {p66 | m0F38, 0x7f, rvm, evex},
+	vpermi2ps:     {p66 | m0F38, 0x77, rvm, evex},
 }

@@ -15,6 +15,9 @@ var extendingLoads = [...]struct{ scalar, vector opcode }{
 	array.Uint16: {movzx16, vpmovzxwd},
 }
 
+// narrowingStores has the rows with which AVX-512 writes a vector, by the size of an element.
+var narrowingStores = [...]opcode{1: vpmovdb, 2: vpmovdw, 4: vstore, 8: vstore}
+
 // access selects the operations on memory.
 func (s selection) access(v *ir.Value) reg {
 	switch v.Op {
@@ -43,12 +46,18 @@ func (s selection) read(v *ir.Value) reg {
 	t, elem := v.Type, v.Args[0].Type.Elem
 	in := inst{Op: regalloc.Load, Size: codegen.SizeOf(t), Cond: formatOf(t), Mem: s.Address(v)}
 	switch {
-	case len(v.Args) > 2:
+	case len(v.Args) > 2 && !s.AVX512:
 		in.Op, in.Src[0] = vloadMasked, s.Reg(v.Args[2])
+		return s.Emit(t, in)
 	case elem.Size() < 4 && t.IsVector():
 		in.Op, in.Src[0] = extendingLoads[elem].vector, memory
 	case elem.Size() < 4:
 		in.Op, in.Src[0] = extendingLoads[elem].scalar, memory
+	case len(v.Args) > 2:
+		in.Op = vload
+	}
+	if len(v.Args) > 2 {
+		in.Src[2] = s.Reg(v.Args[2])
 	}
 	return s.Emit(t, in)
 }
@@ -58,6 +67,10 @@ func (s selection) write(v *ir.Value) inst {
 	t := x.Type
 	in := inst{Op: regalloc.Store, Size: size * max(t.Lanes, 1), Cond: formatOf(t), Src: [3]reg{s.Reg(x)}, Mem: s.Address(v)}
 	switch _, streaming := v.Aux.(ir.Streaming); {
+	case s.AVX512 && t.IsVector() && !streaming:
+		if in.Op, in.Size = narrowingStores[size], zmmBytes; len(v.Args) > 3 {
+			in.Src[2] = s.Reg(v.Args[3])
+		}
 	case len(v.Args) > 3:
 		in.Op, in.Src[1] = vstoreMasked, s.Reg(v.Args[3])
 	case t.IsVector() && size < 4:
@@ -76,10 +89,10 @@ func (s selection) write(v *ir.Value) inst {
 
 // lowBytes moves the low size bytes of each i32 lane together, to the start of the register.
 func (s selection) lowBytes(x reg, size int) reg {
-	var control [vectorBytes]byte
+	var control [ymmBytes]byte
 	for i := range 4 * size {
 		control[i] = byte(i/size*4 + i%size)
-		control[halfBytes+i] = control[i]
+		control[xmmBytes+i] = control[i]
 	}
 	words := pattern{0, 4, free, free, free, free, free, free}
 	if size == 2 {
@@ -90,7 +103,10 @@ func (s selection) lowBytes(x reg, size int) reg {
 
 func (s selection) gather(v *ir.Value) reg {
 	t := v.Type
-	in := inst{Op: gather, Size: vectorBytes, Cond: formatOf(t), Early: true, Clobbers: regalloc.SetOf(ymm15), Mem: s.BufferAddress(v.Args[0])}
+	in := inst{Op: gather, Size: codegen.SizeOf(t), Cond: formatOf(t), Early: true, Clobbers: regalloc.SetOf(ymm15), Mem: s.BufferAddress(v.Args[0])}
+	if s.AVX512 {
+		in.Clobbers = regalloc.SetOf(k7)
+	}
 	if in.Mem.Index = s.Reg(v.Args[1]); t.Bits() == 64 {
 		in.Mem.Index = s.half(in.Mem.Index, int(v.Int))
 	}

@@ -7,12 +7,16 @@ import (
 )
 
 // selection has the methods that choose instructions.
-type selection struct{ *codegen.Selector }
+type selection struct {
+	*codegen.Selector
+	Target
+}
 
 // Sets of sources, for Inst.Tie and Inst.Fold.
 const (
 	first  regalloc.Sources = 1
 	second regalloc.Sources = 2
+	third  regalloc.Sources = 4
 	either                  = first | second
 	anyOf3 regalloc.Sources = 7
 )
@@ -21,14 +25,25 @@ const (
 var (
 	xmm = ir.Type{Kind: ir.KindI32, Lanes: 4}
 	ymm = ir.Type{Kind: ir.KindI32, Lanes: 8}
+	zmm = ir.Type{Kind: ir.KindI32, Lanes: 16}
 )
 
+// whole returns the type that stands for a vector register.
+func (s selection) whole() ir.Type {
+	if s.AVX512 {
+		return zmm
+	}
+	return ymm
+}
+
 // Select implements codegen.Target.
-func (Target) Select(selector *codegen.Selector, v *ir.Value) reg {
-	s := selection{selector}
+func (t Target) Select(selector *codegen.Selector, v *ir.Value) reg {
+	s := selection{selector, t}
 	switch {
 	case v.Op >= ir.OpRead:
 		return s.access(v)
+	case s.AVX512 && v.Type.IsVector() && v.Type.IsTruth():
+		return s.maskRegister(v)
 	case v.Op == ir.OpSelect:
 		return s.choice(v)
 	case v.Op == ir.OpConvert:
@@ -70,6 +85,7 @@ func formatOf(t ir.Type) uint8 {
 func row(op opcode, t ir.Type, imm int64) inst {
 	in := inst{Op: op, Size: codegen.SizeOf(t), Cond: formatOf(t), Imm: imm}
 	switch f := forms[op]; {
+	case f.has(noMemory):
 	case f.has(commutes):
 		in.Fold = either
 	case f.fields.rm == other:

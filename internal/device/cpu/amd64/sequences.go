@@ -3,6 +3,7 @@ package amd64
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 	"github.com/blazar-lang/blazar/internal/device/cpu/exec"
@@ -20,8 +21,10 @@ const (
 	compareSwap                               // replaces Src[0] at Mem by Src[1], and sets the flags; clobbers rax
 	fence                                     // orders streaming writes
 	fused                                     // Src[0]*Src[1] + Src[2], with the signs that Imm gives; tied to any
-	gather                                    // the lanes that the mask Src[0], if any, selects; early, and clobbers ymm15
+	gather                                    // the lanes that the mask Src[0], if any, selects; early, and clobbers ymm15 or k7
 	truncate                                  // the float Src[0] as an integer of Size bytes, saturated
+	ternary                                   // the function of three sources whose truth table is Imm; tied to any
+	permuteTwo                                // the words of Src[0] and Src[2] that Src[1] names; tied to either of the first two
 )
 
 // The values of Imm for fused.
@@ -30,7 +33,9 @@ const (
 	negateProduct = 4
 )
 
-func isVector(r reg) bool { return r >= ymm0 }
+func isVector(r reg) bool { return r >= ymm0 && r < k0 }
+
+func isMask(r reg) bool { return r >= k0 && r <= k7 }
 
 func inContext(offset int32) address { return address{Base: r15, Disp: offset} }
 
@@ -65,6 +70,8 @@ func putCommon(a *codegen.Assembler, in inst) {
 	case regalloc.Store:
 		if in.Op, in.Cond = movStore, moveFormat(in.Size); isVector(in.Src[0]) {
 			in.Op = vstore
+		} else if isMask(in.Src[0]) {
+			in.Op = kmovStore
 		}
 		put(a, in)
 	case regalloc.Constant:
@@ -117,23 +124,42 @@ func putMove(a *codegen.Assembler, size uint8, to, from reg, m address) {
 	case isVector(to) && from == memory:
 		in.Op, in.Cond = vload, moveFormat(size)
 	case isVector(to):
-		in.Op = vmovaps
+		in.Op = vcopy
+	case isMask(to):
+		in.Op = kmov
 	}
 	put(a, in)
 }
 
 func putConstant(a *codegen.Assembler, to reg, n int) {
 	data := a.Constant(n)
+	constant := address{Space: regalloc.Pool, Disp: int32(n)}
 	switch {
-	case !isVector(to):
+	case to < ymm0:
 		putInteger(a, to, int64(binary.LittleEndian.Uint64(data)))
+	case isMask(to):
+		putMove(a, 0, to, memory, constant)
 	case bytes.Count(data, []byte{0}) == len(data):
-		putIdiom(a, vxorps, halfBytes, to)
-	case bytes.Count(data, []byte{0xff}) == len(data):
-		putIdiom(a, vpcmpeqd, vectorBytes, to)
+		putIdiom(a, vxor, xmmBytes, to)
+	case len(data) == zmmBytes:
+		putWideConstant(a, to, n)
+	case bytes.Count(data, []byte{0xff}) == len(data) && to <= ymm15:
+		putIdiom(a, vpcmpeqd, ymmBytes, to)
 	default:
-		putMove(a, uint8(len(data)), to, memory, address{Space: regalloc.Pool, Disp: int32(n)})
+		putMove(a, uint8(len(data)), to, memory, constant)
 	}
+}
+
+// putWideConstant broadcasts a lane if it can, which spares the pool a cache line.
+func putWideConstant(a *codegen.Assembler, to reg, n int) {
+	in := inst{Op: vload, Size: zmmBytes, Dst: to, Src: [3]reg{memory}}
+	if lane, ok := a.Repeated(n, 4); ok {
+		in.Op, n = vbroadcastss, lane
+	} else if lane, ok := a.Repeated(n, 8); ok {
+		in.Op, n = vbroadcastsd, lane
+	}
+	in.Mem = address{Space: regalloc.Pool, Disp: int32(n)}
+	put(a, in)
 }
 
 // putIdiom appends an instruction whose result does not depend on the register that it reads.
@@ -189,17 +215,54 @@ func putSequence(a *codegen.Assembler, in inst) {
 	case fused:
 		putFused(a, in)
 	case gather:
-		if in.Src[0] == none {
-			putIdiom(a, vpcmpeqd, vectorBytes, ymm15)
-		} else {
-			putMove(a, vectorBytes, ymm15, in.Src[0], address{})
-		}
-		putIdiom(a, vxorps, halfBytes, in.Dst)
-		in.Src[0] = ymm15
-		put(a, as(vgather, in))
+		putGather(a, in)
 	case truncate:
 		putTruncation(a, in)
+	case ternary:
+		putTernary(a, in)
+	case permuteTwo:
+		x, indices, y := in.Src[0], in.Src[1], in.Src[2]
+		if in.Op, in.Src = vpermt2ps, [3]reg{indices, y}; in.Dst != x {
+			in.Op, in.Src = vpermi2ps, [3]reg{x, y}
+		}
+		put(a, in)
 	}
+}
+
+// putGather works on a copy of the mask, which the processor clears as it goes.
+func putGather(a *codegen.Assembler, in inst) {
+	mask, pending := in.Src[0], ymm15
+	ones := inst{Op: vpcmpeqd, Size: ymmBytes, Dst: ymm15, Src: [3]reg{ymm15, ymm15}}
+	if in.Op, in.Src = vgather, [3]reg{ymm15}; in.Size == zmmBytes {
+		pending, ones = k7, inst{Op: kxnor, Dst: k7, Src: [3]reg{k0, k0}}
+		in.Op, in.Src = vgatherMasked, [3]reg{2: k7}
+	}
+	if mask == none {
+		put(a, ones)
+	} else {
+		putMove(a, in.Size, pending, mask, address{})
+	}
+	putIdiom(a, vxor, xmmBytes, in.Dst)
+	put(a, in)
+}
+
+// putTernary puts the overwritten source first and any memory operand last, and reorders the table to match.
+func putTernary(a *codegen.Assembler, in inst) {
+	own := slices.Index(in.Src[:], in.Dst)
+	order := [3]int{own, (own + 1) % 3, (own + 2) % 3}
+	if in.Src[order[1]] == memory {
+		order[1], order[2] = order[2], order[1]
+	}
+	var table int64
+	for row := range 8 {
+		original := 0
+		for place, k := range order {
+			original |= row >> (2 - place) & 1 << (2 - k)
+		}
+		table |= in.Imm >> original & 1 << row
+	}
+	in.Op, in.Imm, in.Src = vpternlog, table, [3]reg{in.Src[order[1]], in.Src[order[2]]}
+	put(a, in)
 }
 
 func putAdd(a *codegen.Assembler, in inst) {
@@ -255,8 +318,9 @@ func putTruncation(a *codegen.Assembler, in inst) {
 	put(a, as(vcvttf2si, in))
 	put(a, inst{Op: cmpImm, Size: size, Src: [3]reg{r}, Imm: 1})
 	a.OutOfLine(overflow, func(back codegen.Label) {
-		put(a, inst{Op: vmovmsk, Cond: in.Cond, Dst: r, Src: [3]reg{x}})
-		put(a, inst{Op: andImm, Size: 4, Dst: r, Imm: 1})
+		floatBytes := uint8(4) << (in.Cond & 1)
+		put(a, inst{Op: vmovToGeneral, Size: floatBytes, Dst: r, Src: [3]reg{x}})
+		put(a, inst{Op: shrImm, Size: floatBytes, Dst: r, Imm: 8*int64(floatBytes) - 1})
 		put(a, inst{Op: addToImm, Size: size, Dst: r, Imm: -1})
 		put(a, inst{Op: btcImm, Size: size, Dst: r, Imm: 8*int64(size) - 1})
 		put(a, inst{Op: vucomis, Cond: in.Cond, Src: [3]reg{x, x}})

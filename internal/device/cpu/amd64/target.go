@@ -1,11 +1,12 @@
-// Package amd64 is the codegen.Target for x86-64 with AVX2, FMA, BMI1 and BMI2.
+// Package amd64 is the codegen.Target for x86-64 with AVX2, FMA, BMI1 and BMI2, and optionally AVX-512.
 //
-// Vectors are the 256-bit registers, and a mask is a vector whose true lanes have every bit set. Floats use
-// the low lane of the same registers; the other lanes are unspecified. R15 addresses the thread's context,
-// which leaves 14 general registers.
+// With AVX2, vectors are the 16 registers of 256 bits, and a mask is a vector whose true lanes have every bit
+// set. With AVX-512 they are 32 registers of 512 bits, and a mask is the low bits of one of k1 to k7; its other
+// bits are unspecified. Floats use the low lane of a vector register; the other lanes are unspecified. R15
+// addresses the thread's context, which leaves 14 general registers.
 //
 // Selection emits the rows of one table of encodings, and a few sequences that Encode expands once the
-// registers are known. The package is plain Go, so it compiles for x86-64 on any host.
+// registers are known. A row gets the EVEX prefix only where its operands need it. The package is plain Go, so it compiles for x86-64 on any host.
 package amd64
 
 import (
@@ -45,18 +46,21 @@ const (
 	ymm0
 
 	ymm15  = ymm0 + 15
+	k0     = ymm0 + 32
+	k7     = k0 + 7
 	none   = regalloc.None
 	memory = regalloc.Memory
 )
 
 const (
-	vectorBytes = 32
-	halfBytes   = 16
+	xmmBytes = 16
+	ymmBytes = 32
+	zmmBytes = 64
 )
 
-var machine = codegen.Machine{
+var avx2 = codegen.Machine{
 	Name:        "avx2",
-	VectorBytes: vectorBytes,
+	VectorBytes: ymmBytes,
 	Registers: regalloc.File{
 		regalloc.General: 0xffff &^ regalloc.SetOf(rsp, r15),
 		regalloc.Vector:  0xffff << 16,
@@ -71,27 +75,49 @@ var machine = codegen.Machine{
 	LoopAlignment: 32,
 }
 
-// Target is the AVX2 instruction set.
-type Target struct{}
+var avx512 = func() codegen.Machine {
+	m := avx2
+	m.Name, m.VectorBytes = "avx512", zmmBytes
+	m.Registers[regalloc.Vector] = 0xffff_ffff << 16
+	m.Registers[regalloc.Mask] = 0xfe << 48 // k0 cannot mask an instruction
+	return m
+}()
 
-// Runs reports whether this processor can execute the code.
-func Runs() bool { return cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 }
+// Target is the AVX2 instruction set.
+type Target struct {
+	// AVX512 adds the extensions F, BW, DQ and VL of AVX-512.
+	AVX512 bool
+}
+
+// Runs reports whether this processor can execute the target's code.
+func (t Target) Runs() bool {
+	has := &cpu.X86
+	return has.HasAVX2 && has.HasFMA && has.HasBMI1 && has.HasBMI2 &&
+		(!t.AVX512 || has.HasAVX512F && has.HasAVX512BW && has.HasAVX512DQ && has.HasAVX512VL)
+}
 
 // Machine implements codegen.Target.
-func (Target) Machine() *codegen.Machine { return &machine }
+func (t Target) Machine() *codegen.Machine {
+	if t.AVX512 {
+		return &avx512
+	}
+	return &avx2
+}
 
 // Supports implements codegen.Target.
-func (Target) Supports(q codegen.Query) bool {
+func (t Target) Supports(q codegen.Query) bool {
 	switch q.Op {
 	case ir.OpRead, ir.OpWrite, ir.OpGather:
-		plain := q.Op != ir.OpGather && !q.Masked && !q.Streaming
+		plain := q.Op != ir.OpGather && (!q.Masked || t.AVX512) && !q.Streaming
 		return plain || q.Operand.Elem.Size() >= 4 && (!q.Masked || !q.Streaming)
 	case ir.OpDiv, ir.OpRem:
 		return q.Result.IsFloat()
-	case ir.OpMul, ir.OpMulHigh, ir.OpWithin:
+	case ir.OpMul:
+		return q.Operand.Kind != ir.KindI64 || t.AVX512
+	case ir.OpMulHigh, ir.OpWithin:
 		return q.Operand.Kind != ir.KindI64
 	case ir.OpConvert:
-		return q.Result.Bits() == 32 && q.Operand.Bits() == 32
+		return q.Result.Bits() == q.Operand.Bits() && (q.Result.Bits() == 32 || t.AVX512)
 	case ir.OpMin, ir.OpMax:
 		return q.Result.IsInt()
 	case ir.OpMirror, ir.OpWrap, ir.OpMath, ir.OpLowBit:

@@ -18,15 +18,15 @@ func byWidth(t ir.Type, narrow, wide opcode) opcode {
 var vectorRows = [...]struct{ d, q, dImm, qImm opcode }{
 	ir.OpAdd:  {d: vpaddd, q: vpaddq},
 	ir.OpSub:  {d: vpsubd, q: vpsubq},
-	ir.OpMul:  {d: vpmulld},
-	ir.OpAbs:  {d: vpabsd},
-	ir.OpMin:  {d: vpminsd},
-	ir.OpMax:  {d: vpmaxsd},
+	ir.OpMul:  {d: vpmulld, q: vpmullq},
+	ir.OpAbs:  {d: vpabsd, q: vpabsq},
+	ir.OpMin:  {d: vpminsd, q: vpminsq},
+	ir.OpMax:  {d: vpmaxsd, q: vpmaxsq},
 	ir.OpAnd:  {d: vpand, q: vpand},
 	ir.OpOr:   {d: vpor, q: vpor},
 	ir.OpXor:  {d: vpxor, q: vpxor},
 	ir.OpShl:  {vpsllvd, vpsllvq, vpslld, vpsllq},
-	ir.OpShr:  {d: vpsravd, dImm: vpsrad},
+	ir.OpShr:  {vpsravd, vpsravq, vpsrad, vpsraq},
 	ir.OpShrU: {vpsrlvd, vpsrlvq, vpsrld, vpsrlq},
 }
 
@@ -34,7 +34,12 @@ var vectorRows = [...]struct{ d, q, dImm, qImm opcode }{
 func (s selection) integerVector(v *ir.Value) reg {
 	t, x, y := v.Type, v.Args[0], v.Args[len(v.Args)-1]
 	derive := func(op ir.Op, args ...*ir.Value) *ir.Value { return s.Derive(op, t, args...) }
-	wide := t.Bits() == 64
+	if s.AVX512 {
+		if r := s.ternaryLogic(v); r != none {
+			return r
+		}
+	}
+	wide := t.Bits() == 64 && !s.AVX512 // AVX2 lacks some rows for it
 	switch count, shifts := codegen.LeftShift(v); {
 	case v.Op == ir.OpNeg:
 		return s.Reg(derive(ir.OpSub, s.DeriveConst(t, 0), x))
@@ -47,7 +52,7 @@ func (s selection) integerVector(v *ir.Value) reg {
 		}
 		return s.combine(vpand, t, 0, left, right)
 	case v.Op == ir.OpMul && shifts:
-		return s.apply(vpslld, t, count, x)
+		return s.apply(byWidth(t, vpslld, vpsllq), t, count, x)
 	case v.Op == ir.OpMulHigh:
 		return s.highProducts(x, y)
 	case v.Op == ir.OpAbs && wide:
@@ -80,7 +85,7 @@ func (s selection) shift(op ir.Op, x reg, n *ir.Value) reg {
 	if n.Op == ir.OpLanes {
 		count = s.Lanes(t, func(lane int) ir.Bits { return n.LaneBits(lane) & widest })
 	} else {
-		count = s.share(vpand, 0, s.Reg(n), s.Const(t, widest))
+		count = s.EmitShared(t, with(row(vpand, t, 0), s.Reg(n), s.Const(t, widest)))
 	}
 	return s.combine(byWidth(t, rows.d, rows.q), t, 0, x, count)
 }
@@ -94,13 +99,16 @@ func (s selection) highProducts(x, y *ir.Value) reg {
 		}
 		return s.share(vpermilpsImm, oddToEven, s.Reg(v))
 	}
-	evens := s.share(vpermilpsImm, oddToEven, s.share(vpmuldq, 0, s.Reg(x), s.Reg(y)))
-	return s.share(vblendps, oddLanes, evens, s.share(vpmuldq, 0, odd(x), odd(y)))
+	evens, odds := s.share(vpmuldq, 0, s.Reg(x), s.Reg(y)), s.share(vpmuldq, 0, odd(x), odd(y))
+	if s.AVX512 {
+		return s.shuffleWide(evens, odds, widePattern{1, 17, 3, 19, 5, 21, 7, 23, 9, 25, 11, 27, 13, 29, 15, 31})
+	}
+	return s.share(vblendps, oddLanes, s.share(vpermilpsImm, oddToEven, evens), odds)
 }
 
 // share emits a row on whole vector registers, unless the block has it already.
 func (s selection) share(op opcode, imm int64, sources ...reg) reg {
-	return s.EmitShared(ymm, with(row(op, ymm, imm), sources...))
+	return s.EmitShared(s.whole(), with(row(op, s.whole(), imm), sources...))
 }
 
 // lanes selects the pure machine-level operations, most of which move lanes about.
@@ -110,20 +118,20 @@ func (s selection) lanes(v *ir.Value) reg {
 	case ir.OpSplat:
 		return s.splat(v.Type, x)
 	case ir.OpPack:
-		half := len(v.Args) / 2
-		return s.joinHalves(s.packHalf(v.Args[:half]), s.packHalf(v.Args[half:]))
+		return s.pack(s.whole(), v.Args)
 	case ir.OpExtract:
 		return s.extract(x, int(v.Int))
 	case ir.OpShuffle:
-		var p pattern
-		codegen.ShuffledWords(p[:], v)
-		return s.shuffle(s.Reg(x), s.Reg(v.Args[1]), p)
+		return s.shuffleLanes(v, s.Reg(x), s.Reg(v.Args[1]))
 	case ir.OpWiden:
 		return s.widen(v)
 	case ir.OpNarrow:
 		return s.narrow(v)
 	case ir.OpMaskBits:
-		return s.Emit(ir.I32, inst{Op: vmovmsk, Size: vectorBytes, Cond: formatOf(x.Type), Src: [3]reg{s.Reg(x)}})
+		if s.AVX512 {
+			return s.Emit(ir.I32, with(row(kmovToGeneral, x.Type, 0), s.Reg(x)))
+		}
+		return s.Emit(ir.I32, inst{Op: vmovmsk, Size: ymmBytes, Cond: formatOf(x.Type), Src: [3]reg{s.Reg(x)}})
 	case ir.OpLowBit:
 		return s.apply(tzcnt, ir.I32, 0, x)
 	case ir.OpOffset:
@@ -132,13 +140,25 @@ func (s selection) lanes(v *ir.Value) reg {
 	return unsupported(v)
 }
 
+// shuffleLanes selects an OpShuffle whose operands are in the vector registers x and y.
+func (s selection) shuffleLanes(v *ir.Value, x, y reg) reg {
+	var words widePattern
+	codegen.ShuffledWords(words[:s.whole().Lanes], v)
+	if s.AVX512 {
+		return s.shuffleWide(x, y, words)
+	}
+	return s.shuffle(x, y, pattern(words[:]))
+}
+
 func (s selection) splat(t ir.Type, x *ir.Value) reg {
 	op := byWidth(t, vbroadcastss, vbroadcastsd)
 	switch {
 	case t.IsTruth():
 		return s.spread(x, t)
 	case s.Rereads(x): // a load broadcasts for free
-		return s.Emit(t, inst{Op: op, Size: vectorBytes, Src: [3]reg{memory}, Mem: s.Address(x)})
+		return s.Emit(t, inst{Op: op, Size: codegen.SizeOf(t), Src: [3]reg{memory}, Mem: s.Address(x)})
+	case s.AVX512 && t.IsInt():
+		return s.combine(vpbroadcast, t, 0, s.Reg(x))
 	default:
 		return s.combine(op, t, 0, s.lowLane(x))
 	}
@@ -155,7 +175,11 @@ func (s selection) lowLane(x *ir.Value) reg {
 	return s.transfer(ir.F32, x)
 }
 
-func (s selection) packHalf(lanes []*ir.Value) reg {
+// pack fills a register of the width of t.
+func (s selection) pack(t ir.Type, lanes []*ir.Value) reg {
+	if half := len(lanes) / 2; t != xmm {
+		return s.joinHalves(t, s.pack(halfOf(t), lanes[:half]), s.pack(halfOf(t), lanes[half:]))
+	}
 	r := s.lowLane(lanes[0])
 	for lane := 1; lane < len(lanes); lane++ {
 		x := lanes[lane]
@@ -172,30 +196,50 @@ func (s selection) packHalf(lanes []*ir.Value) reg {
 	return r
 }
 
-func (s selection) joinHalves(low, high reg) reg { return s.share(vinsertf128, 1, low, high) }
+func halfOf(t ir.Type) ir.Type {
+	t.Lanes /= 2
+	return t
+}
+
+// joinHalves gives a register of the width of t.
+func (s selection) joinHalves(t ir.Type, low, high reg) reg {
+	op := vinsertf128
+	if codegen.SizeOf(t) == zmmBytes {
+		op = vinsertf64x4
+	}
+	return s.EmitShared(t, with(row(op, t, 1), low, high))
+}
 
 // half returns a register that starts with the lower (0) or upper (1) half of x.
 func (s selection) half(x reg, which int) reg {
-	if which == 0 {
+	if which == 0 || !s.AVX512 {
+		return s.segment(x, which)
+	}
+	return s.EmitShared(ymm, with(row(vextractf64x4, zmm, 1), x))
+}
+
+// segment returns a register that starts with the nth 128 bits of x.
+func (s selection) segment(x reg, n int) reg {
+	if n == 0 {
 		return x
 	}
-	return s.EmitShared(xmm, with(row(vextractf128, ymm, 1), x))
+	return s.EmitShared(xmm, with(row(vextractf128, s.whole(), int64(n)), x))
 }
 
 func (s selection) extract(x *ir.Value, lane int) reg {
-	t, perHalf := x.Type.Lane(), int(x.Type.Lanes)/2
-	half, lane := s.half(s.Reg(x), lane/perHalf), lane%perHalf
+	t, perSegment := x.Type.Lane(), 8*xmmBytes/x.Type.Bits()
+	segment, lane := s.segment(s.Reg(x), lane/perSegment), lane%perSegment
 	switch {
 	case t.IsInt() && lane == 0:
-		return s.combine(vmovToGeneral, t, 0, half)
+		return s.combine(vmovToGeneral, t, 0, segment)
 	case t.IsInt():
-		return s.combine(vpextr, t, int64(lane), half)
+		return s.combine(vpextr, t, int64(lane), segment)
 	case lane == 0:
-		return s.Emit(t, inst{Op: regalloc.Move, Size: halfBytes, Src: [3]reg{half}})
+		return s.Emit(t, inst{Op: regalloc.Move, Size: xmmBytes, Src: [3]reg{segment}})
 	case t == ir.F64:
-		return s.combine(vpermilpsImm, t, 0b11_10, half)
+		return s.combine(vpermilpsImm, t, 0b11_10, segment)
 	default:
-		return s.combine(vpermilpsImm, t, int64(lane), half)
+		return s.combine(vpermilpsImm, t, int64(lane), segment)
 	}
 }
 
@@ -212,18 +256,20 @@ func (s selection) widen(v *ir.Value) reg {
 		return s.Emit(v.Type, with(in, s.half(s.Reg(x), int(v.Int))))
 	}
 	in.Mem, in.Fold = s.Address(x), 0
-	in.Mem.Disp += halfBytes * int32(v.Int)
+	in.Mem.Disp += int32(in.Size/2) * int32(v.Int)
 	return s.Emit(v.Type, with(in, memory))
 }
 
 func (s selection) narrow(v *ir.Value) reg {
 	x, y := v.Args[0], v.Args[1]
 	switch {
+	case !x.Type.IsFloat() && s.AVX512:
+		return s.shuffleWide(s.Reg(x), s.Reg(y), widePattern{0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30})
 	case !x.Type.IsFloat():
 		return s.shuffle(s.Reg(x), s.Reg(y), pattern{0, 2, 4, 6, 8, 10, 12, 14})
 	case v.Type.IsInt():
-		return s.joinHalves(s.truncateDoubles(x), s.truncateDoubles(y))
+		return s.joinHalves(v.Type, s.truncateDoubles(x), s.truncateDoubles(y))
 	}
-	round := func(x *ir.Value) reg { return s.Emit(xmm, s.Operands(row(vcvtFloat, x.Type, 0), x)) }
-	return s.joinHalves(round(x), round(y))
+	round := func(x *ir.Value) reg { return s.Emit(halfOf(v.Type), s.Operands(row(vcvtFloat, x.Type, 0), x)) }
+	return s.joinHalves(v.Type, round(x), round(y))
 }

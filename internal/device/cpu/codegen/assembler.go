@@ -103,6 +103,15 @@ func (a *Assembler) ConstantLabel(n int) Label {
 	return entry.label
 }
 
+// Repeated returns the number of a constant of size bytes that the constant number n consists of, if there is one.
+func (a *Assembler) Repeated(n, size int) (unit int, ok bool) {
+	data := a.Constant(n)
+	if len(data) <= size || !slices.Equal(data[size:], data[:len(data)-size]) {
+		return 0, false
+	}
+	return a.pool.intern(data[:size]), true
+}
+
 // pool numbers the distinct constants of a module.
 type pool struct {
 	numbers map[string]int

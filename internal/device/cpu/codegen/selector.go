@@ -58,10 +58,18 @@ func (s *Selector) Const(t ir.Type, bits ir.Bits) Reg {
 	return s.Lanes(t, func(int) ir.Bits { return bits })
 }
 
-// Lanes returns a register that holds a constant. The true lanes of a mask have all their bits set.
+// Lanes returns a register that holds a constant. A true lane is one bit of a mask register, and otherwise has
+// all its bits set.
 func (s *Selector) Lanes(t ir.Type, lane func(int) ir.Bits) Reg {
 	var storage [64]byte
 	data := storage[:0]
+	if s.class(t) == regalloc.Mask {
+		var bits uint64
+		for i := range int(t.Lanes) {
+			bits |= uint64(lane(i)) << i
+		}
+		return s.constant(regalloc.Mask, binary.LittleEndian.AppendUint64(data, bits))
+	}
 	for i := range max(int(t.Lanes), 1) {
 		bits := uint64(lane(i))
 		if t.IsVector() && t.IsTruth() {

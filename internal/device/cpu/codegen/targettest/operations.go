@@ -249,6 +249,9 @@ func (p *program) conditionPatterns(op ir.Op, fresh func() []*ir.Value, keep fun
 			func(c, x, _ *ir.Value) *ir.Value { return p.Select(c, x, p.Zero(x.Type)) },
 			func(c, x, _ *ir.Value) *ir.Value { return p.Select(c, p.Zero(x.Type), x) },
 			func(c, x, _ *ir.Value) *ir.Value { return p.Select(c, p.Add(x, p.Const(x.Type, 1)), x) },
+			func(c, x, y *ir.Value) *ir.Value { return p.Select(c, p.Sub(x, y), x) },
+			func(c, x, y *ir.Value) *ir.Value { return p.Select(c, p.Sub(y, x), x) },
+			func(c, x, y *ir.Value) *ir.Value { return p.Select(c, p.Add(x, y), p.Zero(x.Type)) },
 			func(c, _, _ *ir.Value) *ir.Value { return p.branchOn(p.reduce(ir.OpAny, c)) },
 			func(c, _, _ *ir.Value) *ir.Value { return p.branchOn(p.reduce(ir.OpAll, c)) },
 		} {
@@ -277,6 +280,10 @@ func (p *program) arithmeticPatterns(fresh func() []*ir.Value, keep func(*ir.Val
 			keep(p.Sub(x[1], p.Shl(x[2], p.IntOf(t, shift))))
 			keep(p.Xor(p.Shl(x[0], p.IntOf(t, 7*shift)), x[2]))
 			keep(p.Lt(x[0], p.Shl(x[2], p.IntOf(t, shift+9))))
+			keep(p.Not(p.Ne(p.And(x[1], x[2]), p.Zero(t))))
+			x, c := fresh(), p.IntOf(t, 0x5a5<<shift)
+			keep(p.Or(p.And(x[shift%3], x[(shift+1)%3]), p.Not(x[(shift+2)%3])))
+			keep(p.Xor(p.And(p.Or(x[0], c), p.Not(x[1])), x[shift%3]))
 		}
 		if !t.IsVector() || p.target.Supports(codegen.Query{Op: ir.OpMul, Result: t, Operand: t}) {
 			x := fresh()
@@ -341,7 +348,7 @@ func (p *program) lanePatterns(fresh func() []*ir.Value, keep func(*ir.Value)) {
 func (s *suite) testShuffles(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 3))
 	for round := range 60 {
-		typ := s.vector([]ir.Kind{ir.KindF32, ir.KindI32, ir.KindF64}[round%3])
+		typ := s.vector([]ir.Kind{ir.KindF32, ir.KindI32, ir.KindF64, ir.KindMask32, ir.KindF32, ir.KindMask64}[round%6])
 		s.run(t, fmt.Sprint("shuffles ", round), rowLength/2, func(p *program, index *ir.Value, keep func(*ir.Value)) {
 			x, y := p.read(typ, index, 0), p.read(typ, index, count(typ))
 			for range rows - inputRows {

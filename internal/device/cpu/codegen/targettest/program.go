@@ -28,7 +28,7 @@ const (
 	edgeCount   = 16
 	rowLength   = edgeCount * edgeCount
 	inputRows   = 3
-	rows        = inputRows + 3*edgeCount + 8
+	rows        = inputRows + 3*edgeCount + 16
 	bufferBytes = rows * rowLength * 8
 )
 
@@ -145,6 +145,10 @@ func (s *suite) check(t *testing.T, name string, module *ir.Module) {
 	t.Helper()
 	if err := ir.Check(module); err != nil {
 		t.Fatalf("%s: %v\n%.20000s", name, err, module)
+	}
+	if s.dry {
+		s.load(t, module)
+		return
 	}
 	want := outcome{memory: append(s.expected[:0], initialMemory()...)}
 	got := outcome{memory: s.actual}

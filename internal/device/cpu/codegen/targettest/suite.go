@@ -21,6 +21,7 @@ type suite struct {
 	thread     *exec.Thread
 	types      []ir.Type
 	operations []operation
+	dry        bool // the code is compiled and listed, but not run
 
 	expected, actual []byte // reused memory
 }
@@ -41,6 +42,17 @@ func Run(t *testing.T, target codegen.Target) {
 	t.Run("recursion", s.testRecursion)
 	t.Run("interruption", s.testInterruption)
 	t.Run("reentry", s.testReentry)
+}
+
+// Compile shows that a target which this machine cannot run has code for the suite's programs, and can list it.
+func Compile(t *testing.T, target codegen.Target) {
+	s := newSuite(t, target)
+	s.dry = true
+	t.Run("operations", s.testOperations)
+	t.Run("patterns", s.testPatterns)
+	t.Run("memory", s.testMemory)
+	t.Run("programs", s.testPrograms)
+	t.Run("listing", s.testListing)
 }
 
 func newSuite(t *testing.T, target codegen.Target) *suite {
