@@ -8,6 +8,7 @@ package cpu
 import (
 	"fmt"
 	"runtime"
+	"sync"
 
 	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
@@ -23,11 +24,14 @@ type Options struct {
 	Threads int
 	// ISA names the instruction set; "" means the best that the processor has.
 	ISA string
+	// SelfTest, unless nil, is asked instead of the function SelfTest, for instance to remember its verdict.
+	SelfTest func(isa string) error
 }
 
 // Device is the processor that this program runs on.
 type Device struct {
-	target vectorize.Target
+	// target is settled when it is first needed, since that may take a self-test.
+	target func() vectorize.Target
 	pool   *exec.Pool
 	spares *spares
 	// launchWork is the estimated number of operations from which threads pay for themselves.
@@ -40,15 +44,20 @@ type Device struct {
 
 // New returns the device, or says why this processor or system cannot run generated code.
 func New(options Options) (device.Device, error) {
-	isa, err := nativeTarget(options.ISA)
+	candidates, err := nativeTargets(options.ISA)
 	if err != nil {
 		return nil, err
 	}
 	if options.Threads <= 0 {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
+	if options.SelfTest == nil {
+		options.SelfTest = SelfTest
+	}
 	return &Device{
-		target:      vectorize.Target{ISA: isa},
+		target: sync.OnceValue(func() vectorize.Target {
+			return vectorize.Target{ISA: firstTrusted(candidates, options.SelfTest)}
+		}),
 		pool:        exec.NewPool(options.Threads),
 		spares:      &spares{},
 		launchWork:  200_000,
@@ -62,7 +71,7 @@ func (d *Device) Name() string { return "cpu" }
 
 // Describe implements device.Device.
 func (d *Device) Describe() string {
-	return fmt.Sprintf("%s, %s, %d threads", processorName(), d.target.ISA.Machine().Name, d.pool.Workers())
+	return fmt.Sprintf("%s, %s, %d threads", processorName(), d.target().ISA.Machine().Name, d.pool.Workers())
 }
 
 // passes returns the pipeline from target-neutral to machine-level IR.
@@ -74,7 +83,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "outline", Run: o.outline},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},
-		{Name: "choose", Run: d.target.Choose, Required: true},
+		{Name: "choose", Run: d.target().Choose, Required: true},
 		{Name: "atomics", Run: opt.DropAtomics}, // only lanes can collide now
 		{Name: "unroll", Run: opt.Unroll},       // the loops that choose made serial
 		{Name: "split", Run: opt.SplitBorders},
@@ -84,7 +93,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "fma", Run: opt.FuseMultiplyAdd}, // before expand, so that math functions round as they are written
 		{Name: "expand", Run: expand, Required: true},
 		{Name: "polls", Run: insertPolls, Required: true},
-		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target.Vectorize(c, f, o.streamSwitch(f)) }},
+		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.streamSwitch(f)) }},
 		{Name: "lower", Run: exits.lower, Required: true},
 		{Name: "schedule", Run: schedule},
 	}
@@ -97,7 +106,7 @@ func (d *Device) Compile(m *ir.Module, options device.Options) (device.Executabl
 	if e.remarks, err = opt.Run(m, d.passes(&e.exits), opt.Options(options)); err != nil {
 		return nil, err
 	}
-	code, err := codegen.Compile(d.target.ISA, m)
+	code, err := codegen.Compile(d.target().ISA, m)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +127,7 @@ type executable struct {
 func (e *executable) Remarks() []ir.Remark { return e.remarks }
 
 func (e *executable) Assembly() string {
-	listing, err := codegen.Listing(e.device.target.ISA, e.module)
+	listing, err := codegen.Listing(e.device.target().ISA, e.module)
 	if err != nil {
 		return err.Error()
 	}

@@ -13,35 +13,52 @@ import (
 	"github.com/blazar-lang/blazar/internal/device/cpu/exec"
 )
 
-// targets lists the instruction sets, the best of each architecture first.
-var targets = []struct {
-	isa  codegen.Target
-	runs func() bool
-}{
-	{amd64.Target{}, amd64.Runs},
-	{arm64.Target{}, arm64.Runs},
+// instructionSet is a target that knows whether this processor runs its code.
+type instructionSet interface {
+	codegen.Target
+	Runs() bool
 }
 
-// nativeTarget returns the named instruction set, or without a name the best, if this processor runs it.
-func nativeTarget(name string) (codegen.Target, error) {
+// instructionSets has the best of each architecture first. One that the project's own tests cannot always run
+// comes before one that they can, on which it falls back.
+var instructionSets = []instructionSet{amd64.Target{AVX512: true}, amd64.Target{}, arm64.Target{}}
+
+// nativeTargets returns the named instruction set, or without a name all that this processor runs.
+func nativeTargets(name string) ([]codegen.Target, error) {
 	if !exec.Available {
 		return nil, exec.ErrUnavailable
 	}
 	var names []string
-	for _, t := range targets {
-		own := t.isa.Machine().Name
-		if t.runs() && (name == "" || strings.EqualFold(name, own)) {
-			return t.isa, nil
-		}
-		if strings.EqualFold(name, own) {
+	var found []codegen.Target
+	for _, isa := range instructionSets {
+		own := isa.Machine().Name
+		switch named := strings.EqualFold(name, own); {
+		case isa.Runs() && (named || name == ""):
+			found = append(found, isa)
+		case named:
 			return nil, fmt.Errorf("this processor cannot run %s code", own)
 		}
 		names = append(names, own)
 	}
-	if name == "" {
+	switch {
+	case found != nil:
+		return found, nil
+	case name == "":
 		return nil, fmt.Errorf("this processor has none of the instruction sets %s", strings.Join(names, ", "))
+	default:
+		return nil, fmt.Errorf("unknown instruction set %q: choose from %s", name, strings.Join(names, ", "))
 	}
-	return nil, fmt.Errorf("unknown instruction set %q: choose from %s", name, strings.Join(names, ", "))
+}
+
+// firstTrusted returns the first candidate that passes the self-test. The last needs none.
+func firstTrusted(candidates []codegen.Target, selfTest func(isa string) error) codegen.Target {
+	last := len(candidates) - 1
+	for _, isa := range candidates[:last] {
+		if selfTest(isa.Machine().Name) == nil {
+			return isa
+		}
+	}
+	return candidates[last]
 }
 
 // processorName returns the model that Linux reports, or the architecture where it reports none.

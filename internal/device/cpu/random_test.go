@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -12,7 +13,7 @@ import (
 
 func newDevice(t testing.TB, threads int) *Device {
 	t.Helper()
-	d, err := New(Options{Threads: threads})
+	d, err := New(Options{Threads: threads, ISA: os.Getenv("BLAZAR_ISA"), SelfTest: func(string) error { return nil }})
 	if err != nil {
 		t.Skip(err)
 	}

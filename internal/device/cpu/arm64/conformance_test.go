@@ -8,7 +8,7 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	if !exec.Available || !Runs() {
+	if !exec.Available || !(Target{}).Runs() {
 		t.Skip("this machine cannot run NEON code; use GOARCH=arm64 go test -exec qemu-aarch64")
 	}
 	targettest.Run(t, Target{})

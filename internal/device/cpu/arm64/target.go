@@ -78,7 +78,7 @@ func sixteenFrom(r reg) []reg {
 type Target struct{}
 
 // Runs reports whether this processor can execute the code. Go itself needs NEON on arm64.
-func Runs() bool { return runtime.GOARCH == "arm64" }
+func (Target) Runs() bool { return runtime.GOARCH == "arm64" }
 
 // Machine implements codegen.Target.
 func (Target) Machine() *codegen.Machine { return &machine }
