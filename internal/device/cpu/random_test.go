@@ -3,9 +3,11 @@ package cpu
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/blazar-lang/blazar/internal/device"
+	"github.com/blazar-lang/blazar/internal/device/cpu/vectorize"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/ir/irtest"
 	"github.com/blazar-lang/blazar/internal/opt"
@@ -66,4 +68,16 @@ func TestAgreesWithReferenceWithoutEachPass(t *testing.T) {
 	t.Run("all", func(t *testing.T) {
 		irtest.Compare(t, seeds(50), irtest.Options{}, pipeline(d, optional...))
 	})
+}
+
+func TestCompilesForEveryInstructionSet(t *testing.T) {
+	for _, isa := range instructionSets {
+		d := eager(t, 2)
+		d.target = func() vectorize.Target { return vectorize.Target{ISA: isa} }
+		for seed := range uint64(seeds(10)) {
+			if code, err := pipeline(d)(irtest.Generate(seed).Module); err != nil || !strings.Contains(code.Assembly(), "ret") {
+				t.Fatalf("seed %d gives no code for %s: %v", seed, isa.Machine().Name, err)
+			}
+		}
+	}
 }
