@@ -68,7 +68,7 @@ func TestEndlessRecursionFails(t *testing.T) {
 	code := compile(t, newDevice(t, 1), func(b *ir.Builder, n *ir.Value) *ir.Value {
 		return b.Sqrt(b.Call(b.Func, b.AddInt(n, 1))[0])
 	})
-	if _, err := call(context.Background(), code, 0); err == nil || !strings.Contains(err.Error(), "nested too deeply") {
+	if _, err := call(context.Background(), code, 0); err == nil || !strings.Contains(err.Error(), "recursion is too deep") {
 		t.Fatalf("got %v", err)
 	}
 }
