@@ -5,12 +5,12 @@
 
 % Running sums along dimension d; by default along each row, or down a column.
 function y = cumsum(x, d : int = __running_dimension(x))
-    y = __scan(__widened(x), d, (a, b) -> a + b)
+    y = __scan(__widened(x), d, 0, (a, b) -> a + b)
 end
 
 % Running products along dimension d; by default along each row, or down a column.
 function y = cumprod(x, d : int = __running_dimension(x))
-    y = __scan(__widened(x), d, (a, b) -> a * b)
+    y = __scan(__widened(x), d, 1, (a, b) -> a * b)
 end
 
 % The variance of all elements, dividing by one less than their number.
@@ -56,16 +56,16 @@ function y = __folded(x, d : int)
     if d < 0
         error("dimensions count from 0, so there is no dimension ", d)
     endif
-    y = reshape(x, int([prod(size(x, 0..d-1)), size(x, d), prod(size(x, d+1..ndims(x)))]))
+    y = reshape(x, prod(size(x, 0..d-1)), size(x, d), prod(size(x, d+1..ndims(x))))
 end
 
-function y = __scan[T](x : cube{:}[T], d : int, combine)
+function y = __scan[T](x : cube{:}[T], d : int, start, combine)
     [M, N, K] = size(x)
     if ndims(x) > 3 || d < 0 || d > 1
-        y = __scan_rows(__folded(x, d), combine)
+        y = __scan_rows(__folded(x, d), start, combine)
         y = reshape(y, size(x))
     elseif d == 1
-        y = __scan_rows(x, combine)
+        y = __scan_rows(x, start, combine)
     else
         y = copy(x)
         for i = 1..M-1
@@ -78,13 +78,15 @@ function y = __scan[T](x : cube{:}[T], d : int, combine)
     endif
 end
 
-function y = __scan_rows[T](x : cube[T], combine)
+function y = __scan_rows[T](x : cube[T], start, combine)
     [M, N, K] = size(x)
-    y = copy(x)
+    y = cube[T](size(x))
     for i = 0..M-1
-        for j = 1..N-1
-            for k = 0..K-1
-                y[i, j, k] = combine(y[i, j-1, k], x[i, j, k])
+        for k = 0..K-1
+            total : T = start
+            for j = 0..N-1
+                total = combine(total, x[i, j, k])
+                y[i, j, k] = total
             end
         end
     end

@@ -25,12 +25,10 @@ end
 function y = __product[T](a : mat[T], b : mat[T])
     y = mat[T](size(a, 0), size(b, 1))
     for i = 0..size(a, 0)-1
-        for j = 0..size(b, 1)-1
-            total : T = 0
-            for k = 0..size(a, 1)-1
-                total += a[i, k] * b[k, j]
+        for k = 0..size(a, 1)-1
+            for j = 0..size(b, 1)-1
+                y[i, j] += a[i, k] * b[k, j]
             end
-            y[i, j] = total
         end
     end
 end

@@ -145,29 +145,24 @@ function y = __join_two(a, b, d : int, name : string)
     dims[d] += size(b, d)
     % Seen as this many rows, both joins put a row of b after each row of a.
     rows = d == 0 ? 1 : size(a, 0)
-    y = __zeros_for(a, b, dims)
-    left = int(prod(size(a, d..numel(every)-1)))
-    right = int(prod(size(b, d..numel(every)-1)))
-    for i = 0..rows-1
-        for j = 0..left-1
-            y[i*(left + right) + j] = a[i*left + j]
-        end
-        for j = 0..right-1
-            y[i*(left + right) + left + j] = b[i*right + j]
-        end
-    end
+    left = prod(size(a, d..numel(every)-1))
+    right = prod(size(b, d..numel(every)-1))
+    y = __zeros_for(a, b, rows, left + right)
+    y[:, 0..left-1] = reshape(a, rows, left)
+    y[:, left..left+right-1] = reshape(b, rows, right)
+    y = reshape(y, dims)
 end
 
 % Zeros of a type that holds the elements of both a and b.
-function y = __zeros_for[T, U](a : cube{:}[T], b : cube{:}[U], dims)
+function y = __zeros_for[T, U](a : cube{:}[T], b : cube{:}[U], rows : int, columns : int)
     if T == U
-        y = cube[T](dims)
+        y = mat[T](rows, columns)
     elseif iscomplex(a) || iscomplex(b)
-        y = czeros(dims)
+        y = czeros(rows, columns)
     elseif isreal(a) && isreal(b)
-        y = zeros(dims)
+        y = zeros(rows, columns)
     else
-        y = cell(dims)
+        y = cell(rows, columns)
     endif
 end
 
