@@ -62,8 +62,9 @@ func ExactRange(v *Value) (Range, bool) {
 	}
 	var operands [2]Range
 	for i, arg := range v.Args {
-		// Small operands keep the arithmetic below from overflowing.
-		if i > 1 || !arg.Type.IsInt() || arg.Type.IsVector() || !arg.Range.Within(-1<<61, 1<<61) {
+		// Small operands keep the arithmetic below from overflowing, where there is any.
+		tooLarge := !arg.Range.Within(-1<<61, 1<<61) && v.Op != OpAnd && v.Op != OpMin && v.Op != OpMax
+		if i > 1 || !arg.Type.IsInt() || arg.Type.IsVector() || tooLarge {
 			return Range{}, false
 		}
 		operands[i] = arg.Range
