@@ -17,6 +17,8 @@ type Builder struct {
 	facts  facts
 	values []Value  // slab
 	args   []*Value // slab
+	// operands is a stack for the values that are being folded, most of which are never kept.
+	operands []*Value
 }
 
 // NewBuilder starts a new body for f. Values of an earlier body stay readable.
@@ -63,8 +65,10 @@ func (b *Builder) Bool(truth bool) *Value { return b.Const(Bool, BoolBits(truth)
 
 // Pure returns the value of a pure operation, in its simplest form. Methods such as Add are shorthands for it.
 func (b *Builder) Pure(op Op, t Type, immediate int64, aux any, args ...*Value) *Value {
-	var operands [3]*Value
-	v := Value{Op: op, Type: t, Int: immediate, Aux: aux, Args: append(operands[:0], args...)}
+	start := len(b.operands)
+	b.operands = append(b.operands, args...)
+	defer func() { b.operands = b.operands[:start] }()
+	v := Value{Op: op, Type: t, Int: immediate, Aux: aux, Args: slices.Clip(b.operands[start:])}
 	if len(args) == 2 && (op.IsCommutative() || t.IsInt() && (op == OpMin || op == OpMax)) && comesAfter(args[0], args[1]) {
 		v.Args[0], v.Args[1] = args[1], args[0]
 	}

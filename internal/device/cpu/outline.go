@@ -6,6 +6,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // The first parameters of every kernel. What its loop captures follows.
@@ -46,11 +47,9 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 	launches := map[*ir.Value]*launchSite{}
 	for _, loop := range loops {
 		site := host.newLaunchSite(loop, queue != nil)
-		site.kernel = c.Module.NewFunc(fmt.Sprintf("%s.kernel%d", f.Name, len(o.kernels)), ir.TypesOf(loop.Results)...)
-		site.buildKernel(&host)
-		site.exit.kernel = len(c.Module.Funcs) - 1
-		site.code = o.exits.add(site.exit)
-		launches[loop], o.kernels = site, append(o.kernels, site.kernel)
+		site.kernel = o.share(c.Module, site.buildKernel(&host))
+		site.exit.kernel = slices.Index(c.Module.Funcs, site.kernel)
+		site.code, launches[loop] = o.exits.add(site.exit), site
 	}
 	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
 		queue.before(r, v)
@@ -61,6 +60,36 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 		return false
 	})
 	opt.Promote(c, f)
+}
+
+// share adds a kernel to the module, unless the same loop of the source has given an equal one before.
+func (o *outliner) share(m *ir.Module, kernel *ir.Func) *ir.Func {
+	for _, known := range o.kernels {
+		if sameSpan(known.Site, kernel.Site) && known.NumValues() == kernel.NumValues() && known.DisjointParams == kernel.DisjointParams {
+			if kernel.Name = known.Name; known.String() == kernel.String() && slices.EqualFunc(failureSites(known), failureSites(kernel), sameCalls) {
+				return known
+			}
+		}
+	}
+	kernel.Name = fmt.Sprintf("kernel%d", len(o.kernels))
+	m.Funcs, o.kernels = append(m.Funcs, kernel), append(o.kernels, kernel)
+	return kernel
+}
+
+func failureSites(f *ir.Func) []*source.Site {
+	var sites []*source.Site
+	for v := range f.Body.All() {
+		if v.Op == ir.OpCheck || v.Op == ir.OpAlloc {
+			sites = append(sites, v.Site)
+		}
+	}
+	return sites
+}
+
+func sameSpan(x, y *source.Site) bool { return x != nil && y != nil && x.Span == y.Span }
+
+func sameCalls(x, y *source.Site) bool {
+	return x == y || sameSpan(x, y) && sameCalls(x.Caller, y.Caller)
 }
 
 func (o *outliner) findLoops(block *ir.Block) []*ir.Value {
@@ -84,197 +113,4 @@ func (o *outliner) streamSwitch(f *ir.Func) *ir.Value {
 		return nil
 	}
 	return f.Body.Params[paramStream]
-}
-
-// hostFunc is a function as it was before its loops were outlined.
-type hostFunc struct {
-	ir.Func
-	aliases     *opt.Aliases
-	dependences opt.Dependences
-	uses        []int32
-	// isCalled says that other threads may be running the function too.
-	isCalled bool
-}
-
-// launchSite is one outlined loop.
-type launchSite struct {
-	loop    *ir.Value
-	effects opt.Effects
-	// Captured values are passed, except those that say how indices relate to extents: the kernel computes
-	// them again, so that later passes can see through them.
-	passed, recomputed []*ir.Value
-	// summed are the buffers that each chunk may have its own copy of.
-	summed []*ir.Value
-	kernel *ir.Func
-	exit   *launchExit
-	code   int64
-}
-
-func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
-	s := &launchSite{loop: loop, effects: opt.EffectsOf(loop.Body())}
-	s.capture()
-	s.exit = &launchExit{params: fixedParams + len(s.passed), types: ir.TypesOf(loop.Results)}
-	for _, carried := range loop.Carried() {
-		s.exit.reductions = append(s.exit.reductions, carried.Reduction())
-	}
-	s.exit.waits = queued && s.effects.Opaque == nil && loop.Body().Find(func(v *ir.Value) bool {
-		// An endless iteration must not hide the failure of an earlier one, and footprints must be known.
-		return v.Op == ir.OpLoop || v.Op == ir.OpCall || v.Op == ir.OpHandle ||
-			v.IsAccess() && loop.Body().Defines(v.Buffer()) && v.Buffer().Op != ir.OpAlloc
-	}) == nil
-	for i, buffer := range s.passed {
-		if buffer.Type.Kind != ir.KindBuffer {
-			continue
-		}
-		use := bufferUse{param: fixedParams + i, elem: buffer.Type.Elem, written: slices.Contains(s.effects.Written, buffer)}
-		if use.summed = use.written && !h.isCalled && h.onlySums(s, buffer); use.summed {
-			s.summed = append(s.summed, buffer)
-			s.exit.repeatable = s.exit.repeatable || slices.ContainsFunc(s.accessesOf(buffer), func(v *ir.Value) bool { return v.Sharing() == ir.Repeatable })
-		}
-		s.exit.buffers = append(s.exit.buffers, use)
-	}
-	return s
-}
-
-func (s *launchSite) accessesOf(buffer *ir.Value) []*ir.Value {
-	return slices.DeleteFunc(slices.Clone(s.effects.Accesses), func(v *ir.Value) bool { return v.Buffer() != buffer })
-}
-
-// onlySums reports whether the iterations meet in a buffer, and do nothing with it but add to its elements.
-func (h *hostFunc) onlySums(s *launchSite, buffer *ir.Value) bool {
-	own := s.accessesOf(buffer)
-	return s.effects.Opaque == nil && !s.loop.Body().Defines(own[0].View()) && !slices.ContainsFunc(s.effects.Accesses, func(v *ir.Value) bool {
-		return h.aliases.May(v.Buffer(), buffer) && (v.View() != own[0].View() || !opt.IsPlainSum(v, h.uses))
-	}) && slices.ContainsFunc(own, func(v *ir.Value) bool { return !h.dependences.IsPrivateIn(s.loop, v) })
-}
-
-func (s *launchSite) capture() {
-	seen := map[*ir.Value]bool{}
-	var capture func(v *ir.Value)
-	capture = func(v *ir.Value) {
-		if seen[v] || s.loop.Body().Defines(v) {
-			return
-		}
-		seen[v] = true
-		isIndexing := v.Type == ir.I32 || v.Type == ir.Bool
-		if v.IsConst() || v.Op == ir.OpView || v.Op.IsPure() && isIndexing && !v.Args[0].Type.IsFloat() {
-			for _, arg := range v.Args {
-				capture(arg)
-			}
-			s.recomputed = append(s.recomputed, v)
-		} else {
-			s.passed = append(s.passed, v)
-		}
-	}
-	capture(s.loop.Args[0])
-	capture(s.loop.Args[1])
-	for v := range s.loop.Body().All() {
-		for _, arg := range v.Args {
-			capture(arg)
-		}
-	}
-}
-
-func (s *launchSite) passesDisjoint(aliases *opt.Aliases) bool {
-	isBuffer := func(v *ir.Value) bool { return v.Type.Kind == ir.KindBuffer }
-	for i, x := range s.passed {
-		if isBuffer(x) && s.effects.MayWrite(x, aliases) &&
-			slices.ContainsFunc(slices.Concat(s.passed[:i], s.passed[i+1:]), func(y *ir.Value) bool { return isBuffer(y) && aliases.May(x, y) }) {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *launchSite) buildKernel(host *hostFunc) {
-	loop := s.loop
-	s.kernel.Site, s.kernel.DisjointParams = loop.Site, s.passesDisjoint(host.aliases)
-	r := ir.NewRewriter(ir.NewBuilder(s.kernel), &host.Func)
-	fixed := [fixedParams]*ir.Value{r.Param(ir.I32), r.Param(ir.I32), r.Param(ir.Bool), r.Param(ir.Bool)}
-	for _, v := range s.passed {
-		r.Bind(v, r.BoundedParam(v.Type, v.Range))
-	}
-	for _, v := range s.recomputed {
-		r.Visit(v)
-	}
-	r.Rule = func(v *ir.Value) bool {
-		if v.Op != ir.OpAtomic {
-			return false
-		}
-		exclusive := r.Bool(!host.isCalled && host.dependences.IsPrivateIn(loop, v))
-		if slices.Contains(s.summed, v.Buffer()) {
-			exclusive = r.Or(r.Bool(s.exit.repeatable), fixed[paramExclusive])
-		}
-		as := func(sharing ir.Sharing) ir.Body {
-			return func() []*ir.Value {
-				return []*ir.Value{r.AtomicAs(sharing, r.MapPlace(v), func(old *ir.Value) *ir.Value { return r.Inline(v.Body(), old)[0] })}
-			}
-		}
-		r.BindAll(v.Results, r.If(exclusive, as(ir.Exclusive), as(ir.Shared)))
-		return true
-	}
-	r.Site = loop.Site
-	identities := make([]*ir.Value, len(loop.Results))
-	for k, carried := range loop.Carried() {
-		identities[k] = r.Const(carried.Type, ir.Identity(carried.Reduction(), carried.Type))
-	}
-	// The range lies within the loop's own bounds; saying so keeps what is known about the counter.
-	counter := ir.CounterOf(loop, r.Max(fixed[paramLo], r.Map(loop.Args[0])), r.Min(fixed[paramHi], r.Map(loop.Args[1])))
-	r.Finish(r.CopyFor(loop, counter, identities)...)
-	ir.RemoveDead(s.kernel)
-}
-
-// emit calls the kernel if the work is too little for threads, and otherwise leaves to launch it.
-func (s *launchSite) emit(r *ir.Rewriter, queue *queuePlan, launchWork float64) {
-	loop := s.loop
-	args := slices.Concat(r.MapAll(loop.Args[:2]), []*ir.Value{r.Bool(false), r.Bool(true)}, r.MapAll(s.passed))
-	work := estimateWork(r, loop, loop)
-	direct := r.And(r.Lt(work, r.Float(ir.F64, launchWork)), r.Not(queue.isWaiting(r)))
-	partial := r.If(direct, func() []*ir.Value { return r.Call(s.kernel, args...) }, func() []*ir.Value {
-		results := r.EmitCall(ir.OpExit, append(slices.Clone(s.exit.types), ir.Bool), s.code, nil, slices.Concat(args, []*ir.Value{work}, s.footprints(r))...)
-		queue.setWaiting(r, results[len(s.exit.types)])
-		return results[:len(s.exit.types)]
-	})
-	for k, result := range loop.Results {
-		r.Bind(result, r.Binary(s.exit.reductions[k], partial[k], r.Map(loop.Initial()[k])))
-	}
-}
-
-// footprints emits, for each buffer, the fields of its footprint.
-func (s *launchSite) footprints(r *ir.Rewriter) []*ir.Value {
-	const widestBand = 1 << 24 // rows; keeps the products below from overflowing
-	context := opt.NewContextAnalysis(r, s.loop)
-	var fields []*ir.Value
-	for _, use := range s.exit.buffers {
-		accesses := s.accessesOf(s.passed[use.param-fixedParams])
-		stride, lo, hi := r.Zero(ir.I64), r.Zero(ir.I64), r.Zero(ir.I64)
-		if use.summed {
-			hi = r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents())))
-		} else if rows, ok := s.rowsOf(r, context, accesses); ok {
-			row := r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents()[1:])))
-			near := r.And(r.Lt(r.IntOf(ir.I64, -widestBand), rows.Lo), r.Lt(rows.Hi, r.IntOf(ir.I64, widestBand)))
-			stride = r.Select(r.And(context.Holds, near), r.MulInt(row, int(rows.Stride)), stride)
-			lo, hi = r.Mul(row, rows.Lo), r.Mul(row, r.AddInt(rows.Hi, 1))
-		}
-		fields = append(fields, r.MulInt(stride, use.elem.Size()), r.MulInt(lo, use.elem.Size()), r.MulInt(hi, use.elem.Size()))
-	}
-	return fields
-}
-
-// rowsOf returns the band of rows that holds all the accesses to one buffer, if they advance together.
-func (s *launchSite) rowsOf(r *ir.Rewriter, context *opt.ContextAnalysis, accesses []*ir.Value) (rows opt.Band, ok bool) {
-	for i, access := range accesses {
-		if access.View() != accesses[0].View() || s.loop.Body().Defines(access.View()) || len(access.Indices()) == 0 {
-			return rows, false
-		}
-		band := context.Of(access.Indices()[0])
-		if i == 0 {
-			rows = band
-		}
-		if band.Stride == 0 || band.Stride != rows.Stride {
-			return rows, false
-		}
-		rows.Lo, rows.Hi = r.Min(rows.Lo, band.Lo), r.Max(rows.Hi, band.Hi)
-	}
-	return rows, len(accesses) > 0
 }

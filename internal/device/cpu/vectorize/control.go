@@ -105,7 +105,7 @@ func (b *body) branch(v *ir.Value) []*ir.Value {
 		}
 		return b.IfLike(v, b.Map(v.Args[0]), side(0), side(1))
 	}
-	conditions := [2]vector{b.vectorOf(v.Args[0])}
+	conditions := [2]vector{b.peelExit(v)}
 	conditions[1] = b.lanewise(ir.OpNot, ir.Bool, conditions[0])
 	masks := [2]vector{b.within(conditions[0]), b.within(conditions[1])}
 	// The sides have no lane in common, so either may go first. The second blends inside its guard.
@@ -138,6 +138,23 @@ func (b *body) branch(v *ir.Value) []*ir.Value {
 		arrived = arrived || side.End.Op == ir.OpYield
 	}
 	return results
+}
+
+// peelExit returns the lanes of a divergent branch's condition. If the branch only breaks, as the test of
+// `while n < limit && ...` does, a uniform reason for that becomes a scalar branch instead.
+func (b *body) peelExit(v *ir.Value) vector {
+	condition, then := v.Args[0], v.Blocks[0]
+	if condition.Op != ir.OpNot || condition.Args[0].Op != ir.OpAnd || len(then.Values) > 0 || then.End.Op != ir.OpBreak {
+		return b.vectorOf(condition)
+	}
+	stays := condition.Args[0].Args
+	k := slices.IndexFunc(stays, func(x *ir.Value) bool { return b.of(x) == uniform })
+	if k < 0 {
+		return b.vectorOf(condition)
+	}
+	b.rarely(b.Not(b.Map(stays[k])), func() { b.leave(then.End.Owner, then.End.Args) })
+	b.dropDeparted()
+	return b.lanewise(ir.OpNot, ir.Bool, b.vectorOf(stays[1-k]))
 }
 
 // worthSkipping reports whether a block costs more than testing that no lane needs it.
