@@ -67,7 +67,7 @@ func (b *Builder) At(view *Value, mode Boundary, indices ...*Value) Place {
 	return place
 }
 
-func (b *Builder) operands(p Place) (args []*Value, possible bool) {
+func (b *Builder) accessOperands(p Place) (args []*Value, possible bool) {
 	valid := b.Decide(p.Valid)
 	return append([]*Value{p.View, valid}, p.Indices...), !valid.IsFalse()
 }
@@ -75,7 +75,7 @@ func (b *Builder) operands(p Place) (args []*Value, possible bool) {
 // Load reads an element.
 func (b *Builder) Load(p Place) *Value {
 	elem := p.View.Type.Elem
-	args, possible := b.operands(p)
+	args, possible := b.accessOperands(p)
 	if !possible {
 		return b.Zero(ValueOf(elem))
 	}
@@ -88,7 +88,7 @@ func (b *Builder) Load(p Place) *Value {
 
 // Store writes an element.
 func (b *Builder) Store(p Place, x *Value) {
-	if args, possible := b.operands(p); possible {
+	if args, possible := b.accessOperands(p); possible {
 		b.Emit(OpStore, Void, 0, nil, append(args, x)...)
 	}
 }
@@ -102,7 +102,7 @@ func (b *Builder) Atomic(p Place, update func(old *Value) *Value) *Value {
 // AtomicAs is Atomic with a promise about other threads.
 func (b *Builder) AtomicAs(sharing Sharing, p Place, update func(old *Value) *Value) *Value {
 	t := ValueOf(p.View.Type.Elem)
-	args, possible := b.operands(p)
+	args, possible := b.accessOperands(p)
 	if !possible {
 		return b.Zero(t)
 	}
