@@ -7,6 +7,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/kernel"
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
@@ -16,6 +17,8 @@ type Device interface {
 	Name() string
 	// Describe says in one line what it runs on.
 	Describe() string
+	// Machine describes it to the builders of the matrix product and the FFT.
+	Machine() kernel.Machine
 	// Compile takes over a module that has been through the target-neutral passes.
 	Compile(m *ir.Module, options Options) (Executable, error)
 }

@@ -113,6 +113,9 @@ func (b *Builder) AddInt(x *Value, n int) *Value { return b.Add(x, b.IntOf(x.Typ
 // MulInt returns the integer x times a constant.
 func (b *Builder) MulInt(x *Value, n int) *Value { return b.Mul(x, b.IntOf(x.Type, int64(n))) }
 
+// CeilDiv returns x / y rounded up, for integers x >= 0 and y > 0.
+func (b *Builder) CeilDiv(x, y *Value) *Value { return b.Div(b.Add(x, b.AddInt(y, -1)), y) }
+
 // FMA returns x*y + z, rounded once.
 func (b *Builder) FMA(x, y, z *Value) *Value { return b.Pure(OpFMA, x.Type, 0, nil, x, y, z) }
 

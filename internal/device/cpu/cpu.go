@@ -15,6 +15,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/device/cpu/exec"
 	"github.com/blazar-lang/blazar/internal/device/cpu/vectorize"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/kernel"
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
@@ -72,6 +73,15 @@ func (d *Device) Name() string { return "cpu" }
 // Describe implements device.Device.
 func (d *Device) Describe() string {
 	return fmt.Sprintf("%s, %s, %d threads", processorName(), d.target().ISA.Machine().Name, d.pool.Workers())
+}
+
+// Machine implements device.Device. Few processors have smaller caches than the typical ones, and larger gain little.
+func (d *Device) Machine() kernel.Machine {
+	isa, m := d.target().ISA.Machine(), kernel.Typical
+	m.Lanes = max(m.Lanes, isa.VectorBytes/4) // a shorter loop would be taken for the channels of a pixel
+	m.Registers = isa.VectorRegisters() * isa.VectorBytes / (4 * m.Lanes)
+	m.Workers = d.pool.Workers()
+	return m
 }
 
 // passes returns the pipeline from target-neutral to machine-level IR.

@@ -30,6 +30,9 @@ func (Device) Name() string { return "reference" }
 // Describe says what the device runs on.
 func (Device) Describe() string { return "portable interpreter of the IR, on one thread" }
 
+// Machine returns kernel.Typical.
+func (Device) Machine() kernel.Machine { return kernel.Typical }
+
 // Compile flattens a module, optimised or not.
 func (Device) Compile(m *ir.Module, options device.Options) (device.Executable, error) {
 	procedures := map[*ir.Func]*procedure{}

@@ -1,0 +1,17 @@
+package kernel
+
+// Machine is what the builders of blocked algorithms need to know about a device. It steers their speed
+// alone: their code is correct on any device, whichever Machine it was built for.
+type Machine struct {
+	// Lanes is the length of a parallel loop that the device runs in one step: a power of two, at least 8.
+	Lanes int
+	// Registers is how many 32-bit values each of those lanes can hold without touching memory.
+	Registers int
+	// NearCache and FarCache are the bytes in the fastest and in the largest cache that a worker has to itself.
+	NearCache, FarCache int
+	// Workers is the number of threads that share a parallel loop.
+	Workers int
+}
+
+// Typical is a small processor with one thread. It also suits a device on which the choice does not matter.
+var Typical = Machine{Lanes: 8, Registers: 16, NearCache: 32 << 10, FarCache: 512 << 10, Workers: 1}

@@ -1,0 +1,150 @@
+// Package matmul builds the matrix product in target-neutral IR, for real and complex floats of either width.
+//
+// The method follows from what is known about the extents while the code is built; each is correct for any.
+// A tiny or shallow product is the plain formula, a product with few columns is a dot product for each row,
+// and one with few rows adds up multiples of the rows of the second factor. Any other is blocked for the
+// caches and the registers, after Goto and van de Geijn.
+//
+// The order of the additions depends on the extents alone, never on the number of threads.
+package matmul
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/kernel"
+)
+
+// Product is the product of two dense row-major matrices: A has M rows and K columns, and B has K rows and N columns.
+type Product struct {
+	Elem    array.Elem
+	A, B    *ir.Value
+	M, K, N *ir.Value
+}
+
+const (
+	// shallow is the longest sum that is written out.
+	shallow = 8
+	// thin is the most rows or columns that are too few to fill a tile of registers.
+	thin = 4
+	// tiny is the most multiplications that do not repay packing.
+	tiny = 16 * 16 * 16
+)
+
+// Emit computes the product and returns its new buffer.
+func (p Product) Emit(b *ir.Builder, machine kernel.Machine) *ir.Value {
+	e := emitter{Builder: b, Product: p, machine: machine, parts: p.Elem.Size() / p.Elem.Part().Size()}
+	e.a, e.b = e.flat(p.A, p.M, p.K), e.flat(p.B, p.K, p.N)
+	c := e.allocate(p.M, p.N)
+	most := func(extent *ir.Value) float64 { return float64(extent.Range.Max) }
+	switch {
+	case most(p.K) <= shallow || most(p.M)*most(p.K)*most(p.N) <= tiny:
+		e.direct(c)
+	case p.N.IsConst() && int(p.N.Int)*e.parts <= thin:
+		e.dots(c)
+	case p.M.IsConst() && p.M.Int <= thin:
+		e.inBlocks(c, e.combining())
+	default:
+		e.inBlocks(c, e.packing())
+	}
+	return c.Buffer()
+}
+
+type emitter struct {
+	*ir.Builder
+	Product
+	machine kernel.Machine
+	parts   int
+	a, b    kernel.Flat
+}
+
+func (e *emitter) flat(buffer, rows, columns *ir.Value) kernel.Flat {
+	return kernel.NewFlat(e.Builder, buffer, e.Mul(rows, columns), e.parts)
+}
+
+func (e *emitter) allocate(rows, columns *ir.Value) kernel.Flat {
+	extents := []*ir.Value{rows, columns, e.Int(2)}
+	return e.flat(e.Alloc(e.Elem.Part(), false, extents[:1+e.parts]...), rows, columns)
+}
+
+// offset returns where a row and column lie in a matrix of some width.
+func (e *emitter) offset(row, width, column *ir.Value) *ir.Value {
+	return e.Add(e.Mul(row, width), column)
+}
+
+// addTerm returns sum + A[i,p] * B[p,j].
+func (e *emitter) addTerm(sum kernel.Complex, i, p, j *ir.Value) kernel.Complex {
+	x, y := e.a.Load(e.Builder, e.offset(i, e.K, p)), e.b.Load(e.Builder, e.offset(p, e.N, j))
+	return sum.Plus(e.Builder, x.Times(e.Builder, y))
+}
+
+func (e *emitter) zeros(count int) []*ir.Value {
+	return slices.Repeat([]*ir.Value{e.Zero(ir.ValueOf(e.Elem.Part()))}, count)
+}
+
+// upTo counts from 0.
+func (e *emitter) upTo(n *ir.Value, schedule ir.Schedule) ir.Counter {
+	return ir.Counter{Lo: e.Int(0), Hi: n, Schedule: schedule}
+}
+
+// direct emits the definition, and leaves it to the optimiser to unroll it and to choose the lanes.
+func (e *emitter) direct(c kernel.Flat) {
+	e.Each(e.M, ir.Parallel, func(i *ir.Value) {
+		e.Each(e.N, ir.Parallel, func(j *ir.Value) {
+			sum := e.For(e.upTo(e.K, ir.Serial), e.zeros(e.parts), func(p *ir.Value, sum []*ir.Value) []*ir.Value {
+				return e.addTerm(kernel.ComplexOf(sum...), i, p, j).Parts()
+			})
+			c.Store(e.Builder, e.offset(i, e.N, j), kernel.ComplexOf(sum...))
+		})
+	})
+}
+
+// dots reads each row of A once, and sums its products with all the columns of B side by side.
+func (e *emitter) dots(c kernel.Flat) {
+	columns := int(e.N.Int)
+	column := func(sums []*ir.Value, j int) kernel.Complex { return kernel.ComplexOf(sums[j*e.parts:][:e.parts]...) }
+	e.Each(e.M, ir.Parallel, func(i *ir.Value) {
+		terms := e.upTo(e.K, ir.Parallel)
+		terms.Reductions = slices.Repeat([]ir.Op{ir.OpAdd}, columns*e.parts)
+		sums := e.For(terms, e.zeros(columns*e.parts), func(p *ir.Value, sums []*ir.Value) (next []*ir.Value) {
+			for j := range columns {
+				next = append(next, e.addTerm(column(sums, j), i, p, e.Int(j)).Parts()...)
+			}
+			return next
+		})
+		for j := range columns {
+			c.Store(e.Builder, e.offset(i, e.N, e.Int(j)), column(sums, j))
+		}
+	})
+}
+
+// combining adds a few rows of B at a time to each row of the result, which stays in the cache. B is read once, in place.
+func (e *emitter) combining() method {
+	const together = 4
+	width := e.machine.NearCache / (2 * thin * e.Elem.Size())
+	return method{rows: thin, columns: 2 * e.machine.Lanes, widest: width, emit: func(c kernel.Flat, k block) {
+		update := func(next func(i, j, offset *ir.Value) kernel.Complex) {
+			e.Each(e.M, ir.Serial, func(i *ir.Value) {
+				e.Each(k.columns.length, ir.Parallel, func(j *ir.Value) {
+					j = e.Add(k.columns.start, j)
+					offset := e.Add(k.origin, e.offset(i, e.N, j))
+					c.Store(e.Builder, offset, next(i, j, offset))
+				})
+			})
+		}
+		addRows := func(first *ir.Value, count int) {
+			update(func(i, j, offset *ir.Value) kernel.Complex {
+				sum := c.Load(e.Builder, offset)
+				for p := range count {
+					sum = e.addTerm(sum, i, e.AddInt(e.Add(k.terms.start, first), p), j)
+				}
+				return sum
+			})
+		}
+		update(func(_, _, _ *ir.Value) kernel.Complex { return kernel.ComplexOf(e.zeros(e.parts)...) })
+		groups := e.Div(k.terms.length, e.Int(together))
+		e.Each(groups, ir.Serial, func(group *ir.Value) { addRows(e.MulInt(group, together), together) })
+		e.Each(e.Rem(k.terms.length, e.Int(together)), ir.Serial, func(p *ir.Value) { addRows(e.Add(e.MulInt(groups, together), p), 1) })
+	}}
+}
