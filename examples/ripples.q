@@ -1,5 +1,5 @@
 % A form with sliders: waves spread from a ring of sources, and interfere.
-% Without a screen, the form is drawn once with its initial values and saved as a picture.
+% Without a screen, the display is drawn once, with the initial values, and saved as a picture.
 %
 %     blazar run examples/ripples.q
 
