@@ -33,6 +33,10 @@ type Options struct {
 	Device *Device
 	// Compile says which parts of the program are compiled.
 	Compile Compile
+	// DisabledPasses names optimisations to leave out. See PassNames.
+	DisabledPasses []string
+	// Timings, if set, receives the compiler's figures when Run ends, also with an error.
+	Timings *Timings
 
 	Stdout, Stderr io.Writer
 
@@ -100,11 +104,21 @@ func load(path string, strict bool) (*Program, error) {
 // Run executes the program's top level and then its main, whose arguments are made from the words in
 // args. If ctx ends first, the error wraps the context's.
 func (p *Program) Run(ctx context.Context, args []string, options Options) error {
-	var accelerator interp.Accelerator
-	if policy, compiles := policies[options.Compile]; compiles {
-		accelerator = region.New(compiler.New(options.device(), compiler.Options{}), policy)
+	policy, compiles := policies[options.Compile]
+	if !compiles {
+		return p.run(ctx, args, options, nil)
 	}
-	return p.run(ctx, args, options, accelerator)
+	c, err := options.compiler(compiler.Options{})
+	if err != nil {
+		return err
+	}
+	accelerator := region.New(c, policy)
+	err = p.run(ctx, args, options, accelerator)
+	if c.Flush(); options.Timings != nil {
+		*options.Timings = c.Timings()
+		options.Timings.Hits += accelerator.Reentries()
+	}
+	return err
 }
 
 func (p *Program) run(ctx context.Context, args []string, options Options, accelerator interp.Accelerator) error {

@@ -11,7 +11,10 @@ import (
 )
 
 // Device is something that runs compiled code. Runs may share one, also concurrently.
-type Device struct{ device device.Device }
+type Device struct {
+	device device.Device
+	cache  *Cache
+}
 
 // Name returns what OpenDevice calls the device.
 func (d *Device) Name() string { return d.device.Name() }
@@ -25,6 +28,8 @@ type DeviceOptions struct {
 	Threads int
 	// ISA names an instruction set, such as avx2 or neon.
 	ISA string
+	// Cache, if set, keeps the device's compiled code and the verdict of its self-test between runs.
+	Cache *Cache
 }
 
 // DeviceNames lists what OpenDevice knows. Not every machine or build has them all.
@@ -35,26 +40,23 @@ func DeviceNames() []string { return []string{"auto", "cpu", "gpu", "cuda", "ope
 func OpenDevice(name string, options DeviceOptions) (*Device, error) {
 	switch {
 	case name == "auto", name == "cpu":
-		native, err := cpu.New(cpu.Options{Threads: options.Threads, ISA: options.ISA})
+		own := cpu.Options{Threads: options.Threads, ISA: options.ISA}
+		if options.Cache != nil {
+			own.SelfTest = options.Cache.selfTest
+		}
+		native, err := cpu.New(own)
 		if err == nil {
-			return &Device{native}, nil
+			return &Device{native, options.Cache}, nil
 		}
 		if name == "cpu" || options.ISA != "" {
 			return nil, fmt.Errorf("the cpu device is not available: %w", err)
 		}
-		return &Device{reference.New()}, nil
+		return &Device{device: reference.New()}, nil
 	case name == "reference":
-		return &Device{reference.New()}, nil
+		return &Device{device: reference.New()}, nil
 	case slices.Contains(DeviceNames(), name):
 		return nil, fmt.Errorf("the %s device is not available: this build of Blazar has no GPU support", name)
 	default:
 		return nil, fmt.Errorf("unknown device %q: choose from %s", name, strings.Join(DeviceNames(), ", "))
 	}
-}
-
-func (o Options) device() device.Device {
-	if o.Device == nil {
-		o.Device, _ = OpenDevice("auto", DeviceOptions{}) // which always finds one
-	}
-	return o.Device.device
 }

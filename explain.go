@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/blazar-lang/blazar/internal/compiler"
+	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/quasar/region"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -45,18 +46,21 @@ func lineOf(span source.Span) Line {
 // Explain runs the program without its output and figures, and compiles every loop and kernel that it reaches,
 // however small. If the program fails, the explanation covers the run up to there.
 func (p *Program) Explain(ctx context.Context, args []string, options Options) (*Explanation, error) {
-	optimised := map[*compiler.Computation]string{}
-	observe := func(c *compiler.Computation, text string) { optimised[c] = text }
-	accelerator := region.New(compiler.New(options.device(), compiler.Options{Observe: observe}), region.EveryLoop)
+	optimised := map[device.Executable]string{}
+	observed, err := options.compiler(compiler.Options{Observe: func(e device.Executable, text string) { optimised[e] = text }})
+	if err != nil {
+		return &Explanation{}, err
+	}
+	accelerator := region.New(observed, region.EveryLoop)
 	options.Stdout, options.discardFigures = io.Discard, true
-	err := p.run(ctx, args, options, accelerator)
+	err = p.run(ctx, args, options, accelerator)
 
 	explanation := &Explanation{}
 	for _, r := range accelerator.Remarks() {
 		explanation.Remarks = append(explanation.Remarks, Remark{lineOf(r.Span), r.Text})
 	}
 	for _, c := range accelerator.Compiled() {
-		explanation.Listings = append(explanation.Listings, Listing{lineOf(c.Span), optimised[c.Computation], c.Executable.Assembly()})
+		explanation.Listings = append(explanation.Listings, Listing{lineOf(c.Span), optimised[c.Executable], c.Executable.Assembly()})
 	}
 	return explanation, err
 }

@@ -62,7 +62,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("blazar {{.Version}}\n")
-	root.AddCommand(runCommand(), checkCommand(), explainCommand(), devicesCommand(), versionCommand())
+	root.AddCommand(runCommand(), checkCommand(), explainCommand(), devicesCommand(), cacheCommand(), versionCommand())
 	return root
 }
 

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/blazar-lang/blazar"
+)
 
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -21,12 +25,17 @@ bad usage and 130 after Ctrl-C.
 	}
 	given := addSettings(command)
 	figures := command.Flags().String("figures", "", "save figures as PNG files in `DIR` (default: a new folder, whose name is printed)")
+	showTimings := command.Flags().Bool("timings", false, "at the end, print the compiler's times, hits and misses to standard error")
 	command.RunE = action(func(command *cobra.Command, args []string) error {
+		timings := &blazar.Timings{}
+		if *showTimings {
+			defer command.PrintErrln("timings:", timings)
+		}
 		program, options, err := given.load(command, args[0])
 		if err != nil {
 			return err
 		}
-		options.Figures = *figures
+		options.Figures, options.Timings = *figures, timings
 		return program.Run(command.Context(), args[1:], options)
 	})
 	return command

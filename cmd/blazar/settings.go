@@ -12,9 +12,9 @@ import (
 // environmentHelp ends the help of the commands that compile.
 const environmentHelp = `
 Environment:
-  BLAZAR_COMPILE   auto compiles what repays it (the default); always compiles all
-                   that it can at first entry; never interprets everything
-  BLAZAR_ISA       the instruction set of the cpu device: avx2 or neon`
+  BLAZAR_COMPILE     auto compiles what repays it (the default); always compiles all
+                     that it can at first entry; never interprets everything
+  BLAZAR_ISA         the instruction set of the cpu device: avx2, avx512 or neon` + cacheEnvironmentHelp
 
 var compileRules = map[string]blazar.Compile{
 	"": blazar.CompileAuto, "auto": blazar.CompileAuto, "always": blazar.CompileAlways, "never": blazar.CompileNever,
@@ -24,6 +24,7 @@ var compileRules = map[string]blazar.Compile{
 type settings struct {
 	precision, device *choice
 	threads           int
+	disabledPasses    []string
 }
 
 // addSettings gives a command the flags. Those after the program's file are left to the program.
@@ -34,7 +35,8 @@ func addSettings(command *cobra.Command) *settings {
 	flags.Var(s.precision, "precision", "the width of scalar: 32 or 64 bits")
 	flags.Var(s.device, "device", "what runs compiled code; see blazar devices")
 	flags.IntVar(&s.threads, "threads", 0, "run a loop on at most `N` threads (default: one for each core)")
-	command.Args = cobra.MatchAll(needsFile, s.check)
+	flags.StringSliceVar(&s.disabledPasses, "disable-pass", nil, "leave out the optimisations `NAME,...`; a wrong name lists them")
+	command.Args = cobra.MatchAll(needsFile, s.check, checkCacheSize)
 	return s
 }
 
@@ -47,18 +49,19 @@ func (s *settings) check(command *cobra.Command, _ []string) error {
 	if _, known := compileRules[rule]; !known {
 		return fmt.Errorf("BLAZAR_COMPILE is %q: choose one of auto, always, never", rule)
 	}
-	return nil
+	return blazar.CheckPasses(s.disabledPasses)
 }
 
 func deviceOptions(threads int) blazar.DeviceOptions {
-	return blazar.DeviceOptions{Threads: threads, ISA: os.Getenv("BLAZAR_ISA")}
+	cache, _ := openCache() // a run does as well without
+	return blazar.DeviceOptions{Threads: threads, ISA: os.Getenv("BLAZAR_ISA"), Cache: cache}
 }
 
 // load reads a program, shows its warnings and opens the device for it.
 func (s *settings) load(command *cobra.Command, path string) (*blazar.Program, blazar.Options, error) {
 	options := blazar.Options{
 		Double: s.precision.value == "double", Compile: compileRules[os.Getenv("BLAZAR_COMPILE")],
-		Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
+		DisabledPasses: s.disabledPasses, Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
 	}
 	program, err := blazar.Load(path)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/kernel"
 	"github.com/blazar-lang/blazar/internal/source"
+	"github.com/blazar-lang/blazar/internal/stage"
 )
 
 // Device turns IR into something that runs.
@@ -23,12 +24,26 @@ type Device interface {
 	Compile(m *ir.Module, options Options) (Executable, error)
 }
 
-// Options are what a device's code depends on besides the module.
+// Persistent is a Device whose executables can outlive the process.
+type Persistent interface {
+	Device
+	// Identity is equal for two devices, in the same build of this program, only if they generate the same code.
+	Identity() string
+	// Save returns the bytes of what Compile returned. The places are those of the module before any pass.
+	Save(e Executable, places *source.Places) ([]byte, error)
+	// Load is the inverse of Save, given the places of a module with the same digest. The executable has no
+	// remarks and no assembly.
+	Load(data []byte, places *source.Places) (Executable, error)
+}
+
+// Options say how to compile a module.
 type Options struct {
 	// Disabled names the optional passes to leave out.
 	Disabled []string
-	// Verify checks the IR after every pass.
+	// Verify checks the IR after every pass, and not only after the last.
 	Verify bool
+	// Clock, if set, times the stages of one compilation.
+	Clock *stage.Clock
 }
 
 // Executable is a compiled module. It may run from several goroutines at once.
@@ -66,17 +81,26 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Message }
 
-// CheckFailure returns the failure of an OpCheck, given the values of its numbers.
-func CheckFailure(check *ir.Value, numbers []ir.Bits) *Failure {
+// Check is what an OpCheck says when it fails: pieces of text around numbers of these types.
+type Check struct {
+	Site   *source.Site
+	Pieces []string
+	Types  []ir.Type
+}
+
+// CheckOf describes an OpCheck.
+func CheckOf(v *ir.Value) Check { return Check{v.Site, v.Aux.([]string), ir.TypesOf(v.Args[1:])} }
+
+// Failure returns the failure of the check, given the values of its numbers.
+func (c Check) Failure(numbers []ir.Bits) *Failure {
 	var text strings.Builder
-	for i, piece := range check.Aux.([]string) {
+	for i, piece := range c.Pieces {
 		text.WriteString(piece)
 		if i < len(numbers) {
-			t := check.Args[1+i].Type
-			text.WriteString(numbers[i].Canonical(t).Format(t))
+			text.WriteString(numbers[i].Canonical(c.Types[i]).Format(c.Types[i]))
 		}
 	}
-	return &Failure{Site: check.Site, Message: text.String()}
+	return &Failure{Site: c.Site, Message: text.String()}
 }
 
 // TooDeep returns the failure of a function that has no stack left to run on.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/source"
+	"github.com/blazar-lang/blazar/internal/stage"
 )
 
 // Pass transforms one function.
@@ -18,6 +19,8 @@ type Pass struct {
 	Run  func(c *Context, f *ir.Func)
 	// Required passes establish a form that later ones rely on.
 	Required bool
+	// Parts name things that the pass does only if Context.Enabled says so.
+	Parts []string
 }
 
 // Neutral is the pipeline that runs before any device sees a module.
@@ -45,14 +48,32 @@ var Neutral = []Pass{
 type Options struct {
 	Disabled []string
 	Verify   bool
+	Clock    *stage.Clock
+}
+
+// Switches returns, in order, the names that Options.Disabled may hold for a pipeline.
+func Switches(passes []Pass) []string {
+	var names []string
+	for _, pass := range passes {
+		if !pass.Required {
+			names = append(names, pass.Name)
+		}
+		names = append(names, pass.Parts...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Context is what a pass sees beyond its function.
 type Context struct {
 	Module *ir.Module
 
-	remarks []ir.Remark
+	disabled []string
+	remarks  []ir.Remark
 }
+
+// Enabled reports whether an optional pass, or a part of one, is to run.
+func (c *Context) Enabled(name string) bool { return !slices.Contains(c.disabled, name) }
 
 // Remark records a decision for `blazar explain`.
 func (c *Context) Remark(site *source.Site, format string, args ...any) {
@@ -64,22 +85,30 @@ func (c *Context) IsCalled(f *ir.Func) bool {
 	return f != c.Module.Funcs[0] || slices.ContainsFunc(c.Module.Funcs, func(g *ir.Func) bool { return slices.Contains(callees(g), f) })
 }
 
-// Run applies each pass to every function, including those that the pass adds, and returns the remarks.
+// Run applies each pass to every function, including those that the pass adds, checks the result and returns
+// the remarks. A pass that panics gives an error.
 func Run(m *ir.Module, passes []Pass, options Options) ([]ir.Remark, error) {
-	c := &Context{Module: m}
+	defer options.Clock.Enter(options.Clock.Enter(stage.Optimise))
+	c := &Context{Module: m, disabled: options.Disabled}
 	if err := options.verify(m); err != nil {
 		return nil, fmt.Errorf("before the passes: %w", err)
 	}
 	for _, pass := range passes {
-		if !pass.Required && slices.Contains(options.Disabled, pass.Name) {
+		if !pass.Required && !c.Enabled(pass.Name) {
 			continue
 		}
 		for i := 0; i < len(m.Funcs); i++ {
-			pass.Run(c, m.Funcs[i])
+			f := m.Funcs[i]
+			if err := stage.Protect(func() error { pass.Run(c, f); return nil }); err != nil {
+				return nil, fmt.Errorf("in the pass %s, function %s: %w", pass.Name, f.Name, err)
+			}
 		}
 		if err := options.verify(m); err != nil {
 			return nil, fmt.Errorf("after the pass %s: %w", pass.Name, err)
 		}
+	}
+	if err := options.check(m); err != nil {
+		return nil, fmt.Errorf("after the passes: %w", err)
 	}
 	return c.remarks, nil
 }
@@ -88,5 +117,10 @@ func (o Options) verify(m *ir.Module) error {
 	if !o.Verify {
 		return nil
 	}
-	return ir.Check(m)
+	return o.check(m)
+}
+
+func (o Options) check(m *ir.Module) error {
+	defer o.Clock.Enter(o.Clock.Enter(stage.Check))
+	return stage.Protect(func() error { return ir.Check(m) })
 }

@@ -89,8 +89,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 	o := &outliner{exits: exits, launchWork: d.launchWork}
 	return []opt.Pass{
 		{Name: "barriers", Run: opt.SplitBarriers, Required: true},
-		{Name: "tile", Run: func(*opt.Context, *ir.Func) { o.queues = true }},
-		{Name: "outline", Run: o.outline},
+		{Name: "outline", Run: o.outline, Parts: []string{partTile}},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},
 		{Name: "choose", Run: d.target().Choose, Required: true},
@@ -109,6 +108,12 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 	}
 }
 
+// Switches returns the names of the device's optional passes.
+func Switches() []string {
+	unusable := Device{target: func() vectorize.Target { return vectorize.Target{} }}
+	return opt.Switches(unusable.passes(nil))
+}
+
 // Compile implements device.Device.
 func (d *Device) Compile(m *ir.Module, options device.Options) (device.Executable, error) {
 	e := &executable{device: d, module: m}
@@ -116,27 +121,32 @@ func (d *Device) Compile(m *ir.Module, options device.Options) (device.Executabl
 	if e.remarks, err = opt.Run(m, d.passes(&e.exits), opt.Options(options)); err != nil {
 		return nil, err
 	}
-	code, err := codegen.Compile(d.target().ISA, m)
+	e.results = m.Funcs[0].Results
+	e.code, err = codegen.Compile(d.target().ISA, m)
 	if err != nil {
 		return nil, err
 	}
-	if e.program, err = exec.Load(code); err != nil {
+	if e.program, err = exec.Load(e.code); err != nil {
 		return nil, err
 	}
 	return e, nil
 }
 
 type executable struct {
+	image
 	device  *Device
-	module  *ir.Module
 	program *exec.Program
-	exits   exitTable
+	// What follows is not saved.
+	module  *ir.Module
 	remarks []ir.Remark
 }
 
 func (e *executable) Remarks() []ir.Remark { return e.remarks }
 
 func (e *executable) Assembly() string {
+	if e.module == nil {
+		return ""
+	}
 	listing, err := codegen.Listing(e.device.target().ISA, e.module)
 	if err != nil {
 		return err.Error()

@@ -8,6 +8,7 @@ import (
 )
 
 // exit is something that native code leaves to Go. It finds its arguments in slots and puts its results there.
+// Each type of exit is plain data, and is listed in exitKinds.
 type exit interface {
 	serve(w *worker, slots []uint64) error
 }
@@ -30,14 +31,14 @@ func (n roots) collect(w *worker, slots []uint64) []uint64 {
 	return slots[n+1:]
 }
 
-type failExit struct{ check *ir.Value }
+type failExit struct{ check device.Check }
 
 func (e failExit) serve(_ *worker, slots []uint64) error {
-	numbers := make([]ir.Bits, len(e.check.Args)-1)
+	numbers := make([]ir.Bits, len(e.check.Types))
 	for i := range numbers {
 		numbers[i] = ir.Bits(slots[i])
 	}
-	return device.CheckFailure(e.check, numbers)
+	return e.check.Failure(numbers)
 }
 
 // markExit starts an activation that makes arrays, and releaseExit ends it.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
 )
@@ -87,7 +88,7 @@ func (l *lowering) lowerToExit(v *ir.Value) bool {
 	switch v.Op {
 	case ir.OpCheck:
 		l.IfRare(l.Not(l.Map(v.Args[0])), func() []*ir.Value {
-			l.exit(failExit{v}, nil, l.MapAll(v.Args[1:])...)
+			l.exit(failExit{device.CheckOf(v)}, nil, l.MapAll(v.Args[1:])...)
 			l.Unreachable()
 			return nil
 		}, nil)

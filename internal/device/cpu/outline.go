@@ -21,14 +21,15 @@ const (
 // fewTrips is too few iterations to share among threads if a loop inside has more.
 const fewTrips = 8
 
+// partTile is the part of outlining that lets the entry function's launches wait, so that consecutive ones run tile by tile.
+const partTile = "tile"
+
 // outliner turns each outermost parallel loop into a kernel: a function of a range of iterations and of
 // what the loop captures, which returns its partial reductions.
 type outliner struct {
 	exits      *exitTable
 	launchWork float64
 	kernels    []*ir.Func
-	// queues says that the entry function lets launches wait, so that consecutive ones run tile by tile.
-	queues bool
 }
 
 func (o *outliner) outline(c *opt.Context, f *ir.Func) {
@@ -41,7 +42,7 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 	}
 	host := hostFunc{Func: *f, aliases: opt.NewAliases(f), dependences: opt.NewDependences(f), uses: opt.UseCounts(f), isCalled: c.IsCalled(f)}
 	var queue *queuePlan
-	if o.queues && !host.isCalled && !c.Module.ExactFailures {
+	if c.Enabled(partTile) && !host.isCalled && !c.Module.ExactFailures {
 		queue = planQueue(f, loops, o.exits)
 	}
 	launches := map[*ir.Value]*launchSite{}

@@ -56,14 +56,11 @@ func TestAgreesWithReferenceOnThreads(t *testing.T) {
 
 func TestAgreesWithReferenceWithoutEachPass(t *testing.T) {
 	d := eager(t, 2)
-	var optional []string
-	for _, pass := range slices.Concat(opt.Neutral, d.passes(&exitTable{})) {
-		if !pass.Required && !slices.Contains(optional, pass.Name) {
-			optional = append(optional, pass.Name)
-			t.Run(pass.Name, func(t *testing.T) {
-				irtest.Compare(t, seeds(15), irtest.Options{}, pipeline(d, pass.Name))
-			})
-		}
+	optional := opt.Switches(slices.Concat(opt.Neutral, d.passes(nil)))
+	for _, name := range optional {
+		t.Run(name, func(t *testing.T) {
+			irtest.Compare(t, seeds(15), irtest.Options{}, pipeline(d, name))
+		})
 	}
 	t.Run("all", func(t *testing.T) {
 		irtest.Compare(t, seeds(50), irtest.Options{}, pipeline(d, optional...))

@@ -40,17 +40,16 @@ func (e *executable) Run(ctx context.Context, call *device.Call) ([]device.Value
 		return nil, err
 	}
 	defer w.finish()
-	entry := e.module.Funcs[0]
-	slots := make([]uint64, max(len(call.Args), len(entry.Results)))
+	slots := make([]uint64, max(len(call.Args), len(e.results)))
 	for i, arg := range call.Args {
 		slots[i] = slotOf(arg)
 	}
-	err := w.invoke(0, slots[:len(call.Args)], slots[:len(entry.Results)])
+	err := w.invoke(0, slots[:len(call.Args)], slots[:len(e.results)])
 	// A launch that is still waiting comes before whatever stopped the host code.
 	if err = cmp.Or(w.drain(), err); err != nil {
 		return nil, err
 	}
-	return w.export(entry.Results, slots), nil
+	return w.export(e.results, slots), nil
 }
 
 func (w *worker) start() (err error) {

@@ -151,5 +151,5 @@ func failure(check *instruction, registers []device.Value) error {
 	for k, number := range check.operands {
 		numbers[k] = registers[number].Bits
 	}
-	return device.CheckFailure(check.value, numbers)
+	return device.CheckOf(check.value).Failure(numbers)
 }

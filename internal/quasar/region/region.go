@@ -46,12 +46,17 @@ type Accelerator struct {
 	compiled []Compiled
 	spare    []*entry
 	operands []value.Value
+
+	reentries int
 }
 
 // New returns an accelerator for one run.
 func New(c *compiler.Compiler, policy Policy) *Accelerator {
 	return &Accelerator{compiler: c, policy: policy}
 }
+
+// Reentries counts the times that a site had a translation that applied, and so made no request.
+func (a *Accelerator) Reentries() int { return a.reentries }
 
 // MinElements implements interp.Accelerator.
 func (a *Accelerator) MinElements() int {
@@ -141,7 +146,9 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 		return result, false, nil
 	}
 	v := s.find(e, r)
-	if v == nil {
+	if v != nil {
+		a.reentries++
+	} else {
 		if !a.isDue(o, s, r, rounds) {
 			return result, false, nil
 		}

@@ -29,7 +29,7 @@ func onEachDevice(t *testing.T, test func(*testing.T, device.Device)) {
 func exactCompiler(target device.Device, count *int) *compiler.Compiler {
 	return compiler.New(target, compiler.Options{
 		Options: device.Options{Verify: true, Disabled: []string{"fma"}},
-		Observe: func(*compiler.Computation, string) { *count++ },
+		Observe: func(device.Executable, string) { *count++ },
 	})
 }
 

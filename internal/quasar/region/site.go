@@ -1,8 +1,6 @@
 package region
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/compiler"
@@ -97,22 +95,22 @@ func (s *site) noteChanges(e *entry, r *lower.Region) {
 func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region) (*variant, error) {
 	s.noteChanges(e, r)
 	region := *r
-	program, err := lower.Translate(&region, lower.Options{
+	options := lower.Options{
 		Scalar: o.Thread.Scalar(), Thread: o.Thread, Analyses: &a.analyses,
 		Loose: func(path string) bool { return s.misses[path] >= missesToLoosen },
-	})
+	}
+	// The request has no key, since only the translation finds out what it depends on.
+	computation, err := a.compiler.Compile(compiler.Request{Build: func() (*ir.Module, any, error) {
+		program, err := lower.Translate(&region, options)
+		if err != nil {
+			return nil, nil, err
+		}
+		return program.Module, program.Calling, nil
+	}})
 	if err != nil {
 		return nil, err
 	}
-	// The text of the module covers all that the translation depended on, and the node the sites in it.
-	computation, err := a.compiler.Compile(compiler.Request{
-		Key:   fmt.Sprintf("%p %x", r.Node, sha256.Sum256([]byte(program.Module.Annotated()))),
-		Build: func() (*ir.Module, any, error) { return program.Module, nil, nil },
-	})
-	if err != nil {
-		return nil, err
-	}
-	v := &variant{shapeOf(r), program.Calling, computation}
+	v := &variant{shapeOf(r), computation.Calling.(lower.Calling), computation}
 	if !e.bind(&v.Calling, r, nil) {
 		return nil, &lower.Refusal{Site: s.place, Reason: "one cell array is used as two different types"}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/source"
+	"github.com/blazar-lang/blazar/internal/stage"
 )
 
 // maxFrameBytes keeps offsets in a frame far from overflowing. No stack is that large.
@@ -51,9 +52,12 @@ func (m *module) compile(program *ir.Module) (*exec.Code, error) {
 	}
 	entries := make([]Label, len(program.Funcs))
 	for i, f := range program.Funcs {
-		var err error
-		if entries[i], err = m.compileFunc(i, f); err != nil {
-			return nil, err
+		err := stage.Protect(func() (err error) {
+			entries[i], err = m.compileFunc(i, f)
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("in code generation, function %s: %w", f.Name, err)
 		}
 	}
 	m.abandon(a.interrupted, "interrupted", exec.StatusInterrupted)
