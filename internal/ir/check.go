@@ -154,8 +154,8 @@ func (c *checker) head(v *Value, b *Block) error {
 	if err := checkTypes(v); err != nil {
 		return err
 	}
-	if b.Owner != nil && b.Owner.Op == OpAtomic && !v.Op.IsPure() && v.Op != OpYield {
-		return errors.New("the block of an atomic holds only pure operations")
+	if b.Owner != nil && b.Owner.Op == OpAtomic && v.Op >= OpVar && v.Op <= OpService {
+		return errors.New("the block of an atomic only computes")
 	}
 	return c.flow(v)
 }

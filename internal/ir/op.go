@@ -65,7 +65,7 @@ const (
 	OpAlloc   // extents: a new buffer, or the allocator's failure; Int: 1 if it must be zeroed
 	OpLoad    // view, predicate, indices: 0 if the predicate is false
 	OpStore   // view, predicate, indices, value: a narrow element takes the low bits
-	OpAtomic  // view, predicate, indices; a block of pure operations from the old value to the new; Int: a Sharing; result: the new, or 0
+	OpAtomic  // view, predicate, indices; a block that computes the new value from the old; Int: a Sharing; result: the new, or 0
 	OpHandle  // buffer: its Storage.Address as an i64; the buffer then outlives the call
 	OpResolve // i64: the buffer of a handle, which may alias any other
 	OpCheck   // condition, numbers: fails unless it holds; Aux: the []string pieces of text around the numbers

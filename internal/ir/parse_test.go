@@ -106,7 +106,7 @@ var refused = []struct{ body, want string }{
 	{"scope ^s {\n}\nbreak ^s", "not inside the scope"},
 	{"scope ^s {\nbreak ^s 1\n}", "the values are (i32), but must be ()"},
 	{"scope ^s {\nfor parallel %i = 0 until %n {\nbreak ^s\n}\n}", "4:1: error: it leaves a parallel loop"},
-	{"%v = view %b, %n\n%r:f32 = atomic %v[0] (%old) {\n%y = load %v[0]\nyield %y\n}", "only pure operations"},
+	{"%v = view %b, %n\n%r:f32 = atomic %v[0] (%old) {\n%y = load %v[0]\nyield %y\n}", "only computes"},
 	{"call @g", "the callee is not in the module"},
 	{"call @f %n", "the arguments are (i32), but must be (i32, f32, buffer<float32>)"},
 	{"for parallel %i = 0 until %n {\ncall @g\n}\n}\nfunc @g() {\nservice #1", "3:1: error: a service cannot run inside a parallel loop"},
