@@ -49,7 +49,7 @@ func formatExplanation(explanation *blazar.Explanation, showIR, showAssembly boo
 	}
 	for _, remark := range explanation.Remarks {
 		heading("", remark.Line)
-		fmt.Fprintf(&text, "    %s\n", remark.Text)
+		fmt.Fprintf(&text, "    %s\n", strings.ReplaceAll(remark.Text, "\n", "\n    "))
 	}
 	for _, listing := range explanation.Listings {
 		if showIR {

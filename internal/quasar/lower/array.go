@@ -7,6 +7,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 const (
@@ -24,6 +25,7 @@ type lazy struct {
 	reads  []*ir.Value // the buffers that the elements come from
 	stores int         // how many stores came before it
 	block  *ir.Block
+	site   *source.Site
 	loops  int
 	uses   int
 	origin *decision
@@ -56,7 +58,7 @@ func (l *lowerer) compute(h arrayHeader, r recipe) tensor {
 		}
 		return l.newSmall(h, items, false)
 	}
-	t := &lazy{arrayHeader: h, recipe: r, stores: len(l.stores), block: l.b.Block(), loops: l.loops, origin: l.nextDecision()}
+	t := &lazy{arrayHeader: h, recipe: r, stores: len(l.stores), block: l.b.Block(), site: l.b.Site, loops: l.loops, origin: l.nextDecision()}
 	for _, operand := range r.operands {
 		switch operand := operand.(type) {
 		case *dense:
@@ -212,6 +214,10 @@ func (l *lowerer) inMemory(t tensor) *dense {
 
 // materialise returns a new array in memory with the elements of another.
 func (l *lowerer) materialise(t tensor) *dense {
+	if z, ok := t.(*lazy); ok {
+		defer func(site *source.Site) { l.b.Site = site }(l.b.Site)
+		l.b.Site = z.site
+	}
 	h := *t.header()
 	h.steps = nil
 	a := l.allocate(h, false)

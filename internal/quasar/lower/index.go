@@ -340,7 +340,7 @@ func (l *lowerer) scatter(target tensor, s *selection, operand symbol) tensor {
 	if !unrolled {
 		l.eachSelected(s, from.flat, func(p *position, outer *ir.Block) {
 			n, place := from.element(p), l.placeOf(a, s, p)
-			if l.readsElsewhere(place, outer) {
+			if l.readsElsewhere(place, outer, s.mayRepeat()) {
 				l.revise(&viaCopy.inMemory)
 			}
 			l.storeElement(a.elem, place, n, s.overflow)
@@ -387,12 +387,13 @@ func (l *lowerer) placeOf(a *dense, s *selection, p *position) ir.Place {
 }
 
 // readsElsewhere reports whether the current round of some loops has loaded an element that another may store.
-func (l *lowerer) readsElsewhere(stored ir.Place, outer *ir.Block) bool {
+// Repeats says that two rounds may store the same one.
+func (l *lowerer) readsElsewhere(stored ir.Place, outer *ir.Block, repeats bool) bool {
 	return slices.ContainsFunc(l.b.Block().Values, func(v *ir.Value) bool {
 		if v.Op != ir.OpLoad || !l.mayAlias(v.Buffer(), stored.View.Args[0]) {
 			return false
 		}
-		if !slices.Equal(v.View().Extents(), stored.View.Extents()) {
+		if repeats || !slices.Equal(v.View().Extents(), stored.View.Extents()) {
 			return true
 		}
 		elsewhere := false

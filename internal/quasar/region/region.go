@@ -154,6 +154,7 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 		}
 		v, err = a.compile(o, s, e, r)
 		if refusal, refused := errors.AsType[*lower.Refusal](err); refused {
+			s.kind = r.Kind
 			s.refused(o.Site, refusal)
 			return result, false, nil
 		} else if err != nil {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/lower"
+	"github.com/blazar-lang/blazar/internal/quasar/stdlib"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -29,57 +31,87 @@ func (a *Accelerator) Compiled() []Compiled { return a.compiled }
 
 // Remarks merges, line by line, what was decided about each region of a run under the policy EveryLoop.
 func (a *Accelerator) Remarks() []Remark {
-	var all []Remark
-	for _, s := range a.sites {
-		all = append(all, s.placedRemarks()...)
-	}
-	type line struct {
-		file   *source.File
-		number int
-	}
-	var remarks []Remark
-	lines, texts := map[line]int{}, [][]string{}
-	for _, r := range all {
-		span := r.Span
-		number, _ := span.Position()
-		i, seen := lines[line{span.File, number}]
-		if !seen {
-			i = len(remarks)
-			lines[line{span.File, number}], remarks, texts = i, append(remarks, Remark{Span: span}), append(texts, nil)
-		}
-		if !slices.Contains(texts[i], r.Text) {
-			texts[i] = append(texts[i], r.Text)
-		}
-	}
-	for i := range remarks {
-		remarks[i].Text = strings.Join(texts[i], "; ")
-	}
-	slices.SortFunc(remarks, func(x, y Remark) int {
-		return cmp.Or(cmp.Compare(x.Span.File.Name, y.Span.File.Name), cmp.Compare(x.Span.Start, y.Span.Start))
-	})
-	return remarks
-}
-
-// placedRemarks returns the remarks of a site, each at the user's line that it concerns.
-func (s *site) placedRemarks() []Remark {
-	remarks := s.remarks
-	if _, isFunction := s.node.(*syntax.Function); s.refusal != nil && len(s.variants) == 0 && !isFunction {
-		remarks = []ir.Remark{s.refusalRemark()}
-	}
-	var placed []Remark
-	for _, r := range remarks {
+	lines := map[line]*lineRemarks{}
+	var ordered []*lineRemarks
+	add := func(s *site, r ir.Remark, onlyAlone bool) {
 		span, within := usersPlace(r.Site)
 		spans := []source.Span{span}
 		if span.File == nil {
 			spans = s.callers
 		}
 		for _, span := range spans {
-			if span.File != nil {
-				placed = append(placed, Remark{span, within + r.Text})
+			if span.File == nil {
+				continue
 			}
+			number, _ := span.Position()
+			if key := (line{span.File, number}); lines[key] == nil {
+				lines[key] = &lineRemarks{span: span}
+				ordered = append(ordered, lines[key])
+			} else if onlyAlone {
+				continue
+			}
+			lines[line{span.File, number}].add(within, r.Text)
 		}
 	}
-	return placed
+	for _, s := range a.sites {
+		for _, r := range s.remarks {
+			add(s, r, false)
+		}
+	}
+	for _, s := range a.sites {
+		if s.refusal != nil && len(s.variants) == 0 && s.kind != lower.CallRegion && !isPlainCall(s.node, s.kind) {
+			add(s, s.refusalRemark(), s.kind == lower.ExprRegion) // whose operands may have been compiled
+		}
+	}
+	slices.SortStableFunc(ordered, func(x, y *lineRemarks) int {
+		return cmp.Or(cmp.Compare(x.span.File.Name, y.span.File.Name), cmp.Compare(x.span.Start, y.span.Start))
+	})
+	remarks := make([]Remark, len(ordered))
+	for i, l := range ordered {
+		remarks[i] = Remark{l.span, l.String()}
+	}
+	return remarks
+}
+
+// isPlainCall reports whether a region only assigns the result of a call, and so is no array statement.
+func isPlainCall(node syntax.Node, kind lower.RegionKind) bool {
+	assign, ok := node.(*syntax.Assign)
+	if !ok || kind != lower.ExprRegion {
+		return false
+	}
+	_, isCall := assign.Value.(*syntax.Call)
+	return isCall
+}
+
+type line struct {
+	file   *source.File
+	number int
+}
+
+// lineRemarks holds the different remarks on one line, grouped by the library function that they are about.
+type lineRemarks struct {
+	span   source.Span
+	within []string
+	texts  [][]string
+}
+
+func (l *lineRemarks) add(within, text string) {
+	i := slices.Index(l.within, within)
+	if i < 0 {
+		i, l.within, l.texts = len(l.within), append(l.within, within), append(l.texts, nil)
+	}
+	if !slices.Contains(l.texts[i], text) {
+		l.texts[i] = append(l.texts[i], text)
+	}
+}
+
+// String gives each group a line.
+func (l *lineRemarks) String() string {
+	groups := make([]string, len(l.texts))
+	for i, texts := range l.texts {
+		groups[i] = l.within[i] + strings.Join(texts, "; ")
+	}
+	return strings.Join(groups, "\n")
 }
 
 func (s *site) refusalRemark() ir.Remark {
@@ -101,7 +133,9 @@ func usersPlace(site *source.Site) (span source.Span, within string) {
 		if site.Span.File == nil || !site.Span.File.Library {
 			return site.Span, within
 		}
-		if !strings.HasPrefix(site.Function, "__") && !strings.HasPrefix(site.Function, "<") {
+		if site.Function == stdlib.MatrixProduct {
+			within = "in the matrix product: "
+		} else if !strings.HasPrefix(site.Function, "__") && !strings.HasPrefix(site.Function, "<") {
 			within = "in " + site.Function + ": "
 		}
 	}

@@ -22,6 +22,7 @@ const (
 // site is what is known about one place that offers work.
 type site struct {
 	node syntax.Node
+	kind lower.RegionKind // of the latest refusal
 	// callers are the user's calls that have led to a place in the library.
 	callers  []source.Span
 	remarks  []ir.Remark

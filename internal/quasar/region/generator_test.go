@@ -1,0 +1,178 @@
+package region_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// generator writes a random program. Whatever it stores is a small whole number or NaN, so that sums are exact
+// in any order, and no kernel has a race.
+type generator struct {
+	*rand.Rand
+	text     strings.Builder
+	counters []string
+	depth    int
+	inKernel bool
+}
+
+var (
+	modes   = []string{"", "'safe", "'circular", "'mirror", "'clamped", "'unchecked", "'safe", "'mirror"}
+	extents = []int{0, 1, 2, 3, 4, 5, 7, 8, 9, 17, 19, 33}
+)
+
+// randomProgram returns a function of three vecs and two mats, and calls of it with sizes that change and
+// arguments that may be the same array.
+func randomProgram(seed uint64) string {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	g.line("q = x -> mod(floor(x), 23)")
+	g.line("dq = __device__ (x) -> mod(floor(x), 23)")
+	g.line("blend = (x, y) -> 2 * x - y")
+	g.line("function y = bump(x, k); x[mod(abs(k), 2)] = k; y = x; end")
+	g.line("function [] = work(u : vec%s, v : vec%s, w, A : mat%s, B : mat%s, n : int, r)", g.mode(), g.mode(), g.mode(), g.mode())
+	g.line("i = 1; j = -2; s = 0; t = 0.5; p = [1, 2, 3]; c = p; bytes = vec[uint8](numel(u)); T = A")
+	for range 1 + g.IntN(4) {
+		g.statement()
+	}
+	g.line("print i, j, s + 0, t + 0, p + 0, c + 0, bytes, u + 0, v + 0, w + 0, A + 0, B + 0, T + 0")
+	g.line("end")
+	for range 2 {
+		n, m := extents[1+g.IntN(len(extents)-1)], extents[2+g.IntN(6)]
+		if g.IntN(12) == 0 {
+			n = 0
+		}
+		g.line("x = q(7 * (0..%d)); y = q(3 - 5 * (0..%[1]d)); z = x .* (x > 4)", n-1)
+		g.line("X = reshape(q(11 * (1..%d)), [%d, %d]); Y = q(X .* X)", n*m, m, n)
+		if n > 2 && g.IntN(3) == 0 {
+			g.line("y[2] = 0 / 0; X[1, 1] = 0 / 0")
+		}
+		g.line("work(x, %s, %s, X, %s, %d, %s)", g.pick("x", "y", "y"), g.pick("x", "y", "z"), g.pick("X", "Y", "Y"), n, g.pick("1", "2", "2.0"))
+		g.line("print x + 0, y + 0, z + 0, X + 0, Y + 0")
+	}
+	return g.text.String()
+}
+
+func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.text, format+"\n", args...) }
+func (g *generator) pick(choices ...string) string   { return choices[g.IntN(len(choices))] }
+func (g *generator) mode() string                    { return g.pick(modes...) }
+
+// expand picks a template and fills in its placeholders. Deep down it picks among the first few, which nest little.
+func (g *generator) expand(simple int, templates ...string) string {
+	g.depth++
+	defer func() { g.depth-- }()
+	if g.depth > 3 {
+		templates = templates[:simple]
+	}
+	var text strings.Builder
+	parts := strings.Split(g.pick(templates...), "#")
+	text.WriteString(parts[0])
+	for _, part := range parts[1:] {
+		fill := map[byte]func() string{'I': g.integer, 'X': g.index, 'S': g.scalar, 'V': g.vector, 'M': g.matrix, 'C': g.condition}
+		text.WriteString(fill[part[0]]() + part[1:])
+	}
+	return text.String()
+}
+
+func (g *generator) counter() string {
+	if len(g.counters) == 0 {
+		return "0"
+	}
+	return g.pick(g.counters...)
+}
+
+func (g *generator) index() string {
+	return g.expand(3, g.counter(), g.counter(), "0", g.counter()+" - 1", g.counter()+" + 1", "n - 1 - "+g.counter(), "mod(abs(#I), max(n, 1))", "#I")
+}
+
+func (g *generator) integer() string {
+	return g.expand(5, g.counter(), "i", "j", "n", "3", "(#I + #I)", "mod(#I * #I, 13)", "min(#I, #I)", "(#C)", "int(mod(#S, 9))",
+		"(#C ? #I : #I)", "mirror_ext(#I, 4)", "bytes[0]")
+}
+
+func (g *generator) scalar() string {
+	templates := []string{"t", "s", "1.5", "u[#X]", "v[#X]", "v[#X]", "A[mod(abs(#I), size(A, 0)), #X]", "B[#X, #X]", "B[[#X, #X]]", "p[mod(abs(#I), 3)]",
+		"(#S + #S)", "(#S * #S)", "(#S / 4)", "max(#S, #S)", "abs(#S)", "(#C ? #S : #I)", "#I", "dq(#S)", "dotprod(p, c)"}
+	if !g.inKernel {
+		templates = append(templates, "sum(q(#V))", "sum(q(#M))", "max(#V)", "blend(#S, #S)")
+	}
+	return g.expand(3, templates...)
+}
+
+func (g *generator) condition() string {
+	return g.expand(2, "i < j", g.counter()+" > 1", "#S < #S", "#I == #I", "(#C && #C)", "(#C || #C)", "!(#C)")
+}
+
+func (g *generator) vector() string {
+	return g.expand(3, "u", "v", "w", "(#V + #V)", "(#V .* #S)", "(#V > #V)", "v[n-1..-1..0]", "v[1..n]", "u[-r..n-1-r]", "A[0, :]", "(0..n-1)",
+		"blend(#V, #V)", "v[abs(q(#V))]", "copy(#V)", "ones(n)", "bytes", "sum(q(#M), 0)", "cumsum(q(#V))", "(#C ? #V : 1.0 * #V)")
+}
+
+func (g *generator) matrix() string {
+	return g.expand(3, "A", "B", "T", "(#M - #M)", "(#M .* #V)", "(#M + A[:, 0])", "min(#M, #S)", "B[:, 1..n]", "B[-1..size(B, 0)-2, :]",
+		"transpose(transpose(#M))", "reshape(#M, size(A))", "zeros(size(A))", "(q(A * transpose(B)) * q(#M))")
+}
+
+func (g *generator) statement() {
+	switch kind := g.IntN(12); {
+	case len(g.counters) >= 3 || kind < 5 && len(g.counters) > 0:
+		g.line("%s", g.assignment())
+	case kind < 7:
+		g.loop()
+	case kind == 7:
+		g.line("if %s", g.condition())
+		g.block("")
+		g.line("else")
+		g.block("")
+		g.line("endif")
+	case kind == 8 && !g.inKernel:
+		g.launch()
+	case kind == 9 && len(g.counters) > 0 && g.counters[len(g.counters)-1] != "pos":
+		g.line("if %s; %s; endif", g.condition(), g.pick("break", "continue"))
+	default:
+		g.line("%s", g.assignment())
+	}
+}
+
+func (g *generator) assignment() string {
+	templates := []string{"i = mod(#I, 19)", "j = mod(j + #I, 7)", "s += dq(#S)", "t = dq(#S)", "t = max(t, dq(#S))", "[i, j] = [j, i]"}
+	if g.inKernel {
+		return g.expand(1, append(templates, "c = [dq(#S), t, 1.0]", "c = dq(c + p)")...)
+	}
+	return g.expand(1, append(templates, "u[#X] = q(#S)", "u[#X] = q(#S)", "v[#X] += q(#S)", "v[#X] += q(#S)", "A[0, #X] = q(#S)", "B[#X, #X] -= q(#S)",
+		"bytes[mod(abs(#I), max(n, 1))] = 20 * q(#S)", "p[mod(abs(#I), 3)] = q(#S)", "p = q(p + c)", "c = p", "c += 1", "c = bump(p, mod(#I, 5))",
+		"w = q(#V)", "w += q(#V)", "[u, w] = [w, u]", "u[:] = q(#V)", "v[1..n] = q(#V)", "u[n-1..-1..0] += q(#V)", "v[abs(q(#V))] = q(#V)", "bytes[:] = q(#V)",
+		"T = q(#M)", "T = A", "A[:, :] = q(#M)", "B[0, :] = q(#V)", "B[:, 1..n] -= q(#M)", "T += q(#S)", "print #I, q(#S) + 0")...)
+}
+
+func (g *generator) block(counter string) {
+	if counter != "" {
+		g.counters = append(g.counters, counter)
+		defer func() { g.counters = g.counters[:len(g.counters)-1] }()
+	}
+	for range 1 + g.IntN(2) {
+		g.statement()
+	}
+}
+
+func (g *generator) loop() {
+	k := fmt.Sprint("k", len(g.counters))
+	if g.IntN(6) == 0 {
+		g.line("%s = -1\nwhile %[1]s < %s\n%[1]s += 1", k, g.pick("2", "n - 1"))
+	} else {
+		g.line("for %s = %s", k, g.pick("0..n-1", "0..n-1", "0..n-1", "1..n-2", "0..2", "-r..r", "n-1..-1..0", "0..2..n-1", "0..mod("+g.counter()+", 4)"))
+	}
+	g.block(k)
+	g.line("end")
+}
+
+func (g *generator) launch() {
+	name := fmt.Sprint("kernel", g.text.Len())
+	g.line("function [] = __kernel__ %s(out, tally : vec'circular, pos : int)", name)
+	g.inKernel = true
+	g.block("pos")
+	g.counters = append(g.counters, "pos")
+	g.line("out[pos] = dq(%s)\ntally[%s] += pos", g.scalar(), g.integer())
+	g.counters, g.inKernel = g.counters[:len(g.counters)-1], false
+	g.line("end\nfresh = zeros(n); counts = zeros(3)\n%s(size(u), fresh, counts, %s)", g.pick("parallel_do", "serial_do"), name)
+	g.line("w = fresh; p = q(counts)")
+}
