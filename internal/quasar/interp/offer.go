@@ -92,8 +92,14 @@ func arrayOperands(e syntax.Expr) []int {
 			} else if !isName {
 				syntax.Walk(n.Value, visit)
 			}
+			if target, indexes := n.Target.(*syntax.Index); indexes {
+				visit(target)
+			}
 			return false
 		case *syntax.Index:
+			if index := onlyIndex(n); index != nil {
+				visit(index)
+			}
 			return isSlice(n)
 		case *syntax.Call:
 			name, ok := n.Func.(*syntax.Name)
@@ -106,6 +112,15 @@ func arrayOperands(e syntax.Expr) []int {
 	syntax.Walk(e, visit)
 	slices.Sort(slots)
 	return slices.Compact(slots)
+}
+
+// onlyIndex returns the variable in x[i], which may hold a vector of indices, or nil.
+func onlyIndex(e syntax.Expr) *syntax.Name {
+	if index, ok := e.(*syntax.Index); ok && len(index.Indices) == 1 {
+		name, _ := index.Indices[0].(*syntax.Name)
+		return name
+	}
+	return nil
 }
 
 // isSlice reports whether e indexes with a colon or a range.
@@ -130,7 +145,7 @@ func isArrayWork(e syntax.Expr) bool {
 		return ok && name.Binding.Scope == syntax.Library && slices.Contains(reductions, name.Text) ||
 			ok && name.Binding.Scope == syntax.Library && numeric.Lookup(name.Text) != nil
 	}
-	return isSlice(e)
+	return isSlice(e) || onlyIndex(e) != nil
 }
 
 var reductions = []string{"sum", "prod", "mean", "min", "max", "any", "all", "dotprod"}

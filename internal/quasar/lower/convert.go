@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -53,6 +54,9 @@ func (l *lowerer) convert(s symbol, t *value.Type, explain func(error) error) sy
 		}
 		return err
 	}
+	if explain != nil && (t.Mode == syntax.Checked || t.Elem != nil && t.Elem.Mode == syntax.Checked) {
+		defer l.explainOverflows(len(l.b.Block().Values), explain)
+	}
 	a, isArray := s.(tensor)
 	switch {
 	case t.Kind == value.AnyType:
@@ -72,6 +76,15 @@ func (l *lowerer) convert(s symbol, t *value.Type, explain func(error) error) sy
 	}
 	l.require(l.b.Bool(value.Fit((&blanks{l: l}).value(s), t) < value.Misfit), mismatch)
 	return s
+}
+
+// explainOverflows rewords the checks that package numeric has emitted since the block had so many operations.
+func (l *lowerer) explainOverflows(first int, explain func(error) error) {
+	for v := range l.emittedSince(first) {
+		if pieces, ok := v.Aux.([]string); ok && v.Op == ir.OpCheck && pieces[0] == "" {
+			v.Aux = append([]string{messageOf(explain(errors.New("")))}, pieces[1:]...)
+		}
+	}
 }
 
 // requireNumber returns a number, or the element of an array that must have only one.

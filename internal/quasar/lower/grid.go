@@ -56,7 +56,7 @@ func (l *lowerer) layOut(args arguments) grid {
 // readGrid splits the first argument of a launch. The block is nil unless that has two rows.
 func (l *lowerer) readGrid(s symbol) (extents, block []*ir.Value) {
 	b := l.b
-	extents = l.dims([]symbol{s})
+	extents = l.dims("", []symbol{s})
 	shape, _ := constantShape(l.extents(s))
 	if len(extents) == 0 || len(shape) != 2 || shape[0] > 2 {
 		l.fail(func(fill *blanks) error {

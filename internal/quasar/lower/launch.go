@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -59,7 +60,7 @@ func (l *lowerer) runKernel(g grid) {
 			counters = slices.Clone(pos)
 			l.reach(func() { thread(func(syntax.Special) []*ir.Value { return pos }) })
 		})
-		if k.hasBarrier && (outputs != nil || l.threadsMeet(l.b.Block().Values[first:], counters)) {
+		if k.hasBarrier && (outputs != nil || l.threadsMeet(l.emittedSince(first), counters)) {
 			l.revise(&k.decision.usesBlocks)
 		}
 	}
@@ -161,9 +162,9 @@ func (l *lowerer) barrier() {
 }
 
 // threadsMeet reports whether one point of a grid may touch memory that another writes.
-func (l *lowerer) threadsMeet(code, counters []*ir.Value) bool {
+func (l *lowerer) threadsMeet(code iter.Seq[*ir.Value], counters []*ir.Value) bool {
 	var accesses []*ir.Value
-	for v := range (&ir.Block{Values: code, End: &ir.Value{}}).All() {
+	for v := range code {
 		if v.Op == ir.OpCall {
 			return true
 		} else if v.IsAccess() {
@@ -198,7 +199,7 @@ func (l *lowerer) sharedArray(args []symbol) symbol {
 	if k.shared[l.node] != nil {
 		return k.shared[l.node]
 	}
-	a := l.allocate(arrayHeader{elem: l.Scalar, extents: l.normalised(l.dims(args))}, true)
+	a := l.allocate(arrayHeader{elem: l.Scalar, extents: l.normalised(l.dims("", args))}, true)
 	if k.shared[l.node] = a; k.perBlock == nil {
 		l.revise(&k.decision.usesBlocks)
 		return a
@@ -316,6 +317,9 @@ func (l *lowerer) startKernel(all arguments, serial bool) symbol {
 	}
 	candidates := l.candidates(all.values[last])
 	if candidates == nil || functionOf(candidates[0]).Kind != syntax.KernelFunc {
+		if all.written != nil {
+			defer l.at(all.written[last])()
+		}
 		l.fail(func(fill *blanks) error {
 			got := fill.value(all.values[last])
 			if got.Kind() == value.FunctionKind {

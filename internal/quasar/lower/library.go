@@ -23,15 +23,15 @@ func (l *lowerer) callBuiltin(fn *value.Builtin, all arguments) symbol {
 	}
 	switch name {
 	case "zeros", "uninit":
-		return l.newArrayOf(value.NumberOf(l.Scalar), l.dims(args))
+		return l.newArrayOf(value.NumberOf(l.Scalar), l.dims(name+": ", args))
 	case "czeros":
-		return l.newArrayOf(value.NumberOf(value.ComplexOf(l.Scalar)), l.dims(args))
+		return l.newArrayOf(value.NumberOf(value.ComplexOf(l.Scalar)), l.dims(name+": ", args))
 	case "ones":
-		return l.generated(args, func(*ir.Value) number { return l.cast(l.int(1), l.Scalar) })
+		return l.generated(name, args, func(*ir.Value) number { return l.cast(l.int(1), l.Scalar) })
 	case "rand":
-		return l.random(numeric.Uniform, args)
+		return l.random(name, numeric.Uniform, args)
 	case "randn":
-		return l.random(numeric.Normal, args)
+		return l.random(name, numeric.Normal, args)
 	case "size":
 		return l.size(args)
 	case "numel":
@@ -132,14 +132,14 @@ func isConstant(s symbol) bool {
 }
 
 // generated returns an array of scalars whose extents are the arguments, and whose elements follow from their offsets.
-func (l *lowerer) generated(args []symbol, element func(offset *ir.Value) number) tensor {
-	h := arrayHeader{elem: l.Scalar, extents: l.normalised(l.dims(args))}
+func (l *lowerer) generated(name string, args []symbol, element func(offset *ir.Value) number) tensor {
+	h := arrayHeader{elem: l.Scalar, extents: l.normalised(l.dims(name+": ", args))}
 	l.requireSize(h.elem, h.extents)
 	return l.compute(h, recipe{flat: true, element: func(p *position) number { return element(l.offsetOf(p, h.extents)) }})
 }
 
 // random takes numbers from the run's one stream, in the order that the interpreter would.
-func (l *lowerer) random(distribution *numeric.Distribution, args []symbol) symbol {
+func (l *lowerer) random(name string, distribution *numeric.Distribution, args []symbol) symbol {
 	if l.parallel != nil {
 		l.revise(&l.parallel.inOrder)
 	}
@@ -155,7 +155,7 @@ func (l *lowerer) random(distribution *numeric.Distribution, args []symbol) symb
 	if len(args) == 0 {
 		result = draw(l.b.Int(0))
 	} else {
-		t := l.generated(args, draw)
+		t := l.generated(name, args, draw)
 		if z, ok := t.(*lazy); ok {
 			z.costly = true
 		}
@@ -204,7 +204,7 @@ func (l *lowerer) rearrange(name string, args []symbol) symbol {
 		extents = slices.DeleteFunc(slices.Clone(extents), func(extent *ir.Value) bool { return l.is(l.isOne(extent), false) })
 	case "reshape":
 		own := l.count(extents)
-		extents = l.dims(args[1:])
+		extents = l.dims("reshape: ", args[1:])
 		l.requireSize(array.Uint8, extents)
 		l.require(l.b.Eq(own, l.count(extents)), func(fill *blanks) error {
 			return fmt.Errorf("reshape: %s has %d elements, but the size %s has %d",

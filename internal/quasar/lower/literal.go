@@ -158,13 +158,14 @@ func (l *lowerer) sameExtents(x, y []*ir.Value) *ir.Value {
 }
 
 // dims reads the extents that a function such as zeros is given: separate numbers, or one vector of them.
-func (l *lowerer) dims(args []symbol) []*ir.Value {
+// An error starts with the prefix.
+func (l *lowerer) dims(prefix string, args []symbol) []*ir.Value {
 	if _, isNumber := args[0].(number); len(args) == 1 && !isNumber && l.isData(args[0]) {
 		args = l.spread(args[0])
 	}
 	extents := mapped(args, func(s symbol) *ir.Value {
 		problem := func(fill *blanks) error {
-			return fmt.Errorf("an extent must be a real number, but got %s", fill.describe(s))
+			return fmt.Errorf("%san extent must be a real number, but got %s", prefix, fill.describe(s))
 		}
 		n := l.requireNumber(s, problem)
 		l.require(l.b.Bool(!n.Elem.IsComplex()), problem)

@@ -3,6 +3,7 @@ package lower
 import (
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -270,15 +271,28 @@ func (l *lowerer) require(condition *ir.Value, problem func(*blanks) error) {
 	}
 	fill, site := &blanks{l: l}, l.b.Site
 	err := problem(fill)
-	message := err.Error()
-	if d := (*source.Diagnostic)(nil); errors.As(err, &d) {
-		message, l.b.Site = d.Message, &source.Site{Span: d.Span, Function: site.Function, Caller: site.Caller}
+	if d, ok := errors.AsType[*source.Diagnostic](err); ok {
+		l.b.Site = &source.Site{Span: d.Span, Function: site.Function, Caller: site.Caller}
 		l.calling.Faults = append(l.calling.Faults, d)
 	}
-	pieces, numbers := fill.split(message)
+	pieces, numbers := fill.split(messageOf(err))
 	l.b.Check(condition, pieces, numbers...)
 	l.b.Site = site
 	l.goOn()
+}
+
+// messageOf returns the text of an error without its place.
+func messageOf(err error) string {
+	if d, ok := errors.AsType[*source.Diagnostic](err); ok {
+		return d.Message
+	}
+	return err.Error()
+}
+
+// emittedSince visits the operations, nested ones too, that the current block has gained since it had so many.
+func (l *lowerer) emittedSince(first int) iter.Seq[*ir.Value] {
+	values := l.b.Block().Values
+	return (&ir.Block{Values: values[min(first, len(values)):], End: &ir.Value{}}).All()
 }
 
 // isDevice reports whether the current code has the semantics of a kernel.

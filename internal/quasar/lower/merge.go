@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -50,7 +51,7 @@ func (l *lowerer) mergeAt(d *decision, live slotSet) *merge {
 }
 
 // placements visits the variables that have one, in order.
-func (m *merge) placements() func(yield func(int, *placement) bool) {
+func (m *merge) placements() iter.Seq2[int, *placement] {
 	return func(yield func(int, *placement) bool) {
 		for slot, p := range m.decision.placements {
 			if p != nil && !yield(slot, p) {

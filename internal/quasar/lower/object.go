@@ -102,7 +102,11 @@ func (l *lowerer) updateField(e *syntax.Field, owner symbol, u *updater, operand
 	if l.parallel != nil && box.buffer.Op != ir.OpAlloc {
 		l.revise(&l.parallel.inOrder) // other threads may have the same object
 	}
-	return l.setField(e, owner, l.update(u, l.field(e, owner), operand, false))
+	old := l.field(e, owner)
+	if updated := l.update(u, old, operand, false); updated != old {
+		return l.setField(e, owner, updated)
+	}
+	return old
 }
 
 func (l *lowerer) asField(declared *value.Type, name string, s symbol) symbol {
@@ -213,7 +217,10 @@ func (l *lowerer) modifyItem(cell symbol, offset *ir.Value, u *updater, operand 
 		if l.parallel != nil {
 			l.revise(&l.parallel.inOrder)
 		}
-		operand = l.update(u, l.item(box, offset), operand, false)
+		old := l.item(box, offset)
+		if operand = l.update(u, old, operand, false); operand == old {
+			return old
+		}
 	}
 	stored := l.unshared(operand)
 	if !isNull(stored) {
@@ -260,7 +267,7 @@ func (l *lowerer) constructArray(t *value.Type, args []symbol) symbol {
 	case t.IsShort(): // the arguments are its elements
 		return l.convert(l.arrayOf(args, 0, true), t, nil)
 	default:
-		return l.newArrayOf(t.Elem, l.dims(args))
+		return l.newArrayOf(t.Elem, l.dims("", args))
 	}
 }
 

@@ -58,7 +58,7 @@ func (l *lowerer) callHost(fn *value.Builtin, args []symbol) symbol {
 	case gives == givesString:
 		return l.service(args, &Form{Kind: OpaqueForm}, fn.Call)
 	case gives == givesBlock:
-		shape := []int{1, len(l.dims(args))}
+		shape := []int{1, len(l.dims(fn.Name+": ", args))}
 		return l.unshared(l.service(args, &Form{Kind: SmallForm, Elem: array.Int32, Shape: shape, Short: true}, fn.Call))
 	case gives == givesPower:
 		if n, ok := args[0].(number); ok && n.Elem == array.Int32 {

@@ -130,6 +130,7 @@ same = o
 for k = 0..2
     o.count += sum(c[k])
     o.data[k] = same.count
-    c[k] = ones(k + 40)
+    c[k] += 1
+    c[2] = [k, 1]
 end
-print o.count, " ", o.data[0..2], " ", numel(c[2]) % prints: 103 [ 3, 103, 103] 42
+print o.count, " ", o.data[0..2], " ", c[2], c[0] % prints: 105 [ 3, 103, 105] [ 2, 1][ 2, 2, 2]
