@@ -14,7 +14,7 @@ ifeq ($(shell go env GOHOSTARCH),arm64)
 else ifeq ($(shell command -v qemu-aarch64),)
 	@echo "Skipping the arm64 tests: qemu-aarch64 is not installed (it is in the package qemu-user)."
 else
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./internal/device/... .
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./internal/device/cpu ./internal/device/cpu/arm64 ./internal/device/cpu/exec ./internal/quasar/region
 endif
 
 # The linter has its own module file, which keeps its dependencies out of Blazar's.

@@ -36,6 +36,7 @@ var Neutral = []Pass{
 	{Name: "accumulate", Run: Accumulate}, // again: unrolled channels and former atomics are plain elements now
 	{Name: "parallelize", Run: Parallelize},
 	{Name: "scatter", Run: ParallelizeScatters},
+	{Name: "pivot", Run: SplitAtPivots},
 	{Name: "channels", Run: SelectChannels},
 	{Name: "forward", Run: Forward},
 	{Name: "zerofill", Run: DropZeroFills}, // once forward has removed the loads of zeros
