@@ -29,6 +29,8 @@ type Func struct {
 	Body    *Block
 	// DisjointParams promises that a buffer parameter which is written overlaps no other.
 	DisjointParams bool
+	// Shared keeps a large function that is called from many places out of line.
+	Shared bool
 	// Isolated records that a call touches no memory of its caller, and uses no service.
 	Isolated bool
 

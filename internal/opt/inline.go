@@ -52,7 +52,7 @@ func (in *inliner) rewrite(r *ir.Rewriter, call *ir.Value, depth int) bool {
 		if depth++; depth > selfInlineDepth || callee.Body.Size() > selfInlineSize {
 			return false
 		}
-	} else if in.recursive[callee] || in.budget < 0 {
+	} else if in.recursive[callee] || callee.Shared || in.budget < 0 {
 		return false
 	}
 	in.budget -= callee.Body.Size()

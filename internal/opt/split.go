@@ -53,7 +53,7 @@ func SplitBorders(c *Context, f *ir.Func) {
 func planSplits(block *ir.Block, plans map[*ir.Value]*interior) {
 	for _, v := range block.Values {
 		if v.Op == ir.OpFor && (v.IsParallel() || v.Body().Find((*ir.Value).IsLoop) == nil) {
-			if in := findInterior(v); in.moves && !IsTiny(v) && MaxTrips(v) > 2*narrowBorder && (v.IsParallel() || len(in.settled) > 1) {
+			if in := findInterior(v); in.moves && !IsTiny(v) && !isOneStep(v) && MaxTrips(v) > 2*narrowBorder && (v.IsParallel() || len(in.settled) > 1) {
 				plans[v] = in
 			}
 			continue
@@ -62,6 +62,13 @@ func planSplits(block *ir.Block, plans map[*ir.Value]*interior) {
 			planSplits(inner, plans)
 		}
 	}
+}
+
+// isOneStep reports whether a parallel loop is so short that an interior would leave no whole vector.
+func isOneStep(loop *ir.Value) bool {
+	const widestVector = 16
+	trips, constant := Trips(loop)
+	return constant && trips <= widestVector && loop.IsParallel()
 }
 
 // interior is the iterations of a loop in which its tests have their usual outcome.

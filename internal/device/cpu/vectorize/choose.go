@@ -10,13 +10,16 @@ import (
 // Choose picks, in each nest, the parallel loop whose iterations make the cheapest lanes. It leaves
 // only that loop parallel, and a loop over channels directly inside it. Views must be flat.
 func (t Target) Choose(c *opt.Context, f *ir.Func) {
-	ch := chooser{Target: t, rejected: map[*ir.Value]string{}, chosen: map[*ir.Value]bool{}}
+	ch := chooser{Target: t, dependences: opt.NewDependences(f), rejected: map[*ir.Value]string{}, chosen: map[*ir.Value]bool{}}
 	ch.cheapest(f.Body)
 	ch.settle(c, f.Body, nil)
 }
 
 type chooser struct {
 	Target
+	dependences opt.Dependences
+	// squares are those of the loop that is being weighed.
+	squares  map[*ir.Value]*square
 	chosen   map[*ir.Value]bool
 	rejected map[*ir.Value]string
 }
@@ -91,6 +94,7 @@ func (ch *chooser) weigh(loop *ir.Value, otherwise float64) float64 {
 		return otherwise
 	}
 	lanes := float64(ch.lanes())
+	ch.squares = ch.findSquares(s, ch.dependences)
 	cost := math.Ceil(guessTrips(loop)/lanes)*(1+ch.vectorCost(s, loop.Body())) + setUpCost + 3*lanes*float64(len(loop.Carried()))
 	margin := worthwhileGain
 	if loop.Body().Find(func(v *ir.Value) bool { return ch.chosen[v] }) != nil {
@@ -133,8 +137,10 @@ func (ch *chooser) accessCost(access *ir.Value, index shape) float64 {
 		return lanes * (atomicCost + storeLaneCost)
 	case !index.varying && index.stride >= -1 && index.stride <= 1:
 		return 1
-	case isInterleaved(index):
+	case isInterleaved(index) && (index.stride > 0 || access.Op == ir.OpLoad):
 		return shuffledCost
+	case ch.squares[access] != nil:
+		return squareCost
 	case access.Op == ir.OpLoad:
 		return lanes * gatherLaneCost
 	default:

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -8,71 +10,81 @@ import (
 )
 
 func isInterleaved(index shape) bool {
-	return !index.varying && index.stride >= 2 && index.stride <= opt.MaxChannels
+	stride := max(index.stride, -index.stride)
+	return !index.varying && stride >= 2 && stride <= opt.MaxChannels
 }
 
 // group is loads, or stores, of the channels of one interleaved pixel. They are made together, as whole
 // registers: loads at the first of them and stores at the last.
 type group struct {
 	stride   int
+	reversed bool        // higher lanes have lower addresses
 	channels []*ir.Value // by distance from the lowest; nil for one that is not read
 	last     *ir.Value
 }
 
-// groupChannels finds the groups of a loop. Every interleaved load has one, but stores only if they fill the pixel.
-func groupChannels(s *shapes, dependences opt.Dependences) map[*ir.Value]*group {
+// families visits the sets of loads, or stores, whose indices have a wanted shape and differ by constants, and
+// that may be made together. Each is in the order of those constants.
+func families(s *shapes, dependences opt.Dependences, wanted func(index shape) bool) iter.Seq[[]*ir.Value] {
 	const longestStretch = 64
-	groups := map[*ir.Value]*group{}
+	type family struct {
+		op                    ir.Op
+		view, predicate, base *ir.Value
+		stretch               int
+	}
+	found := map[family][]*ir.Value{}
+	// The accesses of a stretch run under one mask and can be reordered freely.
+	var stretch int
+	var stores []*ir.Value
 	var visit func(block *ir.Block)
 	visit = func(block *ir.Block) {
-		// The accesses of a stretch run under one mask and can be reordered freely.
-		var stretch, stores []*ir.Value
-		flush := func() {
-			formGroups(s, stretch, groups)
-			stretch, stores = nil, nil
-		}
 		for _, v := range block.Values {
 			switch {
 			case v.Op == ir.OpLoad || v.Op == ir.OpStore:
 				if len(stores) == longestStretch || slices.ContainsFunc(stores, func(store *ir.Value) bool { return !dependences.Distinct(store, v) }) {
-					flush()
+					stretch, stores = stretch+1, nil
 				}
-				if stretch = append(stretch, v); v.Op == ir.OpStore {
+				if v.Op == ir.OpStore {
 					stores = append(stores, v)
 				}
+				if base, _ := ir.SplitConstant(v.Indices()[0]); wanted(s.of(v.Indices()[0])) {
+					key := family{v.Op, v.View(), v.Predicate(), base, stretch}
+					found[key] = append(found[key], v)
+				}
 			case v.Op.HasEffect() || len(v.Blocks) > 0:
-				flush()
+				stretch, stores = stretch+1, nil
 				for _, inner := range v.Blocks {
 					visit(inner)
+					stretch, stores = stretch+1, nil
 				}
 			}
 		}
-		flush()
 	}
-	visit(s.loop.Body())
-	return groups
+	if s.loop.Body().Find(func(v *ir.Value) bool { return v.IsAccess() && wanted(s.of(v.Indices()[0])) }) != nil {
+		visit(s.loop.Body())
+	}
+	for _, members := range found {
+		slices.SortStableFunc(members, func(x, y *ir.Value) int { return distanceOf(x) - distanceOf(y) })
+	}
+	return maps.Values(found)
 }
 
-func formGroups(s *shapes, stretch []*ir.Value, groups map[*ir.Value]*group) {
-	type family struct {
-		op                    ir.Op
-		view, predicate, base *ir.Value
-	}
-	distance := func(v *ir.Value) int { _, c := ir.SplitConstant(v.Indices()[0]); return int(c) }
-	families := map[family][]*ir.Value{}
-	for _, v := range stretch {
-		if base, _ := ir.SplitConstant(v.Indices()[0]); isInterleaved(s.of(v.Indices()[0])) {
-			key := family{v.Op, v.View(), v.Predicate(), base}
-			families[key] = append(families[key], v)
-		}
-	}
-	for key, members := range families {
-		slices.SortStableFunc(members, func(x, y *ir.Value) int { return distance(x) - distance(y) })
+func distanceOf(access *ir.Value) int {
+	_, distance := ir.SplitConstant(access.Indices()[0])
+	return int(distance)
+}
+
+// groupChannels finds the groups of a loop. Every interleaved load has one, but stores only if they fill the
+// pixel and go forwards.
+func groupChannels(s *shapes, dependences opt.Dependences) map[*ir.Value]*group {
+	groups := map[*ir.Value]*group{}
+	for members := range families(s, dependences, isInterleaved) {
 		for len(members) > 0 {
-			g := &group{stride: int(s.of(key.base).stride)}
-			lowest, taken := distance(members[0]), 0
+			stride := int(s.of(members[0].Indices()[0]).stride)
+			g := &group{stride: max(stride, -stride), reversed: stride < 0}
+			lowest, taken := distanceOf(members[0]), 0
 			for _, v := range members {
-				channel := distance(v) - lowest
+				channel := distanceOf(v) - lowest
 				if channel >= g.stride || channel < len(g.channels) {
 					break
 				}
@@ -81,7 +93,7 @@ func formGroups(s *shapes, stretch []*ir.Value, groups map[*ir.Value]*group) {
 					g.last = v
 				}
 			}
-			if key.op == ir.OpLoad || taken == g.stride {
+			if members[0].Op == ir.OpLoad || taken == stride {
 				for _, v := range members[:taken] {
 					groups[v] = g
 				}
@@ -89,6 +101,7 @@ func formGroups(s *shapes, stretch []*ir.Value, groups map[*ir.Value]*group) {
 			members = members[taken:]
 		}
 	}
+	return groups
 }
 
 // loadChannel returns one channel of a group, reading the group's window if this is its first load.
@@ -99,6 +112,9 @@ func (b *body) loadChannel(v *ir.Value, mask vector) vector {
 	n, gap := int(t.Lanes), g.stride-len(g.channels)
 	if b.windows[g] == nil {
 		start := b.runAt(v, -channel)
+		if g.reversed {
+			start, mask = start.plus((1-b.width())*g.stride), b.reverse(mask)
+		}
 		if mask != nil {
 			b.windows[g] = b.readRun(t, g.stride*count, start, b.windowMask(g, mask))
 		} else {
@@ -109,6 +125,9 @@ func (b *body) loadChannel(v *ir.Value, mask vector) vector {
 	}
 	lastStart := (g.stride*count - 1) * n
 	return b.rearrange(b.windows[g], count, func(lane int) int {
+		if g.reversed {
+			lane = b.width() - 1 - lane
+		}
 		at := lane*g.stride + channel
 		if mask == nil && at >= lastStart {
 			at += gap

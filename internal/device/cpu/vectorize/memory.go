@@ -66,6 +66,8 @@ func (b *body) load(v *ir.Value) {
 		b.vectors[v] = b.reverse(b.readRun(t, count, b.runAt(v, 1-b.width()), b.reverse(b.maskFor(t, mask))))
 	case b.groups[v] != nil:
 		b.vectors[v] = b.loadChannel(v, b.maskFor(t, mask))
+	case b.squares[v] != nil && mask == nil:
+		b.vectors[v] = b.loadSquare(v)
 	default:
 		b.vectors[v] = b.gather(v, mask)
 	}
@@ -134,6 +136,10 @@ func (b *body) store(v *ir.Value) {
 	case b.groups[v] != nil:
 		if g := b.groups[v]; v == g.last {
 			b.storeChannels(g, b.maskFor(t, mask))
+		}
+	case b.squares[v] != nil && mask == nil:
+		if q := b.squares[v]; v == q.last {
+			b.storeSquare(q)
 		}
 	case index == uniform && b.of(v.Stored()) == uniform:
 		place := b.At(b.Map(v.View()), ir.Inside, b.Map(v.Indices()[0]))

@@ -16,6 +16,8 @@ type body struct {
 	parts   int
 	vectors map[*ir.Value]vector
 	windows map[*group]vector
+	// transposed has the loads of a square, for each register of their values.
+	transposed map[*square][]vector
 	// origin, if set, is an iteration that lies a whole number of vectors before lane 0.
 	origin *ir.Value
 
@@ -31,7 +33,7 @@ type body struct {
 }
 
 func (l *loopEmitter) newBody(parts int) *body {
-	return &body{loopEmitter: l, parts: parts, vectors: map[*ir.Value]vector{}, windows: map[*group]vector{}}
+	return &body{loopEmitter: l, parts: parts, vectors: map[*ir.Value]vector{}, windows: map[*group]vector{}, transposed: map[*square][]vector{}}
 }
 
 // width returns the number of iterations that run at once.

@@ -39,7 +39,8 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
 		c.Remark(loop.Site, "vectorised: %s, %d lanes", t.ISA.Machine().Name, t.ISA.Machine().VectorBytes*8/s.commonBits())
 		changed = true
 		return func(r *ir.Rewriter) {
-			l := loopEmitter{Target: t, Rewriter: r, shapes: s, groups: groupChannels(s, dependences), aliases: aliases}
+			l := loopEmitter{Target: t, Rewriter: r, shapes: s, aliases: aliases}
+			l.groups, l.squares = groupChannels(s, dependences), t.findSquares(s, dependences)
 			l.finish(l.emit(streams))
 		}
 	})
@@ -68,7 +69,8 @@ type loopEmitter struct {
 	Target
 	*ir.Rewriter
 	*shapes
-	groups  map[*ir.Value]*group // by access
+	groups  map[*ir.Value]*group  // by access
+	squares map[*ir.Value]*square // by access
 	aliases *opt.Aliases
 
 	// For a tiny loop only:
@@ -173,7 +175,9 @@ func isRare(block, within *ir.Block) bool {
 
 // whole runs so many full vectors from the iteration start, and returns their partial reductions.
 func (b *body) whole(start, rounds *ir.Value) []*ir.Value {
-	b.origin = start
+	if b.origin = start; rounds.IsInt(1) {
+		return b.iterate(start, nil, b.identities())
+	}
 	counter := ir.Counter{Lo: b.Int(0), Hi: rounds, Schedule: ir.Serial}
 	return b.For(counter, b.identities(), func(round *ir.Value, partial []*ir.Value) []*ir.Value {
 		return b.iterate(b.Add(start, b.MulInt(round, b.width())), nil, partial)

@@ -48,7 +48,7 @@ func (w *weaver) isLeaf(p pixel) bool {
 
 func (w *weaver) isWindow(p pixel) bool {
 	g := w.groups[p[0]]
-	return w.windows[g] != nil && g.stride == w.stride && slices.Equal(g.channels, p[:w.stride])
+	return w.windows[g] != nil && !g.reversed && g.stride == w.stride && slices.Equal(g.channels, p[:w.stride])
 }
 
 func (w *weaver) isFeasible(p pixel) bool {

@@ -1,0 +1,119 @@
+package vectorize
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+// square is loads, or stores, of as many consecutive elements as a register holds, at places that lie far
+// apart from lane to lane, as when each lane walks along a row. Each lane moves one whole register, and
+// shuffles transpose them: loads at the first of the accesses, and stores at the last.
+type square struct {
+	accesses []*ir.Value // by distance from the lowest
+	last     *ir.Value
+}
+
+// squareCost is what each access of a square takes, in issue slots.
+const squareCost = 4
+
+func isFarApart(index shape) bool {
+	return index.varying || index.stride > opt.MaxChannels || index.stride < -opt.MaxChannels
+}
+
+// findSquares returns the squares of a loop, by access.
+func (t Target) findSquares(s *shapes, dependences opt.Dependences) map[*ir.Value]*square {
+	squares := map[*ir.Value]*square{}
+	for members := range families(s, dependences, isFarApart) {
+		n := t.lanes() * 32 / ir.ValueOf(members[0].View().Type.Elem).Bits()
+		for len(members) >= n && members[0].Predicate().IsTrue() {
+			run := 1
+			for run < n && distanceOf(members[run]) == distanceOf(members[0])+run {
+				run++
+			}
+			if run == n {
+				q := &square{members[:n], slices.MaxFunc(members[:n], func(x, y *ir.Value) int { return int(x.ID - y.ID) })}
+				for _, v := range q.accesses {
+					squares[v] = q
+				}
+			}
+			members = members[run:]
+		}
+	}
+	return squares
+}
+
+// loadSquare returns one load of a square, reading all of them if this is the first.
+func (b *body) loadSquare(v *ir.Value) vector {
+	q, t := b.squares[v], b.registerType(v.Type)
+	if b.transposed[q] == nil {
+		for first := 0; first < b.width(); first += len(q.accesses) {
+			rows := make(vector, len(q.accesses))
+			for lane := range rows {
+				rows[lane] = b.access(ir.OpRead, t, b.runOfLane(q, v, first+lane), nil)
+			}
+			b.transposed[q] = append(b.transposed[q], b.transpose(rows))
+		}
+	}
+	var x vector
+	for _, columns := range b.transposed[q] {
+		x = append(x, columns[slices.Index(q.accesses, v)])
+	}
+	return x
+}
+
+func (b *body) storeSquare(q *square) {
+	n := len(q.accesses)
+	for k := range b.width() / n {
+		columns := make(vector, n)
+		for i, store := range q.accesses {
+			columns[i] = b.vectorOf(store.Stored())[k]
+		}
+		for lane, row := range b.transpose(columns) {
+			b.access(ir.OpWrite, ir.Void, b.runOfLane(q, q.last, k*n+lane), nil, row)
+		}
+	}
+}
+
+// runOfLane returns the elements of a square that one lane has, given an access whose index has been emitted.
+func (b *body) runOfLane(q *square, access *ir.Value, lane int) run {
+	return run{b.Map(access.View()), b.indexOfLane(access.Indices()[0], lane, 0), -slices.Index(q.accesses, access)}
+}
+
+// indexOfLane returns one lane of an old i32. Sums are taken apart, so that their invariant terms leave inner loops.
+func (b *body) indexOfLane(old *ir.Value, lane, depth int) *ir.Value {
+	const maxDepth = 8
+	switch s := b.of(old); {
+	case !s.varying:
+		return b.AddInt(b.Map(old), lane*int(s.stride))
+	case depth < maxDepth && (old.Op == ir.OpAdd || old.Op == ir.OpMul && old.Args[1].IsConst()):
+		return b.Binary(old.Op, b.indexOfLane(old.Args[0], lane, depth+1), b.indexOfLane(old.Args[1], lane, depth+1))
+	}
+	return b.laneOf(b.vectors[old], lane)
+}
+
+// transpose exchanges registers and lanes, by the shuffles that processors do fastest: first it interleaves
+// within each 128 bits, and then it exchanges whole pieces of that size.
+func (b *body) transpose(x vector) vector {
+	n, piece := len(x), 128/x[0].Type.Bits()
+	for round := range bits.Len(uint(n)) - 1 {
+		distance := 1 << round
+		source := func(lane, upper int) int { return lane&^distance + upper*distance + lane&distance/distance*n }
+		if distance < piece {
+			distance = piece / 2 >> round
+			source = func(lane, upper int) int { return lane&^(piece-1) + upper*piece/2 + lane%piece/2 + lane%2*n }
+		}
+		next := make(vector, n)
+		for k := range next {
+			sources := make([]int, n)
+			for lane := range sources {
+				sources[lane] = source(lane, k&distance/distance)
+			}
+			next[k] = b.Shuffle(x[k&^distance], x[k|distance], sources)
+		}
+		x = next
+	}
+	return x
+}
