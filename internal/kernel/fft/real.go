@@ -1,0 +1,149 @@
+package fft
+
+import (
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/kernel"
+)
+
+// halfPlane is the spectrum of a real plane. Since X[-k,-j] is the conjugate of X[k,j], it keeps the
+// columns up to the middle one.
+//
+// Rows are transformed in pairs, as z = x + iy, where X[j] = (Z[j] + Z*[-j]) / 2 and Y[j] = (Z[j] - Z*[-j]) / 2i.
+type halfPlane struct {
+	*transform
+	kept lines
+	// fullWidth counts the elements in a row of the plane.
+	fullWidth *ir.Value
+	work      kernel.Flat
+}
+
+func (t *transform) isPlane() bool {
+	return len(t.Axes) == 2 && t.Batch.IsInt(1) && isFew(t.Channels) && t.Axes[1].Range.Max > maxChannels
+}
+
+func (t *transform) newHalfPlane() *halfPlane {
+	fullWidth, lanes := t.Mul(t.Axes[1], t.Channels), t.Int(t.Machine.Lanes)
+	width := t.Min(t.Mul(t.AddInt(t.Div(t.Axes[1], t.Int(2)), 1), t.Channels), fullWidth)
+	// Rows an odd number of strips apart spread over all the sets of a cache.
+	pitch := t.Mul(t.Or(t.CeilDiv(width, lanes), t.Int(1)), lanes)
+	return &halfPlane{t, lines{t.Int(1), t.Axes[0], width, pitch}, fullWidth, t.allocate(t.Mul(t.Axes[0], pitch), 2)}
+}
+
+// eachPairs emits body for bundles of pairs of rows, with a fresh tile.
+func (h *halfPlane) eachPairs(way direction, body func(bundle, tile)) {
+	p := h.plan(h.Axes[1], int(h.Channels.Int), way)
+	h.eachBundle(h.CeilDiv(h.Axes[0], h.Int(2)), func(pairs bundle) { body(pairs, h.newTile(p)) })
+}
+
+// row returns the first or second row of a pair. An odd last row is paired with itself.
+func (h *halfPlane) row(pair, which *ir.Value) *ir.Value {
+	return h.Min(h.Add(h.MulInt(pair, 2), which), h.AddInt(h.Axes[0], -1))
+}
+
+func (h *halfPlane) forwardRows(x Source) {
+	h.eachPairs(forward, func(pairs bundle, data tile) {
+		h.Each(h.Int(2), ir.Serial, func(which *ir.Value) {
+			pairs.sweep(h.fullWidth, 1, func(lane, pair *ir.Value, run []*ir.Value) {
+				for i, z := range mapped(run, func(e *ir.Value) kernel.Complex { return x(h.offset(h.row(pair, which), h.fullWidth, e)) }) {
+					h.Store(data.part(run[i], which, lane), z.Re)
+				}
+			})
+		})
+		data.transform()
+		h.Each(h.Int(2), ir.Serial, func(which *ir.Value) {
+			// Dividing by i exchanges the parts and changes one sign.
+			other, half := h.Sub(h.Int(1), which), h.number(0.5)
+			signed := h.Select(h.Eq(which, h.Int(0)), half, h.Neg(half))
+			pairs.sweep(h.kept.width, 2, func(lane, pair *ir.Value, run []*ir.Value) {
+				separated := func(e *ir.Value) kernel.Complex {
+					own, opposite := data.position(e), data.position(data.opposite(e))
+					part := func(at, part *ir.Value) *ir.Value { return h.Load(data.part(at, part, lane)) }
+					return kernel.Complex{
+						Re: h.Mul(h.Add(part(own, which), part(opposite, which)), half),
+						Im: h.Mul(h.Sub(part(own, other), part(opposite, other)), signed),
+					}
+				}
+				for i, z := range mapped(run, separated) {
+					h.work.Store(h.Builder, h.offset(h.row(pair, which), h.kept.pitch, run[i]), z)
+				}
+			})
+		})
+	})
+}
+
+// opposite returns the offset of the frequencies opposite to those of a row and column, in rows some way apart.
+func (h *halfPlane) opposite(row, pitch, column *ir.Value) *ir.Value {
+	negated := func(i, n *ir.Value) *ir.Value { return h.Wrap(h.Sub(n, i), n) }
+	column = h.offset(negated(h.Div(column, h.Channels), h.Axes[1]), h.Channels, h.Rem(column, h.Channels))
+	return h.offset(h.Select(h.Eq(row, h.Int(0)), row, h.Sub(h.Axes[0], row)), pitch, column)
+}
+
+// finish transforms the columns, and returns the whole spectrum.
+func (h *halfPlane) finish() *ir.Value {
+	h.columns(h.kept, forward, h.reader(h.work), h.writer(h.work, 2))
+	whole := h.allocate(h.count(), 2)
+	h.Each(h.Axes[0], ir.Parallel, func(row *ir.Value) {
+		h.Each(h.kept.width, ir.Parallel, func(e *ir.Value) {
+			whole.Store(h.Builder, h.offset(row, h.fullWidth, e), h.work.Load(h.Builder, h.offset(row, h.kept.pitch, e)))
+		})
+		h.Each(h.Sub(h.fullWidth, h.kept.width), ir.Parallel, func(e *ir.Value) {
+			e = h.Add(h.kept.width, e)
+			whole.Store(h.Builder, h.offset(row, h.fullWidth, e), h.conjugate(h.work.Load(h.Builder, h.opposite(row, h.kept.pitch, e))))
+		})
+	})
+	return whole.Buffer()
+}
+
+// invert returns the real part of the inverse of y. If y uses the spectrum, its columns are transformed first.
+func (h *halfPlane) invert(y Formula, usesSpectrum bool) *ir.Value {
+	var ahead plan
+	if usesSpectrum {
+		ahead = h.plan(h.kept.length, 1, forward)
+	}
+	h.eachStrip(h.kept, inverse, func(s strip, data tile) {
+		spectrum := func(point) (own, opposite kernel.Complex) { return own, opposite }
+		if usesSpectrum {
+			x := h.newTile(ahead)
+			s.transform(x, s.from(h.reader(h.work)))
+			spectrum = func(at point) (own, opposite kernel.Complex) {
+				own = x.result(at.index, at.lane)
+				return own, kernel.Complex{Re: own.Re, Im: h.Neg(own.Im)}
+			}
+		}
+		s.transform(data, func(at point) kernel.Complex {
+			own, opposite := spectrum(at)
+			own, opposite = y(h.offset(at.index, h.fullWidth, at.column), own), y(h.opposite(at.index, h.fullWidth, at.column), opposite)
+			return h.scaled(kernel.Complex{Re: h.Add(own.Re, opposite.Re), Im: h.Sub(own.Im, opposite.Im)}, 0.5)
+		})
+		s.write(data, h.writer(h.work, 2))
+	})
+	return h.inverseRows()
+}
+
+func (h *halfPlane) inverseRows() *ir.Value {
+	result := h.allocate(h.count(), 1)
+	h.eachPairs(inverse, func(pairs bundle, data tile) {
+		pairs.sweep(h.kept.width, 2, func(lane, pair *ir.Value, run []*ir.Value) {
+			row := func(which int) []kernel.Complex {
+				return mapped(run, func(e *ir.Value) kernel.Complex {
+					return h.work.Load(h.Builder, h.offset(h.row(pair, h.Int(which)), h.kept.pitch, e))
+				})
+			}
+			xs, ys := row(0), row(1)
+			for i, e := range run {
+				x, y := xs[i], ys[i]
+				data.put(data.opposite(e), lane, kernel.Complex{Re: h.Add(x.Re, y.Im), Im: h.Sub(y.Re, x.Im)})
+				data.put(e, lane, kernel.Complex{Re: h.Sub(x.Re, y.Im), Im: h.Add(y.Re, x.Im)})
+			}
+		})
+		data.transform()
+		h.Each(h.Int(2), ir.Serial, func(which *ir.Value) {
+			pairs.sweep(h.fullWidth, 1, func(lane, pair *ir.Value, run []*ir.Value) {
+				for i, x := range mapped(run, func(e *ir.Value) *ir.Value { return h.Load(data.part(data.position(e), which, lane)) }) {
+					result.Store(h.Builder, h.offset(h.row(pair, which), h.fullWidth, run[i]), kernel.ComplexOf(x))
+				}
+			})
+		})
+	})
+	return result.Buffer()
+}
