@@ -248,3 +248,30 @@ func BenchmarkFibonacci(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkCompileLong has as many live values as branches. The time per operation should not grow.
+func BenchmarkCompileLong(b *testing.B) {
+	for _, n := range []int{1000, 16000} {
+		k := newKernel()
+		k.loop(nil, func(index *ir.Value, _ []*ir.Value) []*ir.Value {
+			values := make([]*ir.Value, n)
+			for i := range values {
+				values[i] = k.read(k.x, index, i)
+				k.When(k.Lt(k.n, k.Int(i)), func() { k.write(index, values[i/2], i) })
+			}
+			for i, x := range values {
+				k.write(index, x, i)
+			}
+			return nil
+		})
+		k.Finish()
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := codegen.Compile(Target{}, k.module); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*k.Func.Body.Size()), "ns/operation")
+		})
+	}
+}

@@ -9,9 +9,10 @@ func Allocate(f *Func, file File) (spillBytes int) {
 	f.splitEdges()
 	f.findLoops()
 	f.removeDead()
-	a := &allocator{Func: f, file: file, positions: f.number()}
+	a := &allocator{Func: f, file: file}
+	a.number()
 	a.listUses()
-	a.findLiveIns()
+	a.findLiveness()
 	a.surveyBlocks()
 	a.prepareMoves()
 	for _, b := range f.Blocks {
@@ -22,12 +23,12 @@ func Allocate(f *Func, file File) (spillBytes int) {
 
 type allocator struct {
 	*Func
-	file      File
-	positions int32
-	useKeys   []int32
-	useCosts  []int64   // running sums, parallel to useKeys
-	dying     []Sources // by position: the operands, as Inst.reads lists them, that have their last use there
-	mark      int32
+	file             File
+	positions, ranks int32 // bounds
+	useKeys          []int32
+	useCosts         []int64   // running sums, parallel to useKeys
+	dying            []Sources // by position: the operands, as Inst.reads lists them, that have their last use there
+	live             forest
 
 	state
 	block    *Block

@@ -181,10 +181,11 @@ type Block struct {
 	Index int
 	Loop  *Loop
 
-	preds       []*Block
-	liveIn      []Reg
-	first, last int32 // positions of the parameters and of the jump
-	exit        state
+	preds           []*Block
+	liveIn, liveOut set
+	firstRank       int32 // of the values that it defines
+	first, last     int32 // positions of the parameters and of the jump
+	exit            state
 }
 
 // Func is a function in SSA form. Blocks starts with the entry and has every block after its predecessors,

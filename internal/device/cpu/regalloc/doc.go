@@ -8,7 +8,8 @@
 // memory operands, and their stores move out of the loop. Hints steer each value to the register of the
 // parameter that it flows into, which leaves most jumps without moves.
 //
-// Time is linear in the instructions, plus the number of values live into each block. A target has at most
+// Time is linear in the instructions, but for a logarithm and the depth of loops: nothing lists all the values
+// that are live somewhere, and neighbouring blocks share most of their sets of them. A target has at most
 // 64 registers, and control flow must be reducible. The allocator is tested by running its output: see package
 // targettest.
 package regalloc

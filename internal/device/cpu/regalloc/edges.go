@@ -7,10 +7,6 @@ import (
 
 // enterBlock decides what the registers hold at the start of b, and makes its predecessors agree.
 func (a *allocator) enterBlock(b *Block) {
-	a.newSet()
-	for _, r := range b.liveIn {
-		a.value(r).mark = a.mark
-	}
 	preds := b.preds
 	var entry state
 	switch {
@@ -38,7 +34,7 @@ func (a *allocator) planJoin(b *Block) state {
 	entry := main.exit
 	for reg := range entry.used.All() {
 		r := entry.holds[reg]
-		if !a.marked(r) && (a.value(r).constant < 0 || !b.Loop.pins(r)) {
+		if !a.livesInto(b, r) && (a.value(r).constant < 0 || !b.Loop.pins(r)) {
 			entry.clear(reg)
 			continue
 		}
@@ -134,13 +130,13 @@ func (a *allocator) chooseInvariants(l *Loop) []Reg {
 	var candidates []candidate
 	before := &l.Header.preds[0].exit
 	for reg := range before.used.All() {
-		if r := before.holds[reg]; a.value(r).constant >= 0 && l.Parent.pins(r) {
-			l.constants = append(l.constants, r)
+		if r := before.holds[reg]; a.value(r).constant >= 0 && l.Parent.pins(r) || a.livesInto(l.Header, r) {
+			l.invariants = append(l.invariants, r)
 		}
 	}
-	slices.Sort(l.constants)
+	slices.Sort(l.invariants)
 	a.adopt(before)
-	for _, r := range slices.Concat(l.Header.liveIn, slices.Compact(l.constants)) {
+	for _, r := range slices.Compact(l.invariants) {
 		if cost := a.costIn(l, a.value(r)); cost > 0 || a.value(r).reg != None {
 			candidates = append(candidates, candidate{r, cost})
 		}
@@ -163,8 +159,7 @@ func (a *allocator) chooseInvariants(l *Loop) []Reg {
 	return chosen
 }
 
-// connect appends to a block what turns its last state into that of its only successor. Unless the block is
-// a latch, the marked values are those live into the successor.
+// connect appends to a block what turns its last state into that of its only successor.
 func (a *allocator) connect(from *Block, entry *state) {
 	to := from.Succs[0]
 	a.adopt(&from.exit)
@@ -184,7 +179,7 @@ func (a *allocator) connect(from *Block, entry *state) {
 	// What a loop keeps in memory was stored before it.
 	if to.Index > from.Index {
 		for reg := range (a.used &^ unstored).All() {
-			if a.marked(a.holds[reg]) {
+			if a.livesInto(to, a.holds[reg]) {
 				a.save(reg)
 			}
 		}

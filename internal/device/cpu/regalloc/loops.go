@@ -11,16 +11,24 @@ type Loop struct {
 	members []*Block // its own blocks, and the headers of its children
 
 	// The usual path through the loop, which leaves out its rare blocks, has these needs.
-	pressure  [Classes]int // the most registers that values defined in the loop take at once
-	clobbers  RegSet
-	calls     bool
-	constants []Reg
+	pressure   [Classes]int // the most registers that values defined in the loop take at once
+	clobbers   RegSet
+	calls      bool
+	invariants []Reg // the constants that it uses itself, and the values from outside that it or an inner loop does
 
 	entry state // at the header
 }
 
 // defines reports whether v, which is live in the loop, is defined there.
 func (l *Loop) defines(v *value) bool { return v.def >= l.Header.first }
+
+// outermostWithout returns the outermost of l, which may be nil, and the loops around it that do not define v.
+func (l *Loop) outermostWithout(v *value) (outermost *Loop) {
+	for ; l != nil && !l.defines(v); l = l.Parent {
+		outermost = l
+	}
+	return outermost
+}
 
 // usually reports whether b, which is in the loop, is on its usual path.
 func (l *Loop) usually(b *Block) bool { return b.Rarity <= l.Header.Rarity }

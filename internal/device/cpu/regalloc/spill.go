@@ -94,7 +94,7 @@ func (a *allocator) save(reg Reg) {
 	v := a.value(r)
 	var outermost *Loop
 	for l := a.block.Loop; l != nil && !l.defines(v); l = l.Parent {
-		if v.storedFor == l {
+		if v.storedFor == l.Header.first {
 			return
 		}
 		if l.usually(a.block) {
@@ -105,7 +105,7 @@ func (a *allocator) save(reg Reg) {
 		a.copy(a.slotOf(r), reg, v)
 		return
 	}
-	v.storedFor = outermost
+	v.storedFor = outermost.Header.first
 	if from := outermost.entry.find(r); from != None && !outermost.entry.saved.Has(from) {
 		before := outermost.Header.preds[0]
 		before.Insts = append(before.Insts, Inst{Op: Store, Size: v.size, Src: [3]Reg{from}, Mem: a.address(a.slotOf(r))})

@@ -12,10 +12,11 @@ type value struct {
 	constant int32 // its number, or -1
 
 	def      int32 // position; 0 for a constant
-	end      int32 // the last position where it is live
+	rank     int32 // in order of definition
+	end      int32 // no position after this has it live
 	uses     int32
 	firstUse int32 // in allocator.useKeys
-	mark     int32 // scratch, for sets
+	seenIn   int32 // the first position of the last block where the survey met it
 
 	hint    Reg  // the value that it flows into, whose register it should get
 	feeds   bool // it is an argument of hint, not merely an operand on the way there
@@ -27,7 +28,7 @@ type value struct {
 	home      Reg   // of a parameter: where it is when its block starts
 	slot      Reg   // the value whose spill slot it has, usually itself
 	spilled   bool  // its own slot is in use
-	storedFor *Loop // the loop before which it was last stored
+	storedFor int32 // the first position of the loop before which it was last stored
 }
 
 // removeDead counts uses, and drops the instructions whose results have none.
@@ -66,28 +67,33 @@ func (f *Func) eachUse(in *Inst, visit func(r Reg, foldable bool)) {
 	}
 }
 
-// number gives every instruction a position, and returns a bound on them.
-func (f *Func) number() int32 {
-	position := int32(1)
-	for _, b := range f.Blocks {
-		b.first = position
-		for _, param := range b.Params {
-			f.value(param).def = position
-		}
-		for i := range b.Insts {
-			position++
-			in := &b.Insts[i]
-			if in.Dst != None {
-				f.value(in.Dst).def = position
-			}
-			for _, def := range f.transfer(in).Defs {
-				f.value(def.Value).def = position
-			}
-		}
-		b.last = position + 1
-		position += 2
+// eachDefinition visits the values that a numbered block defines, in order.
+func (f *Func) eachDefinition(b *Block, visit func(v *value, position int32)) {
+	for _, param := range b.Params {
+		visit(f.value(param), b.first)
 	}
-	return position
+	for i := range b.Insts {
+		in, position := &b.Insts[i], b.first+1+int32(i)
+		if in.Dst != None {
+			visit(f.value(in.Dst), position)
+		}
+		for _, def := range f.transfer(in).Defs {
+			visit(f.value(def.Value), position)
+		}
+	}
+}
+
+// number gives every instruction a position, and every value a rank.
+func (a *allocator) number() {
+	a.positions = 1
+	for _, b := range a.Blocks {
+		b.first, b.last, b.firstRank = a.positions, a.positions+int32(len(b.Insts))+1, a.ranks
+		a.positions = b.last + 1
+		a.eachDefinition(b, func(v *value, position int32) {
+			v.def, v.end, v.rank = position, position, a.ranks
+			a.ranks++
+		})
+	}
 }
 
 // key orders uses. Those in rare blocks come after all others, so they never look near from a usual one.
