@@ -13,7 +13,7 @@ func Hoist(_ *Context, f *ir.Func) {
 	lifted := map[*ir.Value]bool{}
 	before := map[*ir.Value][]*ir.Value{} // by loop
 	for loop := range f.Body.All() {
-		if !loop.IsLoop() {
+		if !loop.IsLoop() || isOneStep(loop) {
 			continue
 		}
 		body := loop.Body()

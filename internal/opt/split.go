@@ -64,11 +64,15 @@ func planSplits(block *ir.Block, plans map[*ir.Value]*interior) {
 	}
 }
 
-// isOneStep reports whether a parallel loop is so short that an interior would leave no whole vector.
+// isOneStep reports whether a loop is parallel and a vector or two long. It has no interior to speak of,
+// and nothing repeats in it.
 func isOneStep(loop *ir.Value) bool {
 	const widestVector = 16
+	if !loop.IsParallel() {
+		return false
+	}
 	trips, constant := Trips(loop)
-	return constant && trips <= widestVector && loop.IsParallel()
+	return constant && trips <= widestVector
 }
 
 // interior is the iterations of a loop in which its tests have their usual outcome.
