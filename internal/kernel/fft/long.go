@@ -47,10 +47,10 @@ func (t *transform) long(l lines, way direction, from reader, to writer) {
 				return t.conjugate(folded.Load(t.Builder, t.offset(line, size, j)).Times(t.Builder, f.factor(t.Add(f.field(foldFilter), j))))
 			})
 		})
-		t.foldColumns(lines{l.count, height, width, width}, way, f, folded, func(at point) kernel.Complex {
+		t.foldColumns(dense(l.count, height, width), way, f, folded, func(at point) kernel.Complex {
 			return either(func() kernel.Complex { return padded.Load(t.Builder, at.offset) }, func() kernel.Complex { return from.read(at.offset) })
 		})
-		t.eachStrip(lines{l.count, width, height, height}, way, func(s strip, data tile) {
+		t.eachStrip(dense(l.count, width, height), way, func(s strip, data tile) {
 			s.transform(data, s.from(t.reader(folded)))
 			t.If(convolves,
 				func() []*ir.Value { s.write(data, t.writer(folded, 2)); return nil },

@@ -13,11 +13,17 @@ type lines struct {
 	count, length, width *ir.Value
 	// pitch is the distance between rows.
 	pitch *ir.Value
+	// apart counts the last columns, which must not share a strip with others.
+	apart int
+}
+
+func dense(count, length, width *ir.Value) lines {
+	return lines{count: count, length: length, width: width, pitch: width}
 }
 
 func (t *transform) linesAlong(axis int) lines {
 	width := t.product(t.Channels, t.Axes[axis+1:])
-	return lines{t.product(t.Batch, t.Axes[:axis]), t.Axes[axis], width, width}
+	return dense(t.product(t.Batch, t.Axes[:axis]), t.Axes[axis], width)
 }
 
 func isFew(channels *ir.Value) bool { return channels.IsConst() && channels.Int <= maxChannels }
@@ -116,14 +122,22 @@ type point struct{ lane, index, column, offset *ir.Value }
 // eachStrip emits body with a fresh tile.
 func (t *transform) eachStrip(l lines, way direction, body func(strip, tile)) {
 	p, lanes := t.plan(l.length, 1, way), t.Int(t.Machine.Lanes)
-	strips := t.CeilDiv(l.width, lanes)
+	together := t.Max(t.AddInt(l.width, -l.apart), t.Int(0))
+	strips := t.CeilDiv(together, lanes)
+	if l.apart > 0 {
+		strips = t.AddInt(strips, 1)
+	}
 	t.Each(t.Mul(l.count, strips), ir.Parallel, func(i *ir.Value) {
 		matrix := t.Int(0)
 		if !l.count.IsInt(1) {
 			matrix, i = t.Div(i, strips), t.Rem(i, strips)
 		}
 		first := t.Mul(i, lanes)
-		body(strip{t, l, matrix, first, t.Min(t.Sub(l.width, first), lanes)}, t.newTile(p))
+		count := t.Sub(together, first)
+		if l.apart > 0 {
+			first, count = t.Min(first, together), t.Select(t.Lt(first, together), count, t.Sub(l.width, together))
+		}
+		body(strip{t, l, matrix, first, t.Min(count, lanes)}, t.newTile(p))
 	})
 }
 

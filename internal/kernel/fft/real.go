@@ -6,7 +6,8 @@ import (
 )
 
 // halfPlane is the spectrum of a real plane. Since X[-k,-j] is the conjugate of X[k,j], it keeps the
-// columns up to the middle one.
+// columns up to the middle one. Column 0 comes last: it alone is its own opposite, and the opposites of
+// the others run backwards through memory without a break.
 //
 // Rows are transformed in pairs, as z = x + iy, where X[j] = (Z[j] + Z*[-j]) / 2 and Y[j] = (Z[j] - Z*[-j]) / 2i.
 type halfPlane struct {
@@ -26,8 +27,20 @@ func (t *transform) newHalfPlane() *halfPlane {
 	width := t.Min(t.Mul(t.AddInt(t.Div(t.Axes[1], t.Int(2)), 1), t.Channels), fullWidth)
 	// Rows an odd number of strips apart spread over all the sets of a cache.
 	pitch := t.Mul(t.Or(t.CeilDiv(width, lanes), t.Int(1)), lanes)
-	return &halfPlane{t, lines{t.Int(1), t.Axes[0], width, pitch}, fullWidth, t.allocate(t.Mul(t.Axes[0], pitch), 2)}
+	return &halfPlane{t, lines{t.Int(1), t.Axes[0], width, pitch, int(t.Channels.Int)}, fullWidth, t.allocate(t.Mul(t.Axes[0], pitch), 2)}
 }
+
+// isLast reports whether a kept column is one for the frequency 0.
+func (h *halfPlane) isLast(column *ir.Value) *ir.Value {
+	return h.Le(h.Sub(h.kept.width, h.Channels), column)
+}
+
+// shift returns what takes a kept column to its place in a whole row.
+func (h *halfPlane) shift(column *ir.Value) *ir.Value {
+	return h.Select(h.isLast(column), h.Sub(h.Channels, h.kept.width), h.Channels)
+}
+
+func (h *halfPlane) element(column *ir.Value) *ir.Value { return h.Add(column, h.shift(column)) }
 
 // eachPairs emits body for bundles of pairs of rows, with a fresh tile.
 func (h *halfPlane) eachPairs(way direction, body func(bundle, tile)) {
@@ -55,8 +68,8 @@ func (h *halfPlane) forwardRows(x Source) {
 			other, half := h.Sub(h.Int(1), which), h.number(0.5)
 			signed := h.Select(h.Eq(which, h.Int(0)), half, h.Neg(half))
 			pairs.sweep(h.kept.width, 2, func(lane, pair *ir.Value, run []*ir.Value) {
-				separated := func(e *ir.Value) kernel.Complex {
-					own, opposite := data.position(e), data.position(data.opposite(e))
+				separated := func(column *ir.Value) kernel.Complex {
+					own, opposite := data.position(h.element(column)), data.position(data.opposite(h.element(column)))
 					part := func(at, part *ir.Value) *ir.Value { return h.Load(data.part(at, part, lane)) }
 					return kernel.Complex{
 						Re: h.Mul(h.Add(part(own, which), part(opposite, which)), half),
@@ -71,11 +84,13 @@ func (h *halfPlane) forwardRows(x Source) {
 	})
 }
 
-// opposite returns the offset of the frequencies opposite to those of a row and column, in rows some way apart.
-func (h *halfPlane) opposite(row, pitch, column *ir.Value) *ir.Value {
-	negated := func(i, n *ir.Value) *ir.Value { return h.Wrap(h.Sub(n, i), n) }
-	column = h.offset(negated(h.Div(column, h.Channels), h.Axes[1]), h.Channels, h.Rem(column, h.Channels))
-	return h.offset(h.Select(h.Eq(row, h.Int(0)), row, h.Sub(h.Axes[0], row)), pitch, column)
+func (h *halfPlane) oppositeRow(row *ir.Value) *ir.Value {
+	return h.Select(h.Eq(row, h.Int(0)), row, h.Sub(h.Axes[0], row))
+}
+
+// reflected returns the element of a row that has the channel of e, and whose frequency adds up with e's to a total.
+func (h *halfPlane) reflected(e, total *ir.Value) *ir.Value {
+	return h.offset(h.Sub(total, h.Div(e, h.Channels)), h.Channels, h.Rem(e, h.Channels))
 }
 
 // finish transforms the columns, and returns the whole spectrum.
@@ -83,12 +98,19 @@ func (h *halfPlane) finish() *ir.Value {
 	h.columns(h.kept, forward, h.reader(h.work), h.writer(h.work, 2))
 	whole := h.allocate(h.count(), 2)
 	h.Each(h.Axes[0], ir.Parallel, func(row *ir.Value) {
-		h.Each(h.kept.width, ir.Parallel, func(e *ir.Value) {
-			whole.Store(h.Builder, h.offset(row, h.fullWidth, e), h.work.Load(h.Builder, h.offset(row, h.kept.pitch, e)))
-		})
-		h.Each(h.Sub(h.fullWidth, h.kept.width), ir.Parallel, func(e *ir.Value) {
-			e = h.Add(h.kept.width, e)
-			whole.Store(h.Builder, h.offset(row, h.fullWidth, e), h.conjugate(h.work.Load(h.Builder, h.opposite(row, h.kept.pitch, e))))
+		fill := func(lo, hi *ir.Value, element func(e *ir.Value) kernel.Complex) {
+			h.Each(h.Sub(hi, lo), ir.Parallel, func(e *ir.Value) {
+				whole.Store(h.Builder, h.offset(row, h.fullWidth, h.Add(lo, e)), element(h.Add(lo, e)))
+			})
+		}
+		kept := func(row, column *ir.Value) kernel.Complex {
+			return h.work.Load(h.Builder, h.offset(row, h.kept.pitch, column))
+		}
+		first := h.Min(h.Channels, h.kept.width)
+		fill(h.Int(0), first, func(e *ir.Value) kernel.Complex { return kept(row, h.Add(h.Sub(h.kept.width, first), e)) })
+		fill(first, h.kept.width, func(e *ir.Value) kernel.Complex { return kept(row, h.Sub(e, h.Channels)) })
+		fill(h.kept.width, h.fullWidth, func(e *ir.Value) kernel.Complex {
+			return h.conjugate(kept(h.oppositeRow(row), h.reflected(e, h.AddInt(h.Axes[1], -1))))
 		})
 	})
 	return whole.Buffer()
@@ -112,7 +134,9 @@ func (h *halfPlane) invert(y Formula, usesSpectrum bool) *ir.Value {
 		}
 		s.transform(data, func(at point) kernel.Complex {
 			own, opposite := spectrum(at)
-			own, opposite = y(h.offset(at.index, h.fullWidth, at.column), own), y(h.opposite(at.index, h.fullWidth, at.column), opposite)
+			e, total := h.Add(at.column, h.shift(s.first)), h.Select(h.isLast(s.first), h.Int(0), h.Axes[1])
+			own = y(h.offset(at.index, h.fullWidth, e), own)
+			opposite = y(h.offset(h.oppositeRow(at.index), h.fullWidth, h.reflected(e, total)), opposite)
 			return h.scaled(kernel.Complex{Re: h.Add(own.Re, opposite.Re), Im: h.Sub(own.Im, opposite.Im)}, 0.5)
 		})
 		s.write(data, h.writer(h.work, 2))
@@ -130,7 +154,7 @@ func (h *halfPlane) inverseRows() *ir.Value {
 				})
 			}
 			xs, ys := row(0), row(1)
-			for i, e := range run {
+			for i, e := range mapped(run, h.element) {
 				x, y := xs[i], ys[i]
 				data.put(data.opposite(e), lane, kernel.Complex{Re: h.Add(x.Re, y.Im), Im: h.Sub(y.Re, x.Im)})
 				data.put(e, lane, kernel.Complex{Re: h.Sub(x.Re, y.Im), Im: h.Add(y.Re, x.Im)})
