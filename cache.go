@@ -46,7 +46,7 @@ func (c *Cache) Info() CacheInfo { return c.disk.Info() }
 // Clear removes the files that Blazar has written to the folder, and no others.
 func (c *Cache) Clear() (removed CacheUsage, err error) { return c.disk.Clear() }
 
-// selfTest is cpu.SelfTest, but remembers a pass. A failure may have had a passing cause, such as a lack of memory.
+// selfTest is cpu.SelfTest, but remembers a pass. A failure may have had a transient cause, such as a lack of memory.
 func (c *Cache) selfTest(isa string) error {
 	key := fmt.Sprintln("self-test", isa, cpu.Processor())
 	if _, passed := c.disk.Get(key); passed {

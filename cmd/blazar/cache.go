@@ -61,7 +61,7 @@ func describeCache(cache *blazar.Cache) (string, error) {
 	info := cache.Info()
 	report := fmt.Sprintf("folder:  %s\nentries: %d\nsize:    %s of at most %s", info.Dir, info.Entries, formatSize(info.Bytes), formatSize(info.Limit))
 	if info.Problem != nil {
-		report += fmt.Sprintf("\nThe cache is not used: %v.", info.Problem)
+		report += fmt.Sprintf("\nproblem: %v", info.Problem)
 	}
 	return report, nil
 }

@@ -91,7 +91,7 @@ func (c *Cache) open() (*os.Root, error) {
 	}
 	info, err := root.Stat(".")
 	if err == nil && !isPrivate(info) {
-		err = errors.New("another user could write to the folder")
+		err = errors.New("the folder is ignored, because another user could write to it")
 	}
 	if err != nil {
 		closeQuietly(root)

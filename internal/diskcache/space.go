@@ -3,12 +3,15 @@ package diskcache
 import (
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -114,26 +117,37 @@ type Info struct {
 	Dir   string
 	Limit int64
 	Usage
-	// Problem says why the cache is not in use, or is nil.
+	// Problem says why entries cannot be read or added, or is nil.
 	Problem error
 }
 
 // Info looks at the folder.
 func (c *Cache) Info() Info {
 	info := Info{Dir: c.dir, Limit: c.limit}
-	root, err := c.open()
-	if err == nil {
-		defer closeQuietly(root)
-		var files []fs.FileInfo
-		files, err = ownFiles(root)
-		for _, file := range files {
-			info.add(file)
-		}
-	}
-	if info.Problem = err; err == nil || errors.Is(err, fs.ErrNotExist) {
-		_, info.Problem = c.build()
+	_, info.Problem = c.build()
+	if err := c.measure(&info.Usage); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		info.Problem = err
 	}
 	return info
+}
+
+func (c *Cache) measure(usage *Usage) error {
+	root, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer closeQuietly(root)
+	files, err := ownFiles(root)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		usage.add(file)
+	}
+	if err := unix.Access(c.dir, unix.W_OK); err != nil {
+		return fmt.Errorf("no entries can be added: %w", err)
+	}
+	return nil
 }
 
 // Clear removes the files that any build has written, and no others. It returns what it removed.
