@@ -28,8 +28,8 @@ const (
 	shallow = 8
 	// thin is the most rows or columns that are too few to fill a tile of registers.
 	thin = 4
-	// tiny is the most multiplications that do not repay packing.
-	tiny = 16 * 16 * 16
+	// tiny is the largest extent of a product that does not repay packing.
+	tiny = 16
 )
 
 // Emit computes the product and returns its new buffer.
@@ -37,16 +37,21 @@ func (p Product) Emit(b *ir.Builder, machine kernel.Machine) *ir.Value {
 	e := emitter{Builder: b, Product: p, machine: machine, parts: p.Elem.Size() / p.Elem.Part().Size()}
 	e.a, e.b = e.flat(p.A, p.M, p.K), e.flat(p.B, p.K, p.N)
 	c := e.allocate(p.M, p.N)
-	most := func(extent *ir.Value) float64 { return float64(extent.Range.Max) }
+	isTiny := b.Bool(true)
+	for _, extent := range []*ir.Value{p.M, p.K, p.N} {
+		isTiny = b.And(isTiny, b.Le(extent, b.Int(tiny)))
+	}
 	switch {
-	case most(p.K) <= shallow || most(p.M)*most(p.K)*most(p.N) <= tiny:
+	case p.K.Range.Max <= shallow || isTiny.IsTrue():
 		e.direct(c)
 	case p.N.IsConst() && int(p.N.Int)*e.parts <= thin:
 		e.dots(c)
-	case p.M.IsConst() && p.M.Int <= thin:
-		e.inBlocks(c, e.combining())
 	default:
-		e.inBlocks(c, e.packing())
+		by := e.packing()
+		if p.M.IsConst() && p.M.Int <= thin {
+			by = e.combining()
+		}
+		b.If(isTiny, func() []*ir.Value { e.bounded(tiny).direct(c); return nil }, func() []*ir.Value { e.inBlocks(c, by); return nil })
 	}
 	return c.Buffer()
 }
@@ -57,6 +62,13 @@ type emitter struct {
 	machine kernel.Machine
 	parts   int
 	a, b    kernel.Flat
+}
+
+// bounded tells the optimiser that no extent is above a limit.
+func (e *emitter) bounded(limit int) *emitter {
+	small := *e
+	small.M, small.K, small.N = e.Min(e.M, e.Int(limit)), e.Min(e.K, e.Int(limit)), e.Min(e.N, e.Int(limit))
+	return &small
 }
 
 func (e *emitter) flat(buffer, rows, columns *ir.Value) kernel.Flat {

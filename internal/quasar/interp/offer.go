@@ -142,13 +142,16 @@ func isArrayWork(e syntax.Expr) bool {
 		return true
 	case *syntax.Call:
 		name, ok := e.Func.(*syntax.Name)
-		return ok && name.Binding.Scope == syntax.Library && slices.Contains(reductions, name.Text) ||
+		return ok && name.Binding.Scope == syntax.Library && slices.Contains(wholeArrayFunctions, name.Text) ||
 			ok && name.Binding.Scope == syntax.Library && numeric.Lookup(name.Text) != nil
 	}
 	return isSlice(e) || onlyIndex(e) != nil
 }
 
-var reductions = []string{"sum", "prod", "mean", "min", "max", "any", "all", "dotprod"}
+var wholeArrayFunctions = []string{
+	"sum", "prod", "mean", "min", "max", "any", "all", "dotprod",
+	"fft1", "fft2", "fft3", "ifft1", "ifft2", "ifft3", "irealfft1", "irealfft2", "irealfft3",
+}
 
 // offerMap offers an element-wise operation if an operand is large.
 func (t *thread) offerMap(site *callSite, fn *numeric.Func, operands []value.Value) (value.Value, bool) {

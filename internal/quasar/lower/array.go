@@ -288,7 +288,10 @@ func (l *lowerer) element(t tensor, p *position) number {
 	case *small:
 		n = l.pick(t, l.offsetOf(p, t.extents))
 	case *lazy:
-		if t.uses++; t.uses > 1 && t.costly {
+		if !l.repeatsUse {
+			t.uses++
+		}
+		if t.uses > 1 && t.costly {
 			l.moveToMemory(t.origin)
 		}
 		n = t.element(p)

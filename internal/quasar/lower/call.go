@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/blazar-lang/blazar/internal/quasar/stdlib"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -102,6 +103,9 @@ func (l *lowerer) call(fn symbol, args arguments) symbol {
 	}
 	if candidates := l.candidates(fn); candidates != nil {
 		model := functionOf(candidates[0])
+		if model.Name == stdlib.PlainProduct && model.At.File.Library && l.launch == nil {
+			return l.plainProduct(args.values[0].(tensor), args.values[1].(tensor))
+		}
 		_, hidesLibrary := l.Thread.Global(model.Name)
 		hidesLibrary = hidesLibrary && !model.At.File.Library && args.names == nil
 		best := l.chooseOverload(candidates, args, hidesLibrary)

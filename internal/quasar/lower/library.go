@@ -16,6 +16,11 @@ import (
 // callBuiltin translates a call of a function that is written in Go, with as many arguments as it takes.
 func (l *lowerer) callBuiltin(fn *value.Builtin, all arguments) symbol {
 	name, args := fn.Name, all.values
+	if name == "real" {
+		if part := l.realPartOf(args[0]); part != nil {
+			return part
+		}
+	}
 	if elementwise := numeric.Lookup(name); elementwise != nil {
 		if least, _ := elementwise.Arity(); len(args) >= least {
 			return l.apply(elementwise, args...)
@@ -50,6 +55,8 @@ func (l *lowerer) callBuiltin(fn *value.Builtin, all arguments) symbol {
 		return l.anyOf(l.numericArgument(name, args[0]))
 	case "all":
 		return l.allOf(l.numericArgument(name, args[0]))
+	case "fft1", "fft2", "fft3", "ifft1", "ifft2", "ifft3", "irealfft1", "irealfft2", "irealfft3":
+		return l.transform(fn, args)
 	case "cast":
 		return l.castTo(args[0], l.typeArgument(name, args[1]))
 	case "new":

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/blazar-lang/blazar/internal/kernel/fft"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
@@ -42,6 +43,8 @@ type liveness struct {
 type Analyses struct {
 	live  map[*syntax.Function]*liveness
 	loops map[syntax.Node]*loopFacts
+	// plans serves the transforms of all regions.
+	plans *fft.Plans
 }
 
 func (a *Analyses) liveness(fn *syntax.Function) *liveness {

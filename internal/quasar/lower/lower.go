@@ -7,6 +7,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/kernel"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -23,6 +24,8 @@ const (
 type Options struct {
 	// Scalar is the program's precision.
 	Scalar array.Elem
+	// Machine describes the device to the builders of products and transforms.
+	Machine kernel.Machine
 	// Thread says what names mean in the library.
 	Thread   value.Thread
 	Analyses *Analyses
@@ -68,6 +71,10 @@ type lowerer struct {
 	stores []*ir.Value
 	// readsFields and servesEvents say whether fields are read on entry, and whether a service may change one.
 	readsFields, servesEvents bool
+
+	transforms transforms
+	// repeatsUse says that code for the elements of an array is being emitted again, for other elements.
+	repeatsUse bool
 
 	context
 }

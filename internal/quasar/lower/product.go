@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/kernel/matmul"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/stdlib"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -31,6 +32,15 @@ func (l *lowerer) matrixProduct(x, y tensor) symbol {
 		return l.shortIfItFits(result)
 	}
 	return result
+}
+
+// plainProduct stands in for the loops of stdlib.PlainProduct.
+func (l *lowerer) plainProduct(x, y tensor) tensor {
+	a, b := l.inMemory(x), l.inMemory(y)
+	product := matmul.Product{Elem: a.elem, A: a.buffer, B: b.buffer, M: a.extents[0], K: a.extents[1], N: b.extents[1]}
+	h := arrayHeader{elem: a.elem, extents: []*ir.Value{product.M, product.N}}
+	l.requireSize(h.elem, h.extents)
+	return &dense{h, product.Emit(l.b, l.Machine)}
 }
 
 // smallFactors returns the shapes of two matrices if they and their product fit in registers.

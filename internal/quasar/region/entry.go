@@ -210,6 +210,9 @@ func sharesWording(x, y string) bool {
 
 func (e *entry) serve(id int, leaves []device.Value) ([]device.Value, error) {
 	service := &e.calling.Services[id]
+	if service.Tables != nil {
+		return serveTables(service, leaves)
+	}
 	args := make([]value.Value, len(service.Args))
 	for i, form := range service.Args {
 		args[i] = e.valueOf(form, &leaves)
@@ -232,4 +235,20 @@ func (e *entry) serve(id int, leaves []device.Value) ([]device.Value, error) {
 		panic("region: a service gave " + value.Describe(result) + " in place of " + service.Result.String())
 	}
 	return results, nil
+}
+
+func serveTables(service *lower.Service, leaves []device.Value) ([]device.Value, error) {
+	args := make([]int, len(leaves))
+	for i, leaf := range leaves {
+		args[i] = int(int32(leaf.Bits))
+	}
+	tables, err := service.Tables(args...)
+	if err != nil {
+		return nil, source.ErrorAt(service.Site, err.Error())
+	}
+	leaves = leaves[:0]
+	for _, table := range tables {
+		leaves = append(leaves, device.Value{Storage: table})
+	}
+	return leaves, nil
 }

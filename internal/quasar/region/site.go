@@ -97,7 +97,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 	s.noteChanges(e, r)
 	region := *r
 	options := lower.Options{
-		Scalar: o.Thread.Scalar(), Thread: o.Thread, Analyses: &a.analyses,
+		Scalar: o.Thread.Scalar(), Machine: a.compiler.Device().Machine(), Thread: o.Thread, Analyses: &a.analyses,
 		Loose: func(path string) bool { return s.misses[path] >= missesToLoosen },
 	}
 	// The request has no key, since only the translation finds out what it depends on.

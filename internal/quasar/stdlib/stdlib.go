@@ -24,6 +24,9 @@ const (
 	MatrixPower   = "__matrix_power"
 )
 
+// PlainProduct multiplies two matrices that fit and have one element type. Compiled code has a faster way.
+const PlainProduct = "__product"
+
 //go:embed *.q
 var modules embed.FS
 
