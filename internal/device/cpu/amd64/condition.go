@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"math"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -34,7 +35,9 @@ func (t Target) Compare(s *codegen.Selector, v *ir.Value) codegen.Cond {
 
 // Test implements codegen.Target.
 func (Target) Test(s *codegen.Selector, truth reg) codegen.Cond {
-	s.EmitFlags(with(row(cmpImm, ir.Bool, 0), truth))
+	if !setsZeroFlag(s, truth) {
+		s.EmitFlags(with(row(cmpImm, ir.Bool, 0), truth))
+	}
 	return notEqual
 }
 
@@ -73,7 +76,10 @@ func (s selection) compareIntegers(op ir.Op, x, y *ir.Value) codegen.Cond {
 	switch {
 	case !ok:
 		s.EmitFlags(s.Operands(inst{Op: cmp, Size: codegen.SizeOf(t), Fold: either}, x, y))
-	case n == 0 && (op == ir.OpEq || op == ir.OpNe) && s.flagsFromSum(x):
+	case n == 0 && (op == ir.OpEq || op == ir.OpNe) && !s.Absorbs(x, ir.OpAnd) && setsZeroFlag(s.Selector, s.Reg(x)):
+	case n == int64(uint8(n)) && s.AbsorbsByte(x):
+		s.EmitFlags(inst{Op: cmpByteImm, Mem: s.Address(x), Imm: n})
+		return unsigned(cond)
 	case n != 0 || !s.Absorbs(x, ir.OpAnd):
 		s.flags(cmpImm, t, n, x)
 	default:
@@ -86,13 +92,31 @@ func (s selection) compareIntegers(op ir.Op, x, y *ir.Value) codegen.Cond {
 	return cond
 }
 
-// flagsFromSum reports whether the instruction that has just added a constant, giving x, now sets the flags.
-func (s selection) flagsFromSum(x *ir.Value) bool {
-	sum := s.Latest(s.Reg(x))
-	if sum == nil || sum.Op != addImm || sum.Src[0] == memory {
+// unsigned returns the condition that compares natural numbers as cond compares signed ones.
+func unsigned(cond codegen.Cond) codegen.Cond {
+	switch cond &^ 1 {
+	case less:
+		return below | cond&1
+	case lessOrEqual:
+		return belowOrEqual | cond&1
+	default:
+		return cond
+	}
+}
+
+// setsZeroFlag reports whether the instruction that has just computed r can be made to test it for zero, and if so
+// makes it.
+func setsZeroFlag(s *codegen.Selector, r reg) bool {
+	in := s.Latest(r)
+	switch {
+	case in == nil:
+		return false
+	case in.Op == addImm && in.Src[0] != memory:
+		in.Op, in.Tie, in.Fold = addToImm, first, 0
+	case !slices.Contains([]opcode{sub, and, or, xor, andImm, orImm, xorImm, andn}, in.Op):
 		return false
 	}
-	sum.Op, sum.Tie, sum.Fold, sum.Effect = addToImm, first, 0, true
+	in.Effect = true
 	return true
 }
 
@@ -234,6 +258,11 @@ func (s selection) choice(v *ir.Value) reg {
 			return s.truth(s.Condition(condition).Not())
 		}
 		return s.conditionalMove(s.Condition(condition), t, s.Reg(x), s.Reg(y))
+	}
+	if number := condition.Args; !t.IsVector() && condition.Op == ir.OpNe && number[0] == number[1] && number[0].Type == t {
+		// NaN is rare, and a branch keeps the test off the path of the other values.
+		in := inst{Op: chooseForNaN, Size: codegen.SizeOf(t), Cond: formatOf(t), Tie: first}
+		return s.Emit(t, s.Operands(in, y, x, number[0]))
 	}
 	m, inverted := s.selectionMask(condition, t)
 	if inverted {

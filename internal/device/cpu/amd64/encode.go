@@ -23,6 +23,9 @@ func fitsInt32(n int64) bool { return n == int64(int32(n)) }
 func (f field) operand(in *inst) reg {
 	switch f {
 	case dst:
+		if in.Dst == none {
+			return memory
+		}
 		return in.Dst
 	case src0:
 		return in.Src[0]

@@ -26,7 +26,9 @@ var syntax = [firstSequence]string{
 	movsx8: "movsx D:d a:b", movzx8: "movzx D:d a:b", movsx16: "movsx D:d a:w", movzx16: "movzx D:d a:w",
 	movsxd: "movsxd D:q a:d", lea: "lea D:g M:g",
 	addTo: "add D:g a:g", sub: "sub D:g a:g", and: "and D:g a:g", or: "or D:g a:g", xor: "xor D:g a:g", imul: "imul D:g a:g",
-	addToImm: "add D:g imm32", andImm: "and D:g imm32", orImm: "or D:g imm32", xorImm: "xor D:g imm32",
+	addStore: "add M:g A:g", subStore: "sub M:g A:g", andStore: "and M:g A:g", orStore: "or M:g A:g", xorStore: "xor M:g A:g",
+	addToImm: "add d:g imm32", andImm: "and d:g imm32", orImm: "or d:g imm32", xorImm: "xor d:g imm32",
+	movStoreImm8: "mov M:b imm8", cmpByteImm: "cmp M:b imm8",
 	imulImm: "imul D:g a:g imm32", shlImm: "shl D:g imm8", shrImm: "shr D:g imm8", sarImm: "sar D:g imm8", btcImm: "btc D:g imm8",
 	neg: "neg D:g", not: "not D:g", idiv: "idiv a:g",
 	cmp: "cmp A:g b:g", cmpReversed: "cmp a:g B:g", cmpImm: "cmp a:g imm32", test: "test b:g A:g", testImm: "test a:g imm32",
@@ -228,7 +230,9 @@ func spellOperand(in *inst, place, width byte, numbers [4]int, useMemory bool) s
 	k := strings.IndexByte("DABCdabc", place) % 4
 	operand := [...]*reg{&in.Dst, &in.Src[0], &in.Src[1], &in.Src[2]}[k]
 	if place >= 'a' && useMemory {
-		*operand = memory
+		if place != 'd' {
+			*operand = memory
+		}
 		return memoryName(width, in.Mem, 'q')
 	}
 	switch n := reg(numbers[k]); width {

@@ -11,6 +11,7 @@ const (
 	movStore
 	movStore8
 	movStoreImm
+	movStoreImm8
 	movsx8
 	movzx8
 	movsx16
@@ -23,6 +24,11 @@ const (
 	or
 	xor
 	imul
+	addStore
+	subStore
+	andStore
+	orStore
+	xorStore
 	addToImm
 	andImm
 	orImm
@@ -38,6 +44,7 @@ const (
 	cmp
 	cmpReversed
 	cmpImm
+	cmpByteImm
 	test
 	testImm
 	cmov
@@ -249,7 +256,7 @@ type field uint8
 
 const (
 	unused field = iota
-	dst
+	dst          // or memory, if there is no Dst
 	src0
 	src1
 	other // the one of two sources that is not Dst
@@ -304,6 +311,7 @@ var forms = [firstSequence]form{
 	movStore:     {0, 0x89, store, sized},
 	movStore8:    {0, 0x88, store, byteReg},
 	movStoreImm:  {0, 0xc7, fields{reg: digit, rm: mem}, sized | imm32},
+	movStoreImm8: {0, 0xc6, fields{reg: digit, rm: mem}, imm8},
 	movsx8:       {m0F, 0xbe, rm, byteRM},
 	movzx8:       {m0F, 0xb6, rm, byteRM},
 	movsx16:      {m0F, 0xbf, rm, 0},
@@ -316,6 +324,11 @@ var forms = [firstSequence]form{
 	or:           {0, 0x0b, inOut, sized},
 	xor:          {0, 0x33, inOut, sized},
 	imul:         {m0F, 0xaf, inOut, sized},
+	addStore:     {0, 0x01, store, sized},
+	subStore:     {0, 0x29, store, sized},
+	andStore:     {0, 0x21, store, sized},
+	orStore:      {0, 0x09, store, sized},
+	xorStore:     {0, 0x31, store, sized},
 	addToImm:     {0, 0x81, fields{reg: digit, rm: dst}, arithmetic},
 	andImm:       {0, 0x81, fields{reg: digit + 4, rm: dst}, arithmetic},
 	orImm:        {0, 0x81, fields{reg: digit + 1, rm: dst}, arithmetic},
@@ -331,6 +344,7 @@ var forms = [firstSequence]form{
 	cmp:          {0, 0x3b, reads, sized},
 	cmpReversed:  {0, 0x39, fields{reg: src1, rm: src0}, sized},
 	cmpImm:       {0, 0x81, fields{reg: digit + 7, rm: src0}, arithmetic},
+	cmpByteImm:   {0, 0x80, fields{reg: digit + 7, rm: mem}, imm8},
 	test:         {0, 0x85, reads, sized | commutes},
 	testImm:      {0, 0xf7, fields{reg: digit, rm: src0}, sized | imm32},
 	cmov:         {m0F, 0x40, inOut, sized | conditional},

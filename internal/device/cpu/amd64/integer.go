@@ -47,11 +47,11 @@ func (s selection) integer(v *ir.Value) reg {
 		}
 		return s.apply(not, t, 0, x)
 	case ir.OpAbs:
-		return s.extreme(greater, t, s.combine(neg, t, 0, s.Reg(x)), s.Reg(x))
+		return s.extreme(greater, s.Derive(ir.OpNeg, t, x), x)
 	case ir.OpMin:
-		return s.extreme(less, t, s.Reg(x), s.Reg(y))
+		return s.extreme(less, x, y)
 	case ir.OpMax:
-		return s.extreme(greater, t, s.Reg(x), s.Reg(y))
+		return s.extreme(greater, x, y)
 	case ir.OpAnd:
 		if x, y, ok := codegen.AndNot(v); ok && !x.IsConst() {
 			return s.apply(andn, t, 0, y, x)
@@ -117,9 +117,13 @@ func (s selection) product(v *ir.Value) reg {
 }
 
 // extreme gives x if it compares to y as cond says, else y.
-func (s selection) extreme(cond codegen.Cond, t ir.Type, x, y reg) reg {
-	s.EmitFlags(inst{Op: cmp, Size: codegen.SizeOf(t), Fold: either, Src: [3]reg{x, y}})
-	return s.conditionalMove(cond, t, x, y)
+func (s selection) extreme(cond codegen.Cond, x, y *ir.Value) reg {
+	in := inst{Op: cmp, Size: codegen.SizeOf(x.Type), Fold: either, Src: [3]reg{s.Reg(x), s.Reg(y)}}
+	if n, ok := immediate(y); ok {
+		in = with(row(cmpImm, x.Type, n), s.Reg(x))
+	}
+	s.EmitFlags(in)
+	return s.conditionalMove(cond, x.Type, s.Reg(x), s.Reg(y))
 }
 
 func (s selection) conditionalMove(cond codegen.Cond, t ir.Type, x, y reg) reg {

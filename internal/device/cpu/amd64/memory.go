@@ -1,6 +1,9 @@
 package amd64
 
 import (
+	"bytes"
+	"encoding/binary"
+
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
@@ -24,7 +27,11 @@ func (s selection) access(v *ir.Value) reg {
 	case ir.OpRead:
 		return s.read(v)
 	case ir.OpWrite:
-		s.EmitEffect(s.write(v))
+		in, updates := s.update(v)
+		if !updates {
+			in = s.write(v)
+		}
+		s.EmitEffect(in)
 		return none
 	case ir.OpGather:
 		return s.gather(v)
@@ -62,6 +69,31 @@ func (s selection) read(v *ir.Value) reg {
 	return s.Emit(t, in)
 }
 
+// updateRows has the rows that combine memory with a register, and with an immediate.
+var updateRows = [...]struct{ plain, immediate opcode }{
+	ir.OpAdd: {addStore, addToImm},
+	ir.OpSub: {plain: subStore},
+	ir.OpAnd: {andStore, andImm},
+	ir.OpOr:  {orStore, orImm},
+	ir.OpXor: {xorStore, xorImm},
+}
+
+// update returns the instruction that reads, modifies and writes an integer, if that is what the write v does.
+func (s selection) update(v *ir.Value) (inst, bool) {
+	x := v.Args[2]
+	operand, ok := s.Update(v)
+	if !ok || x.Type != ir.I32 && x.Type != ir.I64 || int(x.Op) >= len(updateRows) || updateRows[x.Op].plain == 0 {
+		return inst{}, false
+	}
+	rows, in := updateRows[x.Op], inst{Size: codegen.SizeOf(x.Type), Mem: s.Address(v)}
+	if n, ok := immediate(operand); ok && rows.immediate != 0 {
+		in.Op, in.Imm = rows.immediate, n
+	} else {
+		in.Op, in.Src[0] = rows.plain, s.Reg(operand)
+	}
+	return in, true
+}
+
 func (s selection) write(v *ir.Value) inst {
 	x, size := v.Args[2], uint8(v.Args[0].Type.Elem.Size())
 	t := x.Type
@@ -73,12 +105,16 @@ func (s selection) write(v *ir.Value) inst {
 		}
 	case len(v.Args) > 3:
 		in.Op, in.Src[1] = vstoreMasked, s.Reg(v.Args[3])
+	case t.IsVector() && size < 4 && x.IsConst():
+		in.Src[0] = s.Bytes(bytes.Repeat(binary.LittleEndian.AppendUint16(nil, uint16(x.Int))[:size], int(t.Lanes)))
 	case t.IsVector() && size < 4:
 		in.Src[0] = s.lowBytes(in.Src[0], int(size))
 	case t.IsVector():
 		if streaming {
 			in.Op = vstoreStreaming
 		}
+	case size == 1 && x.IsConst():
+		in.Op, in.Src[0], in.Imm = movStoreImm8, none, x.Int
 	case size == 1:
 		in.Op = movStore8
 	case x.IsConst() && (size == 4 || size == 8 && fitsInt32(x.Int)):

@@ -12,19 +12,20 @@ import (
 
 // The instructions whose encoding depends on the registers that they get, or that take several rows.
 const (
-	add         opcode = firstSequence + iota // Src[0] + Src[1]
-	addImm                                    // Src[0] + Imm
-	quotient                                  // Src[0] / Src[1]; clobbers rax and rdx
-	remainder                                 // likewise
-	set                                       // 1 if Cond holds, else 0
-	choose                                    // Src[0] if Cond holds, else Src[1]; tied to either
-	compareSwap                               // replaces Src[0] at Mem by Src[1], and sets the flags; clobbers rax
-	fence                                     // orders streaming writes
-	fused                                     // Src[0]*Src[1] + Src[2], with the signs that Imm gives; tied to any
-	gather                                    // the lanes that the mask Src[0], if any, selects; early, and clobbers ymm15 or k7
-	truncate                                  // the float Src[0] as an integer of Size bytes, saturated
-	ternary                                   // the function of three sources whose truth table is Imm; tied to any
-	permuteTwo                                // the words of Src[0] and Src[2] that Src[1] names; tied to either of the first two
+	add          opcode = firstSequence + iota // Src[0] + Src[1]
+	addImm                                     // Src[0] + Imm
+	quotient                                   // Src[0] / Src[1]; clobbers rax and rdx
+	remainder                                  // likewise
+	set                                        // 1 if Cond holds, else 0
+	choose                                     // Src[0] if Cond holds, else Src[1]; tied to either
+	chooseForNaN                               // Src[1] if the float Src[2] is NaN, else Src[0]; tied to that
+	compareSwap                                // replaces Src[0] at Mem by Src[1], and sets the flags; clobbers rax
+	fence                                      // orders streaming writes
+	fused                                      // Src[0]*Src[1] + Src[2], with the signs that Imm gives; tied to any
+	gather                                     // the lanes that the mask Src[0], if any, selects; early, and clobbers ymm15 or k7
+	truncate                                   // the float Src[0] as an integer of Size bytes, saturated
+	ternary                                    // the function of three sources whose truth table is Imm; tied to any
+	permuteTwo                                 // the words of Src[0] and Src[2] that Src[1] names; tied to either of the first two
 )
 
 // The values of Imm for fused.
@@ -204,6 +205,10 @@ func putSequence(a *codegen.Assembler, in inst) {
 			in.Cond ^= 1
 		}
 		put(a, as(cmov, in))
+	case chooseForNaN:
+		to, from := in.Dst, in.Src[1]
+		put(a, inst{Op: vucomis, Cond: in.Cond, Src: [3]reg{in.Src[2], in.Src[2]}})
+		a.OutOfLine(noParity.Not(), func(codegen.Label) { putMove(a, xmmBytes, to, from, address{}) })
 	case compareSwap:
 		putMove(a, 8, rax, in.Src[0], address{})
 		if in.Op, in.Src[0] = cmpxchg, in.Src[1]; in.Size == 1 {

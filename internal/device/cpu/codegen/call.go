@@ -38,6 +38,7 @@ func (l *lowering) lowerCall(v *ir.Value) {
 	in, passing := Inst{Op: regalloc.Leave, Imm: v.Int}, fromGo
 	if v.Op == ir.OpCall {
 		in, passing = Inst{Op: regalloc.Call, Imm: int64(l.module.labels[v.Callee()])}, l.machine.Arguments
+		l.calls++
 	} else {
 		l.module.exitSlots = max(l.module.exitSlots, len(v.Args), len(v.Results))
 	}

@@ -2,7 +2,9 @@ package codegen
 
 import (
 	"math"
+	"slices"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
 )
@@ -15,8 +17,31 @@ func (s *Selector) Absorbs(v *ir.Value, op ir.Op) bool {
 
 // Rereads reports whether v is a read without mask or extension that would give the same value here.
 func (s *Selector) Rereads(v *ir.Value) bool {
-	return v.Op == ir.OpRead && s.facts[v.ID].epoch == s.epoch && len(v.Args) == 2 &&
-		8*v.Args[0].Type.Elem.Size() == v.Type.Bits()
+	return s.isCurrent(v) && 8*v.Args[0].Type.Elem.Size() == v.Type.Bits()
+}
+
+func (s *Selector) isCurrent(v *ir.Value) bool {
+	return v.Op == ir.OpRead && s.facts[v.ID].epoch == s.epoch && len(v.Args) == 2
+}
+
+// AbsorbsByte reports whether v is a read of a uint8 that should become a memory operand here.
+func (s *Selector) AbsorbsByte(v *ir.Value) bool {
+	return s.Absorbs(v, ir.OpRead) && s.isCurrent(v) && v.Args[0].Type.Elem == array.Uint8
+}
+
+// Update reports whether a write stores the result of an operation on what its place holds, and can absorb both.
+// It returns the operation's second operand.
+func (s *Selector) Update(write *ir.Value) (operand *ir.Value, ok bool) {
+	x := write.Args[2]
+	if len(x.Args) != 2 || !x.Op.IsPure() || !s.Absorbs(x, x.Op) {
+		return nil, false
+	}
+	for k, old := range x.Args {
+		if (k == 0 || x.Op.IsCommutative()) && s.AbsorbsRead(old) && old.Int == write.Int && slices.Equal(old.Args, write.Args[:2]) {
+			return x.Args[1-k], true
+		}
+	}
+	return nil, false
 }
 
 // AbsorbsRead reports whether v is a read that should become a memory operand here.

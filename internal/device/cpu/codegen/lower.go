@@ -14,11 +14,13 @@ type lowering struct {
 	Selector
 	module *module
 
-	block   *block // being filled; nil where control cannot get
-	rarity  int
-	reached map[*block]bool
-	scopes  map[*ir.Value]exit // where a break goes
-	locals  int                // the bytes of the frame's buffers
+	block    *block // being filled; nil where control cannot get
+	rarity   int
+	reached  map[*block]bool
+	scopes   map[*ir.Value]exit // where a break goes
+	locals   int                // the bytes of the frame's buffers
+	calls    int32              // 0 if the function has none, and otherwise advances with each
+	replaced []replacement      // in the enclosing blocks of the IR
 }
 
 func (m *module) newLowering(f *ir.Func) *lowering {
@@ -43,6 +45,9 @@ func (m *module) lowerFunc(f *ir.Func) *lowering {
 	size := 0
 	for v := range f.Body.All() {
 		size++
+		if v.Op == ir.OpCall {
+			l.calls = 1
+		}
 		for _, arg := range v.Args {
 			l.facts[arg.ID].uses++
 		}
@@ -64,11 +69,13 @@ type exit struct {
 
 // lowerBlock lowers b to its end.
 func (l *lowering) lowerBlock(b *ir.Block, yield exit) {
+	defer l.restore(len(l.replaced))
 	// Returning from each path of a final construct spares the paths from agreeing on registers and a frame.
 	if n := len(b.Values); yield.returns != nil && n > 0 && b.End.Op == ir.OpYield {
 		if last := b.Values[n-1]; (last.Op == ir.OpIf || last.Op == ir.OpScope) && slices.Equal(last.Results, b.End.Args) {
 			if l.lowerValues(b.Values[:n-1]) {
 				l.origin = l.module.originOf(last.Site)
+				l.recomputeOperands(last)
 				l.lowerPaths(last, yield)
 			}
 			return
@@ -86,6 +93,7 @@ func (l *lowering) lowerValues(values []*ir.Value) bool {
 			break
 		}
 		l.origin = l.module.originOf(v.Site)
+		l.recomputeOperands(v)
 		l.lowerValue(v)
 	}
 	return l.block != nil
@@ -126,6 +134,7 @@ func (l *lowering) lowerValue(v *ir.Value) {
 
 // terminate ends the block as an IR terminator says.
 func (l *lowering) terminate(end *ir.Value, to exit) {
+	l.recomputeOperands(end)
 	if end.Op == ir.OpBreak {
 		to = l.scopes[end.Owner]
 	}
@@ -217,7 +226,7 @@ func (l *lowering) lowerFor(v *ir.Value) {
 	}
 	header := l.newJoin(v.Body().Params)
 	l.jump(header, append([]Reg{l.Reg(first)}, initial...))
-	outer := l.startLoop(v, header)
+	outer, replaced := l.startLoop(v, header), len(l.replaced)
 	if end := v.Body().End; l.lowerValues(v.Body().Values) && end.Op != ir.OpYield {
 		l.terminate(end, exit{})
 	} else if l.block != nil {
@@ -230,6 +239,7 @@ func (l *lowering) lowerFor(v *ir.Value) {
 		l.start(done)
 		l.jump(join, carried)
 	}
+	l.restore(replaced)
 	l.loop = outer
 	l.startJoin(join, v.Results)
 }

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -28,6 +29,7 @@ type fact struct {
 	reg    Reg
 	uses   int32
 	epoch  int32     // of its definition
+	calls  int32     // lowering.calls where it was computed again, or 0
 	offset int32     // of an OpStack, among the frame's buffers
 	loop   *ir.Value // the innermost loop around its definition
 }
@@ -201,7 +203,8 @@ func (s *Selector) selectValue(v *ir.Value) Reg {
 		x := v.Args[0]
 		switch {
 		case v.Op == ir.OpBitcast && s.class(v.Type) == s.class(x.Type),
-			v.Op == ir.OpConvert && v.Type == ir.I64 && x.Type == ir.I32 && x.Range.Min >= 0:
+			v.Op == ir.OpConvert && v.Type == ir.I64 && x.Type == ir.I32 && x.Range.Min >= 0,
+			v.Op == ir.OpConvert && v.Type == ir.I32 && x.Type == ir.I64 && x.Range.Within(0, math.MaxUint32):
 			return s.Reg(x)
 		}
 	}

@@ -18,6 +18,9 @@ func Allocate(f *Func, file File) (spillBytes int) {
 	for _, b := range f.Blocks {
 		a.allocateBlock(b)
 	}
+	for _, b := range f.Blocks {
+		hoistMoves(b)
+	}
 	return a.assignSlots()
 }
 

@@ -197,3 +197,24 @@ func (a *allocator) connect(from *Block, entry *state) {
 	a.flushMoves(a.used | entry.used)
 	from.Insts, a.out = a.out, next
 }
+
+// hoistMoves empties a branch that only sets a register or two which the other branch does not need, by setting
+// them before the test. That spares one of the two paths a jump.
+func hoistMoves(b *Block) {
+	const maxMoves = 2
+	if len(b.Succs) != 2 || len(b.Insts) == 0 {
+		return
+	}
+	test := b.Insts[len(b.Insts)-1]
+	reads := test.reads()
+	stays := func(in Inst) bool {
+		return in.Op != Move && in.Op != Constant || b.exit.used.Has(in.Dst) || slices.Contains(reads[:], in.Dst)
+	}
+	for _, arm := range b.Succs {
+		usual := arm.Rarity <= b.Rarity && arm.Loop == b.Loop && len(arm.Succs) == 1
+		if n := len(arm.Insts); usual && test.Dst == None && n > 0 && n <= maxMoves && !slices.ContainsFunc(arm.Insts, stays) {
+			b.Insts, arm.Insts = slices.Insert(b.Insts, len(b.Insts)-1, arm.Insts...), nil
+			return
+		}
+	}
+}

@@ -280,6 +280,7 @@ func (p *program) arithmeticPatterns(fresh func() []*ir.Value, keep func(*ir.Val
 			keep(p.Sub(x[1], p.Shl(x[2], p.IntOf(t, shift))))
 			keep(p.Xor(p.Shl(x[0], p.IntOf(t, 7*shift)), x[2]))
 			keep(p.Lt(x[0], p.Shl(x[2], p.IntOf(t, shift+9))))
+			keep(p.Ne(p.Binary([]ir.Op{ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpAdd}[shift], x[1], x[0]), p.Zero(t)))
 			keep(p.Not(p.Ne(p.And(x[1], x[2]), p.Zero(t))))
 			x, c := fresh(), p.IntOf(t, 0x5a5<<shift)
 			keep(p.Or(p.And(x[shift%3], x[(shift+1)%3]), p.Not(x[(shift+2)%3])))
@@ -292,6 +293,10 @@ func (p *program) arithmeticPatterns(fresh func() []*ir.Value, keep func(*ir.Val
 			keep(p.Sub(x[1], p.Mul(x[0], x[2])))
 		}
 		return
+	}
+	for k := range 3 {
+		x := fresh()
+		keep(p.Select(p.Ne(x[k], x[k]), x[0], x[1]))
 	}
 	for negated := range 8 {
 		x := fresh()
@@ -384,6 +389,7 @@ func (s *suite) testMemory(t *testing.T) {
 					p.vectorAccesses(elem, index, keep, put)
 				} else {
 					p.atomics(elem, index, keep, put)
+					p.updates(elem, index, keep, put)
 				}
 			})
 		}
@@ -450,5 +456,25 @@ func (p *program) atomics(elem array.Elem, index *ir.Value, keep func(*ir.Value)
 	if t.IsInt() && elem.Size() >= 4 {
 		keep(p.Emit(ir.OpAtomicAdd, t, put(nil, x[0]), nil, buffer, index, x[1]))
 		p.Emit(ir.OpAtomicAdd, t, put(nil, x[0]), nil, buffer, index, p.IntOf(t, 1))
+	}
+}
+
+// updates covers the operations that can work on an integer where it lies in memory.
+func (p *program) updates(elem array.Elem, index *ir.Value, keep func(*ir.Value), put func(any, ...*ir.Value) int64) {
+	t, buffer := ir.ValueOf(elem), p.buffers[elem]
+	if !t.IsInt() {
+		return
+	}
+	read := func(at int64) *ir.Value { return p.Emit(ir.OpRead, t, at, nil, buffer, index) }
+	x, limit := read(rowLength), p.IntOf(t, 200)
+	for _, op := range []ir.Op{ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor} {
+		at := put(nil, read(0))
+		p.Emit(ir.OpWrite, ir.Void, at, nil, buffer, index, p.Binary(op, read(at), x))
+		p.Emit(ir.OpWrite, ir.Void, at, nil, buffer, index, p.Binary(op, read(at), limit))
+		p.Emit(ir.OpWrite, ir.Void, at, nil, buffer, index, p.Binary(op, p.Neg(x), read(at)))
+	}
+	for _, op := range []ir.Op{ir.OpEq, ir.OpLt, ir.OpLe} {
+		keep(p.Binary(op, read(0), limit))
+		keep(p.Binary(op, limit, read(0)))
 	}
 }

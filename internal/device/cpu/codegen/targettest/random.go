@@ -186,7 +186,9 @@ func (g *generator) statement() {
 		g.add(g.call()...)
 	case n == 8:
 		g.IfRare(g.pick(ir.Bool), func() []*ir.Value { return g.body(0, nil, g.call()...) }, nil)
-	case n < 12:
+	case n == 9:
+		g.add(g.AddInt(g.pick(ir.I32), 1+g.random.IntN(3))) // is computed again after calls
+	case n < 13:
 		g.access()
 	default:
 		o := g.operations[g.random.IntN(len(g.operations))]
