@@ -53,9 +53,9 @@ type encoding struct {
 	immBytes      int
 }
 
-func encodingOf(in *inst) encoding {
-	f := forms[in.Op]
-	e := encoding{form: f, reg: f.fields.reg.operand(in), vvvv: f.fields.vvvv.operand(in), rm: f.fields.rm.operand(in)}
+func (e *encoding) describe(in *inst) {
+	f := &forms[in.Op]
+	e.form, e.reg, e.vvvv, e.rm = *f, f.fields.reg.operand(in), f.fields.vvvv.operand(in), f.fields.rm.operand(in)
 	double := in.Cond & 1
 	e.w = f.has(wide) || f.has(sized) && in.Size == 8 || f.has(doubleW) && double != 0
 	switch {
@@ -80,10 +80,9 @@ func encodingOf(in *inst) encoding {
 	case f.has(imm8 | is4):
 		e.immBytes = 1
 	}
-	return e
 }
 
-func (f form) has(t traits) bool { return f.traits&t != 0 }
+func (f *form) has(t traits) bool { return f.traits&t != 0 }
 
 // put appends an instruction of the table.
 func put(a *codegen.Assembler, in inst) {
@@ -91,7 +90,8 @@ func put(a *codegen.Assembler, in inst) {
 	if x, y := in.Src[0], in.Src[1]; forms[in.Op].has(commutes) && (x == memory || y != memory && number(x) < 8 && number(y) >= 8) {
 		in.Src[0], in.Src[1] = y, x
 	}
-	e := encodingOf(&in)
+	var e encoding
+	e.describe(&in)
 	rxb, dispUnit := number(e.reg)&8>>1, int32(1)
 	if e.rm != memory {
 		rxb |= number(e.rm) >> 3 // EVEX takes the fifth bit from X

@@ -84,7 +84,7 @@ func formatOf(t ir.Type) uint8 {
 // row returns an instruction of the table on values of type t. Any source that it can take from memory folds.
 func row(op opcode, t ir.Type, imm int64) inst {
 	in := inst{Op: op, Size: codegen.SizeOf(t), Cond: formatOf(t), Imm: imm}
-	switch f := forms[op]; {
+	switch f := &forms[op]; {
 	case f.has(noMemory):
 	case f.has(commutes):
 		in.Fold = either

@@ -25,8 +25,8 @@ type mark struct {
 	kind  markKind
 	cond  Cond
 	label Label // for an alignment, the multiple
-	at    int   // in Code
-	size  int   // of what is inserted there
+	at    int32 // in Code
+	size  int32 // of what is inserted there
 }
 
 type markKind uint8
@@ -82,7 +82,7 @@ func (a *Assembler) appendOutOfLine() {
 func (a *Assembler) align(multiple int) { a.mark(markAlignment, Always, Label(multiple)) }
 
 func (a *Assembler) mark(kind markKind, cond Cond, l Label) {
-	a.marks = append(a.marks, mark{kind: kind, cond: cond, label: l, at: len(a.Code)})
+	a.marks = append(a.marks, mark{kind: kind, cond: cond, label: l, at: int32(len(a.Code))})
 }
 
 // Overflow returns the code that reports a stack overflow in the current function.
@@ -154,10 +154,10 @@ func (a *Assembler) finish() []byte {
 	for a.growJumps() {
 		size = a.placeLabels()
 	}
-	code, copied := make([]byte, 0, size), 0
+	code, copied := make([]byte, 0, size), int32(0)
 	for _, m := range a.marks {
 		code, copied = append(code, a.Code[copied:m.at]...), m.at
-		end := len(code) + m.size
+		end := len(code) + int(m.size)
 		if m.kind == markJump {
 			code = a.target.AppendJump(code, m.cond, a.labels[m.label]-len(code))
 		}
@@ -166,10 +166,10 @@ func (a *Assembler) finish() []byte {
 		}
 	}
 	code = append(code, a.Code[copied:]...)
-	inserted := 0
+	inserted := int32(0)
 	for _, m := range a.marks {
 		if m.kind == markReference {
-			a.target.Patch(code, m.at+inserted, a.labels[m.label])
+			a.target.Patch(code, int(m.at+inserted), a.labels[m.label])
 		}
 		inserted += m.size
 	}
@@ -178,31 +178,31 @@ func (a *Assembler) finish() []byte {
 
 // placeLabels lays the code out with the jumps' present sizes, and returns its length.
 func (a *Assembler) placeLabels() int {
-	inserted := 0
+	inserted := int32(0)
 	for i := range a.marks {
 		switch m := &a.marks[i]; m.kind {
 		case markLabel:
-			a.labels[m.label] = m.at + inserted
+			a.labels[m.label] = int(m.at + inserted)
 		case markAlignment:
-			m.size = -(m.at + inserted) & (int(m.label) - 1)
+			m.size = -(m.at + inserted) & (int32(m.label) - 1)
 		}
 		inserted += a.marks[i].size
 	}
-	return len(a.Code) + inserted
+	return len(a.Code) + int(inserted)
 }
 
 // growJumps lengthens the jumps that do not reach. None ever shrinks, so repeating it ends.
 func (a *Assembler) growJumps() (grown bool) {
 	scratch := make([]byte, 0, 16)
-	inserted := 0
+	inserted := int32(0)
 	for i := range a.marks {
 		m := &a.marks[i]
-		at := m.at + inserted
+		at := int(m.at + inserted)
 		inserted += m.size
 		if m.kind != markJump {
 			continue
 		}
-		if size := len(a.target.AppendJump(scratch, m.cond, a.labels[m.label]-at)); size > m.size {
+		if size := int32(len(a.target.AppendJump(scratch, m.cond, a.labels[m.label]-at))); size > m.size {
 			m.size, grown = size, true
 		}
 	}

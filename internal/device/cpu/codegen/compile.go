@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/blazar-lang/blazar/internal/device/cpu/exec"
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
@@ -24,7 +25,18 @@ type module struct {
 	slotBytes int
 	exitSlots int
 	notes     *notes // nil unless a listing is wanted
+	*workspace
 }
+
+// workspace is the memory that one function after another is compiled in. Fresh memory would cost more than the
+// work done in it.
+type workspace struct {
+	code  regalloc.Func
+	facts []fact
+	insts []Inst
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // Compile translates a machine-level module. The functions of the code are those of the module, in order.
 func Compile(target Target, m *ir.Module) (*exec.Code, error) {
@@ -40,6 +52,8 @@ func newModule(target Target) *module {
 }
 
 func (m *module) compile(program *ir.Module) (*exec.Code, error) {
+	m.workspace = workspaces.Get().(*workspace)
+	defer workspaces.Put(m.workspace)
 	a := m.assembler
 	a.interrupted = a.NewLabel()
 	for _, f := range program.Funcs {

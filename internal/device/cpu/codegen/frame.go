@@ -56,20 +56,22 @@ func needsFrame(b *block) bool {
 // delayFrame returns the blocks that open the frame, and those that return without one. The base case of a
 // recursion, which is half of all its calls, is usually among the latter.
 func delayFrame(entry *block) (openers, frameless []*block) {
-	const maxBlocks = 16
-	pending := []*block{entry}
-	for i := 0; i < len(pending); i++ {
-		switch b := pending[i]; {
-		case len(b.Succs) == 1 || i >= maxBlocks || needsFrame(b):
-			openers = append(openers, b)
-		case len(b.Succs) == 0:
-			frameless = append(frameless, b)
-		default:
-			pending = append(pending, b.Succs...)
+	const maxDepth = 4
+	var visit func(b *block, depth int)
+	visit = func(b *block, depth int) {
+		opened, spared := len(openers), len(frameless)
+		if len(b.Succs) != 1 && depth <= maxDepth && !needsFrame(b) {
+			if len(b.Succs) == 0 {
+				frameless = append(frameless, b)
+			}
+			for _, succ := range b.Succs {
+				visit(succ, depth+1)
+			}
+		}
+		if len(frameless) == spared {
+			openers = append(openers[:opened], b)
 		}
 	}
-	if len(frameless) == 0 {
-		return pending[:1], nil
-	}
+	visit(entry, 0)
 	return openers, frameless
 }

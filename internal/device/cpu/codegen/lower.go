@@ -24,10 +24,13 @@ type lowering struct {
 }
 
 func (m *module) newLowering(f *ir.Func) *lowering {
+	n := f.NumValues()
+	m.code.Reset(n)
+	m.facts, m.insts = regalloc.Zeroed(slices.Grow(m.facts[:0], n+n/8), n), slices.Grow(m.insts, n+n/8)
 	l := &lowering{
 		Selector: Selector{
-			target: m.target, machine: m.machine, pool: m.assembler.pool, code: &regalloc.Func{},
-			facts:     make([]fact, f.NumValues(), f.NumValues()+f.NumValues()/8+8),
+			target: m.target, machine: m.machine, pool: m.assembler.pool, code: &m.code,
+			facts: m.facts, insts: m.insts,
 			constants: map[constantKey]Reg{}, shared: map[Inst]Reg{},
 		},
 		module: m, reached: map[*block]bool{}, scopes: map[*ir.Value]exit{},
@@ -52,9 +55,8 @@ func (m *module) lowerFunc(f *ir.Func) *lowering {
 			l.facts[arg.ID].uses++
 		}
 	}
-	l.code.Reserve(f.NumValues() + f.NumValues()/4)
 	m.assembler.Code = slices.Grow(m.assembler.Code, 8*size)
-	l.insts = make([]Inst, 0, size+size/4+8)
+	m.assembler.marks = slices.Grow(m.assembler.marks, size/2)
 	convention := m.conventionOf(f)
 	l.defineAll(f.Body.Params, l.transfer(Inst{Op: regalloc.Enter}, convention, nil, ir.TypesOf(f.Body.Params)))
 	l.lowerBlock(f.Body, exit{returns: &convention})
@@ -245,8 +247,8 @@ func (l *lowering) lowerFor(v *ir.Value) {
 }
 
 // startLoop starts the body of a loop, and returns the loop around it.
-func (l *lowering) startLoop(v *ir.Value, header *block) (outer *ir.Value) {
-	outer, l.loop = l.loop, v
+func (l *lowering) startLoop(v *ir.Value, header *block) (outer int32) {
+	outer, l.loop = l.loop, v.ID+1
 	l.startJoin(header, v.Body().Params)
 	return outer
 }

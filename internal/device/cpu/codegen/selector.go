@@ -20,18 +20,18 @@ type Selector struct {
 
 	insts  []Inst // of the current block
 	origin int32
-	loop   *ir.Value // the innermost loop around what is being selected
-	epoch  int32     // advances wherever memory may change
+	loop   int32 // one more than the ID of the innermost loop around what is being selected
+	epoch  int32 // advances wherever memory may change
 }
 
 // fact is what selection knows about an ir.Value.
 type fact struct {
 	reg    Reg
 	uses   int32
-	epoch  int32     // of its definition
-	calls  int32     // lowering.calls where it was computed again, or 0
-	offset int32     // of an OpStack, among the frame's buffers
-	loop   *ir.Value // the innermost loop around its definition
+	epoch  int32 // of its definition
+	calls  int32 // lowering.calls where it was computed again, or 0
+	offset int32 // of an OpStack, among the frame's buffers
+	loop   int32 // the innermost loop around its definition
 }
 
 type constantKey struct {

@@ -15,6 +15,8 @@ func Allocate(f *Func, file File) (spillBytes int) {
 	a.findLiveness()
 	a.surveyBlocks()
 	a.prepareMoves()
+	a.output = slices.Grow(a.output, int(a.positions+a.positions/2))
+	a.out = a.output
 	for _, b := range f.Blocks {
 		a.allocateBlock(b)
 	}
@@ -28,9 +30,6 @@ type allocator struct {
 	*Func
 	file             File
 	positions, ranks int32 // bounds
-	useKeys          []int32
-	useCosts         []int64   // running sums, parallel to useKeys
-	dying            []Sources // by position: the operands, as Inst.reads lists them, that have their last use there
 	live             forest
 
 	state
@@ -99,8 +98,8 @@ func (a *allocator) emit(in Inst) {
 func (a *allocator) allocateBlock(b *Block) {
 	a.enterBlock(b)
 	a.block, a.position = b, b.first
-	if room := len(b.Insts) + len(b.Insts)/2 + 4; cap(a.out) < room {
-		a.out = make([]Inst, 0, max(room, 64))
+	if cap(a.out) < len(b.Insts) {
+		a.out = make([]Inst, 0, len(b.Insts)+len(b.Insts)/2+64)
 	}
 	for i := range b.Insts {
 		in := &b.Insts[i]
@@ -120,7 +119,7 @@ func (a *allocator) allocateBlock(b *Block) {
 
 // call saves what outlives an instruction that destroys every register, and passes its arguments.
 func (a *allocator) call(in *Inst) {
-	transfer := a.transfer(in)
+	transfer := a.Transfers[in.Transfer]
 	var wanted RegSet
 	for _, use := range transfer.Uses {
 		a.addMove(use.Reg, use.Value)
@@ -143,41 +142,39 @@ func (a *allocator) call(in *Inst) {
 }
 
 func (a *allocator) instruction(in *Inst) {
-	operands := in.reads()
+	var operands [readCount]Reg
 	locked := in.Clobbers
-	for _, r := range operands {
-		if r.isVirtual() {
-			locked |= a.value(r).reg.set()
+	for k := range operands {
+		if operands[k] = *in.read(k); operands[k].isVirtual() {
+			locked |= a.value(operands[k]).reg.set()
 		}
 	}
 	for reg := range (a.used & in.Clobbers).All() {
 		locked |= a.displace(reg, locked).set()
 	}
-	finished := a.finishedOperands(operands)
+	finished := a.finishedOperands(&operands)
 	tied, inPlace := a.chooseTie(in, finished)
 	folded := a.chooseFold(in, tied)
 
-	var regs [len(operands)]Reg
-	for k, r := range operands {
-		regs[k] = r
+	for k, r := range &operands {
 		if r.isVirtual() && k != folded && (k != tied || inPlace) {
-			regs[k] = a.load(r, locked)
-			locked |= regs[k].set()
+			*in.read(k) = a.load(r, locked)
+			locked |= in.read(k).set()
 		}
 	}
 	dst := None
 	switch {
 	case inPlace:
-		dst = regs[tied]
+		dst = in.Src[tied]
 	case tied >= 0:
 		dst = a.take(in.Dst, locked, 0)
 		a.copy(dst, a.place(operands[tied]), a.value(operands[tied]))
-		regs[tied] = dst
+		in.Src[tied] = dst
 	case in.Early:
 		dst = a.take(in.Dst, locked, 0)
 	}
 	var vacated RegSet
-	for k, r := range operands {
+	for k, r := range &operands {
 		if finished.Has(k) && a.value(r).reg != None {
 			vacated |= a.value(r).reg.set()
 			a.free(a.value(r).reg)
@@ -190,11 +187,10 @@ func (a *allocator) instruction(in *Inst) {
 		a.define(dst, in.Dst)
 	}
 
-	in.Dst, in.Src, in.Mem.Base, in.Mem.Index = dst, [3]Reg(regs[:3]), regs[3], regs[4]
-	if folded >= 0 {
+	if in.Dst = dst; folded >= 0 {
 		in.Src[folded], in.Mem = Memory, a.address(a.slotOf(operands[folded]))
 	}
-	a.emit(*in)
+	a.out = append(a.out, *in)
 }
 
 func (a *allocator) define(reg, r Reg) {
@@ -206,7 +202,7 @@ func (a *allocator) define(reg, r Reg) {
 
 // finishedOperands returns the operands whose registers are free after the current instruction: those that
 // die, and those that the loop leaves in memory and has no further use for in this iteration.
-func (a *allocator) finishedOperands(operands [5]Reg) Sources {
+func (a *allocator) finishedOperands(operands *[readCount]Reg) Sources {
 	finished, l := a.dying[a.position], a.block.Loop
 	if l == nil {
 		return finished
@@ -237,7 +233,7 @@ func (a *allocator) chooseTie(in *Inst, finished Sources) (tied int, inPlace boo
 		overwrittenAsHinted
 	)
 	tied, best := -1, 0
-	for k, r := range in.Src {
+	for k, r := range &in.Src {
 		if !in.Tie.Has(k) || !r.isVirtual() {
 			continue
 		}

@@ -149,9 +149,19 @@ type Inst struct {
 	Origin int32
 }
 
-// reads lists the operands that in reads, present or not: the sources first.
-func (in *Inst) reads() [5]Reg {
-	return [...]Reg{in.Src[0], in.Src[1], in.Src[2], in.Mem.Base, in.Mem.Index}
+// readCount is the number of operands that an instruction can read.
+const readCount = 5
+
+// read returns one of the operands that in reads, present or not: the sources come first.
+func (in *Inst) read(k int) *Reg {
+	switch k {
+	case len(in.Src):
+		return &in.Mem.Base
+	case len(in.Src) + 1:
+		return &in.Mem.Index
+	default:
+		return &in.Src[k]
+	}
 }
 
 func (in *Inst) transfers() bool { return in.Op >= Enter && in.Op <= Return }
@@ -195,10 +205,27 @@ type Func struct {
 	Transfers []Transfer
 
 	values []value // by Reg - firstVirtual
+	tables
 }
 
-// Reserve makes room for n virtual registers.
-func (f *Func) Reserve(n int) { f.values = slices.Grow(f.values, n) }
+// tables is the allocator's working memory, which the next function can use again.
+type tables struct {
+	useKeys  []int32
+	useCosts []int64   // running sums, parallel to useKeys
+	dying    []Sources // by position: the operands, as Inst.read numbers them, that have their last use there
+	readers  []int32   // by place: the pending moves from it
+	writer   []int32   // by place: one more than the index of the pending move to it
+	output   []Inst
+}
+
+// Reset empties f, with room for n virtual registers. The instructions of its blocks become invalid.
+func (f *Func) Reset(n int) {
+	clear(f.Blocks)
+	*f = Func{Blocks: f.Blocks[:0], values: slices.Grow(f.values[:0], n), tables: f.tables}
+}
+
+// Zeroed returns n zeros, in the memory of old if they fit.
+func Zeroed[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }
 
 // NewValue returns a virtual register of size bytes, which one instruction or parameter must define.
 func (f *Func) NewValue(class Class, size int) Reg {
@@ -211,14 +238,6 @@ func (f *Func) NewConstant(class Class, size, n int) Reg {
 	r := f.NewValue(class, size)
 	f.value(r).constant = int32(n)
 	return r
-}
-
-// transfer returns the bindings of in, if it has any.
-func (f *Func) transfer(in *Inst) Transfer {
-	if in.transfers() {
-		return f.Transfers[in.Transfer]
-	}
-	return Transfer{}
 }
 
 func (f *Func) value(r Reg) *value { return &f.values[r-firstVirtual] }

@@ -206,9 +206,9 @@ func hoistMoves(b *Block) {
 		return
 	}
 	test := b.Insts[len(b.Insts)-1]
-	reads := test.reads()
+	reads := append(test.Src[:], test.Mem.Base, test.Mem.Index)
 	stays := func(in Inst) bool {
-		return in.Op != Move && in.Op != Constant || b.exit.used.Has(in.Dst) || slices.Contains(reads[:], in.Dst)
+		return in.Op != Move && in.Op != Constant || b.exit.used.Has(in.Dst) || slices.Contains(reads, in.Dst)
 	}
 	for _, arm := range b.Succs {
 		usual := arm.Rarity <= b.Rarity && arm.Loop == b.Loop && len(arm.Succs) == 1

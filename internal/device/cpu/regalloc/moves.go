@@ -2,10 +2,8 @@ package regalloc
 
 // mover orders moves that must seem to happen at once.
 type mover struct {
-	moves   []move
-	readers []int32 // by place: the pending moves from it
-	writer  []int32 // by place: one more than the index of the pending move to it
-	spare   RegSet
+	moves []move
+	spare RegSet
 
 	// Slots for when no register is spare: to break a cycle, and to borrow a register.
 	cycleSlot, borrowSlot [Classes]Reg
@@ -30,7 +28,7 @@ func (a *allocator) prepareMoves() {
 		}
 	}
 	places := int(firstVirtual) + len(a.values)
-	a.readers, a.writer = make([]int32, places), make([]int32, places)
+	a.readers, a.writer = Zeroed(a.readers, places), Zeroed(a.writer, places)
 }
 
 // addMove schedules a copy of r, from where it is now.

@@ -12,7 +12,7 @@ type survey struct {
 }
 
 func (a *allocator) surveyBlocks() {
-	a.dying = make([]Sources, a.positions)
+	a.dying = Zeroed(a.dying, int(a.positions))
 	for _, b := range slices.Backward(a.Blocks) {
 		s := survey{allocator: a, block: b}
 		if b.Loop != nil && b.Loop.usually(b) {
@@ -84,8 +84,8 @@ func (s *survey) instruction(in *Inst, position int32) {
 		s.define(in.Dst, nil)
 	}
 	var dying Sources
-	for k, r := range in.reads() {
-		if r.isVirtual() && s.use(r) {
+	for k := range readCount {
+		if r := *in.read(k); r.isVirtual() && s.use(r) {
 			dying |= 1 << k
 			s.hintOperand(r, in.Dst)
 		}
@@ -108,7 +108,7 @@ func (s *survey) instruction(in *Inst, position int32) {
 }
 
 func (s *survey) call(in *Inst) {
-	transfer := s.transfer(in)
+	transfer := s.Transfers[in.Transfer]
 	for _, def := range transfer.Defs {
 		s.define(def.Value, nil)
 	}

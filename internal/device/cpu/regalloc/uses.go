@@ -11,12 +11,13 @@ type value struct {
 	size     uint8
 	constant int32 // its number, or -1
 
-	def      int32 // position; 0 for a constant
-	rank     int32 // in order of definition
-	end      int32 // no position after this has it live
-	uses     int32
-	firstUse int32 // in allocator.useKeys
-	seenIn   int32 // the first position of the last block where the survey met it
+	def              int32 // position; 0 for a constant
+	rank             int32 // in order of definition
+	end              int32 // no position after this has it live
+	uses             int32
+	firstUse         int32 // in allocator.useKeys
+	askedAt, nextUse int32 // keys with no use between them
+	seenIn           int32 // the first position of the last block where the survey met it
 
 	hint    Reg  // the value that it flows into, whose register it should get
 	feeds   bool // it is an argument of hint, not merely an operand on the way there
@@ -57,13 +58,16 @@ func (f *Func) removeDead() {
 }
 
 func (f *Func) eachUse(in *Inst, visit func(r Reg, foldable bool)) {
-	for k, r := range in.reads() {
-		if r.isVirtual() {
+	if in.transfers() {
+		for _, use := range f.Transfers[in.Transfer].Uses {
+			visit(use.Value, false)
+		}
+		return
+	}
+	for k := range readCount {
+		if r := *in.read(k); r.isVirtual() {
 			visit(r, in.Fold.Has(k))
 		}
-	}
-	for _, use := range f.transfer(in).Uses {
-		visit(use.Value, false)
 	}
 }
 
@@ -76,9 +80,10 @@ func (f *Func) eachDefinition(b *Block, visit func(v *value, position int32)) {
 		in, position := &b.Insts[i], b.first+1+int32(i)
 		if in.Dst != None {
 			visit(f.value(in.Dst), position)
-		}
-		for _, def := range f.transfer(in).Defs {
-			visit(f.value(def.Value), position)
+		} else if in.transfers() {
+			for _, def := range f.Transfers[in.Transfer].Defs {
+				visit(f.value(def.Value), position)
+			}
 		}
 	}
 }
@@ -111,7 +116,7 @@ func (a *allocator) listUses() {
 		v := &a.values[i]
 		v.firstUse, total, v.uses = total, total+v.uses, 0
 	}
-	a.useKeys, a.useCosts = make([]int32, total), make([]int64, total+1)
+	a.useKeys, a.useCosts = Zeroed(a.useKeys, int(total)), Zeroed(a.useCosts, int(total)+1)
 	for _, rare := range []bool{false, true} {
 		for _, b := range a.Blocks {
 			if b.Rarity > 0 == rare {
@@ -161,10 +166,14 @@ func (a *allocator) useIndex(v *value, key int32) int32 {
 
 // nextUse returns the key of v's first use after the current instruction.
 func (a *allocator) nextUse(v *value) int32 {
-	if i := a.useIndex(v, a.key(a.block, a.position)+1); i < v.firstUse+v.uses {
-		return a.useKeys[i]
+	now := a.key(a.block, a.position)
+	if now < v.askedAt || now >= v.nextUse {
+		v.askedAt, v.nextUse = now, math.MaxInt32
+		if i := a.useIndex(v, now+1); i < v.firstUse+v.uses {
+			v.nextUse = a.useKeys[i]
+		}
 	}
-	return math.MaxInt32
+	return v.nextUse
 }
 
 // costIn returns what keeping v in memory would cost the loop.
