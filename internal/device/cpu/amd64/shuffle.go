@@ -1,6 +1,10 @@
 package amd64
 
-import "github.com/blazar-lang/blazar/internal/ir"
+import (
+	"math/bits"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+)
 
 // pattern gives for each 32-bit word of a result its source: 0 to 7 in the first operand, 8 to 15 in the
 // second, or free.
@@ -61,26 +65,25 @@ func alignedSource(i, bytes int) int {
 
 // solve returns the immediate with which the step gives p.
 func (st *step) solve(p pattern) (imm int64, ok bool) {
-	for selector := range st.selector(len(p)-1) + 1 {
-		value := 0
-		for value < 1<<st.bits && !st.agrees(p, selector, value) {
-			value++
+	var excluded [len(p)]uint32 // by selector, a bit for each value
+	for i, source := range p {
+		if source == free {
+			continue
 		}
-		if value == 1<<st.bits {
+		values := &excluded[st.selector(i)]
+		for value := range 1 << st.bits {
+			if st.source(i, value) != source {
+				*values |= 1 << value
+			}
+		}
+		if *values == 1<<(1<<st.bits)-1 {
 			return 0, false
 		}
-		imm |= int64(value) << (selector * st.bits)
+	}
+	for selector, values := range excluded {
+		imm |= int64(bits.TrailingZeros32(^values)) << (selector * st.bits)
 	}
 	return imm, true
-}
-
-func (st *step) agrees(p pattern, selector, value int) bool {
-	for i, source := range p {
-		if source != free && st.selector(i) == selector && st.source(i, value) != source {
-			return false
-		}
-	}
-	return true
 }
 
 // oneStep emits a single instruction that needs no constant, if there is one, and otherwise returns none.

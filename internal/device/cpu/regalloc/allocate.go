@@ -30,7 +30,6 @@ type allocator struct {
 	*Func
 	file             File
 	positions, ranks int32 // bounds
-	live             forest
 
 	state
 	block    *Block

@@ -215,6 +215,7 @@ type tables struct {
 	dying    []Sources // by position: the operands, as Inst.read numbers them, that have their last use there
 	readers  []int32   // by place: the pending moves from it
 	writer   []int32   // by place: one more than the index of the pending move to it
+	live     forest
 	output   []Inst
 }
 

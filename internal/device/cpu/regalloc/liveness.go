@@ -6,7 +6,7 @@ import "slices"
 // That is all there is to know, since what is live into a loop is live throughout it (after Brandner et al.).
 // Constants are not live anywhere: they can be made again.
 func (a *allocator) findLiveness() {
-	a.live = newForest(a.member(Classes, 0))
+	a.live.reset(a.member(Classes, 0))
 	for _, b := range slices.Backward(a.Blocks) {
 		for _, succ := range b.Succs {
 			if succ.Index > b.Index {

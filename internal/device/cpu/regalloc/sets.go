@@ -1,6 +1,9 @@
 package regalloc
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // forest holds sets of small integers as binary tries that share their equal parts. A set that differs little
 // from another therefore costs little to make, to keep and to unite with it.
@@ -21,9 +24,9 @@ type node struct {
 
 const leafBits = 6
 
-// newForest returns a forest for the integers below limit.
-func newForest(limit int32) forest {
-	return forest{nodes: make([]node, 1, 64), height: bits.Len32(uint32(limit) >> leafBits), frozen: 1}
+// reset forgets all sets, and prepares for the integers below limit.
+func (f *forest) reset(limit int32) {
+	*f = forest{nodes: Zeroed(slices.Grow(f.nodes[:0], int(limit)/2), 1), height: bits.Len32(uint32(limit) >> leafBits), frozen: 1}
 }
 
 // freeze makes all sets so far immutable.

@@ -8,7 +8,8 @@ import (
 
 func TestSetsAgreeWithSlices(t *testing.T) {
 	for _, limit := range []int32{1, 63, 64, 65, 1000} {
-		random, f := rand.New(rand.NewPCG(uint64(limit), 0)), newForest(limit)
+		random, f := rand.New(rand.NewPCG(uint64(limit), 0)), forest{}
+		f.reset(limit)
 		sets, models := []set{0}, [][]bool{make([]bool, limit)}
 		for range 200 {
 			i, j := random.IntN(len(sets)), random.IntN(len(sets))
