@@ -53,6 +53,8 @@ func ExactRange(v *Value) (Range, bool) {
 		return Range{v.Int, v.Int}, true
 	case OpSelect:
 		return v.Args[1].Range.union(v.Args[2].Range), true
+	case OpLowBit:
+		return Range{0, 32}, true
 	case OpConvert:
 		if v.Args[0].Type.IsFloat() {
 			lo, hi := floatBounds(v.Args[0], 0)

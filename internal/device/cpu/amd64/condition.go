@@ -113,7 +113,7 @@ func setsZeroFlag(s *codegen.Selector, r reg) bool {
 		return false
 	case in.Op == addImm && in.Src[0] != memory:
 		in.Op, in.Tie, in.Fold = addToImm, first, 0
-	case !slices.Contains([]opcode{sub, and, or, xor, andImm, orImm, xorImm, andn}, in.Op):
+	case !slices.Contains([]opcode{sub, and, or, xor, andImm, orImm, xorImm, andn, blsr}, in.Op):
 		return false
 	}
 	in.Effect = true

@@ -32,7 +32,7 @@ var syntax = [firstSequence]string{
 	imulImm: "imul D:g a:g imm32", shlImm: "shl D:g imm8", shrImm: "shr D:g imm8", sarImm: "sar D:g imm8", btcImm: "btc D:g imm8",
 	neg: "neg D:g", not: "not D:g", idiv: "idiv a:g",
 	cmp: "cmp A:g b:g", cmpReversed: "cmp a:g B:g", cmpImm: "cmp a:g imm32", test: "test b:g A:g", testImm: "test a:g imm32",
-	cmov: "cmov{c} D:g a:g", setByte: "set{c} D:b", tzcnt: "tzcnt D:g a:g", andn: "andn D:g A:g b:g",
+	cmov: "cmov{c} D:g a:g", setByte: "set{c} D:b", tzcnt: "tzcnt D:g a:g", blsr: "blsr D:g a:g", andn: "andn D:g A:g b:g",
 	shlx: "shlx D:g a:g B:g", shrx: "shrx D:g a:g B:g", sarx: "sarx D:g a:g B:g",
 	xadd: "lock~xadd M:g A:g", cmpxchg: "lock~cmpxchg M:g A:g", cmpxchg8: "lock~cmpxchg M:b A:b", callIndirect: "call M:q",
 

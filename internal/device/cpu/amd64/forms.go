@@ -51,6 +51,7 @@ const (
 	setByte
 	tzcnt
 	andn
+	blsr
 	shlx
 	shrx
 	sarx
@@ -351,6 +352,7 @@ var forms = [firstSequence]form{
 	setByte:      {m0F, 0x90, fields{reg: digit, rm: dst}, byteRM | conditional},
 	tzcnt:        {pF3 | m0F, 0xbc, rm, sized},
 	andn:         {m0F38, 0xf2, rvm, vex | sized},
+	blsr:         {m0F38, 0xf3, fields{digit + 1, dst, src0}, vex | sized},
 	shlx:         {p66 | m0F38, 0xf7, rmv, vex | sized},
 	shrx:         {pF2 | m0F38, 0xf7, rmv, vex | sized},
 	sarx:         {pF3 | m0F38, 0xf7, rmv, vex | sized},

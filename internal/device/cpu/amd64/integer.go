@@ -56,6 +56,11 @@ func (s selection) integer(v *ir.Value) reg {
 		if x, y, ok := codegen.AndNot(v); ok && !x.IsConst() {
 			return s.apply(andn, t, 0, y, x)
 		}
+		for k, less := range v.Args {
+			if less.Op == ir.OpAdd && less.Args[0] == v.Args[1-k] && less.Args[1].IsInt(-1) {
+				return s.apply(blsr, t, 0, less.Args[0])
+			}
+		}
 		return s.binary(v)
 	case ir.OpOr, ir.OpXor:
 		return s.binary(v)

@@ -121,13 +121,15 @@ func (l *lowering) lowerValue(v *ir.Value) {
 	case ir.OpLoop:
 		header := l.newJoin(v.Carried())
 		l.jump(header, l.regs(v.Initial()))
-		outer := l.startLoop(v, header)
+		outer := l.startLoop(v, header, v.Carried())
 		l.lowerBlock(v.Body(), exit{join: header})
 		l.loop = outer
 	case ir.OpFor:
 		l.lowerFor(v)
 	default:
-		l.define(v, l.selectValue(v))
+		if l.facts[v.ID].reg == regalloc.None { // an induction has its register already
+			l.define(v, l.selectValue(v))
+		}
 	}
 	if v.Op.HasEffect() && v.Op != ir.OpPoll {
 		l.epoch++
@@ -206,51 +208,6 @@ func (l *lowering) branch(condition *ir.Value, yes, no *block) {
 func (l *lowering) fork(cond Cond, yes, no *block) {
 	l.block.Cond = uint8(cond)
 	l.end(yes, no)
-}
-
-func (l *lowering) lowerFor(v *ir.Value) {
-	lo, hi := v.Args[0], v.Args[1]
-	join, initial := l.newJoin(v.Results), l.regs(v.Initial())
-	if lo.Range.Max >= hi.Range.Min {
-		skip, enter := &block{Rarity: l.rarity + 1}, &block{Rarity: l.rarity}
-		l.fork(l.target.Compare(&l.Selector, l.invent(ir.OpLt, ir.Bool, lo, hi)), enter, skip)
-		l.start(skip)
-		l.jump(join, initial)
-		l.start(enter)
-	}
-	// A counter that nothing reads runs down to zero instead, and needs no register for its limit.
-	counter, first, step, test := v.Index(), lo, ir.Bits(1), ir.OpLt
-	if l.facts[counter.ID].uses == 0 && !hi.IsConst() {
-		if first = hi; !lo.IsInt(0) {
-			first = l.Derive(ir.OpSub, ir.I32, hi, lo)
-		}
-		hi, step, test = l.DeriveConst(ir.I32, 0), ir.IntBits(ir.I32, -1), ir.OpNe
-	}
-	header := l.newJoin(v.Body().Params)
-	l.jump(header, append([]Reg{l.Reg(first)}, initial...))
-	outer, replaced := l.startLoop(v, header), len(l.replaced)
-	if end := v.Body().End; l.lowerValues(v.Body().Values) && end.Op != ir.OpYield {
-		l.terminate(end, exit{})
-	} else if l.block != nil {
-		l.origin = l.module.originOf(v.Site)
-		next := l.Derive(ir.OpAdd, ir.I32, counter, l.DeriveConst(ir.I32, step))
-		latch, done, carried := &block{Rarity: l.rarity}, &block{Rarity: l.rarity}, l.regs(end.Args)
-		l.fork(l.target.Compare(&l.Selector, l.invent(test, ir.Bool, next, hi)), latch, done)
-		l.start(latch)
-		l.jump(header, append([]Reg{l.Reg(next)}, carried...))
-		l.start(done)
-		l.jump(join, carried)
-	}
-	l.restore(replaced)
-	l.loop = outer
-	l.startJoin(join, v.Results)
-}
-
-// startLoop starts the body of a loop, and returns the loop around it.
-func (l *lowering) startLoop(v *ir.Value, header *block) (outer int32) {
-	outer, l.loop = l.loop, v.ID+1
-	l.startJoin(header, v.Body().Params)
-	return outer
 }
 
 // newJoin returns a block with a parameter for each value.

@@ -149,7 +149,9 @@ func (a *allocator) instruction(in *Inst) {
 		}
 	}
 	for reg := range (a.used & in.Clobbers).All() {
-		locked |= a.displace(reg, locked).set()
+		if to := a.displace(reg, locked); slices.Contains(operands[:], a.holds[to]) {
+			locked |= to.set()
+		}
 	}
 	finished := a.finishedOperands(&operands)
 	tied, inPlace := a.chooseTie(in, finished)

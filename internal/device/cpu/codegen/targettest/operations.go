@@ -281,6 +281,7 @@ func (p *program) arithmeticPatterns(fresh func() []*ir.Value, keep func(*ir.Val
 			keep(p.Xor(p.Shl(x[0], p.IntOf(t, 7*shift)), x[2]))
 			keep(p.Lt(x[0], p.Shl(x[2], p.IntOf(t, shift+9))))
 			keep(p.Ne(p.Binary([]ir.Op{ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpAdd}[shift], x[1], x[0]), p.Zero(t)))
+			keep(p.And(x[1], p.Add(x[1], p.IntOf(t, -1))))
 			keep(p.Not(p.Ne(p.And(x[1], x[2]), p.Zero(t))))
 			x, c := fresh(), p.IntOf(t, 0x5a5<<shift)
 			keep(p.Or(p.And(x[shift%3], x[(shift+1)%3]), p.Not(x[(shift+2)%3])))

@@ -225,8 +225,8 @@ func (g *generator) count() {
 	types := g.randomTypes()
 	counter := ir.Counter{Lo: g.small(2), Hi: g.AddInt(g.small(4), g.random.IntN(3))}
 	g.add(g.For(counter, g.pickAll(types), func(i *ir.Value, carried []*ir.Value) []*ir.Value {
-		if g.oneIn(2) {
-			carried = append(carried, i)
+		for range g.random.IntN(3) {
+			carried = append(carried, []*ir.Value{i, g.Mul(i, g.pick(ir.I32)), g.Shl(i, g.Int(g.random.IntN(32)))}[g.random.IntN(3)])
 		}
 		return g.nested(types, carried...)
 	})...)

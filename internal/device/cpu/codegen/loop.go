@@ -1,0 +1,93 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// induction is an i32 that each iteration of a loop advances by the same step.
+type induction struct{ value, first, step *ir.Value }
+
+func (l *lowering) lowerFor(v *ir.Value) {
+	lo, hi := v.Args[0], v.Args[1]
+	join, initial := l.newJoin(v.Results), l.regs(v.Initial())
+	if lo.Range.Max >= hi.Range.Min {
+		skip, enter := &block{Rarity: l.rarity + 1}, &block{Rarity: l.rarity}
+		l.fork(l.target.Compare(&l.Selector, l.invent(ir.OpLt, ir.Bool, lo, hi)), enter, skip)
+		l.start(skip)
+		l.jump(join, initial)
+		l.start(enter)
+	}
+	inductions := l.multiplesOfCounter(v)
+	counter, test := induction{v.Index(), lo, l.DeriveConst(ir.I32, 1)}, ir.OpLt
+	// A counter that nothing else reads runs down to zero instead, and needs no register for its limit.
+	if int(l.facts[counter.value.ID].uses) == len(inductions) {
+		if counter.first = hi; !lo.IsInt(0) {
+			counter.first = l.Derive(ir.OpSub, ir.I32, hi, lo)
+		}
+		hi, counter.step, test = l.DeriveConst(ir.I32, 0), l.DeriveConst(ir.I32, ir.IntBits(ir.I32, -1)), ir.OpNe
+	}
+	inductions = append(inductions, counter) // last, so that its addition can set the flags
+	params, args := make([]*ir.Value, len(inductions)), make([]*ir.Value, len(inductions))
+	for k, i := range inductions {
+		params[k], args[k] = i.value, i.first
+	}
+	params = append(params, v.Carried()...)
+	header := l.newJoin(params)
+	l.jump(header, append(l.regs(args), initial...))
+	outer, replaced := l.startLoop(v, header, params), len(l.replaced)
+	if end := v.Body().End; l.lowerValues(v.Body().Values) && end.Op != ir.OpYield {
+		l.terminate(end, exit{})
+	} else if l.block != nil {
+		l.origin = l.module.originOf(v.Site)
+		for k, i := range inductions {
+			args[k] = l.Derive(ir.OpAdd, ir.I32, i.value, i.step)
+		}
+		latch, done, carried := &block{Rarity: l.rarity}, &block{Rarity: l.rarity}, l.regs(end.Args)
+		l.fork(l.target.Compare(&l.Selector, l.invent(test, ir.Bool, args[len(args)-1], hi)), latch, done)
+		l.start(latch)
+		l.jump(header, append(l.regs(args), carried...))
+		l.start(done)
+		l.jump(join, carried)
+	}
+	l.restore(replaced)
+	l.loop = outer
+	l.startJoin(join, v.Results)
+}
+
+// multiplesOfCounter returns a few products of an innermost loop's counter, which are cheaper to keep up by adding.
+func (l *lowering) multiplesOfCounter(loop *ir.Value) (multiples []induction) {
+	const most = 3 // each takes a register
+	body, counter, lo := loop.Body(), loop.Index(), loop.Args[0]
+	if slices.ContainsFunc(body.Values, (*ir.Value).IsLoop) {
+		return nil
+	}
+	for _, v := range body.Values {
+		side := slices.Index(v.Args, counter)
+		if side < 0 || len(multiples) == most {
+			continue
+		}
+		i := induction{value: v, first: lo}
+		if count, shifts := LeftShift(v); shifts {
+			i.step = l.DeriveConst(ir.I32, ir.IntBits(ir.I32, 1<<count))
+		} else if v.Op == ir.OpMul && !body.Defines(v.Args[1-side]) {
+			i.step = v.Args[1-side]
+		} else {
+			continue
+		}
+		if !lo.IsInt(0) {
+			i.first = l.Derive(ir.OpMul, ir.I32, lo, i.step)
+		}
+		l.facts[v.ID].uses++ // by its next value, so no instruction absorbs it
+		multiples = append(multiples, i)
+	}
+	return multiples
+}
+
+// startLoop starts the body of a loop, and returns the loop around it.
+func (l *lowering) startLoop(v *ir.Value, header *block, params []*ir.Value) (outer int32) {
+	outer, l.loop = l.loop, v.ID+1
+	l.startJoin(header, params)
+	return outer
+}
