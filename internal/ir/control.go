@@ -57,7 +57,8 @@ func (b *Builder) If(condition *Value, then, otherwise Body) []*Value {
 	return b.branch(condition, 0, then, otherwise)
 }
 
-// IfRare is If for a condition that seldom holds. To keep costly pure work inside, Pin its inputs there.
+// IfRare is If for a condition that seldom holds. It never becomes a selection. To keep costly pure work
+// inside, Pin its inputs there.
 func (b *Builder) IfRare(condition *Value, then, otherwise Body) []*Value {
 	return b.branch(condition, 1, then, otherwise)
 }
@@ -99,7 +100,7 @@ func (b *Builder) branch(condition *Value, rare int64, then, otherwise Body) []*
 		b.facts.learn(condition, v.Blocks[0].End.Op == OpYield)
 		return b.joinResults(v, yields[0], yields[0])
 	}
-	if len(v.Blocks[0].Values)+len(v.Blocks[1].Values) > 0 || b.needsMath(condition, slices.Concat(yields...)) {
+	if rare != 0 || len(v.Blocks[0].Values)+len(v.Blocks[1].Values) > 0 || b.needsMath(condition, slices.Concat(yields...)) {
 		return b.joinResults(v, yields[0], yields[1])
 	}
 	selected := make([]*Value, len(yields[0]))

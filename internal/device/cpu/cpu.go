@@ -63,7 +63,7 @@ func New(options Options) (device.Device, error) {
 		spares:      &spares{},
 		launchWork:  200_000,
 		streamBytes: 16 << 20,
-		tileBytes:   192 << 10,
+		tileBytes:   320 << 10,
 	}, nil
 }
 
@@ -104,7 +104,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "polls", Run: insertPolls, Required: true},
 		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.streamSwitch(f)) }},
 		{Name: "lower", Run: exits.lower, Required: true},
-		{Name: "schedule", Run: schedule},
+		{Name: "schedule", Run: d.schedule},
 	}
 }
 

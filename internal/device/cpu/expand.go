@@ -10,9 +10,9 @@ import (
 
 // expand spells out the operations that no processor has: math functions, index mappings, and integer
 // division that is total.
-func expand(c *opt.Context, f *ir.Func) {
+func expand(_ *opt.Context, f *ir.Func) {
 	if opt.Contains(f, ir.OpMath) {
-		schedule(c, f)
+		schedule(f)
 		ir.Rewrite(f, expandMath)
 	}
 	if f.Body.Find(isCompoundInt) != nil {

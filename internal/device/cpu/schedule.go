@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
-	"github.com/blazar-lang/blazar/internal/opt"
 )
 
 // schedule undoes the hoisting that does not pay. A pure value sinks into the branch that alone needs it,
 // though never into a loop, and a read waits for its first use. It works in place, since a builder would
 // hoist everything again.
-func schedule(_ *opt.Context, f *ir.Func) {
+func schedule(f *ir.Func) {
 	s := scheduler{needed: make([]*ir.Block, f.NumValues()), arrivals: map[*ir.Block][]*ir.Value{}}
 	s.sink(f.Body)
 	s.order(f.Body)

@@ -90,6 +90,13 @@ func (b *body) anyOf(mask vector) *ir.Value {
 	return b.Any(b.fold(ir.OpOr, mask))
 }
 
+func (b *body) allOf(mask vector) *ir.Value {
+	if mask == nil {
+		return b.Bool(true)
+	}
+	return b.All(b.fold(ir.OpAnd, mask))
+}
+
 func (b *body) fold(op ir.Op, x vector) *ir.Value {
 	if len(x) == 1 {
 		return x[0]

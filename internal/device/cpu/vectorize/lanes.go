@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
 )
@@ -15,10 +17,14 @@ func (b *body) stack(elem array.Elem, count int) *ir.Value {
 func (b *body) spill(x vector) *ir.Value {
 	t := x[0].Type
 	buffer := b.stack(t.Storage(), len(x)*int(t.Lanes))
-	for k, register := range x {
-		b.Emit(ir.OpWrite, ir.Void, int64(k)*int64(t.Lanes), nil, buffer, b.Zero(ir.I64), register)
-	}
+	b.writeLanes(buffer, b.Zero(ir.I64), x)
 	return buffer
+}
+
+func (b *body) writeLanes(buffer, index *ir.Value, x vector) {
+	for k, register := range x {
+		b.Emit(ir.OpWrite, ir.Void, int64(k)*int64(register.Type.Lanes), nil, buffer, index, register)
+	}
 }
 
 func (b *body) readLane(buffer, lane *ir.Value) *ir.Value {
@@ -79,7 +85,7 @@ func (b *body) eachLaneQuickly(mask vector, emit func(lane *ir.Value)) {
 	case b.origin == nil:
 		some() // a head or tail
 	default:
-		b.If(b.All(b.fold(ir.OpAnd, mask)), whole, some)
+		b.If(b.allOf(mask), whole, some)
 	}
 }
 
@@ -102,6 +108,17 @@ func (b *body) collect(t ir.Type, count int, mask vector, emit func(lane *ir.Val
 
 // atomic updates memory lane by lane, since lanes may name the same element.
 func (b *body) atomic(v *ir.Value) {
+	at, mask := slices.IndexFunc(b.lags, func(l *lag) bool { return l.atomic == v }), b.accessMask(v)
+	if at < 0 {
+		b.updateLanes(v, mask)
+		return
+	}
+	b.IfRare(b.Not(b.allOf(mask)),
+		func() []*ir.Value { b.updateLanes(v, mask); return nil },
+		func() []*ir.Value { b.lagBehind(b.lags[at]); return nil })
+}
+
+func (b *body) updateLanes(v *ir.Value, mask vector) {
 	update := v.Body()
 	readers := map[*ir.Value]func(*ir.Value) *ir.Value{}
 	var inputs []*ir.Value
@@ -124,13 +141,9 @@ func (b *body) atomic(v *ir.Value) {
 		return b.AtomicAs(v.Sharing(), place, func(old *ir.Value) *ir.Value { return b.Inline(update, old)[0] })
 	}
 	result := v.Results[0]
-	if b.loop.Body().Find(func(user *ir.Value) bool { return user.Uses(result) }) == nil {
-		if v.Sharing() == ir.Exclusive {
-			b.eachLaneQuickly(b.accessMask(v), func(lane *ir.Value) { apply(lane) })
-		} else {
-			b.eachLane(b.accessMask(v), func(lane *ir.Value) { apply(lane) })
-		}
+	if b.uses[result.ID] == 0 {
+		b.eachLane(mask, func(lane *ir.Value) { apply(lane) })
 		return
 	}
-	b.vectors[result] = b.collect(b.registerType(result.Type), b.registerCount(result.Type), b.accessMask(v), apply)
+	b.vectors[result] = b.collect(b.registerType(result.Type), b.registerCount(result.Type), mask, apply)
 }

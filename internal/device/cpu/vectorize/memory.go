@@ -60,6 +60,8 @@ func (b *body) load(v *ir.Value) {
 	t, count := b.registerType(v.Type), b.registerCount(v.Type)
 	switch b.vectors[v] = b.loadKnown(v, mask); {
 	case b.vectors[v] != nil:
+	case b.slides[v] != nil && mask == nil:
+		b.vectors[v] = b.loadSliding(v)
 	case index == linear(1):
 		b.vectors[v] = b.readRun(t, count, b.runAt(v, 0), b.maskFor(t, mask))
 	case index == linear(-1):
@@ -115,7 +117,7 @@ func (b *body) gather(v *ir.Value, mask vector) vector {
 	if mask == nil {
 		return whole()
 	}
-	return b.If(b.All(b.fold(ir.OpAnd, mask)), whole, func() []*ir.Value {
+	return b.If(b.allOf(mask), whole, func() []*ir.Value {
 		index := b.laneReader(v.Indices()[0])
 		return b.collect(t, len(x), mask, func(lane *ir.Value) *ir.Value { return b.Load(b.At(view, ir.Inside, index(lane))) })
 	})
@@ -169,7 +171,7 @@ func (b *body) writeRun(store *ir.Value, r run, x, mask vector) {
 		return
 	}
 	// Masked stores are slow even where they exist.
-	b.If(b.All(b.fold(ir.OpAnd, mask)), complete, func() []*ir.Value {
+	b.If(b.allOf(mask), complete, func() []*ir.Value {
 		for k, register := range x {
 			if b.ISA.Supports(codegen.Query{Op: ir.OpWrite, Result: register.Type, Operand: r.buffer().Type, Masked: true}) {
 				b.access(ir.OpWrite, ir.Void, r.plus(k*n), nil, register, mask[k])

@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
@@ -12,8 +13,8 @@ import (
 
 const (
 	cacheLine = 64
-	// minStreamedTrips keeps the partial lines at the ends of a row a small share of it.
-	minStreamedTrips = 256
+	// minAlignedTrips keeps the partial lines at the ends of a row a small share of it.
+	minAlignedTrips = 256
 )
 
 // streamSwitches returns the switch for each buffer that a kernel writes but never reads.
@@ -25,32 +26,29 @@ func streamSwitches(f *ir.Func, mayStream *ir.Value) map[*ir.Value]*ir.Value {
 	switches := map[*ir.Value]*ir.Value{}
 	for _, buffer := range effects.Written {
 		isRead := func(v *ir.Value) bool { return v.Op != ir.OpStore && aliases.May(v.Buffer(), buffer) }
-		if buffer.Op == ir.OpParam && buffer.Block == f.Body && buffer.Type.Elem.Size() >= 4 && !slices.ContainsFunc(effects.Accesses, isRead) {
+		if buffer.Op == ir.OpParam && buffer.Block == f.Body && !slices.ContainsFunc(effects.Accesses, isRead) {
 			switches[buffer] = mayStream
 		}
 	}
 	return switches
 }
 
-// planStreams decides when each store streams. It returns how many iterations, as an i64, must come
-// before the whole vectors to align the first such store.
-func (b *body) planStreams(streamed map[*ir.Value]*ir.Value, lo, trips *ir.Value) (head *ir.Value) {
+// planAlignment returns how many iterations, as an i64, come before the whole vectors so that the first
+// store that sweeps memory is aligned, and decides when each such store streams.
+func (b *body) planAlignment(streamed map[*ir.Value]*ir.Value, lo, trips *ir.Value) (head *ir.Value) {
 	b.streaming = map[*ir.Value]*ir.Value{}
 	head = b.Zero(ir.I64)
+	long := b.Le(b.IntOf(ir.I64, minAlignedTrips), trips)
 	for _, v := range b.loop.Body().Values {
-		first, stride := b.streamStart(v, streamed)
-		if first == nil {
+		first, stride := b.sweepStart(v)
+		if first == nil || long.IsFalse() {
 			continue
 		}
 		size := v.View().Type.Elem.Size()
-		large := b.And(b.Map(streamed[v.Buffer()]), b.Le(b.IntOf(ir.I64, minStreamedTrips), trips))
-		if large.IsFalse() {
-			continue
-		}
 		// address returns that of the store in the iteration lo + skipped, in elements.
 		address := func(skipped *ir.Value) *ir.Value {
 			b.Bind(b.loop.Index(), b.Add(lo, b.Convert(ir.I32, skipped)))
-			start := b.Div(b.Bitcast(ir.I64, b.Map(v.Buffer())), b.IntOf(ir.I64, int64(size)))
+			start := b.ShrU(b.Bitcast(ir.I64, b.Map(v.Buffer())), b.IntOf(ir.I64, int64(bits.TrailingZeros(uint(size)))))
 			return b.Add(start, b.Convert(ir.I64, first.Emit(b.Rewriter, ir.I32)))
 		}
 		inLine := b.IntOf(ir.I64, int64(cacheLine/size-1))
@@ -60,18 +58,20 @@ func (b *body) planStreams(streamed map[*ir.Value]*ir.Value, lo, trips *ir.Value
 				const inverseOfThree = 11 // modulo 16
 				short, stride = b.MulInt(short, inverseOfThree), 1
 			}
-			head = b.Select(large, b.Div(b.And(short, inLine), b.IntOf(ir.I64, int64(stride))), head)
+			head = b.Select(long, b.Div(b.And(short, inLine), b.IntOf(ir.I64, int64(stride))), head)
 		}
-		b.streaming[v] = b.And(large, b.Eq(b.And(address(head), inLine), b.Zero(ir.I64)))
+		query := codegen.Query{Op: ir.OpWrite, Result: b.registerType(v.Stored().Type), Operand: v.Buffer().Type, Streaming: true}
+		if mayStream := streamed[v.Buffer()]; mayStream != nil && b.ISA.Supports(query) {
+			b.streaming[v] = b.And(b.And(long, b.Map(mayStream)), b.Eq(b.And(address(head), inLine), b.Zero(ir.I64)))
+		}
 	}
 	return head
 }
 
-// streamStart returns the index of the first element that a store, or the group that it ends, writes,
+// sweepStart returns the index of the first element that a store, or the group that it ends, writes,
 // if consecutive iterations fill consecutive memory.
-func (b *body) streamStart(v *ir.Value, streamed map[*ir.Value]*ir.Value) (first *opt.Affine, stride int) {
-	if v.Op != ir.OpStore || streamed[v.Buffer()] == nil || !v.Predicate().IsTrue() || b.loop.Body().Defines(v.View()) ||
-		!b.ISA.Supports(codegen.Query{Op: ir.OpWrite, Result: b.registerType(v.Stored().Type), Operand: v.Buffer().Type, Streaming: true}) {
+func (b *body) sweepStart(v *ir.Value) (first *opt.Affine, stride int) {
+	if v.Op != ir.OpStore || !v.Predicate().IsTrue() || b.loop.Body().Defines(v.View()) || v.View().Type.Elem.Size() < 4 {
 		return nil, 0
 	}
 	lowest, stride := v, 1

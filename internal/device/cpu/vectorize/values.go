@@ -16,6 +16,7 @@ type body struct {
 	parts   int
 	vectors map[*ir.Value]vector
 	windows map[*group]vector
+	anchors map[anchor]*ir.Value
 	// transposed has the loads of a square, for each register of their values.
 	transposed map[*square][]vector
 	// origin, if set, is an iteration that lies a whole number of vectors before lane 0.
@@ -28,12 +29,16 @@ type body struct {
 	// maskIsStaying says that mask is exactly the lanes that have not left the innermost of them.
 	maskIsStaying bool
 	failures      *failures
+	lags          []*lag
 	// streaming has, for a store, the condition under which it bypasses the cache.
 	streaming map[*ir.Value]*ir.Value
 }
 
 func (l *loopEmitter) newBody(parts int) *body {
-	return &body{loopEmitter: l, parts: parts, vectors: map[*ir.Value]vector{}, windows: map[*group]vector{}, transposed: map[*square][]vector{}}
+	return &body{
+		loopEmitter: l, parts: parts, vectors: map[*ir.Value]vector{},
+		windows: map[*group]vector{}, anchors: map[anchor]*ir.Value{}, transposed: map[*square][]vector{},
+	}
 }
 
 // width returns the number of iterations that run at once.

@@ -8,6 +8,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
@@ -24,7 +26,7 @@ func (t Target) lanes() int { return t.ISA.Machine().VectorBytes / 4 }
 // Vectorize rewrites the parallel loops of f, which Choose has picked. Views must be flat, and mirror,
 // wrap and math expanded. MayStream, unless nil, is the parameter that lets stores bypass the cache.
 func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
-	dependences, aliases := opt.NewDependences(f), opt.NewAliases(f)
+	dependences, aliases, uses := opt.NewDependences(f), opt.NewAliases(f), opt.UseCounts(f)
 	streams := streamSwitches(f, mayStream)
 	changed := false
 	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
@@ -39,8 +41,8 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
 		c.Remark(loop.Site, "vectorised: %s, %d lanes", t.ISA.Machine().Name, t.ISA.Machine().VectorBytes*8/s.commonBits())
 		changed = true
 		return func(r *ir.Rewriter) {
-			l := loopEmitter{Target: t, Rewriter: r, shapes: s, aliases: aliases}
-			l.groups, l.squares = groupChannels(s, dependences), t.findSquares(s, dependences)
+			l := loopEmitter{Target: t, Rewriter: r, shapes: s, aliases: aliases, uses: uses, effects: opt.EffectsOf(loop.Body())}
+			l.groups, l.squares, l.slides = groupChannels(s, dependences), t.findSquares(s, dependences), l.findSlides(dependences)
 			l.finish(l.emit(streams))
 		}
 	})
@@ -71,25 +73,25 @@ type loopEmitter struct {
 	*shapes
 	groups  map[*ir.Value]*group  // by access
 	squares map[*ir.Value]*square // by access
+	slides  map[*ir.Value]*slide  // by load
 	aliases *opt.Aliases
-
-	// For a tiny loop only:
 	effects opt.Effects
-	blocks  map[block]*ir.Value
+	uses    []int32
+	blocks  map[block]*ir.Value // only in a tiny loop
 }
 
 // emit returns the partial reductions, one part wide.
 func (l *loopEmitter) emit(streams map[*ir.Value]*ir.Value) []*ir.Value {
 	loop := l.loop
 	if opt.IsTiny(loop) {
-		l.effects, l.blocks = opt.EffectsOf(loop.Body()), map[block]*ir.Value{}
+		l.blocks = map[block]*ir.Value{}
 		return l.spellOut()
 	}
 	wide, narrow := l.newBody(l.chooseParts()), l.newBody(1)
 	lo := l.Map(loop.Args[0])
 	// Counts are 64 bits wide, so that they cannot wrap and their ranges stay known.
 	trips := l.Max(l.Sub(l.Convert(ir.I64, l.Map(loop.Args[1])), l.Convert(ir.I64, lo)), l.Zero(ir.I64))
-	head := wide.planStreams(streams, lo, trips)
+	head := wide.planAlignment(streams, lo, trips)
 	rounds := l.Div(l.Max(l.Sub(trips, head), l.Zero(ir.I64)), l.IntOf(ir.I64, int64(wide.width())))
 	done := l.Add(head, l.MulInt(rounds, wide.width()))
 	from := func(count *ir.Value) *ir.Value { return l.Add(lo, l.Convert(ir.I32, count)) }
@@ -99,13 +101,13 @@ func (l *loopEmitter) emit(streams map[*ir.Value]*ir.Value) []*ir.Value {
 	}
 	partial, tail := narrow.identities(), l.Sub(trips, done)
 	if head.IsConst() {
-		return narrow.masked(from(done), tail, middle(partial))
+		return narrow.masked(from(done), tail, trips, middle(partial))
 	}
 	// The head and the tail share one copy of the body.
 	sides := ir.Counter{Lo: l.Int(0), Hi: l.Int(2), Schedule: ir.Serial}
 	return l.For(sides, partial, func(side *ir.Value, partial []*ir.Value) []*ir.Value {
 		first := l.Eq(side, l.Int(0))
-		partial = narrow.masked(l.Select(first, lo, from(done)), l.Select(first, head, tail), partial)
+		partial = narrow.masked(l.Select(first, lo, from(done)), l.Select(first, head, tail), trips, partial)
 		return l.If(first, func() []*ir.Value { return middle(partial) }, func() []*ir.Value { return partial })
 	})
 }
@@ -118,80 +120,38 @@ func (l *loopEmitter) finish(partial []*ir.Value) {
 	}
 }
 
-// chooseParts returns how many vectors run side by side: as many as the registers hold, within a limit on code size.
-func (l *loopEmitter) chooseParts() int {
-	const maxParts, maxOperations, maxLanes = 4, 900, 32
-	pressure, operations := l.pressure()
-	parts := min(maxParts, maxLanes/l.lanes(), l.ISA.Machine().VectorRegisters()/pressure, maxOperations/operations)
-	if trips := int(opt.MaxTrips(l.loop)); trips < 8*parts*l.lanes() {
-		for parts > 1 && (trips/l.lanes())%parts != 0 {
-			parts--
-		}
-	}
-	return max(parts, 1)
-}
-
-// pressure returns the most registers that one part's values take at once, and the number of those values.
-func (l *loopEmitter) pressure() (most, operations int) {
-	type life struct{ start, end int }
-	lives, position := map[*ir.Value]life{}, 0
-	for v := range l.loop.Body().All() {
-		if isRare(v.Block, l.loop.Body()) {
-			continue
-		}
-		position++
-		for _, arg := range v.Args {
-			if known, ok := lives[arg]; ok {
-				lives[arg] = life{known.start, position}
-			} else if l.of(arg).varying {
-				lives[arg] = life{position - 1, position}
-			}
-		}
-		if l.of(v).varying {
-			lives[v] = life{position, position}
-		}
-	}
-	change := make([]int, position+1)
-	for v, span := range lives {
-		change[span.start] += v.Type.Bits() / 32
-		change[span.end] -= v.Type.Bits() / 32
-	}
-	live := 0
-	for _, delta := range change {
-		live += delta
-		most = max(most, live)
-	}
-	return max(most, 1), max(len(lives), 1)
-}
-
-func isRare(block, within *ir.Block) bool {
-	for ; block != within; block = block.Parent {
-		if owner := block.Owner; owner.Op == ir.OpIf && owner.Int != 0 && block == owner.Blocks[0] {
-			return true
-		}
-	}
-	return false
-}
-
 // whole runs so many full vectors from the iteration start, and returns their partial reductions.
 func (b *body) whole(start, rounds *ir.Value) []*ir.Value {
 	if b.origin = start; rounds.IsInt(1) {
 		return b.iterate(start, nil, b.identities())
 	}
+	b.startLags()
+	defer b.finishLags()
 	counter := ir.Counter{Lo: b.Int(0), Hi: rounds, Schedule: ir.Serial}
 	return b.For(counter, b.identities(), func(round *ir.Value, partial []*ir.Value) []*ir.Value {
 		return b.iterate(b.Add(start, b.MulInt(round, b.width())), nil, partial)
 	})
 }
 
-// masked runs count iterations from start, where count is an i64 below a few vectors.
-func (b *body) masked(start, count *ir.Value, partial []*ir.Value) []*ir.Value {
+// masked runs count iterations from start, where count is an i64 below a few vectors. If running an
+// iteration twice does no harm, and the loop has enough trips, the last vector overlaps others to stay full.
+func (b *body) masked(start, count, trips *ir.Value, partial []*ir.Value) []*ir.Value {
 	const longest = 64
 	n := b.Convert(ir.I32, b.Max(b.Min(count, b.IntOf(ir.I64, longest)), b.Zero(ir.I64)))
+	overlaps := b.And(b.Bool(b.isRepeatable()), b.Le(b.IntOf(ir.I64, int64(b.width())), trips))
 	counter := ir.Counter{Lo: b.Int(0), Hi: b.Div(b.AddInt(n, b.width()-1), b.Int(b.width())), Schedule: ir.Serial}
 	return b.For(counter, partial, func(round *ir.Value, partial []*ir.Value) []*ir.Value {
 		skipped := b.MulInt(round, b.width())
-		return b.iterate(b.Add(start, skipped), b.lanesBelow(b.Sub(n, skipped)), partial)
+		first, last := b.Add(start, skipped), b.AddInt(b.Map(b.loop.Args[1]), -b.width())
+		running := b.Select(overlaps, b.Int(b.width()), b.Sub(n, skipped))
+		return b.iterate(b.Select(overlaps, b.Min(first, last), first), fullAsNil(b.lanesBelow(running)), partial)
+	})
+}
+
+// isRepeatable reports whether an iteration only stores what it computes from memory that the loop leaves alone.
+func (l *loopEmitter) isRepeatable() bool {
+	return len(l.loop.Carried()) == 0 && !slices.ContainsFunc(l.effects.Accesses, func(v *ir.Value) bool {
+		return v.Op != ir.OpStore && l.effects.MayWrite(v.Buffer(), l.aliases)
 	})
 }
 
