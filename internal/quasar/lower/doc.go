@@ -17,5 +17,5 @@
 //
 // A fault that the interpreter would report becomes a failure at that point of the code. What cannot
 // be typed, such as a variable that is a number on one path and an array on another, gives a Refusal.
-// A variable that is an int on one path and a scalar on another is a scalar, as the language allows.
+// A variable that is an int on one path and a scalar on another is a scalar, unless that would show.
 package lower

@@ -46,7 +46,9 @@ func (l *lowerer) mapElements(fn *numeric.Func, operands []symbol, truthAsScalar
 		l.wantConstant(last.Re)
 	}
 	if arrays == nil {
-		return l.build(fn, numbers...)
+		result := l.build(fn, numbers...)
+		l.followFormerInts(fn, numbers, result)
+		return result
 	}
 	extents, fitted := l.broadcast(fn.Name, arrays)
 	elem, err := fn.Result(l.Scalar, elems...)

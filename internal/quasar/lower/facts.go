@@ -11,15 +11,17 @@ type loopFacts struct {
 	updatesElements            bool
 }
 
-// isOverloaded reports whether a function defines another with the name of def.
-func isOverloaded(fn *syntax.Function, def *syntax.FuncDef) (found bool) {
+func countDefinitions(fn *syntax.Function) map[*syntax.Binding]int {
+	counts := map[*syntax.Binding]int{}
 	syntax.Walk(fn, func(n syntax.Node) bool {
-		other, defines := n.(*syntax.FuncDef)
-		found = found || defines && other != def && other.Name.Binding == def.Name.Binding
+		def, defines := n.(*syntax.FuncDef)
+		if defines {
+			counts[def.Name.Binding]++
+		}
 		_, isExpr := n.(syntax.Expr)
-		return !found && !defines && !isExpr
+		return !defines && !isExpr
 	})
-	return found
+	return counts
 }
 
 // loop returns the facts about the inside of a loop of fn, or of fn itself.

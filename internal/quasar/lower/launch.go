@@ -7,7 +7,6 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
-	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
@@ -44,7 +43,7 @@ func (l *lowerer) runKernel(g grid) {
 		schedule = l.enterParallel()
 	}
 	outputs := l.shareOutputs(usesBlocks)
-	start := slices.Clone(frame.slots)
+	start := len(frame.journal)
 	l.launch = k
 	thread := func(components func(syntax.Special) []*ir.Value) {
 		l.loops++
@@ -66,7 +65,7 @@ func (l *lowerer) runKernel(g grid) {
 	}
 	l.context = outer
 	l.goOn()
-	copy(frame.slots, start)
+	frame.undo(start)
 	for _, output := range outputs {
 		frame.slots[output.slot] = l.readCommon(output)
 	}
@@ -120,14 +119,14 @@ func (l *lowerer) setSpecials(components func(syntax.Special) []*ir.Value) {
 		}
 		like := l.specialLike(l.frame.slots[i])
 		if like.Kind == NumberForm {
-			l.frame.slots[i] = component(0, like.Elem)
+			l.frame.set(i, component(0, like.Elem))
 			continue
 		}
 		v := &small{arrayHeader: arrayHeader{elem: like.Elem, extents: l.ints(like.Shape)}, short: true}
 		for d := range like.Shape[1] {
 			v.items = append(v.items, component(d, like.Elem))
 		}
-		l.frame.slots[i] = v
+		l.frame.set(i, v)
 	}
 }
 
@@ -212,99 +211,6 @@ func (l *lowerer) sharedArray(args []symbol) symbol {
 	from.Values = slices.DeleteFunc(from.Values, func(v *ir.Value) bool { return v == a.buffer })
 	a.buffer.Block, k.perBlock.Values = k.perBlock, append(k.perBlock.Values, a.buffer)
 	return a
-}
-
-// common is an output of a kernel, which all its threads share: IR variables around a plain grid, and memory
-// around blocks, whose threads carry nothing.
-type common struct {
-	slot      int
-	decision  *decision
-	variables []*ir.Value
-	memory    *dense
-}
-
-func (l *lowerer) shareOutputs(inMemory bool) []*common {
-	var outputs []*common
-	for _, p := range l.frame.fn.Outputs {
-		c := &common{slot: p.Name.Binding.Slot, decision: l.nextDecision()}
-		initial := l.read(l.frame.slots[c.slot])
-		if _, isNumber := initial.(number); !isNumber && !isShort(initial) {
-			l.refuse("the output `%s` of a kernel is neither a number nor a short vector", p.Name.Text)
-		}
-		if c.decision.result == nil {
-			c.decision.result = l.formOf(initial)
-		}
-		if form := c.decision.result; inMemory {
-			c.memory = l.allocate(arrayHeader{elem: form.Elem, extents: l.ints([]int{1, product(form.Shape)})}, false)
-		} else {
-			c.variables = mapped(form.Leaves(), l.b.Var)
-		}
-		l.writeCommon(c, initial)
-		l.frame.slots[c.slot], outputs = c, append(outputs, c)
-	}
-	return outputs
-}
-
-func (l *lowerer) readCommon(c *common) symbol {
-	leaves := mapped(c.variables, l.b.Get)
-	if c.memory != nil {
-		for _, n := range l.itemsOf(c.memory, product(c.decision.result.Shape)) {
-			leaves = append(leaves, n.Parts()...)
-		}
-	}
-	return l.rebuild(c.decision.result, &leaves, nil)
-}
-
-// admitCommon widens an output to hold a value, which ends the pass.
-func (l *lowerer) admitCommon(c *common, s symbol) {
-	form := l.join(c.decision.result, l.formOf(s))
-	if form == nil || form.Kind != NumberForm && form.Kind != SmallForm {
-		l.refuse("an output of the kernel is both %s and %s", c.decision.result, l.formOf(s))
-	}
-	if !form.equal(c.decision.result) {
-		c.decision.result, l.revised = form, true
-		l.startOver()
-	}
-}
-
-func (l *lowerer) writeCommon(c *common, s symbol) {
-	l.admitCommon(c, s)
-	if c.memory != nil {
-		l.scatter(c.memory, l.wholeOf(c.memory.extents), s)
-		return
-	}
-	for i, leaf := range l.leavesOf(s, c.decision.result) {
-		l.b.Set(c.variables[i], leaf)
-	}
-}
-
-func (l *lowerer) updateCommon(c *common, u *updater, operand symbol) symbol {
-	result := l.combine(u, l.readCommon(c), operand)
-	if l.admitCommon(c, result); l.parallel == nil || l.parallel.inOrder {
-		l.writeCommon(c, result)
-	} else {
-		l.updateAtomically(c.memory, l.wholeOf(c.memory.extents), u, operand)
-	}
-	return l.readCommon(c)
-}
-
-// atomic combines a number with an element in one step for each of its parts, and returns the new element.
-func (l *lowerer) atomic(elem array.Elem, p ir.Place, u *updater, n number, overflow numeric.Overflow) number {
-	operands := []number{n}
-	if elem.IsComplex() {
-		operands = mapped(l.cast(n, elem).Parts(), numeric.Real)
-	} else if n.Elem.IsComplex() {
-		l.cast(n, elem) // fails
-	}
-	parts := make([]*ir.Value, len(operands))
-	for i, place := range l.partsAt(elem, p) {
-		parts[i] = l.b.Atomic(place, func(old *ir.Value) *ir.Value {
-			updated := l.build(u.fn, numeric.Loaded(l.b, elem.Part(), old), operands[i])
-			stored, _ := numeric.Stored(l.b, updated, elem.Part(), overflow) // both are real
-			return stored[0]
-		})
-	}
-	return numeric.Loaded(l.b, elem, parts...)
 }
 
 // startKernel implements parallel_do and serial_do.

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/kernel/fft"
@@ -15,6 +17,19 @@ func newSlotSet(fn *syntax.Function) slotSet { return make(slotSet, len(fn.Local
 func (s slotSet) has(slot int) bool { return s[slot/64]>>(slot%64)&1 != 0 }
 func (s slotSet) add(slot int)      { s[slot/64] |= 1 << (slot % 64) }
 func (s slotSet) remove(slot int)   { s[slot/64] &^= 1 << (slot % 64) }
+
+// all visits the members in order.
+func (s slotSet) all() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range s {
+			for ; word != 0; word &= word - 1 {
+				if !yield(64*i + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // with returns a new set that also holds the members of the others.
 func (s slotSet) with(others ...slotSet) slotSet {
@@ -31,6 +46,8 @@ func (s slotSet) with(others ...slotSet) slotSet {
 type liveness struct {
 	entry, exit  slotSet
 	all, outputs slotSet
+	// definitions counts the functions that are defined under each name.
+	definitions map[*syntax.Binding]int
 	// afterExpr is for the expressions that are statements, and guarded what the handlers around a loop read.
 	afterExpr map[syntax.Expr]slotSet
 	guarded   map[syntax.Stmt]slotSet
@@ -51,9 +68,9 @@ func (a *Analyses) liveness(fn *syntax.Function) *liveness {
 	if known, ok := a.live[fn]; ok {
 		return known
 	}
-	flow := backwardFlow{analyses: a, fn: fn, always: newSlotSet(fn), liveness: &liveness{
+	flow := backwardFlow{fn: fn, always: newSlotSet(fn), liveness: &liveness{
 		after: map[syntax.Stmt]slotSet{}, head: map[syntax.Stmt]slotSet{}, tail: map[syntax.Stmt]slotSet{},
-		afterExpr: map[syntax.Expr]slotSet{}, guarded: map[syntax.Stmt]slotSet{},
+		definitions: countDefinitions(fn), afterExpr: map[syntax.Expr]slotSet{}, guarded: map[syntax.Stmt]slotSet{},
 	}}
 	flow.solve()
 	if a.live == nil {
@@ -65,32 +82,24 @@ func (a *Analyses) liveness(fn *syntax.Function) *liveness {
 
 type backwardFlow struct {
 	*liveness
-	analyses *Analyses
-	fn       *syntax.Function
+	fn *syntax.Function
 	// always holds what a closure may look up late, and inside `try` what the handler reads.
 	always              slotSet
 	handlers            slotSet // always, but nil outside `try`
 	onBreak, onContinue slotSet
+	evaluatesText       bool
 	changed             bool
 }
 
 func (f *backwardFlow) solve() {
-	evaluatesText := false
-	syntax.Walk(f.fn, func(n syntax.Node) bool {
-		if name, ok := n.(*syntax.Name); ok && name.Text == "eval" {
-			evaluatesText = true
-		}
-		inner, ok := n.(*syntax.Function)
-		if !ok || inner == f.fn {
-			return true
-		}
-		for _, captured := range inner.Captures {
-			if f.analyses.liveness(inner).entry.has(captured.Slot) {
-				f.always.add(captured.Outer.Slot)
-			}
-		}
-		return false
-	})
+	certain := newSlotSet(f.fn)
+	for _, p := range f.fn.Params {
+		certain.add(p.Name.Binding.Slot)
+	}
+	f.findLateCaptures(f.fn.Body, certain)
+	if f.fn.Result != nil {
+		f.noteClosures(f.fn.Result, certain)
+	}
 	f.all, f.outputs = newSlotSet(f.fn), newSlotSet(f.fn)
 	for slot := range f.fn.Locals {
 		f.all.add(slot)
@@ -98,7 +107,7 @@ func (f *backwardFlow) solve() {
 	for _, output := range f.fn.Outputs {
 		f.outputs.add(output.Name.Binding.Slot)
 	}
-	if evaluatesText {
+	if f.evaluatesText {
 		f.always = f.all
 	}
 	if f.exit = f.always.with(f.outputs); f.fn.Imported {
@@ -113,6 +122,54 @@ func (f *backwardFlow) solve() {
 		f.entry = f.reading(f.entry, p.Default)
 		readType(f.entry, p.Type)
 	}
+}
+
+// findLateCaptures marks as always live what a closure may find unbound at its definition, and so look up at each call.
+func (f *backwardFlow) findLateCaptures(body []syntax.Stmt, certain slotSet) {
+	certain = certain.with()
+	for _, s := range body {
+		switch s := s.(type) {
+		case *syntax.FuncDef:
+			if certain.add(s.Name.Binding.Slot); f.fn.Name == syntax.TopLevel {
+				f.noteClosures(s, newSlotSet(f.fn)) // it can be called before its definition
+			} else {
+				f.noteClosures(s, certain)
+			}
+		case *syntax.For:
+			inside := certain.with()
+			inside.add(s.Var.Binding.Slot)
+			f.noteClosures(s.Over, certain)
+			f.findLateCaptures(s.Body, inside)
+		case *syntax.While:
+			f.noteClosures(s.Cond, certain)
+			f.findLateCaptures(s.Body, certain)
+		case *syntax.ExprStmt:
+			f.noteClosures(s, certain)
+			if assign, ok := s.X.(*syntax.Assign); ok {
+				eachTargetName(assign.Target, func(name *syntax.Name) { certain.add(name.Binding.Slot) })
+			}
+		default:
+			f.noteClosures(s, certain)
+		}
+	}
+}
+
+func (f *backwardFlow) noteClosures(within syntax.Node, certain slotSet) {
+	syntax.Walk(within, func(n syntax.Node) bool {
+		if name, ok := n.(*syntax.Name); ok && name.Text == "eval" {
+			f.evaluatesText = true
+		}
+		inner, ok := n.(*syntax.Function)
+		if !ok {
+			return true
+		}
+		for _, captured := range inner.Captures {
+			if !certain.has(captured.Outer.Slot) {
+				f.always.add(captured.Outer.Slot)
+			}
+		}
+		return false
+	})
 }
 
 func (f *backwardFlow) block(body []syntax.Stmt, live slotSet) slotSet {
@@ -133,7 +190,12 @@ func (f *backwardFlow) statement(s syntax.Stmt, after slotSet) slotSet {
 		}
 		return f.reading(live, s.X)
 	case *syntax.FuncDef:
-		return f.reading(after, s.Name)
+		live := after.with()
+		if f.definitions[s.Name.Binding] == 1 {
+			live.remove(s.Name.Binding.Slot)
+		}
+		readCaptures(live, s.Func, s.Name.Binding)
+		return live
 	case *syntax.If:
 		live := f.block(s.Else, after)
 		for _, branch := range s.Branches {
@@ -219,6 +281,8 @@ func readExpr(live slotSet, e syntax.Expr) {
 			readExpr(live, e.Value)
 			return
 		}
+	case *syntax.Lambda:
+		readCaptures(live, e.Func, nil)
 	case *syntax.Field:
 		readName(live, e.Method)
 	case *syntax.Annotated:
@@ -229,6 +293,15 @@ func readExpr(live slotSet, e syntax.Expr) {
 		readType(live, e.Type)
 	}
 	syntax.Operands(e, func(operand *syntax.Expr) { readExpr(live, *operand) })
+}
+
+// readCaptures adds what the definition of a function reads, which is never its own name.
+func readCaptures(live slotSet, fn *syntax.Function, own *syntax.Binding) {
+	for _, captured := range fn.Captures {
+		if captured.Outer != own {
+			live.add(captured.Outer.Slot)
+		}
+	}
 }
 
 func readTarget(live slotSet, target syntax.Expr) {

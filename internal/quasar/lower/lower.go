@@ -67,6 +67,9 @@ type lowerer struct {
 	wanted     map[*ir.Value]bool
 	assumed    assumptions
 
+	formerInts map[*ir.Value]formerInt
+	doubted    *Refusal
+
 	// stores lists the buffers written so far, in order. A nil stands for any.
 	stores []*ir.Value
 	// readsFields and servesEvents say whether fields are read on entry, and whether a service may change one.
@@ -106,6 +109,7 @@ type unit struct {
 type activation struct {
 	fn       *syntax.Function
 	slots    []symbol
+	journal  []change
 	live     *liveness
 	caller   *activation
 	from     *source.Site
@@ -124,9 +128,10 @@ type decision struct {
 	inMemory bool        // the array made here is stored at once
 	sources  []*decision // of the small arrays that merge into this one
 
-	placements []*placement // of a merge, by slot
+	placements map[int]*placement // of a merge, by slot
 	isLoop     bool
 
+	met, outlined          bool // of a call
 	decided                bool // a branch is chosen on entry
 	usesBlocks, hasBarrier bool // of a launch
 
@@ -152,8 +157,8 @@ func Translate(region *Region, options Options) (*Program, error) {
 		l := &lowerer{
 			session: s, module: &ir.Module{}, units: map[string]*unit{}, inlined: map[*syntax.Function]int{},
 			argumentOf: map[*ir.Value]int{}, sizes: map[int64]int{}, buffers: map[any]int{}, wanted: map[*ir.Value]bool{},
-			functions: map[value.Value]*Input{},
-			assumed:   assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}},
+			functions: map[value.Value]*Input{}, formerInts: map[*ir.Value]formerInt{},
+			assumed: assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}},
 		}
 		err := l.pass()
 		switch {
@@ -186,6 +191,9 @@ func (l *lowerer) pass() (err error) {
 	l.completeCalls()
 	if l.readsFields && l.servesEvents {
 		l.refuse("it reads fields that an event handler could change")
+	}
+	if l.doubted != nil {
+		return l.doubted
 	}
 	return nil
 }

@@ -1,11 +1,33 @@
 package lower
 
 import (
-	"iter"
+	"maps"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
 )
+
+// resultSlot stands for the value that passes a merge beside the variables.
+const resultSlot = -1
+
+// change is an assignment to a variable, with what it replaced.
+type change struct {
+	slot int
+	old  symbol
+}
+
+// set assigns a variable. The journal lets a merge look at just the variables that its paths have assigned.
+func (a *activation) set(slot int, s symbol) {
+	a.journal, a.slots[slot] = append(a.journal, change{slot, a.slots[slot]}), s
+}
+
+// undo takes back the assignments since the journal had so many.
+func (a *activation) undo(mark int) {
+	for _, c := range slices.Backward(a.journal[mark:]) {
+		a.slots[c.slot] = c.old
+	}
+	a.journal = a.journal[:mark]
+}
 
 // merge is a point where paths of control meet: the end of a branch, the head or the exit of a loop.
 //
@@ -18,15 +40,16 @@ type merge struct {
 	frame    *activation
 	block    *ir.Block
 	live     slotSet
-	before   []symbol
+	mark     int                 // in the frame's journal
+	before   map[int]symbol      // of the slots that are placed, or that some path has assigned
 	storage  map[int][]*ir.Value // by slot: the IR variable of each leaf that varies
 	paths    []path
 }
 
 // path is the state in which control arrives at a merge.
 type path struct {
-	slots  []symbol
-	leaves map[int][]*ir.Value // of the slots that fit the layout
+	assigned map[int]symbol
+	leaves   map[int][]*ir.Value // of the slots that fit their placements
 }
 
 // placement is how one variable passes a merge.
@@ -37,31 +60,25 @@ type placement struct {
 }
 
 // newMerge prepares a merge of the live variables and, if it is given one, a value beside them.
-func (l *lowerer) newMerge(live slotSet) *merge {
-	return l.mergeAt(l.nextDecision(), live)
-}
+func (l *lowerer) newMerge(live slotSet) *merge { return l.mergeAt(l.nextDecision(), live) }
 
 func (l *lowerer) mergeAt(d *decision, live slotSet) *merge {
-	m := &merge{l: l, decision: d, frame: l.frame, block: l.b.Block(), live: live, storage: map[int][]*ir.Value{}}
-	m.before = slices.Clone(m.frame.slots)
-	for slot, p := range m.placements() {
-		m.declare(slot, p)
+	m := &merge{
+		l: l, decision: d, frame: l.frame, block: l.b.Block(), live: live, mark: len(l.frame.journal),
+		before: map[int]symbol{resultSlot: nil}, storage: map[int][]*ir.Value{},
+	}
+	for _, slot := range inOrder(d.placements) {
+		if m.declare(slot); slot != resultSlot {
+			m.before[slot] = m.frame.slots[slot]
+		}
 	}
 	return m
 }
 
-// placements visits the variables that have one, in order.
-func (m *merge) placements() iter.Seq2[int, *placement] {
-	return func(yield func(int, *placement) bool) {
-		for slot, p := range m.decision.placements {
-			if p != nil && !yield(slot, p) {
-				return
-			}
-		}
-	}
-}
+func inOrder[T any](bySlot map[int]T) []int { return slices.Sorted(maps.Keys(bySlot)) }
 
-func (m *merge) declare(slot int, p *placement) {
+func (m *merge) declare(slot int) {
+	p := m.decision.placements[slot]
 	m.storage[slot] = make([]*ir.Value, len(p.varies))
 	for i, t := range p.form.Leaves() {
 		if p.varies[i] {
@@ -70,21 +87,29 @@ func (m *merge) declare(slot int, p *placement) {
 	}
 }
 
-// expectChange lets the numbers among some variables vary from the start, which saves a loop a pass for each
-// link in a chain of assignments.
+// expectChange lets the numbers and small arrays among some variables vary from the start, which saves a loop a
+// pass for each link in a chain of assignments.
 func (l *lowerer) expectChange(d *decision, assigned, live slotSet) {
 	if d.placements != nil {
 		return
 	}
-	d.placements = make([]*placement, len(l.frame.slots)+1)
-	for slot, s := range l.frame.slots {
-		if !assigned.has(slot) || !live.has(slot) {
+	d.placements = map[int]*placement{}
+	for slot := range assigned.all() {
+		if !live.has(slot) {
 			continue
 		}
-		if n, ok := l.load(s).(number); ok {
-			d.placements[slot] = &placement{l.formOf(n), slices.Repeat([]bool{true}, len(n.Parts())), &decision{}}
+		if form := l.formOf(l.read(l.frame.slots[slot])); form.Kind == NumberForm || form.Kind == SmallForm {
+			d.placements[slot] = &placement{form, slices.Repeat([]bool{true}, len(form.Leaves())), &decision{}}
 		}
 	}
+}
+
+// on returns what a variable holds on a path.
+func (m *merge) on(arrived path, slot int) symbol {
+	if s, ok := arrived.assigned[slot]; ok {
+		return s
+	}
+	return m.before[slot]
 }
 
 // arrive ends a path with the current variables and a value, which may be nil.
@@ -93,64 +118,79 @@ func (m *merge) arrive(result symbol) {
 	if !l.b.Reachable() {
 		return
 	}
-	arrived := path{slots: append(slices.Clone(m.frame.slots), result), leaves: map[int][]*ir.Value{}}
-	for slot, p := range m.placements() {
-		if s := arrived.slots[slot]; l.fits(s, p.form) {
-			arrived.leaves[slot] = l.leavesOf(s, p.form)
-			for i, variable := range m.storage[slot] {
-				if variable != nil && arrived.leaves[slot][i] != nil {
-					l.b.Set(variable, arrived.leaves[slot][i])
-				}
-			}
-			m.noteCopy(arrived, slot, p)
+	arrived := path{assigned: map[int]symbol{resultSlot: result}, leaves: map[int][]*ir.Value{}}
+	for _, c := range m.frame.journal[m.mark:] {
+		if _, seen := m.before[c.slot]; !seen {
+			m.before[c.slot] = c.old
 		}
+		arrived.assigned[c.slot] = m.frame.slots[c.slot]
+	}
+	for _, slot := range inOrder(m.decision.placements) {
+		s, p := m.on(arrived, slot), m.decision.placements[slot]
+		if !l.fits(s, p.form) {
+			continue
+		}
+		arrived.leaves[slot] = l.leavesOf(s, p.form)
+		for i, variable := range m.storage[slot] {
+			if variable != nil && arrived.leaves[slot][i] != nil {
+				l.b.Set(variable, arrived.leaves[slot][i])
+			}
+		}
+		m.noteCopy(s, slot, p)
 	}
 	m.paths = append(m.paths, arrived)
 }
 
 // noteCopy allows for a small array that passes a merge as a copy, which is wrong if something else refers to it.
-func (m *merge) noteCopy(arrived path, slot int, p *placement) {
-	s := arrived.slots[slot]
+func (m *merge) noteCopy(s symbol, slot int, p *placement) {
 	if sometimes, ok := s.(partial); ok {
 		s = sometimes.value
 	}
-	if v, ok := s.(*small); ok && !v.short && p.form.Kind == SmallForm {
-		if !slices.Contains(p.origin.sources, v.origin) {
-			p.origin.sources = append(p.origin.sources, v.origin)
-		}
-		if m.l.holders(v, m.live) > 1 || slot == len(m.before) && m.l.holders(v, m.live) > 0 {
-			m.l.moveToMemory(v.origin)
-		}
+	v, ok := s.(*small)
+	if !ok || v.short || p.form.Kind != SmallForm {
+		return
+	}
+	p.origin.sources = appendNew(p.origin.sources, v.origin)
+	if holders := m.l.holders(v, m.live); holders > 1 || slot == resultSlot && holders > 0 || p.origin.inMemory {
+		m.l.moveToMemory(v.origin)
 	}
 }
 
 // rewind puts the variables back as they were when the merge was made, for the start of another path.
-func (m *merge) rewind() { copy(m.frame.slots, m.before) }
+func (m *merge) rewind() { m.frame.undo(m.mark) }
 
 // resume sets the variables to their merged state, as far as the paths so far and the layout tell, and
 // returns the merged value.
-func (m *merge) resume() symbol {
-	state := slices.Clone(m.paths[0].slots)
-	for slot, p := range m.placements() {
-		leaves := make([]*ir.Value, len(p.varies))
-		for i, t := range p.form.Leaves() {
-			if variable := m.storage[slot][i]; variable != nil {
-				leaves[i] = m.l.b.Get(variable)
-			} else if leaves[i] = m.common(slot, i); leaves[i] == nil {
-				leaves[i] = m.l.b.Zero(t)
-			}
-		}
+func (m *merge) resume() (result symbol) {
+	m.rewind()
+	for _, slot := range inOrder(m.before) {
+		s := m.before[slot]
 		if _, fitted := m.paths[0].leaves[slot]; fitted {
-			state[slot] = m.l.rebuild(p.form, &leaves, p.origin)
+			s = m.merged(slot)
+			m.noteWidening(slot, s)
+		} else if slot != resultSlot && !m.live.has(slot) {
+			s = nil
+		}
+		if slot == resultSlot {
+			result = s
+		} else if s != m.before[slot] {
+			m.frame.set(slot, s)
 		}
 	}
-	for slot := range m.before {
-		if !m.live.has(slot) && state[slot] != m.before[slot] {
-			state[slot] = nil
+	return result
+}
+
+func (m *merge) merged(slot int) symbol {
+	p := m.decision.placements[slot]
+	leaves := make([]*ir.Value, len(p.varies))
+	for i, t := range p.form.Leaves() {
+		if variable := m.storage[slot][i]; variable != nil {
+			leaves[i] = m.l.b.Get(variable)
+		} else if leaves[i] = m.common(slot, i); leaves[i] == nil {
+			leaves[i] = m.l.b.Zero(t)
 		}
 	}
-	copy(m.frame.slots, state)
-	return state[len(m.before)]
+	return m.l.rebuild(p.form, &leaves, p.origin)
 }
 
 // common returns a leaf as the first path that has it gives it.
@@ -175,40 +215,33 @@ func (m *merge) close() symbol {
 
 // verify revises the layout if the paths need more than it has.
 func (m *merge) verify() {
-	if m.decision.placements == nil {
-		m.decision.placements = make([]*placement, len(m.before)+1)
-	}
-	for slot, p := range m.decision.placements {
-		var before symbol
-		if slot < len(m.before) {
-			if before = m.before[slot]; !m.live.has(slot) {
-				continue
-			}
-		}
-		if p == nil && !slices.ContainsFunc(m.paths, func(arrived path) bool { return arrived.slots[slot] != before }) {
+	for _, slot := range inOrder(m.before) {
+		changes := func(arrived path) bool { return m.on(arrived, slot) != m.before[slot] }
+		misfits := func(arrived path) bool { _, fitted := arrived.leaves[slot]; return !fitted }
+		if slot != resultSlot && !m.live.has(slot) || m.decision.placements[slot] == nil && !slices.ContainsFunc(m.paths, changes) {
 			continue
 		}
-		if p == nil || slices.ContainsFunc(m.paths, func(arrived path) bool { return arrived.leaves[slot] == nil }) {
-			p = m.widen(slot, p)
+		if slices.ContainsFunc(m.paths, misfits) {
+			m.widen(slot)
 		}
-		m.verifyLeaves(slot, p)
+		m.verifyLeaves(slot)
 	}
 }
 
 // widen gives a variable a form that all its paths fit.
-func (m *merge) widen(slot int, old *placement) *placement {
+func (m *merge) widen(slot int) {
 	l := m.l
 	p := &placement{origin: &decision{}}
-	if old != nil {
+	if old := m.decision.placements[slot]; old != nil {
 		p.form, p.origin = old.form, old.origin
 	}
 	for _, arrived := range m.paths {
-		form := l.formOf(l.read(arrived.slots[slot]))
+		form := l.formOf(l.read(m.on(arrived, slot)))
 		if p.form == nil {
 			p.form = form
 		} else if joined := l.join(p.form, form); joined != nil {
 			p.form = joined
-		} else if slot < len(m.before) {
+		} else if slot != resultSlot {
 			l.refuse("`%s` is %s on one path and %s on another", m.frame.fn.Locals[slot].Name, p.form, form)
 		} else {
 			l.refuse("the result is %s on one path and %s on another", p.form, form)
@@ -216,15 +249,17 @@ func (m *merge) widen(slot int, old *placement) *placement {
 	}
 	p.varies = make([]bool, len(p.form.Leaves()))
 	for _, arrived := range m.paths {
-		arrived.leaves[slot] = l.leavesOf(arrived.slots[slot], p.form)
+		arrived.leaves[slot] = l.leavesOf(m.on(arrived, slot), p.form)
 	}
-	m.decision.placements[slot] = p
-	m.declare(slot, p)
-	l.revised = true
-	return p
+	if m.decision.placements == nil {
+		m.decision.placements = map[int]*placement{}
+	}
+	m.decision.placements[slot], l.revised = p, true
+	m.declare(slot)
 }
 
-func (m *merge) verifyLeaves(slot int, p *placement) {
+func (m *merge) verifyLeaves(slot int) {
+	p := m.decision.placements[slot]
 	for i, t := range p.form.Leaves() {
 		common := m.common(slot, i)
 		differs := func(arrived path) bool { return arrived.leaves[slot][i] != nil && arrived.leaves[slot][i] != common }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 const (
@@ -26,8 +27,8 @@ type pendingCall struct {
 	passed         int
 }
 
-// shouldOutline reports whether the current function recurs, or would make the code grow too much.
-func (l *lowerer) shouldOutline() bool {
+// recurs reports whether the current function is already active.
+func (l *lowerer) recurs() bool {
 	depth := 0
 	for outer := l.frame.caller; outer != nil; outer = outer.caller {
 		// The library is handed functions that call it again, with other types, but it does not recur.
@@ -35,8 +36,22 @@ func (l *lowerer) shouldOutline() bool {
 			return true
 		}
 	}
-	l.inlined[l.frame.fn]++
-	return l.inlined[l.frame.fn] > maxInlinings && l.b.Func.NumValues() > maxInlinedValues && !l.frame.fn.HasBarrier
+	return false
+}
+
+// shouldOutline reports whether the current function recurs, or would make the code grow too much.
+func (l *lowerer) shouldOutline() bool {
+	d := l.frame.decision
+	// The first pass to get here decides, or each would shift the limit for the next.
+	if l.inlined[l.frame.fn]++; !d.met && l.inlined[l.frame.fn] > maxInlinings && !l.frame.fn.HasBarrier {
+		values := 0
+		for _, f := range l.module.Funcs {
+			values += f.NumValues()
+		}
+		d.outlined = values > maxInlinedValues
+	}
+	d.met = true
+	return d.outlined || l.recurs()
 }
 
 // callOutlined calls the current function as a function of the module, of which there is one for each set of forms.
@@ -67,7 +82,7 @@ func (l *lowerer) callOutlined() symbol {
 	callee := l.units[key]
 	results := l.b.Call(callee.b.Func, args...)
 	l.calls = append(l.calls, pendingCall{call: l.b.Block().Values[len(l.b.Block().Values)-1], caller: l.unit, callee: callee})
-	if l.noteStore(nil); d.result == nil || len(results) != len(d.result.Leaves()) {
+	if l.noteStore(nil); d.result == nil {
 		l.b.Unreachable() // no path is known to return
 		panic(deadEnd{})
 	}
@@ -91,12 +106,17 @@ func (l *lowerer) outline(key string, d *decision, forms []*Form) {
 	if len(l.units) == maxOutlined {
 		l.refuse("`%s` calls itself with ever new types", fn.Name)
 	}
+	// The pass that inlines a function completes its sites, but it leaves one that recurs.
+	var from *source.Site
+	if l.recurs() {
+		from = l.frame.from
+	}
 	u := l.newUnit(fn.Name, l.frame.from)
 	if l.units[key] = u; d.result != nil {
 		u.b.Func.Results = d.result.Leaves()
 	}
 	l.context = context{unit: u, node: fn, parallel: outer.parallel, branches: outer.branches}
-	l.frame = l.newActivation(fn, d, outer.frame.from)
+	l.frame = l.newActivation(fn, d, from)
 	params := mapped(forms, func(f *Form) []*ir.Value { return mapped(f.Leaves(), u.b.Param) })
 	for slot, f := range forms {
 		l.frame.slots[slot] = l.rebuild(f, &params[slot], nil)
@@ -112,7 +132,7 @@ func (l *lowerer) outline(key string, d *decision, forms []*Form) {
 			form = joined
 		}
 		if d.result == nil || !form.equal(d.result) {
-			d.result, l.revised = form, true
+			d.result, u.b.Func.Results, l.revised = form, form.Leaves(), true
 		}
 		u.b.Finish(l.allLeavesOf(result, form)...)
 	})

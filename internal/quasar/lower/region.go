@@ -102,7 +102,7 @@ func (l *lowerer) regionBody() (result symbol, live slotSet) {
 	case MapRegion:
 		return l.mapElements(r.Func, mapped(operands, l.read), false), frame.live.all
 	case CallRegion:
-		return l.execute(), frame.live.exit
+		return l.execute(), frame.live.outputs
 	}
 	loop := r.Node.(syntax.Stmt)
 	facts := l.Analyses.loop(frame.fn, loop)

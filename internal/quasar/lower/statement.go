@@ -102,15 +102,16 @@ func (l *lowerer) matchArms(s *syntax.Match, subject symbol, arms []*syntax.Arm)
 func (l *lowerer) define(def *syntax.FuncDef) {
 	slot := def.Name.Binding.Slot
 	var funcs []symbol
-	if isOverloaded(l.frame.fn, def) {
+	if l.frame.live.definitions[def.Name.Binding] > 1 {
 		funcs = slices.DeleteFunc(l.candidates(l.read(l.frame.slots[slot])), func(old symbol) bool {
 			return functionOf(old) == def.Func || functionOf(old).Name != def.Func.Name
 		})
 	}
-	l.frame.slots[slot] = nil // a function that calls itself finds itself late
-	defined := l.newClosure(def.Func)
-	if l.frame.slots[slot] = defined; len(funcs) > 0 {
-		l.frame.slots[slot] = &overloads{append(funcs, defined)}
+	l.frame.set(slot, nil) // a function that calls itself finds itself late
+	if funcs = append(funcs, l.newClosure(def.Func)); len(funcs) == 1 {
+		l.frame.set(slot, funcs[0])
+	} else {
+		l.frame.set(slot, &overloads{funcs})
 	}
 }
 

@@ -177,6 +177,9 @@ func (a *Accelerator) isDue(o interp.Offer, s *site, r *lower.Region, rounds int
 	if a.policy == Always || a.policy == EveryLoop && r.Kind != lower.CallRegion {
 		return true
 	}
+	if s.refusal != nil && len(s.variants) > 0 && r.Kind <= lower.SteppedRegion {
+		rounds = 1 // the next round may have the types of a variant
+	}
 	work := estimate(r, rounds)
 	if r.Kind == lower.CallRegion && work < worthwhile {
 		if s.work += work * roundsBetweenOffers; !repaysEntry(r.Frame.Func) {

@@ -1,5 +1,8 @@
 package syntax
 
+// TopLevel is the name of the function that holds the statements of a module.
+const TopLevel = "<top level>"
+
 // FuncKind says where a function runs.
 type FuncKind uint8
 

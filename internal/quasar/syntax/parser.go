@@ -44,7 +44,7 @@ func newParser(file *source.File, from, to int) *parser {
 // Parse reads a whole file. After errors the module holds the statements that could be read.
 func Parse(file *source.File) (*Module, source.Diagnostics) {
 	p := newParser(file, 0, len(file.Text))
-	top := &Function{Name: "<top level>"}
+	top := &Function{Name: TopLevel}
 	for top.Body = p.statements(); p.tok.kind != tokEOF; top.Body = append(top.Body, p.statements()...) {
 		if p.errors == 0 { // otherwise its block was probably abandoned
 			p.report(source.Errorf(p.span(p.tok), "%s has no block to belong to", p.tok))

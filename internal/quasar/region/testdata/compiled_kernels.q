@@ -166,3 +166,16 @@ parallel_do(2, __kernel__ (pos : int) -> print(x[pos + 3]))
 x = zeros(2)
 parallel_do(2, __kernel__ (pos) -> x[pos] = 1 / (pos + 2))
 print x % prints: [ 0.5, 0.333333333333333]
+---
+% Slices whose length each thread finds for itself
+function [] = __kernel__ steps(y : mat, pos : int, blkpos : int)
+    tile = shared(4, size(y, 1))
+    v = zeros(4)
+    v[0..pos] = 1
+    tile[blkpos, :] = v
+    syncthreads
+    y[pos, :] = tile[3 - blkpos, :] * sum(v[0..pos])
+end
+y = zeros(4, 4)
+parallel_do(4, y, steps)
+print y[1, :] % prints: [ 2, 2, 2, 0]

@@ -172,3 +172,23 @@ for i = 0..39
     end
 end
 print A[39, 0], " ", rows[1], " ", total % prints: 39 1000 39000
+---
+% Closures capture values, and look up late what was still unbound
+function [] = main()
+    late = () -> afterwards
+    for k = 1..3
+        double = x -> 2 * x * k
+        function y = quadruple(x); y = double(double(x)); end
+        k = 10
+        afterwards = quadruple(1)
+    end
+    print late() % prints: 36
+end
+---
+% Numbers that widen harmlessly
+x = 0; z = 0; c = 0.25j
+for k = 1..3
+    x = x * x + 0.5
+    if k > 1; z = z * z + c; endif
+end
+print x, " ", z % prints: 1.0625 -0.0625+0.25i

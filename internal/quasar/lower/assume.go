@@ -1,0 +1,60 @@
+package lower
+
+import (
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// decide returns the truth of a condition if that is certain, or can be tested on entry. In the
+// second case the program is specialised on it.
+func (l *lowerer) decide(condition *ir.Value) (truth, ok bool) {
+	if condition = l.b.Decide(condition); condition.IsConst() {
+		return condition.IsTrue(), true
+	}
+	if !l.onEntry(condition) {
+		return false, false
+	}
+	if truth = l.assumed.values[l.term(condition)] != 0; !truth {
+		condition = l.b.Not(condition)
+	}
+	required := l.term(condition)
+	l.calling.Assumptions[required].Required = true
+	return truth, true
+}
+
+// assumptions is the state of Calling.Assumptions while it grows.
+type assumptions struct {
+	computable map[*ir.Value]bool
+	terms      map[*ir.Value]int
+	values     []ir.Bits // on the samples
+}
+
+// onEntry reports whether v is a function of the program's arguments that ir.Eval can compute.
+func (l *lowerer) onEntry(v *ir.Value) bool {
+	computable, seen := l.assumed.computable[v]
+	if !seen {
+		_, isArgument := l.argumentOf[v]
+		computable = isArgument || v.Op >= ir.OpConst && v.Op <= ir.OpWrap
+		for _, arg := range v.Args {
+			computable = computable && l.onEntry(arg)
+		}
+		l.assumed.computable[v] = computable
+	}
+	return computable
+}
+
+func (l *lowerer) term(v *ir.Value) int {
+	if index, seen := l.assumed.terms[v]; seen {
+		return index
+	}
+	t := Term{Op: v.Op, Result: v.Type, Bits: ir.Bits(v.Int)}
+	if v.Op == ir.OpParam {
+		t.Bits = ir.Bits(l.argumentOf[v])
+	}
+	for i, arg := range v.Args {
+		t.Operand, t.Args[i] = v.Args[0].Type, l.term(arg)
+	}
+	l.assumed.terms[v] = len(l.calling.Assumptions)
+	l.calling.Assumptions = append(l.calling.Assumptions, t)
+	l.assumed.values = append(l.assumed.values, t.Eval(l.assumed.values, func(arg int) ir.Bits { return l.arguments[arg].sample }))
+	return l.assumed.terms[v]
+}

@@ -1,0 +1,14 @@
+% A variable that starts as an int wraps in the first round only
+function seed = generate(seed, rounds)
+    for k = 1..rounds
+        seed = mod(seed * 1103515245 + 12345, 2^31)
+    end
+end
+print generate(42, 1) == mod(42 * 1103515245 + 12345, 2^31), " ", generate(42, 3) == generate(generate(42, 1), 2) % prints: 1 1
+---
+for k = 0..1
+    x = k == 0 ? 123456789 : 0.5
+    print x, " ", k == 0 ? 2 : 2j
+end
+% prints: 123456789 2
+% prints: 0.5 0+2i
