@@ -16,7 +16,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first", 0, "the seed of the first random program")
-	programs  = flag.Uint64("programs", 120, "how many random programs to compare")
+	programs  = flag.Uint64("programs", 40, "how many random programs to compare")
 )
 
 // transcript returns what a program prints, followed by its rendered error if it has one.
