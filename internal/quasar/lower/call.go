@@ -214,6 +214,10 @@ func (l *lowerer) chooseOverload(candidates []symbol, args arguments, optional b
 			best, least = c, cost
 		}
 	}
+	mayBeWhole := func(s symbol) bool { n, ok := s.(number); return ok && n.Elem.IsFloat() && !n.Re.IsConst() }
+	if optional && least >= value.Truncating && least < value.Misfit && !l.isDevice() && slices.ContainsFunc(args.values, mayBeWhole) {
+		l.refuse("which `%s` it calls depends on whether a scalar is whole", model.Name)
+	}
 	if best.fits = least < value.Truncating; bound == 1 || least < value.Misfit {
 		return best
 	}

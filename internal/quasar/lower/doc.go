@@ -18,4 +18,9 @@
 // A fault that the interpreter would report becomes a failure at that point of the code. What cannot
 // be typed, such as a variable that is a number on one path and an array on another, gives a Refusal.
 // A variable that is an int on one path and a scalar on another is a scalar, unless that would show.
+//
+// Compiled code differs from the interpreter in these corners. A host vector such as [i, j] holds scalars
+// even where an int that is computed in the region exceeds 2^24, though it stays exact as an index. Device code
+// sums a short vector in the program's precision, and takes an extent that it computes not to be 1 where the rank
+// picks between meanings. A for loop fails after 2^31-1 rounds, and recursion is limited by the device's stack.
 package lower

@@ -24,9 +24,12 @@ func (l *lowerer) layOut(args arguments) grid {
 	given, block := l.readGrid(args.values[0])
 	rank, isRow := l.positionRank(), len(given) > 1
 	if rank == 0 {
+		kernel := l.frame
+		l.frame = kernel.caller // whose kind of code says what to do about a doubt
 		if rank = len(given); rank == 2 && l.is(l.isOne(given[0]), false) {
 			rank = 1
 		}
+		l.frame = kernel
 	}
 	// fit pads or cuts extents. One coordinate runs along a grid that is a row.
 	fit := func(extents []*ir.Value) []*ir.Value {

@@ -204,6 +204,11 @@ func (l *lowerer) rearrange(name string, args []symbol) symbol {
 	if name != "reshape" && (isNumber || name == "copy" && isShort(args[0])) {
 		return args[0]
 	}
+	if o := (&blanks{l: l}).value(args[0]).Object(); name == "copy" && o != nil && o.Class != nil && o.Class.Def.Kind != syntax.DynamicClass {
+		return l.newObject(o.Class, mapped(o.Names, func(field string) symbol {
+			return l.field(&syntax.Field{Located: syntax.Located{At: l.node.Span()}, Name: field}, args[0])
+		}))
+	}
 	t := l.numericArgument(name, args[0])
 	extents := t.header().extents
 	switch name {

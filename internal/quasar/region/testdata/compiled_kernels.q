@@ -121,7 +121,7 @@ function [] = __kernel__ move(all : vec[Particle], layers : vec[mat], by : Point
     p.place = Point(x:=p.place.x + by.x + pos, at:=2 * by.at)
     p.hits += 1
     layers[pos][0, pos] = size(layers[pos], 1)
-    own = Particle(hits:=pos)
+    own = copy(Particle(hits:=pos))
     own.hits += 5
     if pos == 1; all[pos] = own; endif
 end

@@ -12,3 +12,16 @@ for k = 0..1
 end
 % prints: 123456789 2
 % prints: 0.5 0+2i
+---
+% Meanings that depend on a value
+function y = min(a : int, b : int); y = 100; end
+for n = 0..1
+    x = zeros(n + 1, 3)
+    parallel_do(size(x), __kernel__ (pos) -> x[pos] = numel(pos))
+    print x[0]
+end
+for n = 0..1; print min(n / 2, 1); end
+% prints: 1
+% prints: 2
+% prints: 100
+% prints: 0.5
