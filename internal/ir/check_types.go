@@ -140,6 +140,7 @@ var signatures = [opCount]signature{
 	OpLowBit:   closed(anI32, 1),
 	OpOffset:   {operands: []class{aBuffer, anI64}, implies: typeOfFirst},
 
+	OpPrefetch:    {operands: []class{aBuffer, anI64}},
 	OpRead:        {operands: []class{aBuffer, anI64}, rest: &readMask, gives: &elements},
 	OpWrite:       {operands: []class{aBuffer, anI64, elements}, rest: &writeMask},
 	OpGather:      {operands: []class{aBuffer, i32Lanes, readMask}, gives: &elements},

@@ -103,6 +103,7 @@ const (
 	OpGather      // buffer, vector of i32 indices, mask; 64-bit elements use the half of the indices that Int names
 	OpAtomicAdd   // buffer, index, value: 32-bit or 64-bit integers; gives the old value
 	OpCompareSwap // buffer, index, old, new: any element, compared as bits; gives whether it stored
+	OpPrefetch    // buffer, index: a hint that the element will be read; it need not exist
 	OpFence       // orders streaming writes before what follows
 	OpStack       // a buffer of Int bytes in the frame, aligned for vectors
 	OpPoll        // abandons the call if the thread has been interrupted
@@ -157,7 +158,8 @@ var ops = [opCount]struct {
 
 	OpRead: {"read", 0}, OpWrite: {"write", effect}, OpGather: {"gather", 0},
 	OpAtomicAdd: {"atomicadd", effect}, OpCompareSwap: {"compareswap", effect}, OpFence: {"fence", effect},
-	OpStack: {"stack", 0}, OpPoll: {"poll", effect}, OpExit: {"exit", effect},
+	OpPrefetch: {"prefetch", effect},
+	OpStack:    {"stack", 0}, OpPoll: {"poll", effect}, OpExit: {"exit", effect},
 }
 
 func (op Op) String() string { return ops[op].name }

@@ -60,7 +60,7 @@ func (l *lowering) lower(v *ir.Value) bool {
 		l.When(l.Map(v.Predicate()), func() { l.access(ir.OpWrite, ir.Void, l.addressOf(v), nil, l.Map(v.Stored())) })
 	case ir.OpAtomic:
 		l.Bind(v.Results[0], l.guarded(v, v.Results[0].Type, func(at address) *ir.Value { return l.atomic(v, at) }))
-	case ir.OpRead, ir.OpWrite:
+	case ir.OpRead, ir.OpWrite, ir.OpPrefetch:
 		index := v.Args[1]
 		if index.Op != ir.OpConvert && !index.IsConst() {
 			return false

@@ -35,6 +35,7 @@ var syntax = [firstSequence]string{
 	cmov: "cmov{c} D:g a:g", setByte: "set{c} D:b", tzcnt: "tzcnt D:g a:g", blsr: "blsr D:g a:g", andn: "andn D:g A:g b:g",
 	shlx: "shlx D:g a:g B:g", shrx: "shrx D:g a:g B:g", sarx: "sarx D:g a:g B:g",
 	xadd: "lock~xadd M:g A:g", cmpxchg: "lock~cmpxchg M:g A:g", cmpxchg8: "lock~cmpxchg M:b A:b", callIndirect: "call M:q",
+	prefetch: "prefetcht0 M:b",
 
 	vcopy: "vmova{p} D:v A:v", vload: "vmovu{f} D:f M:f", vstore: "vmovu{f} M:f A:f", vstoreStreaming: "vmovntps M:v A:v",
 	vloadMasked: "vmaskmov{p} D:v A:v M:v", vstoreMasked: "vmaskmov{p} M:v B:v A:v", vgather: "vgatherd{p} D:y gathered A:y",

@@ -59,6 +59,7 @@ const (
 	cmpxchg
 	cmpxchg8
 	callIndirect
+	prefetch
 
 	vcopy
 	vload
@@ -360,6 +361,7 @@ var forms = [firstSequence]form{
 	cmpxchg:      {m0F, 0xb1, store, sized | locked},
 	cmpxchg8:     {m0F, 0xb0, store, byteReg | locked},
 	callIndirect: {0, 0xff, fields{reg: digit + 2, rm: mem}, 0},
+	prefetch:     {m0F, 0x18, fields{reg: digit + 1, rm: mem}, 0},
 
 	vcopy:           {m0F, 0x28, rm, vex | doublePrefix | noMemory},
 	vload:           {m0F, 0x10, fields{reg: dst, rm: mem}, vex | formatPrefix},

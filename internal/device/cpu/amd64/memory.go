@@ -42,6 +42,9 @@ func (s selection) access(v *ir.Value) reg {
 		in := inst{Op: compareSwap, Size: uint8(v.Args[0].Type.Elem.Size()), Clobbers: regalloc.SetOf(rax), Mem: s.Address(v)}
 		s.EmitEffect(with(in, s.BitsOf(v.Args[2]), s.BitsOf(v.Args[3])))
 		return s.truth(equal)
+	case ir.OpPrefetch:
+		s.EmitEffect(inst{Op: prefetch, Mem: s.Address(v)})
+		return none
 	case ir.OpFence:
 		s.EmitEffect(inst{Op: fence})
 		return none

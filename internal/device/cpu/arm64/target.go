@@ -96,7 +96,7 @@ func (Target) Supports(q codegen.Query) bool {
 		return q.Result.Bits() == q.Operand.Bits()
 	case ir.OpMin, ir.OpMax:
 		return q.Result.IsInt()
-	case ir.OpGather, ir.OpRem, ir.OpMirror, ir.OpWrap, ir.OpMath, ir.OpLowBit:
+	case ir.OpGather, ir.OpPrefetch, ir.OpRem, ir.OpMirror, ir.OpWrap, ir.OpMath, ir.OpLowBit:
 		return false
 	}
 	return true

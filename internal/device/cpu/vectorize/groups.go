@@ -115,6 +115,7 @@ func (b *body) loadChannel(v *ir.Value, mask vector) vector {
 		if g.reversed {
 			start, mask = start.plus((1-b.width())*g.stride), b.reverse(mask)
 		}
+		b.prefetch(v, start.distance, g.stride*b.width())
 		if mask != nil {
 			b.windows[g] = b.readRun(t, g.stride*count, start, b.windowMask(g, mask))
 		} else {

@@ -63,6 +63,7 @@ func (b *body) load(v *ir.Value) {
 	case b.slides[v] != nil && mask == nil:
 		b.vectors[v] = b.loadSliding(v)
 	case index == linear(1):
+		b.prefetch(v, 0, b.width())
 		b.vectors[v] = b.readRun(t, count, b.runAt(v, 0), b.maskFor(t, mask))
 	case index == linear(-1):
 		b.vectors[v] = b.reverse(b.readRun(t, count, b.runAt(v, 1-b.width()), b.reverse(b.maskFor(t, mask))))

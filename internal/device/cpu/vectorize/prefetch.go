@@ -1,0 +1,78 @@
+package vectorize
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
+)
+
+// A processor fetches ahead by itself only within a page, so a vector that walks down the columns of a large
+// array would wait for memory at every row.
+
+const (
+	// rowsAhead covers the wait for memory, and does not overfill the one cache set that rows may share.
+	rowsAhead = 4
+	// farBytes is the least distance between rows, and longWalk the fewest rows, that are worth a prefetch.
+	farBytes = 1024
+	longWalk = 64
+)
+
+// prefetch asks for what a load, which reads so many elements from a distance past its index, will read some rows later.
+func (b *body) prefetch(load *ir.Value, distance, count int) {
+	walk := b.walkOf(load)
+	if walk == nil || b.mask != nil || !b.ISA.Supports(codegen.Query{Op: ir.OpPrefetch}) {
+		return
+	}
+	later := run{b.Map(load.View()), b.ahead(load.Indices()[0], walk), distance}
+	for at := 0; at < count; at += cacheLine / load.View().Type.Elem.Size() {
+		b.access(ir.OpPrefetch, ir.Void, later.plus(at), nil)
+	}
+}
+
+// walkOf returns the outermost inner loop that takes a load from row to row, or nil.
+func (b *body) walkOf(load *ir.Value) (walk *ir.Value) {
+	size := int64(load.View().Type.Elem.Size())
+	if load.View().Extents()[0].Range.Max*size < farBytes*longWalk {
+		return nil
+	}
+	form := opt.Affines{}.Of(load.Indices()[0])
+	for block := load.Block; block != b.loop.Body(); block = block.Parent {
+		loop := block.Owner
+		if loop.Op != ir.OpFor || opt.MaxTrips(loop) < longWalk {
+			continue
+		}
+		if slices.ContainsFunc(form.Terms, func(t opt.Term) bool {
+			if t.Atom == loop.Index() {
+				return max(t.Factor, -t.Factor)*size >= farBytes
+			}
+			return t.Atom.Op == ir.OpMul && follows(t.Atom, loop, 0)
+		}) {
+			walk = loop
+		}
+	}
+	return walk
+}
+
+// follows reports whether a few pure operations lead from the counter of a loop to v.
+func follows(v, loop *ir.Value, depth int) bool {
+	const maxDepth = 8
+	return v == loop.Index() || depth < maxDepth && v.Op.IsPure() && loop.Body().Defines(v) &&
+		slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return follows(arg, loop, depth+1) })
+}
+
+// ahead returns lane 0 of an old value as it will be some iterations of a loop later.
+func (b *body) ahead(old, loop *ir.Value) *ir.Value {
+	switch {
+	case old == loop.Index():
+		return b.AddInt(b.Map(old), rowsAhead)
+	case !follows(old, loop, 0):
+		return b.Map(old)
+	}
+	args := make([]*ir.Value, len(old.Args))
+	for i, arg := range old.Args {
+		args[i] = b.ahead(arg, loop)
+	}
+	return b.Pure(old.Op, old.Type, old.Int, old.Aux, args...)
+}
