@@ -97,11 +97,10 @@ func (s *Spectrum) Invert(y Formula) *ir.Value {
 		return s.half.invert(y, true)
 	}
 	lines := s.linesAlong(0)
-	back := s.plan(lines.length, 1, inverse)
-	s.eachStrip(lines, forward, func(st strip, spectrum tile) {
-		st.transform(spectrum, st.from(s.reader(s.work)))
-		result := s.newTile(back)
-		st.transform(result, func(at point) kernel.Complex { return s.scaled(y(at.offset, spectrum.result(at.index, at.lane)), 1) })
+	ahead, back := s.plan(lines.length, 1, forward), s.plan(lines.length, 1, inverse)
+	s.eachStrip(lines, ahead, func(st strip) {
+		spectrum := st.transform(ahead, st.from(s.reader(s.work)))
+		result := st.transform(back, func(at point) kernel.Complex { return s.scaled(y(at.offset, spectrum.resultAt(at)), 1) })
 		st.write(result, s.writer(s.work, 2))
 	})
 	return s.invertFrom(1, s.reader(s.work), s.work, false)

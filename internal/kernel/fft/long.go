@@ -16,7 +16,7 @@ const minFolded = 64
 func (t *transform) long(l lines, way direction, from reader, to writer) {
 	f := t.ask(foldQuestion, l.length, 1, way)
 	height, width := f.field(foldHeight), f.field(foldWidth)
-	size := t.Mul(height, width)
+	first, second, size := t.plan(height, 1, way), t.plan(width, 1, way), t.Mul(height, width)
 	convolves := t.Ne(size, l.length)
 	total := t.Mul(l.count, size)
 	padded, folded := t.allocate(t.Select(convolves, total, t.Int(0)), 2), t.allocate(total, 2)
@@ -47,11 +47,11 @@ func (t *transform) long(l lines, way direction, from reader, to writer) {
 				return t.conjugate(folded.Load(t.Builder, t.offset(line, size, j)).Times(t.Builder, f.factor(t.Add(f.field(foldFilter), j))))
 			})
 		})
-		t.foldColumns(dense(l.count, height, width), way, f, folded, func(at point) kernel.Complex {
+		t.foldColumns(dense(l.count, height, width), first, f, folded, func(at point) kernel.Complex {
 			return either(func() kernel.Complex { return padded.Load(t.Builder, at.offset) }, func() kernel.Complex { return from.read(at.offset) })
 		})
-		t.eachStrip(dense(l.count, width, height), way, func(s strip, data tile) {
-			s.transform(data, s.from(t.reader(folded)))
+		t.eachStrip(dense(l.count, width, height), second, func(s strip) {
+			data := s.transform(second, s.from(t.reader(folded)))
 			t.If(convolves,
 				func() []*ir.Value { s.write(data, t.writer(folded, 2)); return nil },
 				func() []*ir.Value { s.write(data, to); return nil })
@@ -65,17 +65,20 @@ func (t *transform) long(l lines, way direction, from reader, to writer) {
 }
 
 // foldColumns transforms columns, multiplies row k of column j by the root of unity to the power jk, and
-// stores the transpose. That factor is the product of one for the strip and one for the lane, which
+// stores the transpose. That factor is the product of one for the tile and one for the lane, which
 // keeps the table small.
-func (t *transform) foldColumns(l lines, way direction, f tables, folded kernel.Flat, element func(point) kernel.Complex) {
+func (t *transform) foldColumns(l lines, p plan, f tables, folded kernel.Flat, element func(point) kernel.Complex) {
 	lanes := t.Int(t.Machine.Lanes)
-	t.eachStrip(l, way, func(s strip, data tile) {
-		s.transform(data, element)
-		coarse := t.offset(t.Div(s.first, lanes), l.length, f.field(foldCoarse))
-		first := t.offset(s.matrix, l.width, s.first)
-		bundle{t, first, s.lanes}.write(l.length, t.writer(folded, 2), func(k, lane *ir.Value) kernel.Complex {
-			factor := f.factor(t.offset(k, lanes, lane)).Times(t.Builder, f.factor(t.Add(coarse, k)))
-			return data.result(k, lane).Times(t.Builder, factor)
+	t.eachStrip(l, p, func(s strip) {
+		data := s.transform(p, element)
+		s.eachTile(func(index *ir.Value) {
+			first := t.offset(index, lanes, s.first)
+			coarse := t.offset(t.Div(first, lanes), l.length, f.field(foldCoarse))
+			rows := bundle{t, t.offset(s.matrix, l.width, first), t.Min(t.Sub(l.width, first), lanes)}
+			rows.write(l.length, t.writer(folded, 2), func(k, lane *ir.Value) kernel.Complex {
+				factor := f.factor(t.offset(k, lanes, lane)).Times(t.Builder, f.factor(t.Add(coarse, k)))
+				return data.further(index).result(k, lane).Times(t.Builder, factor)
+			})
 		})
 	})
 }

@@ -43,8 +43,7 @@ func (t *transform) pass(axis int, way direction, from reader, to writer) {
 // rows gives each lane a whole matrix, whose elements are consecutive in memory.
 func (t *transform) rows(l lines, way direction, from reader, to writer) {
 	p, size := t.plan(l.length, int(l.width.Int), way), t.Mul(l.length, l.width)
-	t.eachBundle(l.count, func(rows bundle) {
-		data := t.newTile(p)
+	t.eachBundle(l.count, p, func(rows bundle, data tile) {
 		rows.sweep(size, from.parts, func(lane, row *ir.Value, run []*ir.Value) {
 			for i, z := range mapped(run, func(e *ir.Value) kernel.Complex { return from.read(t.offset(row, size, e)) }) {
 				data.put(run[i], lane, z)
@@ -61,11 +60,17 @@ type bundle struct {
 	first, lanes *ir.Value
 }
 
-func (t *transform) eachBundle(rows *ir.Value, body func(bundle)) {
+// eachBundle emits body with a tile to work in.
+func (t *transform) eachBundle(rows *ir.Value, p plan, body func(bundle, tile)) {
 	lanes := t.Int(t.Machine.Lanes)
-	t.Each(t.CeilDiv(rows, lanes), ir.Parallel, func(i *ir.Value) {
-		first := t.Mul(i, lanes)
-		body(bundle{t, first, t.Min(t.Sub(rows, first), lanes)})
+	bundles := t.CeilDiv(rows, lanes)
+	each := t.tilesPerTask(p, bundles)
+	t.Each(t.CeilDiv(bundles, each), ir.Parallel, func(task *ir.Value) {
+		data := t.newTiles(p, t.Int(1))
+		t.Each(t.Min(each, t.Sub(bundles, t.Mul(task, each))), ir.Serial, func(i *ir.Value) {
+			first := t.Mul(t.offset(task, each, i), lanes)
+			body(bundle{t, first, t.Min(t.Sub(rows, first), lanes)}, data)
+		})
 	})
 }
 
@@ -103,51 +108,65 @@ func (r bundle) write(size *ir.Value, to writer, element func(e, lane *ir.Value)
 
 // columns gives each lane a column, so that neighbouring lanes are neighbours in memory.
 func (t *transform) columns(l lines, way direction, from reader, to writer) {
-	t.eachStrip(l, way, func(s strip, data tile) {
-		s.transform(data, s.from(from))
-		s.write(data, to)
-	})
+	p := t.plan(l.length, 1, way)
+	t.eachStrip(l, p, func(s strip) { s.write(s.transform(p, s.from(from)), to) })
 }
 
-// strip is neighbouring columns of one matrix, as many as there are lanes or fewer.
+// strip is neighbouring columns of one matrix. It is several tiles wide, since memory is slow to serve
+// single cache lines that lie far apart.
 type strip struct {
 	t *transform
 	lines
-	matrix, first, lanes *ir.Value
+	matrix, first, columns *ir.Value
+	// room is the most tiles that any strip of the pass has.
+	room *ir.Value
 }
 
 // point is an element of a strip.
-type point struct{ lane, index, column, offset *ir.Value }
+type point struct{ tile, lane, index, column, offset *ir.Value }
 
-// eachStrip emits body with a fresh tile.
-func (t *transform) eachStrip(l lines, way direction, body func(strip, tile)) {
-	p, lanes := t.plan(l.length, 1, way), t.Int(t.Machine.Lanes)
+// tilesPerTask returns how many of some tiles one thread takes at a time: what its cache holds, if that leaves work for all.
+func (t *transform) tilesPerTask(p plan, tiles *ir.Value) *ir.Value {
+	const most, tasksPerWorker = 16, 4
+	fitting := t.CeilDiv(t.Int(t.Machine.FarCache/(2*t.Machine.Lanes*t.Part.Size())), p.field(planPoints))
+	return t.Max(t.Min(t.Min(fitting, t.CeilDiv(tiles, t.Int(tasksPerWorker*t.Machine.Workers))), t.Int(most)), t.Int(1))
+}
+
+func (t *transform) eachStrip(l lines, p plan, body func(strip)) {
 	together := t.Max(t.AddInt(l.width, -l.apart), t.Int(0))
-	strips := t.CeilDiv(together, lanes)
-	if l.apart > 0 {
-		strips = t.AddInt(strips, 1)
-	}
+	across := t.CeilDiv(together, t.Int(t.Machine.Lanes))
+	room := t.Min(t.tilesPerTask(p, t.Mul(l.count, across)), t.Max(across, t.Int(1)))
+	width := t.MulInt(room, t.Machine.Lanes)
+	strips := t.AddInt(t.CeilDiv(together, width), min(l.apart, 1))
 	t.Each(t.Mul(l.count, strips), ir.Parallel, func(i *ir.Value) {
 		matrix := t.Int(0)
 		if !l.count.IsInt(1) {
 			matrix, i = t.Div(i, strips), t.Rem(i, strips)
 		}
-		first := t.Mul(i, lanes)
-		count := t.Sub(together, first)
+		first := t.Mul(i, width)
+		columns := t.Min(t.Sub(together, first), width)
 		if l.apart > 0 {
-			first, count = t.Min(first, together), t.Select(t.Lt(first, together), count, t.Sub(l.width, together))
+			first, columns = t.Min(first, together), t.Select(t.Lt(first, together), columns, t.Sub(l.width, together))
 		}
-		body(strip{t, l, matrix, first, t.Min(count, lanes)}, t.newTile(p))
+		body(strip{t, l, matrix, first, t.Max(columns, t.Int(0)), room})
 	})
 }
 
+// each visits the tiles that are full row by row, and then the rest.
 func (s strip) each(body func(point)) {
-	t := s.t
-	t.Each(s.lanes, ir.Parallel, func(lane *ir.Value) {
-		column := t.Add(s.first, lane)
+	t, lanes := s.t, s.t.Int(s.t.Machine.Lanes)
+	visit := func(tile, lane, index *ir.Value) {
+		column := t.Add(s.first, t.offset(tile, lanes, lane))
+		body(point{tile, lane, index, column, t.offset(t.offset(s.matrix, s.length, index), s.pitch, column)})
+	}
+	full := t.Div(s.columns, lanes)
+	t.Each(lanes, ir.Parallel, func(lane *ir.Value) {
 		t.Each(s.length, ir.Serial, func(index *ir.Value) {
-			body(point{lane, index, column, t.offset(t.offset(s.matrix, s.length, index), s.pitch, column)})
+			t.Each(full, ir.Serial, func(tile *ir.Value) { visit(tile, lane, index) })
 		})
+	})
+	t.Each(t.Rem(s.columns, lanes), ir.Parallel, func(lane *ir.Value) {
+		t.Each(s.length, ir.Serial, func(index *ir.Value) { visit(full, lane, index) })
 	})
 }
 
@@ -155,14 +174,24 @@ func (s strip) from(r reader) func(point) kernel.Complex {
 	return func(at point) kernel.Complex { return r.read(at.offset) }
 }
 
-// transform fills a tile and transforms it.
-func (s strip) transform(data tile, element func(point) kernel.Complex) {
-	s.each(func(at point) { data.put(at.index, at.lane, element(at)) })
-	data.transform()
+// eachTile emits body for each tile in use.
+func (s strip) eachTile(body func(index *ir.Value)) {
+	s.t.Each(s.t.CeilDiv(s.columns, s.t.Int(s.t.Machine.Lanes)), ir.Serial, body)
 }
 
+// transform fills new tiles and transforms them. It returns the first.
+func (s strip) transform(p plan, element func(point) kernel.Complex) tile {
+	data := s.t.newTiles(p, s.room)
+	s.each(func(at point) { data.further(at.tile).put(at.index, at.lane, element(at)) })
+	s.eachTile(func(index *ir.Value) { data.further(index).transform() })
+	return data
+}
+
+// resultAt returns an element of the transformed strip that starts with this tile.
+func (t tile) resultAt(at point) kernel.Complex { return t.further(at.tile).result(at.index, at.lane) }
+
 func (s strip) write(data tile, to writer) {
-	s.each(func(at point) { to.write(at.offset, data.result(at.index, at.lane)) })
+	s.each(func(at point) { to.write(at.offset, data.resultAt(at)) })
 }
 
 func mapped[T, U any](items []T, f func(T) U) []U {

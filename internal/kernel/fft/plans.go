@@ -46,7 +46,7 @@ const (
 const (
 	foldHeight = ownFields + iota
 	foldWidth
-	foldCoarse // the factors for each strip and row
+	foldCoarse // the factors for each tile and row
 	foldChirp
 	foldFilter
 )

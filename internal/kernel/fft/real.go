@@ -42,10 +42,10 @@ func (h *halfPlane) shift(column *ir.Value) *ir.Value {
 
 func (h *halfPlane) element(column *ir.Value) *ir.Value { return h.Add(column, h.shift(column)) }
 
-// eachPairs emits body for bundles of pairs of rows, with a fresh tile.
+// eachPairs emits body for bundles of pairs of rows, with a tile to work in.
 func (h *halfPlane) eachPairs(way direction, body func(bundle, tile)) {
 	p := h.plan(h.Axes[1], int(h.Channels.Int), way)
-	h.eachBundle(h.CeilDiv(h.Axes[0], h.Int(2)), func(pairs bundle) { body(pairs, h.newTile(p)) })
+	h.eachBundle(h.CeilDiv(h.Axes[0], h.Int(2)), p, body)
 }
 
 // row returns the first or second row of a pair. An odd last row is paired with itself.
@@ -122,17 +122,17 @@ func (h *halfPlane) invert(y Formula, usesSpectrum bool) *ir.Value {
 	if usesSpectrum {
 		ahead = h.plan(h.kept.length, 1, forward)
 	}
-	h.eachStrip(h.kept, inverse, func(s strip, data tile) {
+	back := h.plan(h.kept.length, 1, inverse)
+	h.eachStrip(h.kept, back, func(s strip) {
 		spectrum := func(point) (own, opposite kernel.Complex) { return own, opposite }
 		if usesSpectrum {
-			x := h.newTile(ahead)
-			s.transform(x, s.from(h.reader(h.work)))
+			x := s.transform(ahead, s.from(h.reader(h.work)))
 			spectrum = func(at point) (own, opposite kernel.Complex) {
-				own = x.result(at.index, at.lane)
+				own = x.resultAt(at)
 				return own, kernel.Complex{Re: own.Re, Im: h.Neg(own.Im)}
 			}
 		}
-		s.transform(data, func(at point) kernel.Complex {
+		data := s.transform(back, func(at point) kernel.Complex {
 			own, opposite := spectrum(at)
 			e, total := h.Add(at.column, h.shift(s.first)), h.Select(h.isLast(s.first), h.Int(0), h.Axes[1])
 			own = y(h.offset(at.index, h.fullWidth, e), own)

@@ -56,19 +56,28 @@ func (p plan) opposite(e *ir.Value) *ir.Value { return p.int(p.Add(p.field(planO
 // tile holds a line for each lane. A point is all their real parts, then all their imaginary parts.
 type tile struct {
 	plan
-	view *ir.Value
+	// The view has the points of one or more tiles, and this one starts at the point origin.
+	view, origin *ir.Value
 }
 
-func (t *transform) newTile(p plan) tile {
-	return p.over(t.Alloc(t.Part, false, p.field(planPoints), t.Int(2), t.Int(t.Machine.Lanes)))
+// newTiles returns the first of some tiles.
+func (t *transform) newTiles(p plan, count *ir.Value) tile {
+	points := t.Mul(count, p.field(planPoints))
+	return p.over(t.Alloc(t.Part, false, points, t.Int(2), t.Int(t.Machine.Lanes)), points, t.Int(0))
 }
 
-func (p plan) over(buffer *ir.Value) tile {
-	return tile{p, p.View(buffer, p.field(planPoints), p.Int(2), p.Int(p.library.Machine.Lanes))}
+func (p plan) over(buffer, points, origin *ir.Value) tile {
+	return tile{p, p.View(buffer, points, p.Int(2), p.Int(p.library.Machine.Lanes)), origin}
+}
+
+// further returns the tile that lies so many further on.
+func (t tile) further(count *ir.Value) tile {
+	t.origin = t.Add(t.origin, t.Mul(count, t.field(planPoints)))
+	return t
 }
 
 func (t tile) part(point, part, lane *ir.Value) ir.Place {
-	return t.At(t.view, ir.Inside, point, part, lane)
+	return t.At(t.view, ir.Inside, t.Add(t.origin, point), part, lane)
 }
 
 func (t tile) get(point, lane *ir.Value) kernel.Complex {
@@ -93,8 +102,8 @@ func (t tile) transform() {
 		b := ir.NewBuilder(l.tileFunction)
 		types := l.tableTypes()
 		p := plan{openTables(b, b.Param(types[0]), b.Param(types[1])), l}
-		p.over(b.Param(types[1])).runSteps()
+		p.over(b.Param(types[1]), b.Param(ir.I32), b.Param(ir.I32)).runSteps()
 		b.Finish()
 	}
-	t.Call(l.tileFunction, t.ints.Args[0], t.factors.Buffer(), t.view.Args[0])
+	t.Call(l.tileFunction, t.ints.Args[0], t.factors.Buffer(), t.view.Args[0], t.view.Extents()[0], t.origin)
 }
