@@ -56,7 +56,7 @@ func (d *digester) function(f *Func) {
 	d.numbers, d.count = make([]int64, f.NumValues()), 0
 	d.text(f.Name)
 	d.site(f.Site)
-	d.ints(int64(BoolBits(f.DisjointParams)), int64(BoolBits(f.Isolated)), int64(len(f.Results)))
+	d.ints(int64(BoolBits(f.DisjointParams)), int64(BoolBits(f.Shared)), int64(BoolBits(f.Isolated)), int64(len(f.Results)))
 	for _, t := range f.Results {
 		d.typ(t)
 	}
