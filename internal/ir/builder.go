@@ -133,12 +133,17 @@ func (b *Builder) Service(id int, results []Type, args ...*Value) []*Value {
 }
 
 // Pin returns x as a value that exists only from here on.
-func (b *Builder) Pin(x *Value) *Value {
-	if x.IsConst() {
+func (b *Builder) Pin(x *Value) *Value { return b.PinWithin(x, x.Range) }
+
+// PinWithin is Pin with the promise that here an integer lies within r.
+func (b *Builder) PinWithin(x *Value, r Range) *Value {
+	if x.isKnown() {
 		return x
 	}
 	pinned := b.Emit(OpPin, x.Type, 0, nil, x)
-	pinned.Range = x.Range
+	if pinned.Range = (Range{max(r.Min, x.Range.Min), min(r.Max, x.Range.Max)}); pinned.Range.Min > pinned.Range.Max {
+		pinned.Range = x.Range // control never gets here
+	}
 	return pinned
 }
 

@@ -112,7 +112,7 @@ func (r *Rewriter) Copy(old *Value) {
 	case OpUnreachable:
 		r.Unreachable()
 	case OpPin:
-		r.Bind(old, r.Pin(args[0]))
+		r.Bind(old, r.PinWithin(args[0], old.Range))
 	case OpLoad, OpStore, OpAtomic:
 		r.CopyAccess(old, Place{args[0], args[1], args[2 : 2+len(old.Indices())]})
 	case OpCheck:

@@ -37,7 +37,7 @@ func (b *Builder) Any(mask *Value) *Value { return b.Pure(OpAny, Bool, 0, nil, m
 // All returns whether every lane of a mask is true.
 func (b *Builder) All(mask *Value) *Value { return b.Pure(OpAll, Bool, 0, nil, mask) }
 
-func (v *Value) isKnownVector() bool { return v.Op == OpConst || v.Op == OpLanes }
+func (v *Value) isKnown() bool { return v.Op == OpConst || v.Op == OpLanes }
 
 func (b *Builder) foldMachine(v *Value) *Value {
 	if len(v.Args) == 0 {
@@ -85,7 +85,7 @@ func (b *Builder) foldMachine(v *Value) *Value {
 
 func (b *Builder) foldWiden(t Type, x *Value, half int) *Value {
 	switch {
-	case x.isKnownVector():
+	case x.isKnown():
 		lanes := make([]Bits, t.Lanes)
 		for i := range lanes {
 			lanes[i] = convert(t, x.Type, x.LaneBits(half*len(lanes)+i))
@@ -121,7 +121,7 @@ func (b *Builder) foldShuffle(x, y *Value, sources []int) *Value {
 	switch {
 	case inPlace, x == y && (x.Op == OpSplat || x.IsConst()):
 		return x
-	case x.isKnownVector() && y.isKnownVector():
+	case x.isKnown() && y.isKnown():
 		lanes := make([]Bits, n)
 		for i, s := range sources {
 			if s >= n {

@@ -27,6 +27,7 @@ type Pass struct {
 var Neutral = []Pass{
 	{Name: "promote", Run: Promote, Required: true},
 	{Name: "inline", Run: Inline, Required: true}, // a barrier must stand in the loop that it belongs to
+	{Name: "while", Run: CountWhileLoops},
 	{Name: "structure", Run: Structure},
 	{Name: "counters", Run: Counters},
 	{Name: "accumulate", Run: Accumulate},

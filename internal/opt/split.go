@@ -53,7 +53,7 @@ func SplitBorders(c *Context, f *ir.Func) {
 func planSplits(block *ir.Block, plans map[*ir.Value]*interior) {
 	for _, v := range block.Values {
 		if v.Op == ir.OpFor && (v.IsParallel() || v.Body().Find((*ir.Value).IsLoop) == nil) {
-			if in := findInterior(v); in.moves && !IsTiny(v) && !isOneStep(v) && MaxTrips(v) > 2*narrowBorder && (v.IsParallel() || len(in.settled) > 1) {
+			if in := findInterior(v); in.moves && !IsTiny(v, TinySize) && !isOneStep(v) && MaxTrips(v) > 2*narrowBorder && (v.IsParallel() || len(in.settled) > 1) {
 				plans[v] = in
 			}
 			continue

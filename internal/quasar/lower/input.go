@@ -3,6 +3,7 @@ package lower
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -16,6 +17,8 @@ const (
 	maxFixedExtent = 4
 	// maxFixedNumber is the largest structural number that is a constant of the code.
 	maxFixedNumber = 16
+	// maxTinyLength is the most elements of an array, such as a mask, whose whole shape is a constant of the code.
+	maxTinyLength = 128
 	// maxCommonSize leaves sums and small multiples of a size exact, as ints and as scalars.
 	maxCommonSize = 1 << 22
 )
@@ -171,7 +174,7 @@ func (l *lowerer) numberParts(in *Input, loose bool) []Part {
 	switch {
 	case n.Elem.IsComplex():
 		return []Part{l.passed(t, n.Re), l.passed(t, n.Im)}
-	case in.Origin == FromConstant, in.structural && !loose && (x == 0.5 || whole && math.Abs(x) <= maxFixedNumber):
+	case in.Origin == FromConstant, in.structural && !loose && (x == 0.5 || whole && (math.Abs(x) <= maxFixedNumber || l.isTinyExtent(x))):
 		return []Part{{Role: Fixed, Bits: n.Re}}
 	case in.structural && whole && math.Abs(x) <= maxCommonSize && (n.Elem == array.Int32 || n.Elem.IsFloat() && !loose):
 		return []Part{l.sizePart(int64(x), loose)}
@@ -181,12 +184,21 @@ func (l *lowerer) numberParts(in *Input, loose bool) []Part {
 	return []Part{l.passed(t, n.Re)}
 }
 
-// extentParts fixes the small extents, and all those of a mask or short vector. Whether an extent is 1 is always fixed.
+func isTiny(v value.Value) bool { return v.Len() > 0 && v.Len() <= maxTinyLength }
+
+// isTinyExtent reports whether a number is an extent of a tiny array at hand, and so probably bounds a loop over it.
+func (l *lowerer) isTinyExtent(x float64) bool {
+	return x <= maxTinyLength && slices.ContainsFunc(l.region.Frame.Slots, func(v value.Value) bool {
+		return v.Kind() == value.ArrayKind && isTiny(v) && slices.Contains(v.Shape(), int(x))
+	})
+}
+
+// extentParts fixes the small extents, and all those of a tiny array. Whether an extent is 1 is always fixed.
 func (l *lowerer) extentParts(in *Input) []Part {
-	parts, isMask := make([]Part, len(in.sample.Shape())), in.sample.Len() > 0 && in.sample.Len() <= value.MaxShort
+	parts, tiny := make([]Part, len(in.sample.Shape())), isTiny(in.sample)
 	for d, extent := range in.sample.Shape() {
 		switch loose := l.Loose(in.PartPath(d)) && !in.Short; {
-		case extent <= 1, !loose && (extent <= maxFixedExtent || isMask):
+		case extent <= 1, !loose && (extent <= maxFixedExtent || tiny):
 			parts[d] = Part{Role: Fixed, Bits: ir.Bits(extent)}
 		case loose:
 			parts[d] = l.boundedPart(int64(extent), looseExtentClasses)

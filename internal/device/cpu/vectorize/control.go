@@ -62,6 +62,8 @@ func (b *body) operation(v *ir.Value) {
 	default:
 		if b.of(v).varying {
 			b.compute(v)
+		} else if v.Op == ir.OpPin {
+			b.Bind(v, b.Pin(b.Map(v.Args[0]))) // its range holds only for the running lanes
 		} else {
 			b.Copy(v)
 		}

@@ -82,8 +82,9 @@ type loopEmitter struct {
 
 // emit returns the partial reductions, one part wide.
 func (l *loopEmitter) emit(streams map[*ir.Value]*ir.Value) []*ir.Value {
+	const expansion = 16 // of an index mapping
 	loop := l.loop
-	if opt.IsTiny(loop) {
+	if opt.IsTiny(loop, expansion*opt.TinySize) {
 		l.blocks = map[block]*ir.Value{}
 		return l.spellOut()
 	}
