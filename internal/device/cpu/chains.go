@@ -27,7 +27,12 @@ func isCrowded(block *ir.Block, registers int) bool {
 	for _, param := range block.Params {
 		vectors += int(ir.BoolBits(param.Type.IsVector()))
 	}
-	return 2*vectors > registers && len(block.Values) <= maxShortBody && block.Find((*ir.Value).IsLoop) == nil
+	// Accumulators that take one operation each form no chains, and share their operands best as they stand.
+	isTemporary := func(v *ir.Value) bool {
+		return v.Op.IsPure() && v.Type.IsVector() && v.Op != ir.OpSplat && !block.End.Uses(v)
+	}
+	return 2*vectors > registers && len(block.Values) <= maxShortBody && slices.ContainsFunc(block.Values, isTemporary) &&
+		block.Find((*ir.Value).IsLoop) == nil
 }
 
 // oneChainAtATime delays pure operations until they are needed, and runs those left at the end of the
