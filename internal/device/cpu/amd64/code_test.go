@@ -46,9 +46,9 @@ func (k kernel) write(index, x *ir.Value, offset int) {
 	k.Emit(ir.OpWrite, ir.Void, int64(offset), nil, k.y, index, x)
 }
 
-func listingOf(t *testing.T, module *ir.Module) string {
+func (target Target) listingOf(t *testing.T, module *ir.Module) string {
 	t.Helper()
-	listing, err := codegen.Listing(Target{}, module)
+	listing, err := codegen.Listing(target, module)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,11 +61,11 @@ func listingOf(t *testing.T, module *ir.Module) string {
 }
 
 // expectLoop compares the mnemonics of the first loop, from its label to the jump back, with a pattern.
-func expectLoop(t *testing.T, module *ir.Module, pattern string) {
+func (target Target) expectLoop(t *testing.T, module *ir.Module, pattern string) {
 	t.Helper()
 	var mnemonics []string
 	starts := map[string]int{}
-	for line := range strings.Lines(listingOf(t, module)) {
+	for line := range strings.Lines(target.listingOf(t, module)) {
 		words := strings.Fields(line)
 		if label, ok := strings.CutSuffix(words[0], ":"); ok {
 			starts[label] = len(mnemonics)
@@ -89,7 +89,7 @@ func TestLoopFoldsReadsAndKeepsConstants(t *testing.T) {
 		return nil
 	})
 	k.Finish()
-	expectLoop(t, k.module, `vmovups vfnmadd\d+ps vmovups add add jnz`)
+	Target{}.expectLoop(t, k.module, `vmovups vfnmadd\d+ps vmovups add add jnz`)
 }
 
 func TestAccumulatorsStayInPlace(t *testing.T) {
@@ -110,7 +110,7 @@ func TestAccumulatorsStayInPlace(t *testing.T) {
 		k.write(k.Zero(ir.I64), sum, 8*i)
 	}
 	k.Finish()
-	expectLoop(t, k.module, `vmovups vmovups (vbroadcastss vfmadd231ps vfmadd231ps ){6}add add jnz`)
+	Target{}.expectLoop(t, k.module, `vmovups vmovups (vbroadcastss vfmadd231ps vfmadd231ps ){6}add add jnz`)
 }
 
 func TestSpilledInvariantsCostNoInstruction(t *testing.T) {
@@ -129,7 +129,7 @@ func TestSpilledInvariantsCostNoInstruction(t *testing.T) {
 		return nil
 	})
 	k.Finish()
-	expectLoop(t, k.module, `vmovups vmulps (vfmadd213ps ){40}vmovups add add jnz`)
+	Target{}.expectLoop(t, k.module, `vmovups vmulps (vfmadd213ps ){40}vmovups add add jnz`)
 }
 
 func TestRareExitCostsOnlyItsTest(t *testing.T) {
@@ -142,7 +142,34 @@ func TestRareExitCostsOnlyItsTest(t *testing.T) {
 	})
 	k.write(k.Zero(ir.I64), sum[0], 0)
 	k.Finish()
-	expectLoop(t, k.module, `vmovups vcmpltps vtestps jnz vfmadd231ps add add jnz`)
+	Target{}.expectLoop(t, k.module, `vmovups vcmpltps vtestps jnz vfmadd231ps add add jnz`)
+}
+
+func TestMasksFoldIntoInstructions(t *testing.T) {
+	k, f32x16 := newKernel(), ir.Type{Kind: ir.KindF32, Lanes: 16}
+	sum := k.loop([]*ir.Value{k.Zero(f32x16)}, func(index *ir.Value, sum []*ir.Value) []*ir.Value {
+		x := k.Emit(ir.OpRead, f32x16, 0, nil, k.x, index)
+		inside := k.And(k.Lt(x, k.Float(f32x16, 2)), k.Not(k.Lt(x, sum[0])))
+		return []*ir.Value{k.Select(inside, k.Add(sum[0], x), sum[0])}
+	})
+	k.write(k.Zero(ir.I64), k.Mul(sum[0], k.Float(f32x16, 3)), 0)
+	k.Finish()
+	target := Target{AVX512: true}
+	target.expectLoop(t, k.module, `vmovups vcmp\w+ vcmp\w+ vaddps add add jnz`)
+	if listing := target.listingOf(t, k.module); !strings.Contains(listing, "{1to16}") {
+		t.Error("the factor is not broadcast from the pool")
+	}
+}
+
+func TestStridedUpdateTakesOneInstruction(t *testing.T) {
+	k := newKernel()
+	counts := k.Param(ir.BufferOf(array.Int32))
+	k.Each(k.n, ir.Serial, func(i *ir.Value) {
+		index := k.Convert(ir.I64, k.MulInt(i, 24))
+		k.Emit(ir.OpWrite, ir.Void, 0, nil, counts, index, k.AddInt(k.Emit(ir.OpRead, ir.I32, 0, nil, counts, index), 1))
+	})
+	k.Finish()
+	Target{}.expectLoop(t, k.module, `add add add jnz`)
 }
 
 func TestWhileLoopIsRotated(t *testing.T) {
@@ -153,7 +180,7 @@ func TestWhileLoopIsRotated(t *testing.T) {
 			even := k.Eq(k.And(v[1], k.Int(1)), k.Int(0))
 			return []*ir.Value{k.AddInt(v[0], 1), k.Select(even, k.Shr(v[1], k.Int(1)), k.AddInt(k.MulInt(v[1], 3), 1))}
 		})[0])
-	expectLoop(t, k.module, `add mov sar lea add test cmov\w+ (mov )?cmp jz cmp jl`)
+	Target{}.expectLoop(t, k.module, `add mov sar lea add test cmov\w+ (mov )?cmp jz cmp jl`)
 }
 
 func fibonacci() *ir.Module {
@@ -172,7 +199,7 @@ func fibonacci() *ir.Module {
 }
 
 func TestListingShowsSourceLinesAndCallees(t *testing.T) {
-	listing := listingOf(t, fibonacci())
+	listing := Target{}.listingOf(t, fibonacci())
 	for _, want := range []string{"fib:\n", "; fib.q:2: y = fib(n-1) + fib(n-2)\n", "call fib\n", "jb fib.overflow\n"} {
 		if !strings.Contains(listing, want) {
 			t.Errorf("the listing lacks %q", want)
@@ -205,7 +232,7 @@ func BenchmarkCompile(b *testing.B) {
 }
 
 func TestBaseCaseNeedsNoFrame(t *testing.T) {
-	if base, _, _ := strings.Cut(listingOf(t, fibonacci()), "ret"); strings.Contains(base, "rsp") {
+	if base, _, _ := strings.Cut(Target{}.listingOf(t, fibonacci()), "ret"); strings.Contains(base, "rsp") {
 		t.Error("the first return comes after a prologue")
 	}
 }
