@@ -151,7 +151,8 @@ func (s *launchSite) emit(r *ir.Rewriter, queue *queuePlan, launchWork float64) 
 	loop := s.loop
 	args := slices.Concat(r.MapAll(loop.Args[:2]), []*ir.Value{r.Bool(false), r.Bool(true)}, r.MapAll(s.passed))
 	work := estimateWork(r, loop, loop)
-	direct := r.And(r.Lt(work, r.Float(ir.F64, launchWork)), r.Not(queue.isWaiting(r)))
+	isSingle := r.Eq(r.Sub(args[paramHi], args[paramLo]), r.Int(1))
+	direct := r.And(r.Or(r.Lt(work, r.Float(ir.F64, launchWork)), isSingle), r.Not(queue.isWaiting(r)))
 	partial := r.If(direct, func() []*ir.Value { return r.Call(s.kernel, args...) }, func() []*ir.Value {
 		results := r.EmitCall(ir.OpExit, append(slices.Clone(s.exit.types), ir.Bool), s.code, nil, slices.Concat(args, []*ir.Value{work}, s.footprints(r))...)
 		queue.setWaiting(r, results[len(s.exit.types)])
