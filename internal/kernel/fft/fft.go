@@ -97,10 +97,9 @@ func (s *Spectrum) Invert(y Formula) *ir.Value {
 		return s.half.invert(y, true)
 	}
 	lines := s.linesAlong(0)
-	ahead, back := s.plan(lines.length, 1, forward), s.plan(lines.length, 1, inverse)
-	s.eachStrip(lines, ahead, func(st strip) {
-		spectrum := st.transform(ahead, st.from(s.reader(s.work)))
-		result := st.transform(back, func(at point) kernel.Complex { return s.scaled(y(at.offset, spectrum.resultAt(at)), 1) })
+	s.eachStrip(lines, []plan{s.plan(lines.length, 1, forward), s.plan(lines.length, 1, inverse)}, func(st strip, tiles []tile) {
+		spectrum := st.transform(tiles[0], st.from(s.reader(s.work)))
+		result := st.transform(tiles[1], func(at point) kernel.Complex { return s.scaled(y(at.offset, spectrum.resultAt(at)), 1) })
 		st.write(result, s.writer(s.work, 2))
 	})
 	return s.invertFrom(1, s.reader(s.work), s.work, false)

@@ -50,8 +50,8 @@ func (t *transform) long(l lines, way direction, from reader, to writer) {
 		t.foldColumns(dense(l.count, height, width), first, f, folded, func(at point) kernel.Complex {
 			return either(func() kernel.Complex { return padded.Load(t.Builder, at.offset) }, func() kernel.Complex { return from.read(at.offset) })
 		})
-		t.eachStrip(dense(l.count, width, height), second, func(s strip) {
-			data := s.transform(second, s.from(t.reader(folded)))
+		t.eachStrip(dense(l.count, width, height), []plan{second}, func(s strip, tiles []tile) {
+			data := s.transform(tiles[0], s.from(t.reader(folded)))
 			t.If(convolves,
 				func() []*ir.Value { s.write(data, t.writer(folded, 2)); return nil },
 				func() []*ir.Value { s.write(data, to); return nil })
@@ -69,8 +69,8 @@ func (t *transform) long(l lines, way direction, from reader, to writer) {
 // keeps the table small.
 func (t *transform) foldColumns(l lines, p plan, f tables, folded kernel.Flat, element func(point) kernel.Complex) {
 	lanes := t.Int(t.Machine.Lanes)
-	t.eachStrip(l, p, func(s strip) {
-		data := s.transform(p, element)
+	t.eachStrip(l, []plan{p}, func(s strip, tiles []tile) {
+		data := s.transform(tiles[0], element)
 		s.eachTile(func(index *ir.Value) {
 			first := t.offset(index, lanes, s.first)
 			coarse := t.offset(t.Div(first, lanes), l.length, f.field(foldCoarse))

@@ -60,15 +60,34 @@ type bundle struct {
 	first, lanes *ir.Value
 }
 
+// minShared is the fewest elements that repay threads.
+const minShared = 1 << 15
+
+// share emits body for runs of the counts below n. They are so long and run in parallel, unless the array is small.
+func (t *transform) share(n, length *ir.Value, body func(run ir.Counter)) {
+	length = t.Max(t.Select(t.Lt(t.count(), t.Int(minShared)), n, length), t.Int(1))
+	t.Each(t.CeilDiv(n, length), ir.Parallel, func(task *ir.Value) {
+		lo := t.Mul(task, length)
+		body(ir.Counter{Lo: lo, Hi: t.Min(t.Add(lo, length), n), Schedule: ir.Serial})
+	})
+}
+
+// each emits body for the counts of a run.
+func (t *transform) each(run ir.Counter, body func(i *ir.Value)) {
+	t.For(run, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
+		body(i)
+		return nil
+	})
+}
+
 // eachBundle emits body with a tile to work in.
 func (t *transform) eachBundle(rows *ir.Value, p plan, body func(bundle, tile)) {
 	lanes := t.Int(t.Machine.Lanes)
 	bundles := t.CeilDiv(rows, lanes)
-	each := t.tilesPerTask(p, bundles)
-	t.Each(t.CeilDiv(bundles, each), ir.Parallel, func(task *ir.Value) {
+	t.share(bundles, t.tilesPerTask(p, bundles), func(run ir.Counter) {
 		data := t.newTiles(p, t.Int(1))
-		t.Each(t.Min(each, t.Sub(bundles, t.Mul(task, each))), ir.Serial, func(i *ir.Value) {
-			first := t.Mul(t.offset(task, each, i), lanes)
+		t.each(run, func(i *ir.Value) {
+			first := t.Mul(i, lanes)
 			body(bundle{t, first, t.Min(t.Sub(rows, first), lanes)}, data)
 		})
 	})
@@ -90,10 +109,8 @@ func (r bundle) sweep(size *ir.Value, parts int, body func(lane, row *ir.Value, 
 		})
 	})
 	r.Each(r.lanes, ir.Serial, func(lane *ir.Value) {
-		r.For(ir.Counter{Lo: r.MulInt(runs, length), Hi: size, Schedule: ir.Serial}, nil, func(e *ir.Value, _ []*ir.Value) []*ir.Value {
-			body(lane, r.Add(r.first, lane), []*ir.Value{e})
-			return nil
-		})
+		rest := ir.Counter{Lo: r.MulInt(runs, length), Hi: size, Schedule: ir.Serial}
+		r.each(rest, func(e *ir.Value) { body(lane, r.Add(r.first, lane), []*ir.Value{e}) })
 	})
 }
 
@@ -108,8 +125,7 @@ func (r bundle) write(size *ir.Value, to writer, element func(e, lane *ir.Value)
 
 // columns gives each lane a column, so that neighbouring lanes are neighbours in memory.
 func (t *transform) columns(l lines, way direction, from reader, to writer) {
-	p := t.plan(l.length, 1, way)
-	t.eachStrip(l, p, func(s strip) { s.write(s.transform(p, s.from(from)), to) })
+	t.eachStrip(l, []plan{t.plan(l.length, 1, way)}, func(s strip, tiles []tile) { s.write(s.transform(tiles[0], s.from(from)), to) })
 }
 
 // strip is neighbouring columns of one matrix. It is several tiles wide, since memory is slow to serve
@@ -118,8 +134,6 @@ type strip struct {
 	t *transform
 	lines
 	matrix, first, columns *ir.Value
-	// room is the most tiles that any strip of the pass has.
-	room *ir.Value
 }
 
 // point is an element of a strip.
@@ -132,13 +146,14 @@ func (t *transform) tilesPerTask(p plan, tiles *ir.Value) *ir.Value {
 	return t.Max(t.Min(t.Min(fitting, t.CeilDiv(tiles, t.Int(tasksPerWorker*t.Machine.Workers))), t.Int(most)), t.Int(1))
 }
 
-func (t *transform) eachStrip(l lines, p plan, body func(strip)) {
+// eachStrip emits body with the tiles for one strip under each of some plans, all for one length.
+func (t *transform) eachStrip(l lines, plans []plan, body func(s strip, tiles []tile)) {
 	together := t.Max(t.AddInt(l.width, -l.apart), t.Int(0))
 	across := t.CeilDiv(together, t.Int(t.Machine.Lanes))
-	room := t.Min(t.tilesPerTask(p, t.Mul(l.count, across)), t.Max(across, t.Int(1)))
+	room := t.Min(t.tilesPerTask(plans[0], t.Mul(l.count, across)), t.Max(across, t.Int(1)))
 	width := t.MulInt(room, t.Machine.Lanes)
 	strips := t.AddInt(t.CeilDiv(together, width), min(l.apart, 1))
-	t.Each(t.Mul(l.count, strips), ir.Parallel, func(i *ir.Value) {
+	numbered := func(i *ir.Value) strip {
 		matrix := t.Int(0)
 		if !l.count.IsInt(1) {
 			matrix, i = t.Div(i, strips), t.Rem(i, strips)
@@ -148,7 +163,11 @@ func (t *transform) eachStrip(l lines, p plan, body func(strip)) {
 		if l.apart > 0 {
 			first, columns = t.Min(first, together), t.Select(t.Lt(first, together), columns, t.Sub(l.width, together))
 		}
-		body(strip{t, l, matrix, first, t.Max(columns, t.Int(0)), room})
+		return strip{t, l, matrix, first, t.Max(columns, t.Int(0))}
+	}
+	t.share(t.Mul(l.count, strips), t.Int(1), func(run ir.Counter) {
+		tiles := mapped(plans, func(p plan) tile { return t.newTiles(p, room) })
+		t.each(run, func(i *ir.Value) { body(numbered(i), tiles) })
 	})
 }
 
@@ -179,9 +198,8 @@ func (s strip) eachTile(body func(index *ir.Value)) {
 	s.t.Each(s.t.CeilDiv(s.columns, s.t.Int(s.t.Machine.Lanes)), ir.Serial, body)
 }
 
-// transform fills new tiles and transforms them. It returns the first.
-func (s strip) transform(p plan, element func(point) kernel.Complex) tile {
-	data := s.t.newTiles(p, s.room)
+// transform fills and transforms the tiles from data on, and returns data.
+func (s strip) transform(data tile, element func(point) kernel.Complex) tile {
 	s.each(func(at point) { data.further(at.tile).put(at.index, at.lane, element(at)) })
 	s.eachTile(func(index *ir.Value) { data.further(index).transform() })
 	return data

@@ -118,21 +118,20 @@ func (h *halfPlane) finish() *ir.Value {
 
 // invert returns the real part of the inverse of y. If y uses the spectrum, its columns are transformed first.
 func (h *halfPlane) invert(y Formula, usesSpectrum bool) *ir.Value {
-	var ahead plan
+	plans := []plan{h.plan(h.kept.length, 1, inverse)}
 	if usesSpectrum {
-		ahead = h.plan(h.kept.length, 1, forward)
+		plans = append(plans, h.plan(h.kept.length, 1, forward))
 	}
-	back := h.plan(h.kept.length, 1, inverse)
-	h.eachStrip(h.kept, back, func(s strip) {
+	h.eachStrip(h.kept, plans, func(s strip, tiles []tile) {
 		spectrum := func(point) (own, opposite kernel.Complex) { return own, opposite }
 		if usesSpectrum {
-			x := s.transform(ahead, s.from(h.reader(h.work)))
+			x := s.transform(tiles[1], s.from(h.reader(h.work)))
 			spectrum = func(at point) (own, opposite kernel.Complex) {
 				own = x.resultAt(at)
 				return own, kernel.Complex{Re: own.Re, Im: h.Neg(own.Im)}
 			}
 		}
-		data := s.transform(back, func(at point) kernel.Complex {
+		data := s.transform(tiles[0], func(at point) kernel.Complex {
 			own, opposite := spectrum(at)
 			e, total := h.Add(at.column, h.shift(s.first)), h.Select(h.isLast(s.first), h.Int(0), h.Axes[1])
 			own = y(h.offset(at.index, h.fullWidth, e), own)
