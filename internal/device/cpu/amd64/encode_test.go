@@ -79,6 +79,7 @@ var syntax = [firstSequence]string{
 
 	vpcmp: "vpcmp{i} D:k A:v b:v imm8", vpcmpu: "vpcmpu{i} D:k A:v b:v imm8", vptestm: "vptestm{i} D:k A:v b:v", vptestnm: "vptestnm{i} D:k A:v b:v",
 	vblendm: "vblendm{p} D:v A:v b:v", vpmovToVector: "vpmovm2{i} D:v A:k", vpmovToMask: "vpmov{i}2m D:k A:v",
+	vmovdqu8: "vmovdqu8 D:x M:x", vmovdqu16: "vmovdqu16 D:y M:y",
 	vpmovdb: "vpmovdb M:x A:z", vpmovdw: "vpmovdw M:y A:z", vgatherMasked: "vgatherd{p} D:z gathered",
 	vcvtqq2pd: "vcvtqq2pd D:v a:v", vcvttpd2qq: "vcvttpd2qq D:v a:v", vpmullq: "vpmullq D:v A:v b:v", vpabsq: "vpabsq D:v a:v",
 	vpminsq: "vpminsq D:v A:v b:v", vpmaxsq: "vpmaxsq D:v A:v b:v", vpsraq: "vpsraq D:v A:v imm8", vpsravq: "vpsravq D:v A:v b:v",

@@ -65,7 +65,7 @@ var evexForms = [firstSequence]struct {
 
 	vpmovsxbd: {quarterMemory, asVEX}, vpmovzxbd: {quarterMemory, asVEX}, vpmovdb: {quarterMemory, asVEX},
 	vpmovsxwd: {halfMemory, asVEX}, vpmovzxwd: {halfMemory, asVEX}, vpmovdw: {halfMemory, asVEX}, vpmovsxdq: {halfMemory, asVEX},
-	vgatherMasked: {oneLane, asVEX},
+	vmovdqu8: {fullMemory, asVEX}, vmovdqu16: {fullMemory, asVEX}, vgatherMasked: {oneLane, asVEX},
 
 	vbroadcastss: {oneLane, asVEX}, vbroadcastsd: {oneLane, always}, vpbroadcast: {oneLane, asVEX},
 	vinsertps: {oneLane, asVEX}, vpinsr: {oneLane, asVEX}, vpextr: {oneLane, asVEX},

@@ -250,6 +250,8 @@ var forms = [firstSequence]form{
 	vblendm:       {p66 | m0F38, 0x65, rvm, evex | merges | doubleW},
 	vpmovToVector: {pF3 | m0F38, 0x38, rm, evex | noMemory | doubleW},
 	vpmovToMask:   {pF3 | m0F38, 0x39, rm, evex | noMemory | doubleW},
+	vmovdqu8:      {pF2 | m0F, 0x6f, fields{reg: dst, rm: mem}, evex},
+	vmovdqu16:     {pF2 | m0F, 0x6f, fields{reg: dst, rm: mem}, evex | wide},
 	vpmovdb:       {pF3 | m0F38, 0x31, store, evex},
 	vpmovdw:       {pF3 | m0F38, 0x33, store, evex},
 	vgatherMasked: {p66 | m0F38, 0x92, fields{reg: dst, rm: mem}, evex | merges | doubleW},

@@ -18,8 +18,10 @@ var extendingLoads = [...]struct{ scalar, vector opcode }{
 	array.Uint16: {movzx16, vpmovzxwd},
 }
 
-// narrowingStores has the rows with which AVX-512 writes a vector, by the size of an element.
-var narrowingStores = [...]opcode{1: vpmovdb, 2: vpmovdw, 4: vstore, 8: vstore}
+// accessesBySize has the rows of AVX-512 for vectors of elements of so many bytes. The stores narrow.
+var accessesBySize = [...]struct{ load, store opcode }{
+	1: {vmovdqu8, vpmovdb}, 2: {vmovdqu16, vpmovdw}, 4: {vload, vstore}, 8: {vload, vstore},
+}
 
 // access selects the operations on memory.
 func (s selection) access(v *ir.Value) reg {
@@ -55,19 +57,18 @@ func (s selection) access(v *ir.Value) reg {
 func (s selection) read(v *ir.Value) reg {
 	t, elem := v.Type, v.Args[0].Type.Elem
 	in := inst{Op: regalloc.Load, Size: codegen.SizeOf(t), Cond: formatOf(t), Mem: s.Address(v)}
-	switch {
-	case len(v.Args) > 2 && !s.AVX512:
+	switch masked := len(v.Args) > 2; {
+	case masked && !s.AVX512:
 		in.Op, in.Src[0] = vloadMasked, s.Reg(v.Args[2])
-		return s.Emit(t, in)
+	case masked:
+		in.Op, in.Size, in.Src[2] = accessesBySize[elem.Size()].load, uint8(elem.Size())*t.Lanes, s.Reg(v.Args[2])
+		if elem.Size() < 4 { // an extending load could take the mask too, but emulators then fault on the other lanes
+			return s.combine(extendingLoads[elem].vector, t, 0, s.Emit(ymm, in))
+		}
 	case elem.Size() < 4 && t.IsVector():
 		in.Op, in.Src[0] = extendingLoads[elem].vector, memory
 	case elem.Size() < 4:
 		in.Op, in.Src[0] = extendingLoads[elem].scalar, memory
-	case len(v.Args) > 2:
-		in.Op = vload
-	}
-	if len(v.Args) > 2 {
-		in.Src[2] = s.Reg(v.Args[2])
 	}
 	return s.Emit(t, in)
 }
@@ -103,7 +104,7 @@ func (s selection) write(v *ir.Value) inst {
 	in := inst{Op: regalloc.Store, Size: size * max(t.Lanes, 1), Cond: formatOf(t), Src: [3]reg{s.Reg(x)}, Mem: s.Address(v)}
 	switch _, streaming := v.Aux.(ir.Streaming); {
 	case s.AVX512 && t.IsVector() && !streaming:
-		if in.Op, in.Size = narrowingStores[size], zmmBytes; len(v.Args) > 3 {
+		if in.Op, in.Size = accessesBySize[size].store, zmmBytes; len(v.Args) > 3 {
 			in.Src[2] = s.Reg(v.Args[3])
 		}
 	case len(v.Args) > 3:

@@ -179,6 +179,8 @@ const (
 	vblendm
 	vpmovToVector
 	vpmovToMask
+	vmovdqu8
+	vmovdqu16
 	vpmovdb
 	vpmovdw
 	vgatherMasked
