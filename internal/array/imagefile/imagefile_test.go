@@ -112,7 +112,7 @@ func TestDecodeLayouts(t *testing.T) {
 		"colour palette": {encoded(png.Encode, palette(color.RGBA{1, 2, 3, 255})), []float64{1, 2, 3}},
 		"alpha palette":  {encoded(png.Encode, palette(color.NRGBA{200, 2, 3, 4})), []float64{200, 2, 3, 4}},
 		"premultiplied":  {encoded(encodeTIFF, &image.RGBA{Pix: []byte{51, 10, 0, 51}, Stride: 4, Rect: one}), []float64{255, 50, 0, 51}},
-		"CMYK":           {encoded(encodeTIFF, &image.CMYK{Pix: []byte{255, 0, 0, 0}, Stride: 4, Rect: one}), []float64{0, 255, 255}},
+		"CMYK":           {encoded(libraryTIFF, &image.CMYK{Pix: []byte{255, 0, 0, 0}, Stride: 4, Rect: one}), []float64{0, 255, 255}},
 	}
 	for name, test := range tests {
 		if got := numbers(must(decode(test.data, array.Float32))); !slices.Equal(got, test.want) {
@@ -127,6 +127,18 @@ func stack() []byte {
 		pages = append(pages, &image.Gray{Pix: []byte{page}, Stride: 1, Rect: image.Rect(0, 0, 1, 1)})
 	}
 	return encoded(func(w io.Writer, _ image.Image) error { return tiff.EncodeAll(w, pages, nil) }, nil)
+}
+
+func libraryTIFF(w io.Writer, picture image.Image) error { return tiff.Encode(w, picture, nil) }
+
+func TestRGBTIFFHasThreeSamples(t *testing.T) {
+	picture := image.NewRGBA(image.Rect(0, 0, 1, 2))
+	copy(picture.Pix, []byte{1, 2, 3, 255, 4, 5, 6, 255})
+	data := encoded(encodeTIFF, picture)
+	const threeSamplesPerPixel = "\x01\x15\x00\x03\x00\x00\x00\x01\x00\x03"
+	if !bytes.Contains(data, []byte(threeSamplesPerPixel)) || !bytes.HasSuffix(data, []byte{0, 1, 2, 3, 4, 5, 6}) {
+		t.Errorf("the file is % x", data)
+	}
 }
 
 func TestPages(t *testing.T) {
@@ -159,7 +171,7 @@ func TestReadErrorsNameFileAndCause(t *testing.T) {
 	for cause, data := range map[string][]byte{
 		"not a PNG, JPEG, TIFF or BMP": []byte("hello"),
 		"cut short":                    encoded(png.Encode, grey)[:20],
-		"grey and alpha":               bytes.Replace(encoded(encodeTIFF, grey), []byte(samplesTag+"\x01"), []byte(samplesTag+"\x02"), 1),
+		"grey and alpha":               bytes.Replace(encoded(libraryTIFF, grey), []byte(samplesTag+"\x01"), []byte(samplesTag+"\x02"), 1),
 		"beyond the limit":             huge,
 	} {
 		path := filepath.Join(t.TempDir(), "bad.png")

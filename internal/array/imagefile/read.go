@@ -4,7 +4,7 @@
 // is alpha that the colours are not multiplied by. Samples keep the file's range: 0..255, or 0..65535
 // for 16 bits. The content decides the format on reading, and the extension on writing. Colour profiles
 // and orientation tags are ignored, TIFF samples must be interleaved unsigned integers of at most 16 bits,
-// and BMP files uncompressed. An RGB image is written to TIFF with a fourth sample of full alpha.
+// and BMP files uncompressed. TIFF is written uncompressed.
 package imagefile
 
 import (

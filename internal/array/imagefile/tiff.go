@@ -81,7 +81,7 @@ func tiffOrder(data []byte) binary.ByteOrder {
 
 // checkLayout refuses what the decoder would misread without a word. The decoder has accepted the directory.
 func checkLayout(data []byte, offset int64) error {
-	const samplesPerPixel, planarConfiguration, separatePlanes = 277, 284, 2
+	const separatePlanes = 2
 	order, tags := tiffOrder(data), map[uint16]uint16{}
 	for entry := range slices.Chunk(data[offset+2:][:entrySize*int(order.Uint16(data[offset:]))], entrySize) {
 		tags[order.Uint16(entry)] = order.Uint16(entry[8:])

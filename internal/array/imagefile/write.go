@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
-	"github.com/hhrutter/tiff"
 	"golang.org/x/image/bmp"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -48,10 +47,6 @@ func encodePNG(w io.Writer, picture image.Image) error {
 type keepAlpha struct{ image.Image }
 
 func (keepAlpha) Opaque() bool { return false }
-
-func encodeTIFF(w io.Writer, picture image.Image) error {
-	return tiff.Encode(w, picture, &tiff.Options{Compression: tiff.Deflate})
-}
 
 func encodeJPEG(w io.Writer, picture image.Image) error {
 	return jpeg.Encode(w, picture, &jpeg.Options{Quality: 95})
