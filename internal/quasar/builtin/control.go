@@ -16,7 +16,7 @@ func controlRows() []row {
 		{"unassert(condition)", nothing, "Withdraws a hint. It does nothing."},
 		{"error(...message)", raise, "Raises an error, with its arguments joined as by print."},
 		{"tic()", tic, "Starts the timer."},
-		{"toc(label?: string)", toc, "The milliseconds since tic. It prints them too, unless the label is \"\"."},
+		{"toc(label?: string)", toc, "The milliseconds since tic, or without one since Blazar started. It prints them too, unless the label is \"\"."},
 		{"pause(milliseconds: number)", pause, "Waits."},
 		{"max_block_size(kernel, dims?)", blockSize, "The largest block of at most 1024 threads that divides dims. The kernel may be left out."},
 		{"opt_block_size(kernel, dims?)", blockSize, "The same as max_block_size."},
@@ -41,7 +41,9 @@ func raise(c call) (value.Value, error) { return none, errors.New(join(c.args)) 
 
 type timer struct{ start time.Time }
 
-func (c call) timer() *timer { return stateOf(c.Thread, func() *timer { return &timer{} }) }
+var processStart = time.Now()
+
+func (c call) timer() *timer { return stateOf(c.Thread, func() *timer { return &timer{processStart} }) }
 
 func tic(c call) (value.Value, error) {
 	c.timer().start = time.Now()
@@ -49,11 +51,7 @@ func tic(c call) (value.Value, error) {
 }
 
 func toc(c call) (value.Value, error) {
-	start := c.timer().start
-	if start.IsZero() {
-		return c.fail("the timer has not been started with tic()")
-	}
-	milliseconds, label := time.Since(start).Seconds()*1000, "Elapsed time"
+	milliseconds, label := time.Since(c.timer().start).Seconds()*1000, "Elapsed time"
 	if c.has(0) {
 		label = c.text(0)
 	}

@@ -8,7 +8,7 @@ import (
 
 func randomRows() []row {
 	return []row{
-		{"rand(...dims)", random(numeric.Uniform), "Uniform numbers in [0, 1); one number if there are no extents. Every run gives the same ones."},
+		{"rand(...dims)", random(numeric.Uniform), "Uniform numbers in [0, 1); one number if there are no extents. Every run of a program draws the same numbers, on any device and with any number of threads, so results can be repeated."},
 		{"randn(...dims)", random(numeric.Normal), "Standard normal numbers; one number if there are no extents."},
 	}
 }
@@ -25,26 +25,24 @@ func RandomStream(t value.Thread) (seed uint64, drawn *array.Array) {
 	return optionsOf(t).Seed, g.drawn
 }
 
-// reserve takes the next count random numbers. It returns the seed, and the counter of the first.
-func reserve(t value.Thread, count int) (seed uint64, first uint32) {
-	seed, drawn := RandomStream(t)
-	counter := &array.Write[uint32](drawn)[0]
-	*counter += uint32(count)
-	return seed, *counter - uint32(count)
-}
-
+// random applies a distribution to the next counters, which for a large array is done by compiled code.
 func random(distribution *numeric.Distribution) func(call) (value.Value, error) {
 	return func(c call) (value.Value, error) {
-		if len(c.args) == 0 {
-			seed, counter := reserve(c.Thread, 1)
-			return c.scalar(distribution.Draw(c.Scalar(), seed, counter).Float64()), nil
+		seed, drawn := RandomStream(c.Thread)
+		next := &array.Write[int32](drawn)[0]
+		counters := value.Int(int(*next))
+		if len(c.args) > 0 {
+			a, err := c.newArray(array.Int32)
+			if err != nil {
+				return none, err
+			}
+			elements := array.Overwrite[int32](a)
+			for i := range elements {
+				elements[i] = *next + int32(i)
+			}
+			counters = value.OfArray(a)
 		}
-		a, err := c.newArray(c.Scalar())
-		if err != nil {
-			return none, err
-		}
-		seed, first := reserve(c.Thread, a.Len())
-		distribution.Fill(a, seed, first)
-		return value.OfArray(a), nil
+		*next += int32(counters.Len())
+		return c.Map(distribution.Func(c.Scalar()), value.OfNumber(numeric.StreamOf(seed)), counters)
 	}
 }

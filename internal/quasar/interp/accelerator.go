@@ -20,7 +20,7 @@ type Accelerator interface {
 	// rest.Next and decline the others. A For over anything else is not offered.
 	Loop(o Offer, rest *Rounds) (Outcome, error)
 
-	// Launch is offered a parallel_do or serial_do. It leaves the kernel's outputs in l.Frame.
+	// Launch is offered a parallel_do or serial_do. It leaves the kernel's outputs in l.Frame, and must not keep l.
 	Launch(o Offer, l *Launch) (done bool, err error)
 
 	// Expr is offered an unevaluated *syntax.Assign, or an operator, slice, element-wise function or

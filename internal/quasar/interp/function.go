@@ -30,6 +30,8 @@ type function struct {
 	site       *Site
 
 	spare []*frame
+	// specialZeros holds, by parameter, the vector that the latest launch of a kernel stood in for it.
+	specialZeros []value.Value
 }
 
 func newFunction(p *program, fn *syntax.Function) *function {
@@ -88,6 +90,9 @@ func (code *function) compile() {
 		code.result = c.effect(code.Result)
 	}
 	code.site = c.newSite(code.Function)
+	if code.Kind == syntax.KernelFunc {
+		code.specialZeros = make([]value.Value, len(code.Params))
+	}
 }
 
 func (code *function) newFrame() *frame {

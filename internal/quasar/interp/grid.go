@@ -15,18 +15,18 @@ import (
 
 // layOut sets the grid and the block, and gives each special parameter a zero of its type.
 func (l *launch) layOut(given value.Value) error {
-	grid, block, err := readGrid(given)
+	grid, block, err := l.readGrid(given)
 	if err != nil {
 		return err
 	}
 	rank, usesBlocks := l.positionRank(grid)
-	l.Grid = fitTo(rank, grid, grid)
+	l.Grid = fitTo(l.fitted[0][:0], rank, grid, grid)
 	switch barriers, sharing := l.reach(); {
 	case !usesBlocks && !barriers && !sharing, slices.Contains(l.Grid, 0):
 	case block == nil:
 		l.Block = value.FitBlock(l.Grid)
 	default:
-		l.Block = fitTo(rank, grid, block)
+		l.Block = fitTo(l.fitted[1][:0], rank, grid, block)
 		if err := checkBlock(l.Grid, l.Block); err != nil {
 			return err
 		}
@@ -43,14 +43,15 @@ func (l *launch) layOut(given value.Value) error {
 }
 
 // readGrid splits the first argument of a launch. The block is nil unless that has two rows.
-func readGrid(v value.Value) (grid, block []int, err error) {
+func (l *launch) readGrid(v value.Value) (grid, block []int, err error) {
 	shape := v.Shape()
-	if grid, err = value.Extents([]value.Value{v}); err != nil {
+	if len(shape) > 2 || shape[0] > 2 || v.Len() == 0 || v.Len() > syntax.MaxRank {
+		return nil, nil, fmt.Errorf("a grid is a vector of extents, such as size(x), or two rows of them, but got %s", value.Describe(v))
+	}
+	if grid, err = value.AppendExtents(l.given[:0], v); err != nil {
 		return nil, nil, err
 	}
 	switch {
-	case len(grid) == 0 || len(shape) > 2 || shape[0] > 2:
-		return nil, nil, fmt.Errorf("a grid is a vector of extents, or two rows of them, but got %s", value.Describe(v))
 	case slices.Min(grid) < 0 || slices.Max(grid) > math.MaxInt32:
 		return nil, nil, fmt.Errorf("a grid cannot have the extents %s", array.FormatShape(grid))
 	case shape[0] == 1:
@@ -103,11 +104,11 @@ func (l *launch) positionRank(grid []int) (rank int, usesBlocks bool) {
 }
 
 // fitTo pads or cuts the extents of a grid or its block. One coordinate runs along a grid that is a row.
-func fitTo(rank int, grid, extents []int) []int {
+func fitTo(room []int, rank int, grid, extents []int) []int {
 	if rank == 1 && len(grid) > 1 && grid[0] == 1 {
 		extents = extents[1:]
 	}
-	fitted := make([]int, rank)
+	fitted := slices.Grow(room, rank)[:rank]
 	for d := range fitted {
 		if fitted[d] = extent(extents, d); slices.Contains(grid, 0) {
 			fitted[d] = 0
@@ -133,6 +134,13 @@ func (l *launch) specialZero(param, rank int) (value.Value, error) {
 	if isNumber {
 		return value.Cast(value.Int(0), elem), nil
 	}
-	a, err := value.NewArray(elem, length)
-	return value.Short(a), err
+	zero := &l.start.code.specialZeros[param]
+	if a := zero.Array(); a == nil || a.Elem() != elem || a.Len() != length {
+		a, err := value.NewArray(elem, length)
+		if err != nil {
+			return value.Value{}, err
+		}
+		*zero = value.Short(a)
+	}
+	return *zero, nil
 }

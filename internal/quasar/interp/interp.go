@@ -50,6 +50,8 @@ type program struct {
 	library  map[string]value.Value
 	state    map[any]any
 	atExit   []func() error
+
+	spareLaunches []*launch
 }
 
 // Run executes a module's top level and then its main, to which it passes args. A failure of the

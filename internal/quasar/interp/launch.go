@@ -6,20 +6,41 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
-// launch is a Launch that is being interpreted.
+// launch is a Launch that is being prepared or interpreted. Its memory is reused.
 type launch struct {
-	*Launch
+	Launch
 	site  *callSite
 	start *frame
 	// shared holds the current block's arrays, one for each place that asks for one.
 	shared map[*callSite]value.Value
+	// Room for the extents as they are given, and for those of the grid and the block.
+	given  [syntax.MaxRank]int
+	fitted [2][syntax.MaxRank]int
 }
 
-// startKernel implements parallel_do and serial_do.
-func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
+func (t *thread) newLaunch() *launch {
+	if n := len(t.spareLaunches); n > 0 {
+		l := t.spareLaunches[n-1]
+		t.spareLaunches = t.spareLaunches[:n-1]
+		return l
+	}
+	return &launch{}
+}
+
+// chooseKernel returns the kernel that a launch names, and a frame that holds its arguments.
+func (t *thread) chooseKernel(args []value.Value) (*value.Closure, *frame) {
 	site, kernel, passed := t.site, args[len(args)-1], args[1:len(args)-1]
+	if c := kernel.Closure(); c != nil && c.Func.Kind == syntax.KernelFunc {
+		start, err := t.bind(c, passed, nil)
+		if err != nil {
+			t.fail(source.Errorf(site.at, "%v", err).Note(c.Func.At, "defined here").
+				Note(source.Span{}, "its arguments go between the grid and the kernel; only `pos` and the block parameters are not passed"))
+		}
+		return c, start
+	}
 	candidates := value.Candidates(kernel)
 	if candidates == nil || candidates[0].Func.Kind != syntax.KernelFunc {
 		t.failf(site.argument(len(args)-1), "the last argument must be a __kernel__ function, but got %s", describeFunction(kernel))
@@ -28,7 +49,16 @@ func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
 	if start == nil {
 		t.failToChoose(site, candidates, passed, nil)
 	}
-	l := &launch{Launch: &Launch{Kernel: closure, Frame: &start.Frame, Serial: serial}, site: kernelSite(site, closure.Func), start: start}
+	return closure, start
+}
+
+// startKernel implements parallel_do and serial_do.
+func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
+	site := t.site
+	closure, start := t.chooseKernel(args)
+	l := t.newLaunch()
+	l.Launch = Launch{Kernel: closure, Frame: &start.Frame, Serial: serial}
+	l.site, l.start = site.linedUpWith(closure.Func), start
 	t.push(start, l.site)
 	start.prepare()
 	t.pop()
@@ -37,7 +67,7 @@ func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
 	done := slices.Contains(l.Grid, 0)
 	if !done && t.due(site.offer) {
 		var err error
-		done, err = t.options.Accelerator.Launch(t.offer(site.offer, t.top), l.Launch)
+		done, err = t.options.Accelerator.Launch(t.offer(site.offer, t.top), &l.Launch)
 		t.check(site.at, err)
 	}
 	if !done {
@@ -48,6 +78,8 @@ func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
 		result = t.unshared(start.outputs())
 	}
 	start.release()
+	l.Launch, l.start, l.shared = Launch{}, nil, nil
+	t.spareLaunches = append(t.spareLaunches, l)
 	return result
 }
 
@@ -58,9 +90,13 @@ func describeFunction(v value.Value) string {
 	return value.Describe(v)
 }
 
-// kernelSite returns the site of a launch with its arguments lined up with the kernel's parameters.
-func kernelSite(site *callSite, kernel *syntax.Function) *callSite {
+// linedUpWith returns the site of a launch with its arguments lined up with the kernel's parameters.
+func (site *callSite) linedUpWith(kernel *syntax.Function) *callSite {
+	if site.kernel == kernel {
+		return site.lined
+	}
 	lined := &callSite{at: site.at, device: true}
+	site.kernel, site.lined = kernel, lined
 	for next := 1; len(lined.args) < len(kernel.Params) && next < len(site.args)-1; {
 		lined.args = append(lined.args, site.args[next])
 		if kernel.Params[len(lined.args)-1].Special == syntax.Ordinary {
@@ -70,28 +106,34 @@ func kernelSite(site *callSite, kernel *syntax.Function) *callSite {
 	return lined
 }
 
-// reach reports what the functions among some values use, and those that they hold in turn.
-func reach(values []value.Value, seen map[*value.Closure]bool) (barriers, sharing bool) {
-	for _, v := range values {
-		for _, c := range value.Candidates(v) {
-			if seen[c] {
-				continue
-			}
-			seen[c] = true
-			captured := make([]value.Value, len(c.Captured))
-			for i := range captured {
-				captured[i] = c.Capture(i)
-			}
-			innerBarriers, innerSharing := reach(captured, seen)
-			barriers = barriers || innerBarriers || c.Func.HasBarrier
-			sharing = sharing || innerSharing || codeOf(c).usesShared
+// reach is what the functions that a kernel may call use.
+type reach struct {
+	barriers, sharing bool
+	seen              map[*value.Closure]bool
+}
+
+// add takes in the functions that v stands for, and those that they hold in turn.
+func (r *reach) add(v value.Value) {
+	for _, c := range value.Candidates(v) {
+		if r.seen[c] {
+			continue
+		}
+		r.seen[c] = true
+		r.barriers, r.sharing = r.barriers || c.Func.HasBarrier, r.sharing || codeOf(c).usesShared
+		for i := range c.Captured {
+			r.add(c.Capture(i))
 		}
 	}
-	return barriers, sharing
 }
 
 func (l *launch) reach() (barriers, sharing bool) {
-	return reach(append([]value.Value{value.OfFunction(l.Kernel)}, l.start.Slots...), map[*value.Closure]bool{})
+	r := reach{l.start.code.HasBarrier, l.start.code.usesShared, map[*value.Closure]bool{}}
+	for _, v := range l.start.Slots {
+		if v.Kind() == value.FunctionKind {
+			r.add(v)
+		}
+	}
+	return r.barriers, r.sharing
 }
 
 func (l *launch) interpret(t *thread) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -53,14 +54,17 @@ type callSite struct {
 	args   []syntax.Expr // if they correspond one to one to the values passed
 	device bool
 	offer  *Site
+	// kernel is the latest that was launched here, and lined the site that its points are called from.
+	kernel *syntax.Function
+	lined  *callSite
 }
 
 // argument returns the place of the i'th argument, as nearly as it is known.
-func (s *callSite) argument(i int) source.Span {
-	if i < len(s.args) {
-		return s.args[i].Span()
+func (site *callSite) argument(i int) source.Span {
+	if i < len(site.args) {
+		return site.args[i].Span()
 	}
-	return s.at
+	return site.at
 }
 
 func (t *thread) push(f *frame, from *callSite) {
@@ -197,6 +201,12 @@ func (t *thread) currentSite() *callSite {
 // Call implements value.Thread.
 func (t *thread) Call(fn value.Value, args ...value.Value) (result value.Value, err error) {
 	err = t.protect(func() { result = t.call(&callSite{at: t.currentSite().at}, fn, args, nil) })
+	return result, err
+}
+
+// Map implements value.Thread.
+func (t *thread) Map(f *numeric.Func, operands ...value.Value) (result value.Value, err error) {
+	err = t.protect(func() { result = t.apply(t.currentSite(), f, operands...) })
 	return result, err
 }
 

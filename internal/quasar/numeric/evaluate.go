@@ -156,9 +156,14 @@ func (e *evaluator) each(elem array.Elem, operands ...Operand) (*array.Array, er
 	if err != nil {
 		return nil, err
 	}
-	err = e.fill(result, func(first int, args kernel.Columns) {
+	output := elements{elem, array.Overwrite[uint8](result)}
+	err = e.program.RunEach(result.Len(), func(first int, args kernel.Columns) {
 		for _, operand := range operands {
 			args = operand.load(first, args)
+		}
+	}, func(first int, parts kernel.Columns) {
+		for lane, re := range parts[0] {
+			output.store(first+lane, Number{Re: re, Im: parts[len(parts)-1][lane]})
 		}
 	})
 	if err != nil {
@@ -185,14 +190,4 @@ func (o Operand) load(first int, columns kernel.Columns) kernel.Columns {
 		return columns[2:]
 	}
 	return columns[1:]
-}
-
-// fill sets every element of an array to the result for the arguments that load provides.
-func (e *evaluator) fill(a *array.Array, load func(first int, args kernel.Columns)) error {
-	output := elements{a.Elem(), array.Overwrite[uint8](a)}
-	return e.program.RunEach(a.Len(), load, func(first int, parts kernel.Columns) {
-		for lane, re := range parts[0] {
-			output.store(first+lane, Number{Re: re, Im: parts[len(parts)-1][lane]})
-		}
-	})
 }

@@ -299,26 +299,12 @@ func TestMap(t *testing.T) {
 	}
 }
 
-func TestFillDrawsInOrder(t *testing.T) {
-	for _, d := range []*Distribution{Uniform, Normal} {
-		for _, scalar := range []array.Elem{single, array.Float64} {
-			a, _ := array.New(scalar, 300)
-			const seed, first = 5 << 40, math.MaxUint32 - 100
-			d.Fill(a, seed, first)
-			for i := range a.Len() {
-				if got, want := Load(a, i), d.Draw(scalar, seed, first+uint32(i)); got != want {
-					t.Fatalf("element %d is %v, want %v", i, got, want)
-				}
-			}
-		}
-	}
-}
-
 func BenchmarkArrays(b *testing.B) {
 	a, _ := array.New(single, 1000)
+	counters, _ := array.New(array.Int32, 1000)
 	for name, work := range map[string]func(){
-		"rand":  func() { Uniform.Fill(a, 0, 0) },
-		"randn": func() { Normal.Fill(a, 0, 0) },
+		"rand":  func() { _, _ = Uniform.Func(single).Map(single, Operand{Number: Int(0)}, Operand{Array: counters}) },
+		"randn": func() { _, _ = Normal.Func(single).Map(single, Operand{Number: Int(0)}, Operand{Array: counters}) },
 		"add":   func() { _, _ = Add.Map(single, Operand{Array: a}, Operand{Array: a}) },
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -166,19 +167,22 @@ func truth(v Value, depth int) (bool, error) {
 
 // Extents reads the dims of a function such as zeros: separate numbers, or one vector of them.
 // Fractions are truncated.
-func Extents(args []Value) ([]int, error) {
-	if len(args) == 1 && args[0].IsIndexable() {
-		vector := args[0]
-		if vector.Len() > syntax.MaxRank {
-			return nil, fmt.Errorf("a size has at most %d extents, but got %s", syntax.MaxRank, Describe(vector))
-		}
-		args = make([]Value, vector.Len())
-		for i := range args {
-			args[i] = vector.Item(i)
+func Extents(args []Value) ([]int, error) { return AppendExtents(nil, args...) }
+
+// AppendExtents is Extents into a given slice.
+func AppendExtents(extents []int, args ...Value) ([]int, error) {
+	count, isVector := len(args), len(args) == 1 && args[0].IsIndexable()
+	if isVector {
+		if count = args[0].Len(); count > syntax.MaxRank {
+			return nil, fmt.Errorf("a size has at most %d extents, but got %s", syntax.MaxRank, Describe(args[0]))
 		}
 	}
-	extents := make([]int, len(args))
-	for i, arg := range args {
+	extents = slices.Grow(extents, count)
+	for i := range count {
+		arg := args[min(i, len(args)-1)]
+		if isVector {
+			arg = arg.Item(i)
+		}
 		n, ok := arg.AsNumber()
 		if !ok || n.elem.IsComplex() {
 			return nil, fmt.Errorf("an extent must be a real number, but got %s", Describe(arg))
@@ -186,7 +190,7 @@ func Extents(args []Value) ([]int, error) {
 		if !(math.Abs(n.Float()) < 1<<62) {
 			return nil, fmt.Errorf("cannot allocate an array with an extent of %s", Format(n))
 		}
-		extents[i] = int(n.Float())
+		extents = append(extents, int(n.Float()))
 	}
 	return extents, nil
 }

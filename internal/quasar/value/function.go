@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -95,6 +96,8 @@ type Thread interface {
 	CallSite() source.Span
 	// Call calls a function or a type. Several results come as a Tuple. Return its error unchanged.
 	Call(fn Value, args ...Value) (Value, error)
+	// Map applies f element by element, as compiled code if that pays. Return its error unchanged.
+	Map(f *numeric.Func, operands ...Value) (Value, error)
 	// Global returns what a name means in the library, standard modules included.
 	Global(name string) (Value, bool)
 	// State returns the value kept under key for the whole run, made by create on first use. The

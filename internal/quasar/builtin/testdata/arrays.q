@@ -95,3 +95,10 @@ maxvalue(mat)   % error: mat is not a real number type
 print pi   % prints: 3.14159265358979
 assert(maxvalue(scalar) > 1e300)
 assert(abs(ifft1(fft1([pi, 1, 2]))[0] - pi) < 1e-14)
+---
+% One stream serves single numbers, small arrays and large ones.
+first = rand()
+small = rand(3)
+large = randn(400, 300)
+assert(first != small[0] && size(large) == [400, 300] && size(rand(0, 2)) == [0, 2])
+assert(abs(mean(large)) < 0.02 && abs(std(large) - 1) < 0.02)

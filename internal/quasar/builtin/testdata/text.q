@@ -22,7 +22,7 @@ assert([1, 0], "needs ", 2)   % error: assertion failed: needs 2
 ---
 error("code ", 7)   % error: code 7
 ---
-toc()   % error: has not been started
+assert(toc("") > 0)
 ---
 tic()
 pause(2)
