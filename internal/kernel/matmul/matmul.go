@@ -133,8 +133,9 @@ func (e *emitter) dots(c kernel.Flat) {
 
 // combining adds a few rows of B at a time to each row of the result, which stays in the cache. B is read once, in place.
 func (e *emitter) combining() method {
-	const together = 4
-	width := e.machine.NearCache / (2 * thin * e.Elem.Size())
+	together := 8 / e.parts
+	width := e.machine.NearCache / (2 * max(int(e.M.Int), 1) * e.Elem.Size())
+	width -= width % (2 * e.machine.Lanes)
 	return method{rows: thin, columns: 2 * e.machine.Lanes, widest: width, emit: func(c kernel.Flat, k block) {
 		update := func(next func(i, j, offset *ir.Value) kernel.Complex) {
 			e.Each(e.M, ir.Serial, func(i *ir.Value) {
