@@ -23,6 +23,10 @@ const (
 // Allocate returns zeroed storage, or an error if the machine has no room for it. It is safe for
 // concurrent use. Storage of 64 bytes or more is aligned to 64 bytes, and any other to 8.
 func Allocate(size int) (*Storage, error) {
+	return allocate(size, func(n int) []byte { return make([]byte, n) })
+}
+
+func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {
 	if size < alignment {
 		words := make([]uint64, size/8+1)
 		return &Storage{unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), len(words)*8)[:size]}, nil
@@ -30,7 +34,7 @@ func Allocate(size int) (*Storage, error) {
 	if err := Reserve(size); err != nil {
 		return nil, err
 	}
-	bytes := make([]byte, size+alignment-1)
+	bytes := makeBytes(size + alignment - 1)
 	skip := int(-uintptr(unsafe.Pointer(&bytes[0])) % alignment)
 	bytes = bytes[skip : skip+size]
 	adviseHugePages(bytes)

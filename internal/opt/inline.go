@@ -8,61 +8,79 @@ import (
 )
 
 const (
-	// inlineBudget bounds the operations that inlining adds to one function, since a tree of calls can
-	// grow exponentially.
-	inlineBudget = 50_000
+	// A function with several callers is inlined only up to this size, since a tree of calls grows exponentially.
+	maxInlinedSize = 2000
 	// A recursive function up to this size is inlined into itself, which saves most of its calls.
 	selfInlineSize  = 24
 	selfInlineDepth = 3
 )
 
-// Inline replaces calls by the bodies of their functions, and drops the functions that nothing calls any more.
-func Inline(c *Context, f *ir.Func) {
-	if len(c.Module.Funcs) == 1 && len(callees(f)) == 0 {
+// Inline replaces calls by the bodies of their functions, and drops the functions that nothing calls any
+// more. It treats the whole module when it is given the entry.
+func Inline(c *Context, entry *ir.Func) {
+	if entry != c.Module.Funcs[0] || len(c.Module.Funcs) == 1 && len(callees(entry)) == 0 {
 		return
 	}
-	in := inliner{into: f, budget: inlineBudget, recursive: map[*ir.Func]bool{}, own: *f}
-	for _, g := range reachable(f) {
-		in.recursive[g] = slices.ContainsFunc(callees(g), func(h *ir.Func) bool { return slices.Contains(reachable(h), g) })
+	in := inliner{calls: map[*ir.Func]int{}, done: map[*ir.Func]bool{}, recursive: map[*ir.Func]bool{}}
+	for _, f := range c.Module.Funcs {
+		for v := range f.Body.All() {
+			if v.Op == ir.OpCall {
+				in.calls[v.Callee()]++
+			}
+		}
 	}
-	isolated := isIsolated(f)
+	in.visit(entry)
+	c.Module.Funcs = reachable(entry)
 	// A recursive call may pass one buffer twice.
-	f.DisjointParams = f.DisjointParams && !in.recursive[f]
-	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool { return in.rewrite(r, v, 0) })
-	f.Isolated = isolated
-	if f == c.Module.Funcs[0] {
-		c.Module.Funcs = reachable(f)
+	entry.DisjointParams = entry.DisjointParams && !in.recursive[entry]
+	for _, f := range c.Module.Funcs {
+		f.Isolated = isIsolated(f)
 	}
 }
 
 type inliner struct {
-	into      *ir.Func
-	own       ir.Func // the function as it was before this pass
-	budget    int
-	recursive map[*ir.Func]bool
+	calls           map[*ir.Func]int
+	done, recursive map[*ir.Func]bool
+	active          []*ir.Func
 }
 
-func (in *inliner) rewrite(r *ir.Rewriter, call *ir.Value, depth int) bool {
+// visit inlines into f after its callees have had their turn. Every cycle of calls keeps a recursive function.
+func (in *inliner) visit(f *ir.Func) {
+	if in.recursive[f] = in.recursive[f] || slices.Contains(in.active, f); in.done[f] {
+		return
+	}
+	in.done[f], in.active = true, append(in.active, f)
+	called := callees(f)
+	for _, g := range called {
+		in.visit(g)
+	}
+	in.active = in.active[:len(in.active)-1]
+	if own := *f; len(called) > 0 {
+		ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool { return in.rewrite(r, v, &own, 0) })
+	}
+}
+
+// rewrite inlines a call in the function whose body used to be own's.
+func (in *inliner) rewrite(r *ir.Rewriter, call *ir.Value, own *ir.Func, depth int) bool {
 	if call.Op != ir.OpCall {
 		return false
 	}
 	callee := call.Callee()
-	if callee == in.into {
-		callee = &in.own
+	if callee == r.Func {
+		callee = own
 		if depth++; depth > selfInlineDepth || callee.Body.Size() > selfInlineSize {
 			return false
 		}
-	} else if in.recursive[callee] || callee.Shared || in.budget < 0 {
+	} else if in.recursive[callee] || in.calls[callee] > 1 && callee.Body.Size() > maxInlinedSize && !Contains(callee, ir.OpBarrier) {
 		return false
 	}
-	in.budget -= callee.Body.Size()
 	sites := siteExtender{caller: r.Site, extended: map[*source.Site]*source.Site{}}
 	inner := ir.NewRewriter(r.Builder, callee)
 	inner.Rule = func(v *ir.Value) bool {
-		if depth == 0 {
+		if callee != own {
 			inner.Site = sites.extend(v.Site)
 		}
-		return in.rewrite(inner, v, depth)
+		return callee == own && in.rewrite(inner, v, own, depth)
 	}
 	r.BindAll(call.Results, inner.Inline(callee.Body, r.MapAll(call.Args)...))
 	return true

@@ -39,7 +39,9 @@ var Neutral = []Pass{
 	{Name: "scatter", Run: ParallelizeScatters},
 	{Name: "pivot", Run: SplitAtPivots},
 	{Name: "channels", Run: SelectChannels},
+	{Name: "fuse", Run: Fuse},
 	{Name: "forward", Run: Forward},
+	{Name: "unread", Run: DropUnreadArrays},
 	{Name: "zerofill", Run: DropZeroFills}, // once forward has removed the loads of zeros
 	{Name: "reuse", Run: ReuseBuffers},
 	{Name: "hoist", Run: Hoist},

@@ -6,8 +6,8 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
-// DropZeroFills leaves a new array unzeroed if the first thing that touches it stores every element.
-// Where that depends on run-time bounds, a rare branch zeroes it after all.
+// DropZeroFills leaves a new array unzeroed if the first thing that touches it stores every element, or all but
+// a margin, which alone is then zeroed. Where that depends on run-time bounds, a rare branch zeroes it after all.
 func DropZeroFills(c *Context, f *ir.Func) {
 	if c.Module.ExactFailures {
 		return
@@ -73,6 +73,13 @@ func firstUser(alloc *ir.Value) *ir.Value {
 	return nil
 }
 
+const (
+	// marginDimensions is how many leading dimensions of a fill may have a margin.
+	marginDimensions = 2
+	// widestMargin keeps to margins that scalar stores clear faster than vectors would the whole array.
+	widestMargin = 16
+)
+
 // fill is a loop nest that stores every element of a view whose index along each dimension is a counter,
 // provided that the loops span the extents. The last dimension may be spelt out as constants instead.
 type fill struct {
@@ -118,7 +125,8 @@ func sweptBy(store, nest *ir.Value) []*ir.Value {
 	var loops []*ir.Value
 	for _, index := range store.Indices() {
 		loop := index.CountedBy()
-		if loop == nil || slices.Contains(loops, loop) || !nest.Body().Defines(index) || !mayStartAndEndAtEdges(loop, nest) {
+		if loop == nil || slices.Contains(loops, loop) || !nest.Body().Defines(index) || loop.Args[0].Range.Max > widestMargin || slices.ContainsFunc(loop.Args[:2], nest.Body().Defines) ||
+			len(loops) >= marginDimensions && leavesMargin(loop) {
 			break
 		}
 		loops = append(loops, loop)
@@ -129,10 +137,10 @@ func sweptBy(store, nest *ir.Value) []*ir.Value {
 	return loops
 }
 
-// mayStartAndEndAtEdges rules out the loops that plainly leave a margin, and those that vary within the nest.
-func mayStartAndEndAtEdges(loop, nest *ir.Value) bool {
-	_, margin := ir.SplitConstant(loop.Args[1])
-	return loop.Args[0].IsInt(0) && margin >= 0 && !nest.Body().Defines(loop.Args[1])
+// leavesMargin reports whether a loop plainly starts or ends inside its dimension.
+func leavesMargin(loop *ir.Value) bool {
+	_, short := ir.SplitConstant(loop.Args[1])
+	return !loop.Args[0].IsInt(0) || short < 0
 }
 
 func onlyBoundsTests(condition, access *ir.Value) bool {
@@ -150,11 +158,43 @@ func onlyBoundsTests(condition, access *ir.Value) bool {
 func (f fill) zeroUnlessCovered(r *ir.Rewriter) {
 	extents := r.MapAll(f.view.Extents())
 	covered := r.Eq(Product(r.Builder, extents), Product(r.Builder, r.MapAll(f.alloc.Args)))
+	hasMargin := slices.ContainsFunc(f.loops, leavesMargin)
 	for d, loop := range f.loops {
-		covered = r.And(covered, r.Le(extents[d], r.Map(loop.Args[1])))
+		if !hasMargin || d >= marginDimensions {
+			covered = r.And(covered, r.Le(extents[d], r.Map(loop.Args[1])))
+		}
 	}
 	r.IfRare(r.Not(covered), func() []*ir.Value {
 		Clear(r.Builder, ir.Serial, r.Map(f.alloc), r.MapAll(f.alloc.Args))
 		return nil
 	}, nil)
+	if hasMargin {
+		f.zeroMargin(r)
+	}
+}
+
+// zeroMargin clears, in each row, what lies before and after the columns that the nest stores.
+func (f fill) zeroMargin(r *ir.Rewriter) {
+	extents, loops := r.MapAll(f.view.Extents()), f.loops
+	isStored := func(*ir.Value) *ir.Value { return r.Bool(true) }
+	if len(loops) == 1 {
+		extents = slices.Insert(extents, 0, r.Int(1))
+	} else {
+		lo, hi := r.Map(loops[0].Args[0]), r.Map(loops[0].Args[1])
+		isStored, loops = func(row *ir.Value) *ir.Value { return r.And(r.Le(lo, row), r.Lt(row, hi)) }, loops[1:]
+	}
+	depth := Product(r.Builder, extents[2:])
+	edge := func(column *ir.Value) *ir.Value { return r.Mul(r.Max(r.Min(column, extents[1]), r.Int(0)), depth) }
+	length := r.Mul(extents[1], depth)
+	view := r.View(r.Map(f.alloc), extents[0], length)
+	r.Each(extents[0], ir.Parallel, func(row *ir.Value) {
+		start := r.Select(isStored(row), edge(r.Map(loops[0].Args[0])), length)
+		end := r.Max(start, edge(r.Map(loops[0].Args[1])))
+		for _, margin := range [][2]*ir.Value{{r.Int(0), start}, {end, length}} {
+			r.For(ir.Counter{Lo: margin[0], Hi: margin[1], Schedule: ir.Serial}, nil, func(column *ir.Value, _ []*ir.Value) []*ir.Value {
+				r.Store(r.At(view, ir.Inside, row, column), r.Zero(ir.ValueOf(view.Type.Elem)))
+				return nil
+			})
+		}
+	})
 }

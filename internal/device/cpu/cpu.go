@@ -97,6 +97,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "unroll", Run: opt.Unroll},       // the loops that choose made serial
 		{Name: "split", Run: opt.SplitBorders},
 		{Name: "interleave", Run: vectorize.FlattenChannels, Required: true},
+		{Name: "rows", Run: d.target().UnrollRows},
 		{Name: "forward", Run: opt.Forward},
 		{Name: "hoist", Run: opt.Hoist},
 		{Name: "fma", Run: opt.FuseMultiplyAdd}, // before expand, so that math functions round as they are written

@@ -76,19 +76,18 @@ func (e allocExit) serve(w *worker, slots []uint64) error {
 	}
 	size := count * e.elem.Size()
 	storage := w.heap.recycle(size)
-	isFresh := storage == nil
-	if isFresh {
+	if storage == nil {
 		if w.heap.holdsLargeDead() {
 			if err := w.drain(); err != nil {
 				return err
 			}
 		}
-		if storage, err = array.Allocate(size); err != nil {
+		if storage, err = array.AllocateUninitialised(size); err != nil {
 			return &device.Failure{Site: e.site, Message: err.Error()}
 		}
 	}
 	w.heap.hold(storage, false)
-	if slots[0] = uint64(storage.Address()); e.zeroed && !isFresh {
+	if slots[0] = uint64(storage.Address()); e.zeroed {
 		return w.zero(slots[0], storage.Acquire(array.ForOverwrite))
 	}
 	return nil

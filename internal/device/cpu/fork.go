@@ -134,7 +134,7 @@ func (f *fork) run(worker, index int, iterations span) {
 func (f *fork) call(m *member, s *stage, order int64, iterations span) error {
 	if s.zeros != nil {
 		clear(s.zeros[iterations.lo:iterations.hi])
-		return nil
+		return f.host.ctx.Err()
 	}
 	if m.thread == nil {
 		m.run, m.ctx, m.parent = f.host.run, f.host.ctx, f.host
@@ -142,7 +142,7 @@ func (f *fork) call(m *member, s *stage, order int64, iterations span) error {
 			return err
 		}
 	}
-	if m.at.Store(order); order > f.failedAt.Load() {
+	if m.at.Store(order); f.failedAt.Load() != math.MaxInt64 && !f.outlivesFailure(m, order) {
 		return nil
 	}
 	if err := m.ctx.Err(); err != nil {
@@ -157,6 +157,18 @@ func (f *fork) call(m *member, s *stage, order int64, iterations span) error {
 	return m.invoke(s.kernel, m.args, s.partials[chunk*len(s.types):][:len(s.types)])
 }
 
+// outlivesFailure reports whether a call comes before the failure and so must still run. The member may have
+// been interrupted in a later one.
+func (f *fork) outlivesFailure(m *member, order int64) bool {
+	f.failing.Lock()
+	defer f.failing.Unlock()
+	if order > f.failedAt.Load() {
+		return false
+	}
+	m.thread.Resume()
+	return true
+}
+
 func (f *fork) fail(order int64, err error) {
 	f.failing.Lock()
 	defer f.failing.Unlock()
@@ -165,15 +177,15 @@ func (f *fork) fail(order int64, err error) {
 	}
 	f.failure = err
 	f.failedAt.Store(order)
-	// In a single stage, whoever is further on has nothing earlier left to do, and may never finish.
+	// Whoever is further on may never finish.
 	for i := range f.members {
-		if m := &f.members[i]; len(f.stages) == 1 && m.at.Load() > order {
+		if m := &f.members[i]; m.at.Load() > order {
 			m.thread.Interrupt()
 		}
 	}
 }
 
-// zero clears a recycled array, in step with the waiting launches that may still use its memory.
+// zero clears a new array, in step with the waiting launches that may still use its memory.
 func (w *worker) zero(address uint64, bytes []byte) error {
 	if len(bytes) == 0 || float64(len(bytes)) < w.device.launchWork && !slices.Contains(w.queue.addresses, address) {
 		clear(bytes)

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -13,6 +14,8 @@ const (
 	maxPrivateBytes = 32 << 20
 	// workPerCopiedByte keeps clearing and merging to a small share of the launch.
 	workPerCopiedByte = 16
+	// enoughCopies is how many are worth that share; more must cost far less.
+	enoughCopies = 4
 	// atomicWorkers is how many threads it takes for atomics to beat one thread without them.
 	atomicWorkers = 4
 	cacheLine     = 64
@@ -36,7 +39,11 @@ func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool)
 	if bytes == 0 {
 		return wanted, false
 	}
-	pieces = max(1, min(wanted, maxPrivateBytes/bytes, int64(s.work/workPerCopiedByte)/bytes))
+	affordable := int64(s.work/workPerCopiedByte) / bytes
+	pieces = max(1, min(wanted, maxPrivateBytes/bytes, affordable, max(affordable/8, enoughCopies)))
+	if pieces < wanted {
+		pieces = 1 << (bits.Len64(uint64(pieces)) - 1) // few pieces share out evenly only so
+	}
 	if s.repeatable || pieces == wanted || int(pieces)*atomicWorkers > d.pool.Workers() {
 		return pieces, true
 	}

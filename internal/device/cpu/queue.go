@@ -162,7 +162,9 @@ func (q *queue) bytes() int64 {
 func (q *queue) sharesWritten(index int) bool {
 	for k, f := range q.stages[index].footprints {
 		for other, buffers := range q.buffers {
-			if f.written && other != index && slices.Contains(buffers, q.buffers[index][k]) {
+			// A little earlier work, such as zeroing a margin, leaves next to nothing in the cache.
+			matters := other > index || other < index && 16*q.stages[other].work > q.stages[index].work
+			if f.written && matters && slices.Contains(buffers, q.buffers[index][k]) {
 				return true
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 // spinTime is how long an idle goroutine looks for news before it gives up its processor: several times
 // what waking it again would cost.
-const spinTime = 50 * time.Microsecond
+const spinTime = 200 * time.Microsecond
 
 // Pool runs the chunks of a loop on a fixed number of workers. Its goroutines start on demand and end soon
 // after the last launch, so it needs no closing.
@@ -22,9 +22,17 @@ type launch struct {
 	work     func(worker, chunk int)
 	chunks   int64
 	workers  int
-	claimed  atomic.Int64
+	shares   []share     // by worker
+	drained  atomic.Bool // every chunk has been claimed
 	finished atomic.Int64
 	done     sync.WaitGroup
+}
+
+// share is the consecutive chunks that one worker takes first, so that it meets the same data in every launch.
+type share struct {
+	next atomic.Int64
+	end  int64
+	_    [48]byte // a cache line each
 }
 
 // NewPool returns a pool of so many workers, counting the caller of Run.
@@ -33,8 +41,8 @@ func NewPool(workers int) *Pool { return &Pool{helping: make([]atomic.Bool, max(
 // Workers returns the number of workers.
 func (p *Pool) Workers() int { return len(p.helping) }
 
-// Run calls work for each chunk from 0 up to chunks, and returns when all are done. Chunks start in
-// increasing order. Within one Run, calls with the same worker never overlap, and worker 0 is the caller.
+// Run calls work for each chunk from 0 up to chunks, and returns when all are done. Each worker starts its
+// own share in increasing order, then helps with the following shares. Within one Run, calls with the same worker never overlap, and worker 0 is the caller.
 // Runs may overlap or nest; idle workers then join the latest.
 func (p *Pool) Run(chunks int, work func(worker, chunk int)) {
 	workers := min(chunks, p.Workers())
@@ -44,7 +52,11 @@ func (p *Pool) Run(chunks int, work func(worker, chunk int)) {
 		}
 		return
 	}
-	l := &launch{work: work, chunks: int64(chunks), workers: workers}
+	l := &launch{work: work, chunks: int64(chunks), workers: workers, shares: make([]share, workers)}
+	for worker := range l.shares {
+		l.shares[worker].next.Store(int64(chunks * worker / workers))
+		l.shares[worker].end = int64(chunks * (worker + 1) / workers)
+	}
 	l.done.Add(1)
 	p.latest.Store(l)
 	for worker := 1; worker < workers; worker++ {
@@ -67,7 +79,7 @@ func (p *Pool) help(worker int) {
 	var l *launch
 	wanted := func() bool {
 		l = p.latest.Load()
-		return l != nil && worker < l.workers && l.claimed.Load() < l.chunks
+		return l != nil && worker < l.workers && !l.drained.Load()
 	}
 	for {
 		for spinUntil(wanted) {
@@ -84,10 +96,14 @@ func (p *Pool) help(worker int) {
 // join runs chunks until none is left to claim.
 func (l *launch) join(worker int) {
 	var count int64
-	for chunk := l.claimed.Add(1) - 1; chunk < l.chunks; chunk = l.claimed.Add(1) - 1 {
-		l.work(worker, int(chunk))
-		count++
+	for turn := range l.workers {
+		s := &l.shares[(worker+turn)%l.workers]
+		for chunk := s.next.Add(1) - 1; chunk < s.end; chunk = s.next.Add(1) - 1 {
+			l.work(worker, int(chunk))
+			count++
+		}
 	}
+	l.drained.Store(true)
 	if count > 0 && l.finished.Add(count) == l.chunks {
 		l.done.Done()
 	}

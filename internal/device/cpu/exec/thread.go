@@ -60,6 +60,9 @@ func (t *Thread) Interrupt() {
 	runtime.KeepAlive(t)
 }
 
+// Resume undoes Interrupt for the calls that follow.
+func (t *Thread) Resume() { t.context.interrupt.Store(0) }
+
 // Call runs the function with index fn and fills results, which may overlap args. The bits above a 32-bit
 // argument or Bool are ignored, and those above a 32-bit result are unspecified.
 func (t *Thread) Call(p *Program, fn int, args, results []uint64, serve Service) error {

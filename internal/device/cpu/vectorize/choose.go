@@ -114,7 +114,7 @@ func (ch *chooser) vectorCost(s *shapes, block *ir.Block) float64 {
 		cost := operationCost(v)
 		switch {
 		case v.IsAccess():
-			cost = ch.accessCost(v, s.of(v.Indices()[0]))
+			cost = ch.accessCost(s, v)
 		case v.Type.Bits() == 64 && s.of(v).varying:
 			cost *= 2
 		default:
@@ -130,8 +130,8 @@ func (ch *chooser) vectorCost(s *shapes, block *ir.Block) float64 {
 	return total
 }
 
-func (ch *chooser) accessCost(access *ir.Value, index shape) float64 {
-	lanes := float64(ch.lanes())
+func (ch *chooser) accessCost(s *shapes, access *ir.Value) float64 {
+	lanes, index := float64(ch.lanes()), s.of(access.Indices()[0])
 	switch {
 	case access.Op == ir.OpAtomic:
 		return lanes * (atomicCost + storeLaneCost)
@@ -139,7 +139,7 @@ func (ch *chooser) accessCost(access *ir.Value, index shape) float64 {
 		return 1
 	case isInterleaved(index) && (index.stride > 0 || access.Op == ir.OpLoad):
 		return shuffledCost
-	case ch.squares[access] != nil:
+	case ch.squares[access] != nil, ch.walksRow(s, access, opt.Affines{}):
 		return squareCost
 	case access.Op == ir.OpLoad:
 		return lanes * gatherLaneCost

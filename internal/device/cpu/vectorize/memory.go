@@ -69,10 +69,10 @@ func (b *body) load(v *ir.Value) {
 		b.vectors[v] = b.reverse(b.readRun(t, count, b.runAt(v, 1-b.width()), b.reverse(b.maskFor(t, mask))))
 	case b.groups[v] != nil:
 		b.vectors[v] = b.loadChannel(v, b.maskFor(t, mask))
-	case b.squares[v] != nil && mask == nil:
-		b.vectors[v] = b.loadSquare(v)
+	case b.squares[v] != nil && (mask == nil || b.origin != nil): // not in a tail
+		b.vectors[v] = b.loadSquare(v, mask)
 	default:
-		b.vectors[v] = b.gather(v, mask)
+		b.vectors[v] = b.gather(b.Map(v.View()), b.vectorOf(v.Indices()[0]), mask)
 	}
 }
 
@@ -95,10 +95,9 @@ func (b *body) readRun(t ir.Type, count int, r run, mask vector) vector {
 	return x
 }
 
-func (b *body) gather(v *ir.Value, mask vector) vector {
-	t, view := b.registerType(v.Type), b.Map(v.View())
-	x := make(vector, b.registerCount(v.Type))
-	indices := b.vectorOf(v.Indices()[0])
+func (b *body) gather(view *ir.Value, indices, mask vector) vector {
+	t := b.registerType(ir.ValueOf(view.Type.Elem))
+	x := make(vector, b.registerCount(t))
 	if b.ISA.Supports(codegen.Query{Op: ir.OpGather, Result: t, Operand: view.Args[0].Type, Masked: true}) {
 		if mask == nil {
 			mask = b.splat(b.Bool(true))
@@ -119,8 +118,8 @@ func (b *body) gather(v *ir.Value, mask vector) vector {
 		return whole()
 	}
 	return b.If(b.allOf(mask), whole, func() []*ir.Value {
-		index := b.laneReader(v.Indices()[0])
-		return b.collect(t, len(x), mask, func(lane *ir.Value) *ir.Value { return b.Load(b.At(view, ir.Inside, index(lane))) })
+		spilled := b.spill(indices)
+		return b.collect(t, len(x), mask, func(lane *ir.Value) *ir.Value { return b.Load(b.At(view, ir.Inside, b.readLane(spilled, lane))) })
 	})
 }
 

@@ -20,6 +20,9 @@ func (l *loopEmitter) chooseParts() int {
 		registers, pressure = max(registers-l.countWeights(), registers*5/8), pressure+1
 	}
 	fitting := registers / pressure
+	if len(l.squares) > 0 {
+		fitting = min(fitting, 2) // a transposition fills the registers
+	}
 	if state := l.recurrentState(); state > 0 {
 		const temporaries = 3 // the parts take turns with them
 		fitting = max(fitting, (registers-temporaries)/state)

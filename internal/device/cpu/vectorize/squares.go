@@ -8,11 +8,11 @@ import (
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
-// square is loads, or stores, of as many consecutive elements as a register holds, at places that lie far
-// apart from lane to lane, as when each lane walks along a row. Each lane moves one whole register, and
+// square is loads, or stores, of neighbouring elements at places that lie far apart from lane to lane, as
+// when each lane walks along a row or looks up a colour. Each lane moves one whole register, and
 // shuffles transpose them: loads at the first of the accesses, and stores at the last.
 type square struct {
-	accesses []*ir.Value // by distance from the lowest
+	accesses []*ir.Value // by distance from the lowest; loads may leave gaps, and end early
 	last     *ir.Value
 }
 
@@ -28,40 +28,73 @@ func (t Target) findSquares(s *shapes, dependences opt.Dependences) map[*ir.Valu
 	squares := map[*ir.Value]*square{}
 	for members := range families(s, dependences, isFarApart) {
 		n := t.lanes() * 32 / ir.ValueOf(members[0].View().Type.Elem).Bits()
-		for len(members) >= n && members[0].Predicate().IsTrue() {
-			run := 1
-			for run < n && distanceOf(members[run]) == distanceOf(members[0])+run {
-				run++
+		for len(members) > 0 {
+			q, taken := &square{last: members[0]}, 0
+			for _, v := range members {
+				column := distanceOf(v) - distanceOf(members[0])
+				if column >= n || column < len(q.accesses) {
+					break
+				}
+				q.accesses = append(append(q.accesses, make([]*ir.Value, column-len(q.accesses))...), v)
+				if taken++; v.ID > q.last.ID {
+					q.last = v
+				}
 			}
-			if run == n {
-				q := &square{members[:n], slices.MaxFunc(members[:n], func(x, y *ir.Value) int { return int(x.ID - y.ID) })}
-				for _, v := range q.accesses {
+			if taken == n && members[0].Predicate().IsTrue() || taken > 1 && members[0].Op == ir.OpLoad {
+				for _, v := range members[:taken] {
 					squares[v] = q
 				}
 			}
-			members = members[run:]
+			members = members[taken:]
 		}
 	}
 	return squares
 }
 
-// loadSquare returns one load of a square, reading all of them if this is the first.
-func (b *body) loadSquare(v *ir.Value) vector {
-	q, t := b.squares[v], b.registerType(v.Type)
+// loadSquare returns one load of a square, reading all of them if this is the first. It falls back on
+// gathers unless every lane is on and its whole register lies inside the array.
+func (b *body) loadSquare(v *ir.Value, mask vector) vector {
+	q, t, count := b.squares[v], b.registerType(v.Type), b.registerCount(v.Type)
+	own, n := slices.Index(q.accesses, v), int(t.Lanes)
 	if b.transposed[q] == nil {
-		for first := 0; first < b.width(); first += len(q.accesses) {
-			rows := make(vector, len(q.accesses))
-			for lane := range rows {
-				rows[lane] = b.access(ir.OpRead, t, b.runOfLane(q, v, first+lane), nil)
-			}
-			b.transposed[q] = append(b.transposed[q], b.transpose(rows))
+		view := b.Map(v.View())
+		indices := func(column int) vector {
+			return b.lanewise(ir.OpAdd, ir.I32, b.vectorOf(v.Indices()[0]), b.splat(b.Int(column-own)))
 		}
+		fits := mask
+		if len(q.accesses) < n {
+			room := b.lanewise(ir.OpLt, ir.Bool, b.vectorOf(v.Indices()[0]), b.splat(b.AddInt(view.Extents()[0], own+1-n)))
+			if fits = room; mask != nil {
+				fits = b.lanewise(ir.OpAnd, ir.Bool, mask, room)
+			}
+		}
+		columns := func(column func(k int) vector) (all []*ir.Value) {
+			for k, load := range q.accesses {
+				if load == nil {
+					all = append(all, b.splat(b.Zero(v.Type))...)
+				} else {
+					all = append(all, column(k)...)
+				}
+			}
+			return all
+		}
+		b.transposed[q] = b.IfRare(b.Not(b.allOf(fits)), func() []*ir.Value {
+			return columns(func(k int) vector { return b.gather(view, indices(k), mask) })
+		}, func() []*ir.Value {
+			byColumn := make([]vector, n)
+			for first := 0; first < b.width(); first += n {
+				rows := make(vector, n)
+				for lane := range rows {
+					rows[lane] = b.access(ir.OpRead, t, b.runOfLane(q, v, first+lane), nil)
+				}
+				for k, register := range b.transpose(rows) {
+					byColumn[k] = append(byColumn[k], register)
+				}
+			}
+			return columns(func(k int) vector { return byColumn[k] })
+		})
 	}
-	var x vector
-	for _, columns := range b.transposed[q] {
-		x = append(x, columns[slices.Index(q.accesses, v)])
-	}
-	return x
+	return b.transposed[q][own*count:][:count:count]
 }
 
 func (b *body) storeSquare(q *square) {

@@ -17,8 +17,8 @@ type body struct {
 	vectors map[*ir.Value]vector
 	windows map[*group]vector
 	anchors map[anchor]*ir.Value
-	// transposed has the loads of a square, for each register of their values.
-	transposed map[*square][]vector
+	// transposed has the loads of a square, one after another.
+	transposed map[*square]vector
 	// origin, if set, is an iteration that lies a whole number of vectors before lane 0.
 	origin *ir.Value
 
@@ -37,7 +37,7 @@ type body struct {
 func (l *loopEmitter) newBody(parts int) *body {
 	return &body{
 		loopEmitter: l, parts: parts, vectors: map[*ir.Value]vector{},
-		windows: map[*group]vector{}, anchors: map[anchor]*ir.Value{}, transposed: map[*square][]vector{},
+		windows: map[*group]vector{}, anchors: map[anchor]*ir.Value{}, transposed: map[*square]vector{},
 	}
 }
 

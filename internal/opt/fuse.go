@@ -1,0 +1,117 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// maxFusedSize keeps the streams of a fused loop within what a processor's registers and prefetchers follow.
+const maxFusedSize = 60
+
+// Fuse joins consecutive element-wise loops over one range, such as the updates and the inner product of a
+// solver's step, so that each array passes through the processor once.
+func Fuse(_ *Context, f *ir.Func) {
+	d := NewDependences(f)
+	groups := map[*ir.Value][]*ir.Value{} // by last member
+	delayed := map[*ir.Value]bool{}
+	var visit func(block *ir.Block)
+	visit = func(block *ir.Block) {
+		var group []*ir.Value
+		for _, v := range block.Values {
+			needsGroup := slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Op == ir.OpResult && slices.Contains(group, arg.Owner) })
+			switch {
+			case isElementwise(v) && !needsGroup && d.canJoin(group, v):
+				if len(group) > 0 {
+					delete(groups, group[len(group)-1])
+					delayed[group[len(group)-1]] = true
+					groups[v] = append(group, v)
+				}
+				group = append(group, v)
+			case isElementwise(v):
+				group = []*ir.Value{v}
+			case needsGroup, !v.Op.IsPure() && v.Op != ir.OpAlloc:
+				group = nil
+				for _, inner := range v.Blocks {
+					visit(inner)
+				}
+			}
+		}
+	}
+	if visit(f.Body); len(groups) == 0 {
+		return
+	}
+	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
+		if groups[v] != nil {
+			emitFused(r, groups[v])
+		}
+		return delayed[v] || groups[v] != nil
+	})
+}
+
+// isElementwise reports whether v is a parallel loop of plain arithmetic, loads and stores.
+func isElementwise(v *ir.Value) bool {
+	return v.IsParallel() && !v.IsThreads() && v.Body().End.Op == ir.OpYield &&
+		!slices.ContainsFunc(v.Body().Values, func(x *ir.Value) bool { return !x.Op.IsPure() && x.Op != ir.OpLoad && x.Op != ir.OpStore })
+}
+
+// canJoin reports whether an iteration of next needs only the same iteration of the loops before it, and shares an array with them.
+func (d Dependences) canJoin(group []*ir.Value, next *ir.Value) bool {
+	size, shares, later := next.Body().Size(), len(group) == 0, EffectsOf(next.Body())
+	for _, loop := range group {
+		usesResult := func(v *ir.Value) bool { return slices.ContainsFunc(loop.Results, v.Uses) }
+		if size += loop.Body().Size(); size > maxFusedSize || !slices.Equal(loop.Args[:2], next.Args[:2]) || next.Body().Find(usesResult) != nil {
+			return false
+		}
+		for _, x := range EffectsOf(loop.Body()).Accesses {
+			for _, y := range later.Accesses {
+				if !d.aliases.May(x.Buffer(), y.Buffer()) {
+					continue
+				}
+				sameElement := x.View() == y.View() && slices.Equal(x.Indices(), loop.Body().Params[:1]) && slices.Equal(y.Indices(), next.Body().Params[:1])
+				if shares = true; !sameElement && (x.Op == ir.OpStore || y.Op == ir.OpStore) {
+					return false
+				}
+			}
+		}
+	}
+	return shares
+}
+
+func emitFused(r *ir.Rewriter, group []*ir.Value) {
+	counter := ir.Counter{Lo: r.Map(group[0].Args[0]), Hi: r.Map(group[0].Args[1]), Schedule: ir.Parallel}
+	var initial, results []*ir.Value
+	for _, loop := range group {
+		counter.Reductions = append(counter.Reductions, ir.CounterOf(loop, nil, nil).Reductions...)
+		initial, results = append(initial, r.MapAll(loop.Initial())...), append(results, loop.Results...)
+	}
+	r.BindAll(results, r.For(counter, initial, func(i *ir.Value, carried []*ir.Value) []*ir.Value {
+		var next []*ir.Value
+		for _, loop := range group {
+			own := carried[len(next):][:len(loop.Results)]
+			next = append(next, r.Inline(loop.Body(), append([]*ir.Value{i}, own...)...)...)
+		}
+		return next
+	}))
+}
+
+// DropUnreadArrays removes the arrays that are only ever stored into, as fused temporaries are.
+func DropUnreadArrays(_ *Context, f *ir.Func) {
+	unread := map[*ir.Value]bool{}
+	for v := range f.Body.All() {
+		if v.Op == ir.OpAlloc {
+			unread[v] = true
+		}
+		if v.IsAccess() && v.Op != ir.OpStore {
+			delete(unread, v.Buffer())
+		}
+		for _, arg := range v.Args {
+			if v.Op != ir.OpView && arg.Op == ir.OpAlloc {
+				delete(unread, arg)
+			}
+		}
+	}
+	if len(unread) > 0 {
+		ir.Rewrite(f, func(_ *ir.Rewriter, v *ir.Value) bool { return v.Op == ir.OpStore && unread[v.Buffer()] })
+	}
+}
