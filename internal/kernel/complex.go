@@ -1,6 +1,11 @@
 package kernel
 
-import "github.com/blazar-lang/blazar/internal/ir"
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
+)
 
 // Complex is a complex number in the IR. One that is known to be real has no Im.
 type Complex struct{ Re, Im *ir.Value }
@@ -54,6 +59,18 @@ type Flat struct {
 // NewFlat views so many elements of a buffer, each of one part or two.
 func NewFlat(b *ir.Builder, buffer, count *ir.Value, parts int) Flat {
 	return Flat{b.View(buffer, b.MulInt(count, parts)), parts}
+}
+
+// AllocFlat returns a new array with unspecified elements, as many as the product of the extents.
+func AllocFlat(b *ir.Builder, part array.Elem, parts int, extents ...*ir.Value) Flat {
+	count := b.Int(1)
+	for _, extent := range extents {
+		count = b.Mul(count, extent)
+	}
+	if parts > 1 {
+		extents = append(slices.Clip(extents), b.Int(parts))
+	}
+	return NewFlat(b, b.Alloc(part, false, extents...), count, parts)
 }
 
 // Buffer returns the memory behind f.

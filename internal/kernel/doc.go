@@ -1,5 +1,6 @@
 // Package kernel holds the IR builders that front ends and devices share: the elementary functions and
-// random numbers. Program evaluates such code without compiling it, singly or in batches, with the same result to the last bit.
+// random numbers. The matrix product and the FFT are in packages below it, and Machine is what they know of a device.
+// Program evaluates formulas without compiling it, singly or in batches, with the same result to the last bit.
 //
 // # Elementary functions
 //

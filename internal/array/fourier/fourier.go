@@ -1,4 +1,5 @@
 // Package fourier computes discrete Fourier transforms of any size along one dimension of an array.
+// It serves the interpreter, and so is the independent check on the transforms that package kernel/fft compiles.
 //
 // Lines are transformed in float64 by gonum, whose time grows with the largest prime factor of the
 // length. Lengths with a large one go through Bluestein's convolution, so every size takes O(n log n).

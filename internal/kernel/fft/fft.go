@@ -68,7 +68,7 @@ func (l *Library) Forward(b *ir.Builder, shape Shape, isReal bool, x Source) *Sp
 		h.forwardRows(x)
 		return &Spectrum{t, h.work, h, true}
 	}
-	s := &Spectrum{transform: t, work: t.allocate(t.count(), 2), pending: len(t.Axes) > 1}
+	s := &Spectrum{transform: t, work: t.allocate(2), pending: len(t.Axes) > 1}
 	from := t.widened(isReal, x)
 	for axis := len(t.Axes) - 1; axis > 0 || axis == 0 && !s.pending; axis-- {
 		t.pass(axis, forward, from, t.writer(s.work, 2))
@@ -113,7 +113,7 @@ func (l *Library) Inverse(b *ir.Builder, shape Shape, realOnly bool, y Source) *
 	}
 	var work kernel.Flat
 	if !realOnly || len(t.Axes) > 1 {
-		work = t.allocate(t.count(), 2)
+		work = t.allocate(2)
 	}
 	return t.invertFrom(0, reader{2, func(offset *ir.Value) kernel.Complex { return t.scaled(y(offset), 1) }}, work, realOnly)
 }
@@ -123,7 +123,7 @@ func (t *transform) invertFrom(first int, from reader, work kernel.Flat, realOnl
 	for axis := first; axis < len(t.Axes); axis++ {
 		parts := 2
 		if realOnly && axis == len(t.Axes)-1 {
-			work, parts = t.allocate(t.count(), 1), 1
+			work, parts = t.allocate(1), 1
 		}
 		t.pass(axis, inverse, from, t.writer(work, parts))
 		from = t.reader(work)
@@ -160,9 +160,9 @@ func (t *transform) offset(row, width, column *ir.Value) *ir.Value {
 	return t.Add(t.Mul(row, width), column)
 }
 
-func (t *transform) allocate(count *ir.Value, parts int) kernel.Flat {
-	extents := []*ir.Value{count, t.Int(2)}
-	return kernel.NewFlat(t.Builder, t.Alloc(t.Part, false, extents[:parts]...), count, parts)
+// allocate returns a new array of the transform's size.
+func (t *transform) allocate(parts int) kernel.Flat {
+	return kernel.AllocFlat(t.Builder, t.Part, parts, append([]*ir.Value{t.Batch, t.Channels}, t.Axes...)...)
 }
 
 func (t *transform) number(x float64) *ir.Value { return t.Float(ir.ValueOf(t.Part), x) }

@@ -18,8 +18,8 @@ func (t *transform) long(l lines, way direction, from reader, to writer) {
 	height, width := f.field(foldHeight), f.field(foldWidth)
 	first, second, size := t.plan(height, 1, way), t.plan(width, 1, way), t.Mul(height, width)
 	convolves := t.Ne(size, l.length)
-	total := t.Mul(l.count, size)
-	padded, folded := t.allocate(t.Select(convolves, total, t.Int(0)), 2), t.allocate(total, 2)
+	padded := kernel.AllocFlat(t.Builder, t.Part, 2, l.count, t.Select(convolves, size, t.Int(0)))
+	folded := kernel.AllocFlat(t.Builder, t.Part, 2, l.count, size)
 	chirp := func(j *ir.Value) kernel.Complex { return f.factor(t.Add(f.field(foldChirp), j)) }
 	eachElement := func(lo, hi *ir.Value, body func(line, j *ir.Value)) {
 		t.Each(l.count, ir.Serial, func(line *ir.Value) {

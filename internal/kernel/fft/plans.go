@@ -31,7 +31,7 @@ const (
 	intCount = iota
 	factorCount
 	ownFields
-	headerLength = ownFields + 5
+	headerLength = foldFilter + 1
 )
 
 // The header of a plan. The position of each result in the tile follows it.
@@ -52,10 +52,11 @@ const (
 )
 
 const (
-	// keptAnswers bounds the cache.
-	keptAnswers = 64
-	// planningBytes bounds the memory that planning takes for each element of a line.
-	planningBytes = 512
+	// The cache has at most keptAnswers, and beyond the few that one transform uses at most keptBytes.
+	keptAnswers, answersInUse = 256, 6
+	keptBytes                 = 16 << 20
+	// These are about the memory that planning takes for each element of a line, directly or by convolution.
+	directBytes, convolutionBytes = 64, 512
 )
 
 // Plans works out the tables for the code of a Library, and keeps the latest. It is safe for concurrent use.
@@ -100,7 +101,17 @@ func (p *Plans) Answer(args ...int) ([]*array.Storage, error) {
 	factors.SetReals(0, w.factors)
 	answer := []*array.Storage{ints.Storage(), factors.Storage()}
 	p.answers.Add([4]int(args), answer)
+	p.trim()
 	return answer, nil
+}
+
+func (p *Plans) trim() {
+	bytes, answers := 0, p.answers.Values()
+	for older, answer := range slices.Backward(answers) {
+		if bytes += answer[0].Size() + answer[1].Size(); bytes > keptBytes && len(answers)-older > answersInUse {
+			p.answers.RemoveOldest()
+		}
+	}
 }
 
 // planner writes one answer. Factors are computed in float64, each from its own angle.
@@ -172,12 +183,15 @@ func position(k, n int, radices []int) int {
 }
 
 func (w *planner) plan(n, channels int, way direction) error {
-	if err := array.Reserve(n * channels * planningBytes); err != nil {
-		return err
-	}
 	w.channels = channels
 	list, direct := radices(max(n, 1))
-	points := n * channels
+	points, bytes := n*channels, convolutionBytes
+	if direct {
+		bytes = directBytes
+	}
+	if err := array.Reserve(points * bytes); err != nil {
+		return err
+	}
 	// The inverse is the forward transform read backwards.
 	frequency := func(k int) int { return (n + k*int(way)) % n }
 	if direct {
@@ -296,7 +310,7 @@ func (w *planner) fold(n int, way direction) error {
 	size, height := n, w.height(n)
 	var b bluestein
 	if n >= minFolded && height < fewestRows {
-		if err := array.Reserve(n * planningBytes); err != nil {
+		if err := array.Reserve(n * convolutionBytes); err != nil {
 			return err
 		}
 		b = newBluestein(n, way)

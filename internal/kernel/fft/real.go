@@ -27,7 +27,7 @@ func (t *transform) newHalfPlane() *halfPlane {
 	width := t.Min(t.Mul(t.AddInt(t.Div(t.Axes[1], t.Int(2)), 1), t.Channels), fullWidth)
 	// Rows an odd number of strips apart spread over all the sets of a cache.
 	pitch := t.Mul(t.Or(t.CeilDiv(width, lanes), t.Int(1)), lanes)
-	return &halfPlane{t, lines{t.Int(1), t.Axes[0], width, pitch, int(t.Channels.Int)}, fullWidth, t.allocate(t.Mul(t.Axes[0], pitch), 2)}
+	return &halfPlane{t, lines{t.Int(1), t.Axes[0], width, pitch, int(t.Channels.Int)}, fullWidth, kernel.AllocFlat(t.Builder, t.Part, 2, t.Axes[0], pitch)}
 }
 
 // isLast reports whether a kept column is one for the frequency 0.
@@ -96,7 +96,7 @@ func (h *halfPlane) reflected(e, total *ir.Value) *ir.Value {
 // finish transforms the columns, and returns the whole spectrum.
 func (h *halfPlane) finish() *ir.Value {
 	h.columns(h.kept, forward, h.reader(h.work), h.writer(h.work, 2))
-	whole := h.allocate(h.count(), 2)
+	whole := h.allocate(2)
 	h.Each(h.Axes[0], ir.Parallel, func(row *ir.Value) {
 		fill := func(lo, hi *ir.Value, element func(e *ir.Value) kernel.Complex) {
 			h.Each(h.Sub(hi, lo), ir.Parallel, func(e *ir.Value) {
@@ -144,7 +144,7 @@ func (h *halfPlane) invert(y Formula, usesSpectrum bool) *ir.Value {
 }
 
 func (h *halfPlane) inverseRows() *ir.Value {
-	result := h.allocate(h.count(), 1)
+	result := h.allocate(1)
 	h.eachPairs(inverse, func(pairs bundle, data tile) {
 		pairs.sweep(h.kept.width, 2, func(lane, pair *ir.Value, run []*ir.Value) {
 			row := func(which int) []kernel.Complex {

@@ -76,8 +76,7 @@ func (e *emitter) flat(buffer, rows, columns *ir.Value) kernel.Flat {
 }
 
 func (e *emitter) allocate(rows, columns *ir.Value) kernel.Flat {
-	extents := []*ir.Value{rows, columns, e.Int(2)}
-	return e.flat(e.Alloc(e.Elem.Part(), false, extents[:1+e.parts]...), rows, columns)
+	return kernel.AllocFlat(e.Builder, e.Elem.Part(), e.parts, rows, columns)
 }
 
 // offset returns where a row and column lie in a matrix of some width.
