@@ -30,6 +30,7 @@ var Neutral = []Pass{
 	{Name: "while", Run: CountWhileLoops},
 	{Name: "structure", Run: Structure},
 	{Name: "counters", Run: Counters},
+	{Name: "champion", Run: CarryChampions},
 	{Name: "accumulate", Run: Accumulate},
 	{Name: "parallelize", Run: Parallelize},
 	{Name: "unroll", Run: Unroll}, // spares what parallelize has marked

@@ -86,7 +86,7 @@ func unrolledSize(block *ir.Block) int64 {
 			size += mathSize
 		case ir.OpFor:
 			copies = MaxTrips(v)
-		case ir.OpLoop, ir.OpService:
+		case ir.OpLoop, ir.OpService, ir.OpExit:
 			return maxUnrolledSize
 		}
 		for _, inner := range v.Blocks {

@@ -111,7 +111,13 @@ func (s *stage) chunks() int { return int((s.hi - s.lo + s.granule - 1) / s.gran
 
 // divide chooses the granule, and makes room for what the chunks produce.
 func (s *stage) divide(w *worker) error {
-	pieces, private := s.planCopies(w.device, s.pieces(w.device, mostFixedChunks))
+	// Chunks are finer than threads alone need, so that they also fit into tiles.
+	const finer = 4
+	wanted := s.pieces(w.device, mostFixedChunks/finer)
+	if wanted > 1 {
+		wanted *= finer
+	}
+	pieces, private := s.planCopies(w.device, wanted)
 	s.args[paramExclusive] = uint64(ir.BoolBits(private))
 	s.chunked = len(s.reductions) > 0 || private
 	switch {

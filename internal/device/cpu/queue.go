@@ -43,7 +43,7 @@ const (
 	far = math.MaxInt64 / 2
 
 	maxStages       = 64
-	stripsPerWorker = 4
+	stripsPerWorker = 2
 )
 
 var clearFrontier = frontier{far, far}

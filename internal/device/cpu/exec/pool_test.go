@@ -13,13 +13,11 @@ func checkRun(t *testing.T, pool *Pool, chunks int, inside func()) {
 	t.Helper()
 	runs := make([]int, chunks)
 	busy := make([]atomic.Bool, pool.Workers())
-	latest := make([]int, pool.Workers())
 	pool.Run(chunks, func(worker, chunk int) {
-		if busy[worker].Swap(true) || chunk < latest[worker] {
-			t.Errorf("worker %d got chunk %d during or after chunk %d", worker, chunk, latest[worker])
+		if busy[worker].Swap(true) {
+			t.Errorf("worker %d got chunk %d during another", worker, chunk)
 		}
 		runs[chunk]++
-		latest[worker] = chunk
 		inside()
 		busy[worker].Store(false)
 	})

@@ -30,9 +30,11 @@ const (
 	divideCost     = 4
 	atomicCost     = 4
 	shuffledCost   = 2.5
-	gatherLaneCost = 1.25
-	storeLaneCost  = 2
+	gatherLaneCost = 2.5
+	storeLaneCost  = 3
 	setUpCost      = 12
+	// A loop whose length differs by lane runs as long as its longest lane.
+	divergenceCost = 1.6
 	// Vectors must promise this gain, since the estimate ignores the cache.
 	worthwhileGain = 1.25
 )
@@ -124,6 +126,9 @@ func (ch *chooser) vectorCost(s *shapes, block *ir.Block) float64 {
 		}
 		if v.IsLoop() {
 			cost *= guessTrips(v)
+		}
+		if v.Op == ir.OpFor && s.divergent[v] {
+			cost *= divergenceCost
 		}
 		total += cost
 	}
