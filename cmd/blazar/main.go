@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,7 +41,11 @@ func execute() int {
 		return 0
 	}
 	if _, ran := errors.AsType[failure](err); !ran {
-		fmt.Fprintf(os.Stderr, "error: %v\nRun `%s --help` for usage.\n", err, command.CommandPath())
+		advice := fmt.Sprintf("Run `%s --help` for usage.", command.CommandPath())
+		if !command.HasParent() && len(os.Args) > 1 && strings.HasSuffix(os.Args[1], ".q") {
+			advice = fmt.Sprintf("To run the program: blazar run %s", os.Args[1])
+		}
+		fmt.Fprintf(os.Stderr, "error: %v\n%s\n", err, advice)
 		return exitUsage
 	}
 	fmt.Fprint(os.Stderr, blazar.Render(err))

@@ -40,9 +40,7 @@ func (c *compiler) indexing(e *syntax.Index) *indexing {
 		if base.Binding.Scope == syntax.Local {
 			x.slot = base.Binding.Slot
 		}
-		if base.Declared != nil && len(base.Declared.Args) == 1 {
-			x.overflow = value.Overflow(base.Declared.Args[0].Mode)
-		}
+		x.overflow = value.Overflow(base.Overflow)
 	}
 	for _, index := range e.Indices {
 		x.indices = append(x.indices, c.indexer(x, index))

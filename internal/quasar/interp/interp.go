@@ -78,6 +78,7 @@ func Run(ctx context.Context, module *syntax.Module, args []string, options Opti
 
 // start runs the file that the user named.
 func (t *thread) start(module *syntax.Module, words []string) {
+	const argumentsNote = "its arguments are the words after the file name on the command line; flags come before that"
 	var mains []*syntax.FuncDef
 	for _, s := range module.Hoisted {
 		if def, ok := s.(*syntax.FuncDef); ok && def.Name.Text == "main" {
@@ -86,15 +87,15 @@ func (t *thread) start(module *syntax.Module, words []string) {
 	}
 	if mains == nil {
 		if len(words) > 0 {
-			t.failf(source.Span{}, "%s has no function main to take the arguments", module.File.Name)
+			t.fail(source.Errorf(source.Span{}, "%s has no function main to take the arguments", module.File.Name).
+				Note(source.Span{}, argumentsNote))
 		}
 		t.load(module)
 		return
 	}
 	def := mains[max(0, slices.IndexFunc(mains, func(def *syntax.FuncDef) bool { return checkCount(def.Func, len(words)) == nil }))]
 	if err := checkCount(def.Func, len(words)); err != nil {
-		t.fail(source.Errorf(def.Name.At, "%s", err).
-			Note(source.Span{}, "its arguments are the words after the file name on the command line"))
+		t.fail(source.Errorf(def.Name.At, "%s", err).Note(source.Span{}, argumentsNote))
 	}
 	args := make([]value.Value, len(words))
 	for i, word := range words {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
-	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // launch is a Launch that is being prepared or interpreted. Its memory is reused.
@@ -34,12 +33,9 @@ func (t *thread) newLaunch() *launch {
 func (t *thread) chooseKernel(args []value.Value) (*value.Closure, *frame) {
 	site, kernel, passed := t.site, args[len(args)-1], args[1:len(args)-1]
 	if c := kernel.Closure(); c != nil && c.Func.Kind == syntax.KernelFunc {
-		start, err := t.bind(c, passed, nil)
-		if err != nil {
-			t.fail(source.Errorf(site.at, "%v", err).Note(c.Func.At, "defined here").
-				Note(source.Span{}, "its arguments go between the grid and the kernel; only `pos` and the block parameters are not passed"))
+		if start, err := t.bind(c, passed, nil); err == nil { // there is nothing to rank
+			return c, start
 		}
-		return c, start
 	}
 	candidates := value.Candidates(kernel)
 	if candidates == nil || candidates[0].Func.Kind != syntax.KernelFunc {

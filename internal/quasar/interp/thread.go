@@ -15,7 +15,7 @@ import (
 
 const (
 	// MaxCallDepth is how deep calls may nest.
-	MaxCallDepth = 20_000
+	MaxCallDepth = 100_000
 	// maxHeight bounds the sum of the heights of the active functions' trees, and so Go's stack.
 	maxHeight = 1_000_000
 )

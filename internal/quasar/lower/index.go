@@ -42,8 +42,9 @@ func (l *lowerer) selection(e *syntax.Index, base symbol, mode syntax.Mode) *sel
 		})
 	}
 	var declared *syntax.Type
+	var overflow syntax.Mode
 	if name, ok := e.X.(*syntax.Name); ok {
-		declared = name.Declared
+		declared, overflow = name.Declared, name.Overflow
 	}
 	s := l.selectFrom(l.extents(base), axes, func() int {
 		if declared == nil {
@@ -51,9 +52,7 @@ func (l *lowerer) selection(e *syntax.Index, base symbol, mode syntax.Mode) *sel
 		}
 		return l.typeOf(declared).Rank
 	})
-	if s.mode = mode; declared != nil && len(declared.Args) == 1 {
-		s.overflow = value.Overflow(declared.Args[0].Mode)
-	}
+	s.mode, s.overflow = mode, value.Overflow(overflow)
 	return s
 }
 

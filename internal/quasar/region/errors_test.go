@@ -24,7 +24,7 @@ var faultyStatements = []string{
 	`x = v["a"]`, `x = n - "a"`, `x = sin("a")`, "x = sin(n, n)", "x = twice(A)", "x = twice()", "x = twice(y:=1)", "x = unset(n)", "x = two(n)",
 	"x = zeros(n, -n)", "x = ones(100000 * n, 100000)", `x = zeros("a")`, "x = reshape(A, [n, n])", "x = [A, v]", "x = [A, n]", "[a, b] = v",
 	"[a, b] = twice(v)", "x : vec3 = v", "x : int = A", "x = 0..1j", "x = 0..n-5..3", "x = max(zeros(n - 5))", "x = dotprod(v, A)",
-	"x = size(A, -n)", "x = p.y", "x = p.next.x", "p.x = 1", "x = P(1, null, 3)", "x = P(x:=v)", "x = missing", "x = tic()", "x = toc()",
+	"x = size(A, -n)", "x = p.y", "x = p.next.x", "p.x = 1", "x = P(1, null, 3)", "x = P(x:=v)", "x = missing", "x = tic()", "x = toc(1)",
 	`error("n is ", n, " or ", n / 3)`, "error(A[0..1, 0..1])", "assert(v > 0)", "b : vec[uint8'checked] = v + 60 * n", "x = shared(n)",
 	"tiled(A)", "parallel_do([n, -n], A, tiled)", "parallel_do([[n, n], [2, 2]], A, tiled)", "parallel_do([40, 40], A, tiled)",
 	"parallel_do(n, A, twice)", "parallel_do(n, v, v, tiled)", `parallel_do(n, "A", tiled)`, "x = transpose(zeros(n, n, n))", `x = sprintf(n)`,

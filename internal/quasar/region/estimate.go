@@ -2,6 +2,7 @@ package region
 
 import (
 	"math"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/quasar/lower"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
@@ -45,7 +46,12 @@ func estimate(r *lower.Region, rounds int) float64 {
 // repaysEntry reports whether a function may do enough in one call to be worth entering as compiled code.
 func repaysEntry(fn *syntax.Function) bool {
 	e := estimator{slots: make([]value.Value, len(fn.Locals)), countsRounds: true}
-	return e.inside(fn) >= entryWork
+	return e.inside(fn) >= entryWork || mentionsItself(fn)
+}
+
+// mentionsItself reports whether a function is recursive, as far as its own text shows.
+func mentionsItself(fn *syntax.Function) bool {
+	return slices.ContainsFunc(fn.Captures, func(b *syntax.Binding) bool { return b.Name == fn.Name })
 }
 
 type estimator struct {

@@ -89,6 +89,16 @@ func (r *resolver) errorf(at source.Span, format string, args ...any) *source.Di
 // Undefined returns the error for a use of a name that is bound as syntax.Unknown.
 func Undefined(name *syntax.Name) *source.Diagnostic {
 	d := source.Errorf(name.At, "`%s` is not defined", name.Text)
+	if instead, known := foreignNames[name.Text]; known {
+		return d.Note(source.Span{}, "write %s", instead)
+	}
 	d.Suggestion = name.Binding.Suggestion
 	return d
+}
+
+// foreignNames gives the spelling here of names that other array languages have.
+var foreignNames = map[string]string{
+	"length": "numel(x)", "len": "numel(x)", "range": "first..last", "rem": "mod(x, y)", "fix": "int(x)",
+	"Inf": "1/0", "inf": "1/0", "NaN": "0/0", "nan": "0/0", "dot": "dotprod(a, b)", "double": "float(x)",
+	"fft": "fft1(x)", "ifft": "ifft1(x)", "permute": "shuffledims(x, order)", "num2str": "strcat(x)",
 }

@@ -65,7 +65,47 @@ func (w *walker) rewriteRoot(place *syntax.Expr, barred, barredBelow []*syntax.R
 		w.apply(m, place, append(slices.Clip(barred), rule), barredBelow)
 		return
 	}
+	if update, ok := (*place).(*syntax.Assign); ok && w.hasClassOperator(update.Op) && canBeReadTwice(update.Target) {
+		*place = w.expandUpdate(update, barredBelow)
+		return
+	}
 	w.rewriteOperands(*place, barredBelow)
+}
+
+// hasClassOperator reports whether a rule defines a binary operator for a type of the program's own.
+func (w *walker) hasClassOperator(op syntax.Op) bool {
+	return w.rewrites <= maxRewrites && slices.ContainsFunc(w.module.rules, func(rule *syntax.Rule) bool {
+		pattern, ok := rule.Pattern.(*syntax.Binary)
+		return ok && pattern.Op == op && slices.ContainsFunc(rule.Params, func(p *syntax.Param) bool {
+			return p.Type != nil && (p.Type.Pointee != nil || p.Type.Name != nil && !namesBuiltinType(p.Type.Name))
+		})
+	})
+}
+
+// canBeReadTwice reports whether a target is one element or field, found without side effects.
+func canBeReadTwice(target syntax.Expr) bool {
+	plain := true
+	syntax.Walk(target, func(n syntax.Node) bool {
+		switch n.(type) {
+		case *syntax.Call, *syntax.Assign, *syntax.Colon, *syntax.Range:
+			plain = false
+		}
+		return plain
+	})
+	return plain
+}
+
+// expandUpdate turns `a += b` into `a is an object ? a = a + b : a += b`, so that rules see the operator,
+// while numbers and arrays are still updated in place and atomically.
+func (w *walker) expandUpdate(update *syntax.Assign, barred []*syntax.Rule) syntax.Expr {
+	here := update.Located
+	object := &syntax.Type{Located: here, Name: &syntax.Name{Located: here, Text: "object"}}
+	test := &syntax.TypeTest{Located: here, X: clone(update.Target), Type: object}
+	expanded := &syntax.Assign{Located: here, Target: clone(update.Target),
+		Value: &syntax.Binary{Located: here, Op: update.Op, X: clone(update.Target), Y: clone(update.Value)}}
+	w.rewriteOperands(expanded, barred)
+	w.rewriteOperands(update, barred)
+	return &syntax.Conditional{Located: here, Cond: test, Then: expanded, Else: update}
 }
 
 func (w *walker) rewriteOperands(e syntax.Expr, barred []*syntax.Rule) {

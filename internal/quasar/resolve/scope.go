@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -11,11 +13,12 @@ const maxSuggestions = 100
 
 // scope is what is known of one function's names.
 type scope struct {
-	fn     *syntax.Function
-	parent *scope
-	locals map[string]*syntax.Binding
-	free   map[string]*syntax.Binding // library and unknown names
-	uses   []use
+	fn      *syntax.Function
+	parent  *scope
+	locals  map[string]*syntax.Binding
+	free    map[string]*syntax.Binding // library and unknown names
+	uses    []use
+	assigns []*syntax.Assign
 
 	declared map[string]declaration // at the current point of the walk
 	// certain holds the names assigned on every path to the current point, and log the order they
@@ -26,8 +29,13 @@ type scope struct {
 }
 
 type declaration struct {
-	typ  *syntax.Type
-	mode syntax.Mode
+	typ *syntax.Type
+	modes
+}
+
+// mark records on a use of the name what is in force there.
+func (d declaration) mark(name *syntax.Name) {
+	name.Declared, name.Mode, name.Overflow = d.typ, d.access, d.overflow
 }
 
 type use struct {
@@ -90,8 +98,7 @@ func (s *scope) maybe(walk func()) {
 // read records a use of the name at the current point, in this function and those around it.
 func (s *scope) read(name *syntax.Name, role role) {
 	s.uses = append(s.uses, use{name, role})
-	d := s.declaration(name.Text)
-	name.Declared, name.Mode = d.typ, d.mode
+	s.declaration(name.Text).mark(name)
 	name.Binding = s.locals[name.Text] // final if it is not nil
 	for ; s != nil && !s.certain[name.Text]; s = s.parent {
 		s.exposed[name.Text] = true
@@ -140,6 +147,9 @@ func (r *resolver) bindScopes() {
 				r.bindFree(s, u)
 			}
 		}
+		if s.fn.Device {
+			widen(s.assigns)
+		}
 	}
 }
 
@@ -187,5 +197,5 @@ func (r *resolver) candidates(s *scope, role role) []string {
 	if role == asType {
 		return names
 	}
-	return append(names, r.Library.Names()...)
+	return slices.Concat(names, r.Library.Names(), []string{"true", "false", "null"})
 }

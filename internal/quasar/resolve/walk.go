@@ -3,18 +3,15 @@ package resolve
 import (
 	"slices"
 
-	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
-	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
 // walker visits one function in the order of its text.
 type walker struct {
 	*resolver
-	module  *module
-	scope   *scope
-	loops   int
-	assigns []*syntax.Assign
+	module *module
+	scope  *scope
+	loops  int
 }
 
 func (r *resolver) function(fn *syntax.Function, parent *scope, m *module) *scope {
@@ -40,9 +37,6 @@ func (r *resolver) function(fn *syntax.Function, parent *scope, m *module) *scop
 	fn.Body = w.statements(fn.Body)
 	if fn.Result != nil {
 		w.expr(fn.Result) // rewritten with the expression around it
-	}
-	if fn.Device {
-		widen(w.assigns)
 	}
 	return w.scope
 }
@@ -112,7 +106,7 @@ func (w *walker) control(s syntax.Stmt) {
 	case *syntax.For:
 		w.root(&s.Over)
 		w.scope.maybe(func() {
-			w.store(s.Var, syntax.DefaultMode)
+			w.store(s.Var, modes{})
 			w.loop(&s.Body)
 		})
 	case *syntax.While:
@@ -133,7 +127,7 @@ func (w *walker) control(s syntax.Stmt) {
 		w.block(&s.Body)
 		w.scope.maybe(func() {
 			if s.Var != nil {
-				w.store(s.Var, syntax.DefaultMode)
+				w.store(s.Var, modes{})
 			}
 			w.block(&s.Handler)
 		})
@@ -187,26 +181,23 @@ func (w *walker) expr(e syntax.Expr) {
 
 func (w *walker) assignment(e *syntax.Assign) {
 	w.expr(e.Value)
-	w.assigns = append(w.assigns, e)
-	mode := syntax.DefaultMode
-	if name, ok := e.Value.(*syntax.Name); ok {
-		mode = name.Mode
-	}
+	w.scope.assigns = append(w.scope.assigns, e)
+	inherited := modesOfValue(e.Value)
 	if name, ok := e.Target.(*syntax.Name); ok && e.Op != syntax.NoOp {
 		w.expr(name)
-		mode = name.Mode
+		inherited = modesOfValue(name)
 	}
-	w.target(e.Target, mode)
+	w.target(e.Target, inherited)
 }
 
-func (w *walker) target(e syntax.Expr, inherited syntax.Mode) {
+func (w *walker) target(e syntax.Expr, inherited modes) {
 	switch e := e.(type) {
 	case *syntax.Blank:
 	case *syntax.Name:
 		w.store(e, inherited)
 	case *syntax.ArrayLit:
 		for _, elem := range e.Elems {
-			w.target(elem, syntax.DefaultMode)
+			w.target(elem, modes{})
 		}
 	case *syntax.Annotated:
 		if name, ok := e.X.(*syntax.Name); ok {
@@ -220,26 +211,25 @@ func (w *walker) target(e syntax.Expr, inherited syntax.Mode) {
 	}
 }
 
-// store records an assignment to a variable, which takes the inherited mode unless it is declared.
-func (w *walker) store(name *syntax.Name, inherited syntax.Mode) {
+// store records an assignment to a variable, which takes the inherited modes unless it is declared.
+func (w *walker) store(name *syntax.Name, inherited modes) {
 	d := w.scope.declared[name.Text]
 	if d.typ == nil {
-		d.mode = inherited
+		d.modes = inherited
 		w.scope.declared[name.Text] = d
 	}
-	name.Declared, name.Mode = d.typ, d.mode
+	d.mark(name)
 	w.scope.define(name)
 }
 
 func (w *walker) declare(name *syntax.Name, t *syntax.Type) {
-	name.Declared = t
+	d := declaration{typ: t}
 	if t != nil {
 		w.typ(t)
-		if name.Mode = t.Mode; t.Mode == syntax.DefaultMode && t.Name != nil {
-			name.Mode = t.Name.Mode // of an alias
-		}
+		d.modes = modesOfType(t)
 	}
-	w.scope.declared[name.Text] = declaration{t, name.Mode}
+	d.mark(name)
+	w.scope.declared[name.Text] = d
 }
 
 // typeParts calls f for t and every type inside it.
@@ -258,7 +248,7 @@ func typeParts(t *syntax.Type, f func(*syntax.Type)) {
 
 func (w *walker) typ(t *syntax.Type) {
 	typeParts(t, func(t *syntax.Type) {
-		if t.Name != nil && value.BuiltinType(t.Name.Text, array.Float32) == nil {
+		if t.Name != nil && !namesBuiltinType(t.Name) {
 			w.scope.read(t.Name, asType)
 		}
 	})
@@ -275,7 +265,7 @@ func (w *walker) typeDef(def *syntax.TypeDef) {
 	if def.Alias != nil {
 		typeParts(def.Alias, eraseParams)
 		w.typ(def.Alias)
-		w.scope.declared[def.Name.Text] = declaration{mode: def.Alias.Mode}
+		w.scope.declared[def.Name.Text] = declaration{modes: modesOfType(def.Alias)}
 	}
 	for _, field := range def.Fields {
 		typeParts(field.Type, eraseParams)

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
@@ -35,6 +36,8 @@ func yieldsScalar(e syntax.Expr) bool {
 		return yieldsScalar(e.Then) || yieldsScalar(e.Else)
 	case *syntax.Index:
 		return yieldsScalar(e.X)
+	case *syntax.Call:
+		return callYieldsScalar(e)
 	case *syntax.Name:
 		if t := e.Declared; t != nil && t.Name != nil && t.Args == nil {
 			declared := value.BuiltinType(t.Name.Text, array.Float32)
@@ -43,4 +46,20 @@ func yieldsScalar(e syntax.Expr) bool {
 		return e.Binding != nil && e.Binding.Widened
 	}
 	return false
+}
+
+// callYieldsScalar knows the element-wise functions. It takes an argument for an int unless it shows to be a scalar.
+func callYieldsScalar(call *syntax.Call) bool {
+	callee, named := call.Func.(*syntax.Name)
+	if !named || callee.Binding.Scope != syntax.Library || numeric.Lookup(callee.Text) == nil {
+		return false
+	}
+	elems := make([]array.Elem, len(call.Args))
+	for i, arg := range call.Args {
+		if elems[i] = array.Int32; yieldsScalar(arg) {
+			elems[i] = array.Float32
+		}
+	}
+	result, err := numeric.Lookup(callee.Text).Result(array.Float32, elems...)
+	return err == nil && result.IsFloat()
 }

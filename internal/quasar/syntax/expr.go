@@ -32,6 +32,9 @@ type Name struct {
 	Declared *Type
 	// Mode is the access mode at this point: declared, or inherited through `B = A`. Set by resolve.
 	Mode Mode
+	// Overflow is the mode of the element type, which says what a store does with a number that does not
+	// fit: declared, inherited, or taken from a constructor such as vec[uint8'checked](n). Set by resolve.
+	Overflow Mode
 }
 
 // IntLit is an integer literal that fits in 32 bits, or true or false.

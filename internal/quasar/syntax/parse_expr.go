@@ -69,7 +69,11 @@ func (p *parser) checkTarget(x Expr, op Op) {
 	case *Call:
 		p.fail(source.Errorf(x.At, "cannot assign to a call").Note(source.Span{}, "arrays are indexed with [ ]"))
 	}
-	p.fail(source.Errorf(x.Span(), "cannot assign to this with `%s`", p.tok.text))
+	d := source.Errorf(x.Span(), "cannot assign to this with `%s`", p.tok.text)
+	if op == NoOp || op == BitXor {
+		d.Note(source.Span{}, "the comparisons are == and !=")
+	}
+	p.fail(d)
 }
 
 func (p *parser) startsLambda() bool {

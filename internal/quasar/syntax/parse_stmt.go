@@ -38,7 +38,7 @@ func (p *parser) statements() []Stmt {
 
 // statement returns nil for text that is ignored.
 func (p *parser) statement() Stmt {
-	p.operators = 0
+	p.operators, p.statementStart = 0, p.at
 	first := p.tok
 	switch {
 	case first.kind == tokAttribute:
@@ -79,6 +79,10 @@ func (p *parser) simpleStatement() Stmt {
 	case p.accept("continue"):
 		return &Continue{p.from(first.start)}
 	case p.accept("return"):
+		if !endsStatement(p.tok) {
+			p.fail(source.Errorf(p.span(p.tok), "`return` takes no value").
+				Note(source.Span{}, "assign to the output instead: the y of function y = f(x)"))
+		}
 		return &Return{p.from(first.start)}
 	case p.accept("syncthreads"):
 		if p.continuesWith("(") { // an optional scope, such as (block), changes nothing
@@ -124,7 +128,11 @@ func (p *parser) ignoreName(name *Name) {
 			return
 		}
 	}
-	p.diagnostics = append(p.diagnostics, source.Warningf(name.At, "a name on its own does nothing and is ignored"))
+	d := source.Warningf(name.At, "a name on its own does nothing and is ignored")
+	if endsStatement(p.tok) {
+		d.Note(source.Span{}, "`print %s` shows a value, and `%[1]s()` calls a function", name.Text)
+	}
+	p.diagnostics = append(p.diagnostics, d)
 }
 
 // header reads the expression that follows a block's keyword. The block is read even if it is faulty.
@@ -135,12 +143,19 @@ func (p *parser) header() Expr {
 		return x
 	}
 	p.recovering(func() { x = p.expr() })
+	if assign, ok := x.(*Assign); ok && (assign.Op == NoOp || assign.Op == BitXor) {
+		p.diagnostics = append(p.diagnostics, source.Warningf(assign.At, "this condition assigns, and does not compare").
+			Note(source.Span{}, "the comparisons are == and !="))
+	}
 	return x
 }
 
 // end reads the word that closes the block opened by the keyword first, and returns the whole block's place.
 func (p *parser) end(first *token) Located {
-	if !p.accept("end") && !p.accept("end"+first.text) {
+	switch {
+	case p.accept("end"), p.accept("end" + first.text):
+	case p.tok.kind == tokEOF && p.skippedEnd:
+	default:
 		p.report(p.unclosed(first, "end"))
 	}
 	return p.from(first.start)
@@ -148,7 +163,11 @@ func (p *parser) end(first *token) Located {
 
 func (p *parser) unclosed(first *token, closer string) *source.Diagnostic {
 	if p.tok.kind == tokEOF {
-		return source.Errorf(p.span(first), "this `%s` has no `%s`", first.text, closer)
+		d := source.Errorf(p.span(first), "this `%s` has no `%s`", first.text, closer)
+		if p.elseIf.File != nil {
+			d.Note(p.elseIf, "`else if` opens a further block, and `elseif` does not")
+		}
+		return d
 	}
 	return source.Errorf(p.span(p.tok), "expected `%s`, found %s", closer, p.tok).Note(p.span(first), "to close this `%s`", first.text)
 }
@@ -160,6 +179,9 @@ func (p *parser) ifChain() Stmt {
 		s.Branches = append(s.Branches, &Branch{Cond: p.header(), Body: p.statements()})
 	}
 	if p.accept("else") {
+		if p.continuesWith("if") {
+			p.elseIf = p.span(p.tok)
+		}
 		s.Else = p.statements()
 	}
 	s.Located = p.end(first)

@@ -1,8 +1,6 @@
 package syntax
 
 import (
-	"fmt"
-
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
@@ -24,13 +22,17 @@ type parser struct {
 	brackets  int // open around tok; line ends do not count inside them
 	nesting   int
 	operators int
+	// statementStart is the index of the latest statement's first token.
+	statementStart int
 
 	schedule        Schedule // asked for the next loop
 	defaultSchedule Schedule
 
 	diagnostics source.Diagnostics
 	errors      int
-	lastError   int32 // its offset, to report one error for each place
+	lastError   int32       // its offset, to report one error for each place
+	elseIf      source.Span // the latest `else if`, a likely cause of a missing `end`
+	skippedEnd  bool        // recovery has passed over the end of a block, which so only seems to be missing
 }
 
 // abandon is the panic that gives up on a statement after an error has been recorded.
@@ -47,7 +49,7 @@ func Parse(file *source.File) (*Module, source.Diagnostics) {
 	top := &Function{Name: TopLevel}
 	for top.Body = p.statements(); p.tok.kind != tokEOF; top.Body = append(top.Body, p.statements()...) {
 		if p.errors == 0 { // otherwise its block was probably abandoned
-			p.report(source.Errorf(p.span(p.tok), "%s has no block to belong to", p.tok))
+			p.report(p.withHint(source.Errorf(p.span(p.tok), "%s has no block to belong to", p.tok)))
 		}
 		p.next()
 	}
@@ -100,6 +102,7 @@ func (p *parser) recovering(parse func()) {
 	last := first
 	for i := first; p.tokens[i].kind != tokEOF && (i <= last || i < p.at || !p.tokens[i].startsLine); i++ {
 		last = max(last, i, int(p.tokens[i].closer))
+		p.skippedEnd = p.skippedEnd || i >= p.at && p.tokens[i].kind == tokKeyword && endsBlock(&p.tokens[i])
 	}
 	p.seek(max(p.at, last+1))
 }
@@ -172,7 +175,11 @@ func (p *parser) list(closer string, item func()) {
 // close reads the end of a bracket that has been counted in p.brackets.
 func (p *parser) close(open *token, closer string) {
 	if !p.accept(closer) {
-		p.fail(p.unexpected("`"+closer+"`").Note(p.span(open), "to match this `%s`", open.text))
+		d := p.unexpected("`" + closer + "`")
+		if closer == "]" && !p.tok.startsLine && (p.tok.is(";") || p.tok.kind == tokNumber || p.tok.kind == tokName) {
+			d.Note(source.Span{}, "commas separate elements, and a matrix is written row by row: [[1, 2], [3, 4]]")
+		}
+		p.fail(d.Note(p.span(open), "to match this `%s`", open.text))
 	}
 	p.brackets--
 }
@@ -227,16 +234,21 @@ func (p *parser) giveUp(format string, args ...any) {
 func (p *parser) expected(what string) { p.fail(p.unexpected(what)) }
 
 func (p *parser) unexpected(what string) *source.Diagnostic {
+	d := source.Errorf(p.span(p.tok), "expected %s, found %s", what, p.tok)
 	if p.tok.kind == tokInvalid {
-		return source.Errorf(p.span(p.tok), "%s", p.tok.text)
-	}
-	d := &source.Diagnostic{Span: p.span(p.tok), Message: fmt.Sprintf("expected %s, found %s", what, p.tok)}
-	if p.tok.startsLine && p.at > 0 { // what is missing belongs to the line before
+		d.Message = p.tok.text
+	} else if p.tok.startsLine && p.at > 0 && !p.startsStatement() { // what is missing belongs to the line before
 		d.Span.Start = p.tokens[p.at-1].end
 		d.Span.End = d.Span.Start
 	}
-	if hint := symbolHints[p.tok.text]; hint != "" && p.tok.kind == tokSymbol {
+	return p.withHint(d)
+}
+
+func (p *parser) withHint(d *source.Diagnostic) *source.Diagnostic {
+	if hint := hintAt(p.file.Text, p.tok); hint != "" && p.tok.kind != tokAttribute {
 		d.Note(source.Span{}, "%s", hint)
 	}
 	return d
 }
+
+func (p *parser) startsStatement() bool { return p.at == p.statementStart }

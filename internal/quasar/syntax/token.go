@@ -1,5 +1,7 @@
 package syntax
 
+import "strings"
+
 type tokenKind uint8
 
 const (
@@ -91,9 +93,32 @@ var binaryOps = map[string]struct {
 	"^": {Pow, levelPow}, ".^": {ElemPow, levelPow},
 }
 
-// symbolHints explains what programmers of other languages tend to write.
-var symbolHints = map[string]string{
-	"'":  "`'` is not a transpose; write transpose(x), and put strings in double quotes",
-	":":  "a range is written first..last",
-	`\=`: "this operator is reserved", "|>": "this operator is reserved", "<|": "this operator is reserved",
+// hints explains, by their first characters, what programmers of other languages tend to write.
+var hints = []struct {
+	starts []string
+	text   string
+}{
+	{[]string{"'"}, "`'` is not a transpose; write transpose(x), and put strings in double quotes"},
+	{[]string{"“", "”", "‘", "’"}, `a string is written between plain double quotes: "text"`},
+	{[]string{":"}, "a range is written first..last"},
+	{[]string{`\=`, "|>", "<|"}, "this operator is reserved"},
+	{[]string{"#", "//", "/*"}, "a comment starts with %"},
+	{[]string{"{"}, "a block closes with `end`, and a cell vector is written `1, 2'"},
+	{[]string{"&", "|", "~", "and ", "or "}, "the logical operators are &&, || and !, and the bitwise functions and, or and not"},
+	{[]string{"**"}, "a power is written x^y"},
+	{[]string{"=>"}, "a lambda is written x -> y"},
+	{[]string{"in "}, "a loop is written for k = first..last"},
+}
+
+// hintAt returns the advice for a token that is out of place, or "".
+func hintAt(text string, t *token) string {
+	for _, hint := range hints {
+		for _, start := range hint.starts {
+			// Of two symbols it may be the second that is out of place.
+			if strings.HasPrefix(text[t.start:], start) || len(start) == 2 && strings.HasSuffix(text[:t.end], start) {
+				return hint.text
+			}
+		}
+	}
+	return ""
 }

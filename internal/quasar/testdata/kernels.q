@@ -125,3 +125,12 @@ parallel_do(4, pos -> 0)            % error: must be a __kernel__ function
 parallel_do(4, __kernel__ (x : vec, pos : int) -> 0)   % error: takes 1 argument, but got 0
 ---
 x = shared(4)                       % error: only inside a kernel
+---
+% A library function that gives a scalar widens the variable, and one that gives an int does not.
+function [big, wrapped] = __device__ powers(n)
+    big = 1; wrapped = 1
+    for i = 1..n; big *= 2; wrapped *= 2; end
+    big *= sqrt(4); wrapped = abs(wrapped)
+end
+[big, wrapped] = powers(40)
+assert(big == 2^41 && wrapped == 0)

@@ -73,3 +73,25 @@ end                                 % error: `end` has no block to belong to
 ---
 break                               % error: `break` is outside a loop
 x = _ + 1                           % error: cannot be read
+---
+% Habits from other languages get advice, and one error each.
+a = [1 2 3]                         % error: commas separate elements
+b = [1, 2; 3, 4]                    % error: row by row
+// a remark                         % error: a comment starts with
+c = 2 ** 3                          % error: a power is written x^y
+d = 1 & 2                           % error: the logical operators are
+for i in 0..3; print i; end         % error: for k = first..last
+function y = f(x); return x; end    % error: `return` takes no value
+---
+if 1                                % error: `elseif` does not
+else if 2
+end
+---
+x = 1
+if x ~= 2                           % warning: the comparisons are == and !=
+end
+tic                                 % warning: `tic()` calls a function
+---
+print True                          % error: did you mean `true`?
+---
+print length([1, 2])                % error: write numel(x)

@@ -65,3 +65,11 @@ x = word * 2                        % error: cannot apply `*` to a string and an
 ---
 if "text"                           % error: a string cannot be a condition
 end
+---
+% The treatment of overflow also comes from a constructor or an alias, and is passed on.
+type byte : uint8'unchecked
+a = vec[uint8'unchecked](3); b = a; c : vec[byte] = a; d = mat[byte](1, 1)
+a[0] = 257; b[1] = 258; c[2] = 259; d[0, 0] = 260
+assert(a == [1, 2, 3] && d == 4)
+strict = vec[int8'checked](200)
+for i = 0..199; strict[i] = i; end  % error: 128

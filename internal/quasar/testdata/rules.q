@@ -24,6 +24,18 @@ type money : class
 end
 reduction (a : money, b : money) -> a + b = money(a.cents + b.cents)
 assert((money(1) + money(2) + money(3)).cents == 6 && 1 + 2 == 3)
+total = money(0); purses = `money(1), money(2)'; counts = zeros(3); shared_counts = counts
+for i = 0..99
+    total += money(i)
+    purses[1] += total
+    counts += 1
+end
+assert(total.cents == 4950 && purses[1].cents == 166652 && shared_counts == 100)
+function [n : int] = __kernel__ count(h : vec, pos : int)
+    n += 1
+    h[0] += 1
+end
+assert(parallel_do(5000, counts, count) == 5000 && counts[0] == 5100)
 ---
 reduction v -> v[0] = 7
 v = [1]
