@@ -71,7 +71,7 @@ func (in *inliner) rewrite(r *ir.Rewriter, call *ir.Value, own *ir.Func, depth i
 		if depth++; depth > selfInlineDepth || callee.Body.Size() > selfInlineSize {
 			return false
 		}
-	} else if in.recursive[callee] || in.calls[callee] > 1 && callee.Body.Size() > maxInlinedSize && !Contains(callee, ir.OpBarrier) {
+	} else if in.recursive[callee] || callee.Shared || in.calls[callee] > 1 && callee.Body.Size() > maxInlinedSize && !Contains(callee, ir.OpBarrier) {
 		return false
 	}
 	sites := siteExtender{caller: r.Site, extended: map[*source.Site]*source.Site{}}

@@ -7,6 +7,7 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -228,6 +229,20 @@ func TestThreadsDoNotChangeTheResult(t *testing.T) {
 		}
 		if !bytes.Equal(result(1), result(7)) {
 			t.Errorf("%v depends on the number of threads", p)
+		}
+	}
+}
+
+// Speed rests on choices of the optimiser that no result shows.
+func TestPassesShareOneFunctionAndMoveWholeRegisters(t *testing.T) {
+	on := native(t, 2)
+	code := problem{filter, array.Float32, []int{1, 100, 100, 1}}.compile(t, on, on.Machine(), false)
+	if listing := code.Assembly(); strings.Count(listing, "\nfft:") != 1 || strings.Contains(listing, "gather") {
+		t.Error("the butterflies were inlined, or elements are gathered one by one")
+	}
+	for _, remark := range code.Remarks() {
+		if strings.Contains(remark.Text, "too scattered") {
+			t.Error(remark.Text)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -113,6 +115,21 @@ func TestThreadsDoNotChangeTheResult(t *testing.T) {
 		}
 		if alone := product(1); !bytes.Equal(alone, product(2)) || !bytes.Equal(alone, product(7)) {
 			t.Errorf("%v depends on the number of threads", p)
+		}
+	}
+}
+
+// Speed rests on choices of the optimiser that no result shows.
+func TestTheTileStaysInRegisters(t *testing.T) {
+	const fewestProducts = 12
+	product, stack := regexp.MustCompile(`vfmadd\d+p[sd]|fmla`), regexp.MustCompile(`\[r?sp`)
+	on := native(t, 2)
+	for _, elem := range kerneltest.Elems {
+		blocks := regexp.MustCompile(`(?m)^\.L\d+:`).Split(problem{elem, 100, 100, 100, 4}.compile(t, on, on.Machine(), false).Assembly(), -1)
+		if !slices.ContainsFunc(blocks, func(block string) bool {
+			return len(product.FindAllString(block, -1)) >= fewestProducts && !stack.MatchString(block)
+		}) {
+			t.Errorf("%s: no loop multiplies a whole tile without the stack", elem)
 		}
 	}
 }
