@@ -139,7 +139,7 @@ func (ch *chooser) accessCost(s *shapes, access *ir.Value) float64 {
 	lanes, index := float64(ch.lanes()), s.of(access.Indices()[0])
 	switch {
 	case access.Op == ir.OpAtomic:
-		return lanes * (atomicCost + storeLaneCost)
+		return lanes * atomicCost
 	case !index.varying && index.stride >= -1 && index.stride <= 1:
 		return 1
 	case isInterleaved(index) && (index.stride > 0 || access.Op == ir.OpLoad):
