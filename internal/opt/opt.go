@@ -47,6 +47,7 @@ var Neutral = []Pass{
 	{Name: "reuse", Run: ReuseBuffers},
 	{Name: "hoist", Run: Hoist},
 	{Name: "explain", Run: ExplainLoops},
+	{Name: "recurrence", Run: CarryRecurrences}, // after explain, which names the element rather than a carried value
 }
 
 // Options select and check the passes.

@@ -104,6 +104,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "expand", Run: expand, Required: true},
 		{Name: "polls", Run: insertPolls, Required: true},
 		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.streamSwitch(f)) }},
+		{Name: "resident", Run: d.keepResident},
 		{Name: "lower", Run: exits.lower, Required: true},
 		{Name: "schedule", Run: d.schedule},
 	}

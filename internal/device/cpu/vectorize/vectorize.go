@@ -41,7 +41,7 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
 		c.Remark(loop.Site, "vectorised: %s, %d lanes", t.ISA.Machine().Name, t.ISA.Machine().VectorBytes*8/s.commonBits())
 		changed = true
 		return func(r *ir.Rewriter) {
-			l := loopEmitter{Target: t, Rewriter: r, shapes: s, aliases: aliases, uses: uses, effects: opt.EffectsOf(loop.Body())}
+			l := loopEmitter{Target: t, Rewriter: r, shapes: s, isLarge: mayStream, aliases: aliases, uses: uses, effects: opt.EffectsOf(loop.Body())}
 			l.groups, l.squares, l.slides = groupChannels(s, dependences), t.findSquares(s, dependences), l.findSlides(dependences)
 			l.finish(l.emit(streams))
 		}
@@ -74,6 +74,7 @@ type loopEmitter struct {
 	groups  map[*ir.Value]*group  // by access
 	squares map[*ir.Value]*square // by access
 	slides  map[*ir.Value]*slide  // by load
+	isLarge *ir.Value             // old parameter, or nil: the launch sweeps more than the cache holds
 	aliases *opt.Aliases
 	effects opt.Effects
 	uses    []int32
@@ -163,6 +164,7 @@ func (b *body) iterate(first *ir.Value, mask vector, partial []*ir.Value) []*ir.
 	b.bindAll(b.loop.Carried(), partial)
 	finish := b.deferFailures()
 	yielded := b.block(b.loop.Body())
+	b.prefetchSweeps()
 	finish()
 	next := b.pass(yielded, b.loop.Carried())
 	if mask == nil {
