@@ -149,8 +149,8 @@ func TestEachDisplayIsWrittenOnce(t *testing.T) {
 	if must(gallery.Show(nil, flat(4, 1))).display == area.Display {
 		t.Error("a held window took over a form's display")
 	}
-	if _, err := os.Stat(folder); err == nil {
-		t.Error("the folder was made before the end")
+	if got := files(folder); len(got) > 0 {
+		t.Errorf("wrote %v before the end", got)
 	}
 	if err := gallery.Flush(); err != nil {
 		t.Fatal(err)

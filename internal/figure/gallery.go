@@ -84,9 +84,14 @@ func (g *Gallery) target(display *Display) *Figure {
 	return g.current
 }
 
-// Changed notes that a figure's file must be written, or written again. It fails if making room
-// for the figure meant writing others, and that failed.
+// Changed notes that a figure's file must be written, or written again. It fails if the folder
+// cannot be made, or if making room for the figure meant writing others, and that failed.
 func (g *Gallery) Changed(figure *Figure) error {
+	if len(g.pending) == 0 && g.folder != "" && !g.Discard { // now, and not after a long run
+		if err := g.makeFolder(); err != nil {
+			return err
+		}
+	}
 	display := figure.display
 	if display.pending {
 		g.forget(slices.Index(g.pending, display))
@@ -127,7 +132,7 @@ func (g *Gallery) writeOldest() error {
 		return nil
 	}
 	if err := g.makeFolder(); err != nil {
-		return fmt.Errorf("cannot make a folder for the figures: %w", err)
+		return err
 	}
 	picture, err := display.Render()
 	if err != nil {
@@ -138,12 +143,14 @@ func (g *Gallery) writeOldest() error {
 
 func (g *Gallery) makeFolder() (err error) {
 	if g.folder != "" {
-		return os.MkdirAll(g.folder, 0o777)
-	}
-	if g.folder, err = os.MkdirTemp("", "blazar-figures-"); err == nil {
+		err = os.MkdirAll(g.folder, 0o777)
+	} else if g.folder, err = os.MkdirTemp("", "blazar-figures-"); err == nil {
 		g.say("figures are in %s", g.folder)
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("cannot make a folder for the figures: %w", err)
+	}
+	return nil
 }
 
 // say writes a remark. One that cannot be written is no reason to lose the figures.

@@ -2,6 +2,7 @@ package imagefile
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"image"
@@ -53,7 +54,7 @@ func TestRoundTrip(t *testing.T) {
 		for _, channels := range []int{1, 3, 4} {
 			t.Run(fmt.Sprint(extension, channels), func(t *testing.T) {
 				path := filepath.Join(t.TempDir(), "a"+strings.ToUpper(extension))
-				if err := Write(path, ramp(channels)); err != nil {
+				if err := Write(t.Context(), path, ramp(channels)); err != nil {
 					t.Fatal(err)
 				}
 				got, want := must(Read(path, array.Float64)), ramp(channels)
@@ -79,7 +80,7 @@ func TestSixteenBitsAndFullAlphaSurvive(t *testing.T) {
 			want := must(array.New(array.Uint16, 1, 1, channels))
 			copy(array.Write[uint16](want), []uint16{40000, 258, 7, 65535})
 			path := filepath.Join(t.TempDir(), name)
-			if err := Write(path, want); err != nil {
+			if err := Write(t.Context(), path, want); err != nil {
 				t.Fatal(err)
 			}
 			if got := numbers(must(Read(path, array.Float32))); !slices.Equal(got, numbers(want)) {
@@ -93,7 +94,7 @@ func TestWriteRoundsAndClips(t *testing.T) {
 	a := must(array.New(array.Float64, 1, 6))
 	a.SetReals(0, []float64{-3, 0.49, 1.5, 300, math.NaN(), math.Inf(1)})
 	path := filepath.Join(t.TempDir(), "a.png")
-	if err := Write(path, a); err != nil {
+	if err := Write(t.Context(), path, a); err != nil {
 		t.Fatal(err)
 	}
 	if got := numbers(must(Read(path, array.Float32))); !slices.Equal(got, []float64{0, 0, 2, 255, 0, 255}) {
@@ -187,12 +188,15 @@ func TestReadErrorsNameFileAndCause(t *testing.T) {
 
 func TestFailedWriteLeavesNothing(t *testing.T) {
 	folder := t.TempDir()
-	wantError(t, Write(filepath.Join(folder, "a.gif"), ramp(1)), "a.gif", "must end in")
-	wantError(t, Write(filepath.Join(folder, "a.png"), ramp(2)), "9x13x2")
-	wantError(t, Write(filepath.Join(folder, "a.png"), must(array.New(array.Float32, 0, 4))), "no pixels")
-	wantError(t, Write(filepath.Join(folder, "a.png"), must(array.New(array.Complex64, 2, 2))), "complex")
-	wantError(t, Write(filepath.Join(folder, "a.jpg"), must(array.New(array.Uint8, 1, 70000))), "too large")
-	wantError(t, Write(filepath.Join(folder, "missing", "a.png"), ramp(1)), "no such file")
+	wantError(t, Write(t.Context(), filepath.Join(folder, "a.gif"), ramp(1)), "a.gif", "must end in")
+	wantError(t, Write(t.Context(), filepath.Join(folder, "a.png"), ramp(2)), "9x13x2")
+	wantError(t, Write(t.Context(), filepath.Join(folder, "a.png"), must(array.New(array.Float32, 0, 4))), "no pixels")
+	wantError(t, Write(t.Context(), filepath.Join(folder, "a.png"), must(array.New(array.Complex64, 2, 2))), "complex")
+	wantError(t, Write(t.Context(), filepath.Join(folder, "a.jpg"), must(array.New(array.Uint8, 1, 70000))), "too large")
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	wantError(t, Write(ended, filepath.Join(folder, "a.png"), ramp(1)), "canceled")
+	wantError(t, Write(t.Context(), filepath.Join(folder, "missing", "a.png"), ramp(1)), "no such file")
 	if left := must(os.ReadDir(folder)); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}

@@ -2,12 +2,14 @@ package imagefile
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
 	"image/png"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -53,8 +55,9 @@ func encodeJPEG(w io.Writer, picture image.Image) error {
 }
 
 // Write rounds an array, clips it to 0..255 and saves it. In PNG and TIFF a Uint16 array keeps its
-// 16 bits and a fourth channel is alpha; JPEG and BMP drop that channel. The file appears whole or not at all.
-func Write(path string, pixels *array.Array) error {
+// 16 bits and a fourth channel is alpha; JPEG and BMP drop that channel. The file appears whole or not at all,
+// also if ctx ends.
+func Write(ctx context.Context, path string, pixels *array.Array) error {
 	format, err := formatOf(path)
 	if err == nil {
 		err = Check(pixels)
@@ -68,18 +71,34 @@ func Write(path string, pixels *array.Array) error {
 	}
 	picture, samples := newPicture(pixels, channels, format.sixteenBit && pixels.Elem() == array.Uint16)
 	samples.fill(pixels, 0, 1)
-	return Save(path, picture)
+	return fileError("write", path, save(ctx, path, picture))
 }
 
 // Save writes a picture in the format that the extension names. The file appears whole or not at all.
 func Save(path string, picture image.Image) error {
-	return fileError("write", path, save(path, picture))
+	return fileError("write", path, save(context.Background(), path, picture))
 }
 
-func save(path string, picture image.Image) (err error) {
+// interruptible fails once its context has ended, so that the unfinished file is removed in time.
+type interruptible struct {
+	ctx context.Context
+	io.Writer
+}
+
+func (w interruptible) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.Writer.Write(data)
+}
+
+func save(ctx context.Context, path string, picture image.Image) (err error) {
 	format, err := formatOf(path)
 	if err != nil {
 		return err
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return errors.New("it is a folder")
 	}
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
 		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
@@ -87,7 +106,7 @@ func save(path string, picture image.Image) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Cleanup()) }()
-	buffered := bufio.NewWriterSize(file, 1<<16)
+	buffered := bufio.NewWriterSize(interruptible{ctx, file}, 1<<16)
 	if err := format.encode(buffered, picture); err != nil {
 		return err
 	}

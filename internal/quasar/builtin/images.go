@@ -50,7 +50,9 @@ func imread(c call) (value.Value, error) {
 	return arrayResult(imagefile.Read(path, c.Scalar()))
 }
 
-func imwrite(c call) (value.Value, error) { return none, imagefile.Write(c.text(0), c.array(1)) }
+func imwrite(c call) (value.Value, error) {
+	return none, imagefile.Write(c.Context(), c.text(0), c.array(1))
+}
 
 func tiffread(c call) (value.Value, error) {
 	var pages []int

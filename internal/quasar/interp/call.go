@@ -26,7 +26,7 @@ func (t *thread) call(site *callSite, fn value.Value, args []value.Value, names 
 	if !ok {
 		d := source.Errorf(site.at, "cannot call %s", value.Describe(fn))
 		if fn.IsIndexable() {
-			d.Note(source.Span{}, "arrays are indexed with [ ], from 0")
+			d = d.Note(source.Span{}, "arrays are indexed with [ ], from 0")
 		}
 		t.fail(d)
 	}

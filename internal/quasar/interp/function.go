@@ -160,7 +160,7 @@ func argumentMismatch(f *frame, i int, err error) *source.Diagnostic {
 	case d.Span.File == nil:
 		d.Span = p.At
 	case !p.At.File.Library:
-		d.Note(p.At, "declared here")
+		d = d.Note(p.At, "declared here")
 	}
 	return d
 }

@@ -145,7 +145,7 @@ func (x *indexing) selection(f *frame, base value.Value, mark int) selection {
 		d := source.Errorf(x.At, "cannot index %s", value.Describe(base))
 		switch base.Kind() {
 		case value.FunctionKind:
-			d.Note(source.Span{}, "functions are called with ( )")
+			d = d.Note(source.Span{}, "functions are called with ( )")
 		case value.StringKind:
 			d.Message = "a string cannot be changed"
 		}

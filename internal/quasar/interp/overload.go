@@ -80,7 +80,7 @@ func (t *thread) failToChoose(site *callSite, candidates []*value.Closure, args 
 	}
 	for _, c := range candidates {
 		if header := c.Func.At; !header.File.Library {
-			d.Note(header, "defined here")
+			d = d.Note(header, "defined here")
 		}
 	}
 	t.fail(d)

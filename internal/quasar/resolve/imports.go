@@ -63,12 +63,11 @@ func (w *walker) importStmt(s *syntax.Import) {
 	case builtIn && (found == "" || m == w.module):
 		return
 	case isDLL:
-		w.diagnostics = append(w.diagnostics,
-			source.Warningf(s.At, "cannot load the .NET library %s; its functions are not defined", path.Base(written)))
+		w.report(source.Warningf(s.At, "cannot load the .NET library %s; its functions are not defined", path.Base(written)))
 		return
 	case found == "":
-		w.errorf(s.At, "cannot find the module \"%s\"", s.Path).
-			Note(source.Span{}, "looked beside this file, in the working directory and in the standard library")
+		w.report(source.Errorf(s.At, "cannot find the module \"%s\"", s.Path).
+			Note(source.Span{}, "looked beside this file, in the working directory and in the standard library"))
 		return
 	case m == nil:
 		file, err := source.Read(found)

@@ -80,10 +80,10 @@ func Expr(file *source.File, outer *syntax.Function, library Library) (*syntax.F
 	return fn, r.diagnostics.Err()
 }
 
-func (r *resolver) errorf(at source.Span, format string, args ...any) *source.Diagnostic {
-	d := source.Errorf(at, format, args...)
-	r.diagnostics = append(r.diagnostics, d)
-	return d
+func (r *resolver) report(d *source.Diagnostic) { r.diagnostics = append(r.diagnostics, d) }
+
+func (r *resolver) errorf(at source.Span, format string, args ...any) {
+	r.report(source.Errorf(at, format, args...))
 }
 
 // Undefined returns the error for a use of a name that is bound as syntax.Unknown.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // maxRewrites stops rules whose results multiply. It counts for each statement.
@@ -58,8 +59,8 @@ func (w *walker) rewriteRoot(place *syntax.Expr, barred, barredBelow []*syntax.R
 			continue
 		}
 		if w.rewrites++; w.rewrites > maxRewrites {
-			w.errorf((*place).Span(), "the rules have rewritten more than %d expressions here", maxRewrites).
-				Note(rule.At, "the last was this one")
+			w.report(source.Errorf((*place).Span(), "the rules have rewritten more than %d expressions here", maxRewrites).
+				Note(rule.At, "the last was this one"))
 			return
 		}
 		w.apply(m, place, append(slices.Clip(barred), rule), barredBelow)

@@ -178,7 +178,7 @@ func (r *resolver) bindFree(s *scope, u use) {
 		s.free[text] = b
 	}
 	if r.Strict {
-		r.diagnostics = append(r.diagnostics, d)
+		r.report(d)
 	}
 }
 

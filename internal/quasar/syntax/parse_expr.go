@@ -71,7 +71,7 @@ func (p *parser) checkTarget(x Expr, op Op) {
 	}
 	d := source.Errorf(x.Span(), "cannot assign to this with `%s`", p.tok.text)
 	if op == NoOp || op == BitXor {
-		d.Note(source.Span{}, "the comparisons are == and !=")
+		d = d.Note(source.Span{}, "the comparisons are == and !=")
 	}
 	p.fail(d)
 }

@@ -130,7 +130,7 @@ func (p *parser) ignoreName(name *Name) {
 	}
 	d := source.Warningf(name.At, "a name on its own does nothing and is ignored")
 	if endsStatement(p.tok) {
-		d.Note(source.Span{}, "`print %s` shows a value, and `%[1]s()` calls a function", name.Text)
+		d = d.Note(source.Span{}, "`print %s` shows a value, and `%[1]s()` calls a function", name.Text)
 	}
 	p.diagnostics = append(p.diagnostics, d)
 }
@@ -165,7 +165,7 @@ func (p *parser) unclosed(first *token, closer string) *source.Diagnostic {
 	if p.tok.kind == tokEOF {
 		d := source.Errorf(p.span(first), "this `%s` has no `%s`", first.text, closer)
 		if p.elseIf.File != nil {
-			d.Note(p.elseIf, "`else if` opens a further block, and `elseif` does not")
+			d = d.Note(p.elseIf, "`else if` opens a further block, and `elseif` does not")
 		}
 		return d
 	}

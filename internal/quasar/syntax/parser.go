@@ -177,7 +177,7 @@ func (p *parser) close(open *token, closer string) {
 	if !p.accept(closer) {
 		d := p.unexpected("`" + closer + "`")
 		if closer == "]" && !p.tok.startsLine && (p.tok.is(";") || p.tok.kind == tokNumber || p.tok.kind == tokName) {
-			d.Note(source.Span{}, "commas separate elements, and a matrix is written row by row: [[1, 2], [3, 4]]")
+			d = d.Note(source.Span{}, "commas separate elements, and a matrix is written row by row: [[1, 2], [3, 4]]")
 		}
 		p.fail(d.Note(p.span(open), "to match this `%s`", open.text))
 	}
@@ -246,7 +246,7 @@ func (p *parser) unexpected(what string) *source.Diagnostic {
 
 func (p *parser) withHint(d *source.Diagnostic) *source.Diagnostic {
 	if hint := hintAt(p.file.Text, p.tok); hint != "" && p.tok.kind != tokAttribute {
-		d.Note(source.Span{}, "%s", hint)
+		d = d.Note(source.Span{}, "%s", hint)
 	}
 	return d
 }

@@ -115,3 +115,6 @@ end
 function [] = main()
     x = eye(-1)                     % error: in main
 end
+---
+function y = depth(n); y = n == 0 ? 0 : 1 + depth(n - 1); end
+assert(depth(50000) == 50000)
