@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -10,9 +11,9 @@ import (
 const (
 	// A function with several callers is inlined only up to this size, since a tree of calls grows exponentially.
 	maxInlinedSize = 2000
-	// A recursive function up to this size is inlined into itself, which saves most of its calls.
-	selfInlineSize  = 24
-	selfInlineDepth = 3
+	// A recursive function is inlined into itself up to this size and depth, which saves most of its calls.
+	selfInlineSize  = 1000
+	selfInlineDepth = 5
 )
 
 // Inline replaces calls by the bodies of their functions, and drops the functions that nothing calls any
@@ -68,7 +69,7 @@ func (in *inliner) rewrite(r *ir.Rewriter, call *ir.Value, own *ir.Func, depth i
 	callee := call.Callee()
 	if callee == r.Func {
 		callee = own
-		if depth++; depth > selfInlineDepth || callee.Body.Size() > selfInlineSize {
+		if depth++; depth > selfInlineDepth || !fitsSelfInlined(own, call.Callee(), depth) {
 			return false
 		}
 	} else if in.recursive[callee] || callee.Shared || in.calls[callee] > 1 && callee.Body.Size() > maxInlinedSize && !Contains(callee, ir.OpBarrier) {
@@ -84,6 +85,18 @@ func (in *inliner) rewrite(r *ir.Rewriter, call *ir.Value, own *ir.Func, depth i
 	}
 	r.BindAll(call.Results, inner.Inline(callee.Body, r.MapAll(call.Args)...))
 	return true
+}
+
+// fitsSelfInlined reports whether a small function without loops stays small with its calls of f inlined so deep.
+func fitsSelfInlined(own, f *ir.Func, depth int) bool {
+	calls := 0
+	for v := range own.Body.All() {
+		if v.IsLoop() {
+			return false // its calls are not what takes the time
+		}
+		calls += int(ir.BoolBits(v.Op == ir.OpCall && v.Callee() == f))
+	}
+	return float64(own.Body.Size())*math.Pow(float64(calls), float64(depth)) <= selfInlineSize
 }
 
 // siteExtender puts a call at the end of the call chains of an inlined body.
