@@ -24,7 +24,7 @@ type Accelerator interface {
 	Launch(o Offer, l *Launch) (done bool, err error)
 
 	// Expr is offered an unevaluated *syntax.Assign, or an operator, slice, element-wise function or
-	// reduction that is not an operand of another, if it reads a variable that holds a large array.
+	// reduction that is not an operand of another, if it reads a variable or a field that holds a large array.
 	Expr(o Offer) (result value.Value, done bool, err error)
 
 	// Map is offered one element-wise operation on evaluated numbers and arrays, one of them large,

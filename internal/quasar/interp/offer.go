@@ -49,24 +49,25 @@ func (c *compiler) offering(e syntax.Expr, interpret evaluator) evaluator {
 	if site == nil {
 		return interpret
 	}
-	slots := arrayOperands(e)
-	if slots == nil {
+	slots, fields := arrayOperands(e)
+	if slots == nil && fields == nil {
 		return interpret
 	}
 	accelerator := c.options.Accelerator
 	least := accelerator.MinElements()
 	return func(f *frame) value.Value {
+		large := false
 		for _, slot := range slots {
-			if !isLarge(f.Slots[slot], least) {
-				continue
+			large = large || isLarge(f.Slots[slot], least)
+		}
+		for _, field := range fields {
+			large = large || isLarge(value.Peek(f.Slots, field), least)
+		}
+		if large && f.t.due(site) {
+			result, done, err := accelerator.Expr(f.t.offer(site, f))
+			if f.t.check(e.Span(), err); done {
+				return result
 			}
-			if f.t.due(site) {
-				result, done, err := accelerator.Expr(f.t.offer(site, f))
-				if f.t.check(e.Span(), err); done {
-					return result
-				}
-			}
-			break
 		}
 		return interpret(f)
 	}
@@ -76,9 +77,8 @@ func isLarge(v value.Value, least int) bool {
 	return v.Kind() == value.ArrayKind && v.Array().Len() >= least
 }
 
-// arrayOperands returns the slots of the variables that e may use as whole arrays or slices.
-func arrayOperands(e syntax.Expr) []int {
-	var slots []int
+// arrayOperands returns the slots of the variables, and the fields, that e may use as whole arrays or slices.
+func arrayOperands(e syntax.Expr) (slots []int, fields []*syntax.Field) {
 	var visit func(syntax.Node) bool
 	visit = func(n syntax.Node) bool {
 		switch n := n.(type) {
@@ -86,10 +86,15 @@ func arrayOperands(e syntax.Expr) []int {
 			if n.Binding.Scope == syntax.Local {
 				slots = append(slots, n.Binding.Slot)
 			}
+		case *syntax.Field:
+			if value.IsPath(n) {
+				fields = append(fields, n)
+				return false
+			}
 		case *syntax.Assign:
-			if _, isName := n.Value.(*syntax.Name); n.Op != syntax.NoOp || isSlice(n.Target) {
+			if n.Op != syntax.NoOp || isSlice(n.Target) {
 				return true
-			} else if !isName {
+			} else if !value.IsPath(n.Value) {
 				syntax.Walk(n.Value, visit)
 			}
 			if target, indexes := n.Target.(*syntax.Index); indexes {
@@ -111,7 +116,7 @@ func arrayOperands(e syntax.Expr) []int {
 	}
 	syntax.Walk(e, visit)
 	slices.Sort(slots)
-	return slices.Compact(slots)
+	return slices.Compact(slots), fields
 }
 
 // onlyIndex returns the variable in x[i], which may hold a vector of indices, or nil.

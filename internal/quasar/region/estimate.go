@@ -84,6 +84,8 @@ func (e *estimator) node(root syntax.Node) {
 			return false
 		case *syntax.Name:
 			e.work += float64(e.variable(n).Len())
+		case *syntax.Field:
+			e.work += float64(e.variable(n).Len())
 		case *syntax.Index:
 			return e.index(n)
 		case *syntax.Call:
@@ -99,8 +101,8 @@ func (e *estimator) node(root syntax.Node) {
 
 // index counts the elements that are selected from a variable, and reports whether X is anything else.
 func (e *estimator) index(n *syntax.Index) bool {
-	name, named := n.X.(*syntax.Name)
-	if !named {
+	name := n.X
+	if !value.IsPath(name) {
 		return true
 	}
 	selected, shape := 1.0, e.variable(name).Shape()
@@ -122,12 +124,7 @@ func (e *estimator) index(n *syntax.Index) bool {
 	return false
 }
 
-func (e *estimator) variable(name *syntax.Name) value.Value {
-	if name.Binding == nil || name.Binding.Scope != syntax.Local {
-		return value.Value{}
-	}
-	return e.slots[name.Binding.Slot]
-}
+func (e *estimator) variable(path syntax.Expr) value.Value { return value.Peek(e.slots, path) }
 
 func (e *estimator) rounds(loop syntax.Node) float64 {
 	if !e.countsRounds {
@@ -159,7 +156,7 @@ func (e *estimator) number(x syntax.Expr) float64 {
 		return float64(x.Value)
 	case *syntax.FloatLit:
 		return x.Value
-	case *syntax.Name:
+	case *syntax.Name, *syntax.Field:
 		if v := e.variable(x); v.IsNumber() {
 			return v.Float()
 		}
@@ -189,11 +186,10 @@ func (e *estimator) size(call *syntax.Call) float64 {
 	if !named || len(call.Args) == 0 {
 		return math.NaN()
 	}
-	name, isVariable := call.Args[0].(*syntax.Name)
-	if !isVariable || !e.variable(name).IsIndexable() {
+	v := e.variable(call.Args[0])
+	if !v.IsIndexable() {
 		return math.NaN()
 	}
-	v := e.variable(name)
 	if callee.Text == "numel" {
 		return float64(v.Len())
 	}

@@ -45,6 +45,30 @@ type Frame struct {
 	Slots []Value // by syntax.Binding.Slot
 }
 
+// IsPath reports whether e is a name, or a field of one at any depth, so that Peek can read it.
+func IsPath(e syntax.Expr) bool {
+	for field, ok := e.(*syntax.Field); ok; field, ok = e.(*syntax.Field) {
+		e = field.X
+	}
+	_, isName := e.(*syntax.Name)
+	return isName
+}
+
+// Peek returns what a variable in slots, or a field of one, holds now. For all else it returns the zero Value.
+func Peek(slots []Value, e syntax.Expr) (v Value) {
+	switch e := e.(type) {
+	case *syntax.Name:
+		if e.Binding != nil && e.Binding.Scope == syntax.Local {
+			v = slots[e.Binding.Slot]
+		}
+	case *syntax.Field:
+		if owner := Peek(slots, e.X).Object(); owner != nil {
+			v, _ = owner.Get(e.Name)
+		}
+	}
+	return v
+}
+
 // Overloads is several Quasar functions with one name, in the order of definition. It is immutable.
 type Overloads struct {
 	Funcs []*Closure
