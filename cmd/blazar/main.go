@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"time"
 
@@ -25,7 +26,14 @@ const (
 // interruptGrace is how long a program has, after Ctrl-C, to say where it was and save its figures.
 const interruptGrace = 700 * time.Millisecond
 
-func main() { os.Exit(execute()) }
+func main() {
+	// The ballast is never touched, so it takes no memory. It spaces out Go's early collections, each of which
+	// costs as much as compiling a kernel.
+	ballast := make([]byte, 12<<20)
+	status := execute()
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
 
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

@@ -40,10 +40,15 @@ type Func struct {
 // NumValues returns a bound on the IDs of the function's values, for side tables.
 func (f *Func) NumValues() int { return int(f.numValues) }
 
-// Insert puts an operation without operands or results at a position in a finished block.
-func (f *Func) Insert(block *Block, at int, op Op) {
-	block.Values = slices.Insert(slices.Clip(block.Values), at, &Value{Op: op, ID: f.numValues, Site: block.End.Site, Block: block})
+// Insert puts an operation at a position in a finished block. It has the type of its operand, if it has one.
+func (f *Func) Insert(block *Block, at int, op Op, args ...*Value) *Value {
+	v := &Value{Op: op, ID: f.numValues, Args: args, Site: block.End.Site, Block: block}
+	if len(args) > 0 {
+		v.Type = args[0].Type
+	}
+	block.Values = slices.Insert(block.Values, at, v)
 	f.numValues++
+	return v
 }
 
 // Block is a list of operations that run in order.

@@ -13,6 +13,9 @@ func (d *Device) schedule(_ *opt.Context, f *ir.Func) {
 	for v := range f.Body.All() {
 		if v.IsLoop() && isCrowded(v.Body(), d.target().ISA.Machine().VectorRegisters()) {
 			oneChainAtATime(v.Body())
+		} else if v.IsLoop() && len(v.Body().Values) > maxShortBody && hasLongChain(v.Body()) {
+			stagger(v.Body())
+			shareConstants(f, v.Body())
 		}
 	}
 }

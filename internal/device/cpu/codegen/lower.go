@@ -105,7 +105,11 @@ func (l *lowering) lowerValue(v *ir.Value) {
 	switch v.Op {
 	case ir.OpConst, ir.OpLanes:
 	case ir.OpPin:
-		l.define(v, l.Reg(v.Args[0]))
+		held := l.Reg(v.Args[0])
+		if v.Args[0].IsConst() { // asks for it in a register
+			held = l.Emit(v.Type, Inst{Op: regalloc.Move, Size: SizeOf(v.Type), Src: [len(Inst{}.Src)]Reg{held}})
+		}
+		l.define(v, held)
 	case ir.OpStack:
 		l.facts[v.ID].offset = int32(l.locals)
 		l.locals += roundUp(int(min(v.Int, maxFrameBytes+1)), l.machine.VectorBytes)

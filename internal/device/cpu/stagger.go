@@ -1,0 +1,118 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// A processor holds only so many waiting operations, so one long chain after another leaves it idle. Staggering
+// fills each chain's waits with the start of the next, by scheduling for a simple model of a processor.
+
+const (
+	issueWidth = 4
+	// lookAhead is how far an operation may move up, which bounds the values that it adds to the registers.
+	lookAhead = 64
+)
+
+// latency returns roughly how many cycles an operation takes.
+func latency(v *ir.Value) int {
+	switch v.Op {
+	case ir.OpDiv, ir.OpSqrt:
+		return 12
+	case ir.OpFMA:
+		return 4
+	case ir.OpMul, ir.OpConvert, ir.OpWiden, ir.OpNarrow, ir.OpSplat:
+		return 3
+	case ir.OpAdd, ir.OpSub:
+		if v.Type.IsFloat() {
+			return 3
+		}
+	}
+	return 1
+}
+
+// hasLongChain reports whether a block computes for a long time from what it has loaded, as a math function does.
+func hasLongChain(block *ir.Block) bool {
+	const long = 48 // cycles
+	cycles := map[*ir.Value]int{}
+	for _, v := range block.Values {
+		if !v.Type.IsVector() || !v.Op.IsPure() || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Op == ir.OpRead }) {
+			continue
+		}
+		for _, arg := range v.Args {
+			cycles[v] = max(cycles[v], cycles[arg])
+		}
+		if cycles[v] += latency(v); cycles[v] >= long {
+			return true
+		}
+	}
+	return false
+}
+
+// stagger reorders each run of pure operations and reads in a block.
+func stagger(block *ir.Block) {
+	for rest := block.Values; len(rest) > 0; {
+		end := slices.IndexFunc(rest, func(v *ir.Value) bool { return !v.Op.IsPure() && v.Op != ir.OpRead })
+		if end < 0 {
+			end = len(rest)
+		}
+		if end > maxShortBody {
+			staggerRun(rest[:end])
+		}
+		rest = rest[min(end+1, len(rest)):]
+	}
+}
+
+func staggerRun(run []*ir.Value) {
+	const unscheduled = 1 << 30
+	readyAt := map[*ir.Value]int{}
+	for _, v := range run {
+		readyAt[v] = unscheduled
+	}
+	pending, ordered := slices.Clone(run), run[:0]
+	for cycle, first := 0, 0; first < len(pending); cycle++ {
+		issued := 0
+		for i := first; i < min(first+lookAhead, len(pending)) && issued < issueWidth; i++ {
+			if v := pending[i]; v != nil && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return readyAt[arg] > cycle }) {
+				ordered, readyAt[v], pending[i] = append(ordered, v), cycle+latency(v), nil
+				issued++
+			}
+		}
+		for first < len(pending) && pending[first] == nil {
+			first++
+		}
+	}
+}
+
+// shareConstants loads a constant once for neighbouring operations, which would otherwise each fetch it from memory.
+func shareConstants(f *ir.Func, block *ir.Block) {
+	const fewestUses, reach = 3, 8
+	values := block.Values
+	block.Values = make([]*ir.Value, 0, len(values))
+	for at, v := range values {
+		for _, constant := range v.Args {
+			if !constant.IsConst() || !constant.Type.IsVector() || !constant.Type.IsFloat() || constant.Int == 0 {
+				continue
+			}
+			var users []*ir.Value
+			for _, user := range values[at:min(at+reach, len(values))] {
+				if user.Op.IsPure() && user.Uses(constant) {
+					users = append(users, user)
+				}
+			}
+			if len(users) < fewestUses {
+				continue
+			}
+			loaded := f.Insert(block, len(block.Values), ir.OpPin, constant)
+			for _, user := range users {
+				for i, arg := range user.Args {
+					if arg == constant {
+						user.Args[i] = loaded
+					}
+				}
+			}
+		}
+		block.Values = append(block.Values, v)
+	}
+}
