@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -19,6 +20,15 @@ const (
 	// probeInterval is how much is allocated between two looks at the system's free memory.
 	probeInterval = 64 << 20
 )
+
+// Large blocks would all start on a page boundary, so equal indices would share cache sets, and a load from one
+// array would seem to depend on a store to another. Each starts a step further into its page instead.
+const (
+	pageSize    = 4096
+	staggerStep = 13 * alignment
+)
+
+var staggered atomic.Uint32
 
 // Allocate returns zeroed storage, or an error if the machine has no room for it. It is safe for
 // concurrent use. Storage of 64 bytes or more is aligned to 64 bytes, and any other to 8.
@@ -34,8 +44,12 @@ func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {
 	if err := Reserve(size); err != nil {
 		return nil, err
 	}
-	bytes := makeBytes(size + alignment - 1)
-	skip := int(-uintptr(unsafe.Pointer(&bytes[0])) % alignment)
+	var stagger int
+	if size >= largeSize {
+		stagger = int(staggered.Add(1)*staggerStep) % pageSize
+	}
+	bytes := makeBytes(size + stagger + alignment - 1)
+	skip := stagger + int(-uintptr(unsafe.Pointer(&bytes[0]))%alignment)
 	bytes = bytes[skip : skip+size]
 	adviseHugePages(bytes)
 	return &Storage{bytes}, nil

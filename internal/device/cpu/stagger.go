@@ -43,7 +43,10 @@ func hasLongChain(block *ir.Block) bool {
 		for _, arg := range v.Args {
 			cycles[v] = max(cycles[v], cycles[arg])
 		}
-		if cycles[v] += latency(v); cycles[v] >= long {
+		if latency(v) > 1 {
+			cycles[v] += latency(v)
+		}
+		if cycles[v] >= long {
 			return true
 		}
 	}

@@ -27,7 +27,7 @@ func (l *loopEmitter) chooseParts() int {
 		const temporaries = 3 // the parts take turns with them
 		fitting = max(fitting, (registers-temporaries)/state)
 	}
-	parts := min(maxParts, maxLanes/l.lanes(), fitting, maxOperations/operations)
+	parts := min(maxParts*32/l.commonBits(), maxLanes/l.lanes(), fitting, maxOperations/operations)
 	if trips := int(opt.MaxTrips(l.loop)); trips < 8*parts*l.lanes() {
 		for parts > 1 && (trips/l.lanes())%parts != 0 {
 			parts--

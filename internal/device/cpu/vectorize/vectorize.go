@@ -56,7 +56,7 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
 func (s *shapes) commonBits() int {
 	balance := 0
 	for v := range s.loop.Body().All() {
-		if v.Type.IsFloat() && s.of(v).varying {
+		if v.Type.IsFloat() && s.of(v).varying && !isRare(v.Block, s.loop.Body()) {
 			balance += v.Type.Bits() - 48
 		}
 	}
