@@ -15,7 +15,7 @@ const (
 // Unroll replaces short loops of constant length by copies of their bodies. It leaves the parallel
 // loops that a device may want to spread over lanes or threads.
 func Unroll(c *Context, f *ir.Func) {
-	if f.Body.Find(func(v *ir.Value) bool { return isUnrollable(v) }) == nil {
+	if f.Body.Find(isUnrollable) == nil {
 		return
 	}
 	ir.Rewrite(f, func(r *ir.Rewriter, loop *ir.Value) bool {

@@ -72,7 +72,7 @@ func (e *launchExit) serve(w *worker, slots []uint64) error {
 		s.footprints = append(s.footprints, f)
 	}
 	if s.lo < s.hi {
-		if err := s.divide(w); err != nil {
+		if err := s.divide(w.device); err != nil {
 			return err
 		}
 		if err := w.submit(s); err != nil {
@@ -110,14 +110,14 @@ func (s *stage) lengthOf(pieces int64) int64 {
 func (s *stage) chunks() int { return int((s.hi - s.lo + s.granule - 1) / s.granule) }
 
 // divide chooses the granule, and makes room for what the chunks produce.
-func (s *stage) divide(w *worker) error {
+func (s *stage) divide(d *Device) error {
 	// Chunks are finer than threads alone need, so that they also fit into tiles.
 	const finer = 4
-	wanted := s.pieces(w.device, mostFixedChunks/finer)
+	wanted := s.pieces(d, mostFixedChunks/finer)
 	if wanted > 1 {
 		wanted *= finer
 	}
-	pieces, private := s.planCopies(w.device, wanted)
+	pieces, private := s.planCopies(d, wanted)
 	s.args[paramExclusive] = uint64(ir.BoolBits(private))
 	s.chunked = len(s.reductions) > 0 || private
 	switch {
@@ -130,7 +130,7 @@ func (s *stage) divide(w *worker) error {
 		s.granule = 1
 	}
 	if private && s.chunks() > 1 {
-		return s.allocateCopies(w)
+		return s.allocateCopies()
 	}
 	return nil
 }

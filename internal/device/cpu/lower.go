@@ -172,7 +172,8 @@ func (l *lowering) address(block *ir.Block, buffer, offset *ir.Value) address {
 		displacement, form.Constant = form.Constant, 0
 	}
 	wide := func(a opt.Affine) *ir.Value { return l.Convert(ir.I64, a.Emit(l.Rewriter, ir.I32)) }
-	for ; block.Owner != nil && !block.Owner.IsLoop(); block = block.Parent {
+	for block.Owner != nil && !block.Owner.IsLoop() {
+		block = block.Parent
 	}
 	moving, fixed := form.Split(block)
 	if block.Owner == nil || block.Defines(buffer) || !moving.Range().Within(-margin, math.MaxInt32-margin) {

@@ -50,7 +50,7 @@ func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool)
 	return wanted, false
 }
 
-func (s *stage) allocateCopies(w *worker) error {
+func (s *stage) allocateCopies() error {
 	for k, use := range s.buffers {
 		if size := int(s.footprints[k].hi); use.summed && size > 0 {
 			c := privateCopies{use: use, pitch: (size/cacheLine + 1) * cacheLine}

@@ -57,7 +57,7 @@ func (s *scheduler) noteUses(user *ir.Value) {
 
 func (s *scheduler) order(block *ir.Block) {
 	slices.Reverse(s.arrivals[block])
-	values := append(s.arrivals[block], block.Values...)
+	values := slices.Concat(s.arrivals[block], block.Values)
 	block.Values = make([]*ir.Value, 0, len(values))
 	var reads []*ir.Value
 	waiting := map[*ir.Value]bool{}

@@ -30,7 +30,7 @@ func sample(offset int32) (*table, Format) {
 	format := Format{Kinds: []any{leaf{}, &leaf{}}, Places: &source.Places{}}
 	format.Places.Add(inner)
 	format.Places.Add(outer)
-	return &table{
+	return &table{no: nil, none: nil, nowhere: nil,
 		leaf: leaf{200, true}, number: -1 << 63, large: 1<<64 - 1, name: "né", code: []byte{0, 255},
 		items: []any{&leaf{small: 1}, leaf{flag: true}}, next: &leaf{small: 3}, site: inner,
 	}, format

@@ -75,7 +75,7 @@ func (g *generator) expression(t ir.Type, depth int) *ir.Value {
 	switch {
 	case g.chance(8):
 		return b.Select(g.condition(depth), g.operand(t, depth), g.operand(t, depth))
-	case g.chance(8):
+	case g.chance(9):
 		return b.Convert(t, g.expression(g.scalarType(), depth))
 	case g.chance(3):
 		return b.Min(b.Max(g.expression(t, depth), b.Zero(t)), b.Convert(t, b.Int(255)))

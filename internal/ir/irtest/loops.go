@@ -222,9 +222,9 @@ func (g *generator) loop() {
 	switch radius := g.between(1, 2); {
 	case g.chance(20):
 		c.lo, c.hi = g.constant(-radius), g.constant(radius+1)
-	case g.chance(20):
+	case g.chance(21):
 		c.hi = g.constant(g.between(1, 9))
-	case g.chance(20):
+	case g.chance(22):
 		c.lo, c.hi = g.opaque(-radius), g.opaque(radius+1)
 	case g.chance(30):
 		c.lo, c.hi = pick(g, c.lo, g.masked(3)), g.masked(7)

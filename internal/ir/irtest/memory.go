@@ -125,7 +125,7 @@ func (g *generator) partition(w window, i bounded) window {
 		start = g.times(i, span)
 	case g.chance(8):
 		start = g.reversed(i, length)
-	case g.chance(8):
+	case g.chance(9):
 		start = g.plus(i, g.constant(g.between(-2, 2)))
 	}
 	for _, end := range []bounded{start, g.plus(start, g.plus(span, g.constant(-1)))} {
@@ -173,7 +173,7 @@ func (g *generator) index(extent bounded, tidy bool) bounded {
 		return pickRecent(g, fitting)
 	case g.chance(8):
 		return g.reversed(pickRecent(g, fitting), extent)
-	case g.chance(4):
+	case g.chance(5):
 		i := pickRecent(g, fitting)
 		return bounded{g.b.Div(i.Value, g.b.Int(2)), i.lo / 2, i.hi / 2}
 	default:

@@ -37,7 +37,7 @@ func (s selection) whole() ir.Type {
 }
 
 // Select implements codegen.Target.
-func (t Target) Select(selector *codegen.Selector, v *ir.Value) reg {
+func (t Target) Select(selector *codegen.Selector, v *ir.Value) codegen.Reg {
 	s := selection{selector, t}
 	switch {
 	case v.Op >= ir.OpRead:

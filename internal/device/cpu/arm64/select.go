@@ -15,7 +15,7 @@ var (
 )
 
 // Select implements codegen.Target.
-func (Target) Select(selector *codegen.Selector, v *ir.Value) reg {
+func (Target) Select(selector *codegen.Selector, v *ir.Value) codegen.Reg {
 	s := selection{selector}
 	switch {
 	case v.Op >= ir.OpRead:

@@ -60,11 +60,12 @@ func (b *body) operation(v *ir.Value) {
 	case ir.OpLoop:
 		b.innerLoop(v)
 	default:
-		if b.of(v).varying {
+		switch {
+		case b.of(v).varying:
 			b.compute(v)
-		} else if v.Op == ir.OpPin {
+		case v.Op == ir.OpPin:
 			b.Bind(v, b.Pin(b.Map(v.Args[0]))) // its range holds only for the running lanes
-		} else {
+		default:
 			b.Copy(v)
 		}
 	}
