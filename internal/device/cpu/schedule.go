@@ -7,7 +7,7 @@ import (
 )
 
 // schedule undoes the hoisting that does not pay. A pure value sinks into the branch that alone needs it,
-// though never into a loop, and a read waits for its first use. It works in place, since a builder would
+// though never into a loop, and a read, or a shuffle of reads, waits for its first use. It works in place, since a builder would
 // hoist everything again.
 func schedule(f *ir.Func) {
 	s := scheduler{needed: make([]*ir.Block, f.NumValues()), arrivals: map[*ir.Block][]*ir.Value{}}
@@ -61,11 +61,13 @@ func (s *scheduler) order(block *ir.Block) {
 	block.Values = make([]*ir.Value, 0, len(values))
 	var reads []*ir.Value
 	waiting := map[*ir.Value]bool{}
-	release := func(candidates []*ir.Value) {
-		for _, read := range candidates {
-			if read.Op == ir.OpRead && waiting[read] {
-				delete(waiting, read)
-				block.Values = append(block.Values, read)
+	var release func(candidates []*ir.Value)
+	release = func(candidates []*ir.Value) {
+		for _, v := range candidates {
+			if waiting[v] {
+				delete(waiting, v)
+				release(v.Args)
+				block.Values = append(block.Values, v)
 			}
 		}
 	}
@@ -73,11 +75,12 @@ func (s *scheduler) order(block *ir.Block) {
 		if v.Block != block {
 			continue
 		}
-		release(v.Args)
-		if v.Op == ir.OpRead {
+		isRead := func(arg *ir.Value) bool { return arg.Op == ir.OpRead }
+		if isRead(v) || v.Op == ir.OpShuffle && isRead(v.Args[0]) && isRead(v.Args[1]) {
 			reads, waiting[v] = append(reads, v), true
 			continue
 		}
+		release(v.Args)
 		if !v.Op.IsPure() {
 			release(reads)
 			reads = reads[:0]

@@ -116,9 +116,12 @@ func (b *body) loadChannel(v *ir.Value, mask vector) vector {
 			start, mask = start.plus((1-b.width())*g.stride), b.reverse(mask)
 		}
 		b.prefetch(v, start.distance, g.stride*b.width())
-		if mask != nil {
+		switch {
+		case mask != nil:
 			b.windows[g] = b.readRun(t, g.stride*count, start, b.windowMask(g, mask))
-		} else {
+		case b.slides[v] != nil:
+			b.windows[g] = b.loadSliding(v, distanceOf(v)-channel, g.stride*count)
+		default:
 			// The array may end with the last channel that is read, so the last register starts early.
 			window := b.readRun(t, g.stride*count-1, start, nil)
 			b.windows[g] = append(window, b.readRun(t, 1, start.plus(len(window)*n-min(gap, n)), nil)...)

@@ -60,8 +60,8 @@ func (b *body) load(v *ir.Value) {
 	t, count := b.registerType(v.Type), b.registerCount(v.Type)
 	switch b.vectors[v] = b.loadKnown(v, mask); {
 	case b.vectors[v] != nil:
-	case b.slides[v] != nil && mask == nil:
-		b.vectors[v] = b.loadSliding(v)
+	case index == linear(1) && b.slides[v] != nil && mask == nil:
+		b.vectors[v] = b.loadSliding(v, distanceOf(v), count)
 	case index == linear(1):
 		b.prefetch(v, 0, b.width())
 		b.vectors[v] = b.readRun(t, count, b.runAt(v, 0), b.maskFor(t, mask))

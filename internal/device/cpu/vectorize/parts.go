@@ -17,7 +17,7 @@ func (l *loopEmitter) chooseParts() int {
 		registers *= 4 // waiting costs more than spilling
 	case l.slides != nil:
 		// Loads are scarce, so the weights must stay in registers beside each part's anchors.
-		registers, pressure = max(registers-l.countWeights(), registers*5/8), pressure+1
+		registers, pressure = max(registers-l.countWeights(), registers*5/8), pressure+l.slidingChannels()
 	}
 	fitting := registers / pressure
 	if len(l.squares) > 0 {

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
 )
@@ -20,10 +22,15 @@ const minSlideLoads = 3
 func (l *loopEmitter) findSlides(dependences opt.Dependences) map[*ir.Value]*slide {
 	const operationsPerLoad, widest = 3, 128 // the load included; elements
 	slides := map[*ir.Value]*slide{}
-	for taps := range families(l.shapes, dependences, func(index shape) bool { return index == linear(1) }) {
-		first, family := taps[0], &slide{distanceOf(taps[0]), distanceOf(taps[len(taps)-1])}
+	for taps := range families(l.shapes, dependences, func(index shape) bool { return index == linear(1) || isInterleaved(index) && index.stride > 0 }) {
+		// Whole pixels are taps too, each as long as it has channels.
+		first, channels := taps[0], int(l.of(taps[0].Indices()[0]).stride)
+		isPartial := func(v *ir.Value) bool {
+			return channels > 1 && (len(l.groups[v].channels) < channels || slices.Contains(l.groups[v].channels, nil))
+		}
+		family := &slide{distanceOf(first), distanceOf(taps[len(taps)-1]) + 1 - channels}
 		if first.Op == ir.OpLoad && first.Predicate().IsTrue() && first.View().Type.Elem.Size() >= 4 &&
-			len(taps) >= minSlideLoads && family.highest-family.lowest <= widest {
+			len(taps) >= minSlideLoads*channels && family.highest-family.lowest <= widest && !slices.ContainsFunc(taps, isPartial) {
 			for _, v := range taps {
 				slides[v] = family
 			}
@@ -40,8 +47,8 @@ type anchor struct {
 	distance int
 }
 
-// loadSliding returns a tap of a slide.
-func (b *body) loadSliding(v *ir.Value) vector {
+// loadSliding returns so many registers of a slide, from a distance past its index, given one of its loads.
+func (b *body) loadSliding(v *ir.Value, start, count int) vector {
 	family := b.slides[v]
 	t := b.registerType(v.Type)
 	n := int(t.Lanes)
@@ -56,9 +63,9 @@ func (b *body) loadSliding(v *ir.Value) vector {
 		}
 		return b.anchors[at]
 	}
-	x := make(vector, b.registerCount(v.Type))
+	x := make(vector, count)
 	for k := range x {
-		wanted := distanceOf(v) + k*n
+		wanted := start + k*n
 		shift := (wanted%reach + reach) % reach
 		// The anchors must lie within what the taps themselves read.
 		if below := wanted - shift; shift == 0 || below < family.lowest || below+reach > family.highest+(len(x)-1)*n {
@@ -87,4 +94,12 @@ func (l *loopEmitter) countWeights() int {
 		}
 	}
 	return len(weights)
+}
+
+// slidingChannels returns the most channels that a tap has.
+func (l *loopEmitter) slidingChannels() (channels int) {
+	for load := range l.slides {
+		channels = max(channels, int(l.of(load.Indices()[0]).stride))
+	}
+	return channels
 }

@@ -42,7 +42,8 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
 		changed = true
 		return func(r *ir.Rewriter) {
 			l := loopEmitter{Target: t, Rewriter: r, shapes: s, isLarge: mayStream, aliases: aliases, uses: uses, effects: opt.EffectsOf(loop.Body())}
-			l.groups, l.squares, l.slides = groupChannels(s, dependences), t.findSquares(s, dependences), l.findSlides(dependences)
+			l.groups, l.squares = groupChannels(s, dependences), t.findSquares(s, dependences)
+			l.slides = l.findSlides(dependences)
 			l.finish(l.emit(streams))
 		}
 	})
