@@ -30,6 +30,11 @@ func ParallelizeScatters(c *Context, f *ir.Func) {
 		if len(targets) > 0 && obstacle(c, loop, d, targets) == "" {
 			markParallel(loop)
 			enclosing = loop
+			for inner := range loop.Body().All() {
+				if inner.Op == ir.OpFor && inner.Schedule() == ir.Auto && obstacle(c, inner, d, targets) == "" {
+					markParallel(inner)
+				}
+			}
 			for store, load := range found {
 				if slices.Contains(targets, store.Buffer()) {
 					sums[store] = load
