@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -38,8 +39,10 @@ type recipe struct {
 	element  func(*position) number
 	// flat says that element takes positions that are only an offset.
 	flat bool
-	// costly says that computing an element twice is worse than storing it.
-	costly bool
+	// work is the cost of an element, given those of the operands.
+	work int
+	// across is 1 more than the dimension that runs along an operand's memory, or 0 if that is the last one.
+	across int
 }
 
 // position is an element of an array: its row-major offset, or else one index for each extent.
@@ -64,7 +67,7 @@ func (l *lowerer) compute(h arrayHeader, r recipe) tensor {
 		case *dense:
 			t.reads = appendNew(t.reads, operand.buffer)
 		case *lazy:
-			t.reads, t.costly = appendNew(t.reads, operand.reads...), t.costly || operand.costly
+			t.reads, t.across = appendNew(t.reads, operand.reads...), cmp.Or(t.across, operand.across)
 		}
 	}
 	if t.origin.inMemory {
@@ -122,7 +125,7 @@ func (l *lowerer) itemsOf(s symbol, count int) []number {
 		return s.items
 	}
 	t, items := l.current(s.(tensor)), make([]number, count)
-	if _, isLazy := t.(*lazy); isLazy {
+	if isLazy(t) {
 		t = l.inMemory(t)
 	}
 	for i := range items {
@@ -141,7 +144,7 @@ func (l *lowerer) current(t tensor) tensor {
 		return z.stored
 	}
 	// In a loop, a store that comes later in the text may come first.
-	stale := l.loops > z.loops && (z.costly || z.reads != nil)
+	stale := l.loops > z.loops && (z.reads != nil || z.cost() > loadCost)
 	for _, written := range l.stores[z.stores:] {
 		stale = stale || slices.ContainsFunc(z.reads, func(read *ir.Value) bool { return l.mayAlias(read, written) })
 	}
@@ -244,38 +247,6 @@ func isFlat(t tensor) bool {
 	return !ok || z.flat
 }
 
-// eachElement emits body for every position within some extents, in a form that the given arrays can be read at.
-func (l *lowerer) eachElement(extents []*ir.Value, arrays []tensor, body func(*position)) {
-	isSmall := func(t tensor) bool { _, ok := t.(*small); return ok }
-	count := l.count(extents)
-	switch shape, fixed := constantShape(extents); {
-	case fixed && (l.fitsRegisters(shape) || slices.ContainsFunc(arrays, isSmall) && product(shape) <= maxValues):
-		for i := range product(shape) {
-			body(&position{indices: l.coordinates(l.b.Int(i), extents)})
-		}
-	case !slices.ContainsFunc(arrays, func(t tensor) bool { return !isFlat(t) }):
-		l.nest([]*ir.Value{count}, ir.Parallel, func(i []*ir.Value) { body(&position{offset: i[0]}) })
-	default:
-		l.nest(extents, ir.Parallel, func(indices []*ir.Value) { body(&position{indices: indices}) })
-	}
-}
-
-// nest emits a loop for each extent but those of 1, the first outermost.
-func (l *lowerer) nest(extents []*ir.Value, schedule ir.Schedule, body func(indices []*ir.Value)) {
-	var level func(indices []*ir.Value)
-	level = func(indices []*ir.Value) {
-		switch d := len(indices); {
-		case d == len(extents):
-			body(indices)
-		case extents[d].IsInt(1):
-			level(append(indices, l.b.Int(0)))
-		default:
-			l.b.Each(extents[d], schedule, func(i *ir.Value) { l.reach(func() { level(append(indices, i)) }) })
-		}
-	}
-	level(make([]*ir.Value, 0, len(extents)))
-}
-
 // element returns an element of an array that current has given.
 func (l *lowerer) element(t tensor, p *position) number {
 	if n, ok := p.known[t]; ok {
@@ -289,18 +260,25 @@ func (l *lowerer) element(t tensor, p *position) number {
 		n = l.pick(t, l.offsetOf(p, t.extents))
 	case *lazy:
 		if !l.repeatsUse {
-			t.uses++
+			if t.uses++; t.isWorthStoring() {
+				l.moveToMemory(t.origin)
+			}
 		}
-		if t.uses > 1 && t.costly {
-			l.moveToMemory(t.origin)
-		}
-		n = t.element(p)
+		// An array that is going to be stored uses its operands once.
+		l.repeating(t.origin.inMemory && t.uses > 1, func() { n = t.element(p) })
 	}
 	if p.known == nil {
 		p.known = map[tensor]number{}
 	}
 	p.known[t] = n
 	return n
+}
+
+// repeating runs emit, whose reads of lazy arrays are not counted if they only repeat others for further elements.
+func (l *lowerer) repeating(repeats bool, emit func()) {
+	defer func(before bool) { l.repeatsUse = before }(l.repeatsUse)
+	l.repeatsUse = l.repeatsUse || repeats
+	emit()
 }
 
 // pick returns the element of a small array at an offset, or 0 if there is none.

@@ -112,6 +112,9 @@ func (l *lowerer) call(fn symbol, args arguments) symbol {
 		if !best.fits && hidesLibrary {
 			return l.callLibrary(model.Name, args.values...)
 		}
+		if result := l.standIn(best.fn, args); result != nil {
+			return result
+		}
 		return l.run(best, args)
 	}
 	c, _ := fn.(constant)

@@ -56,7 +56,7 @@ func (l *lowerer) mapElements(fn *numeric.Func, operands []symbol, truthAsScalar
 	if truthAsScalar && slices.ContainsFunc(arrays, func(t tensor) bool { return !t.header().elem.IsInteger() }) {
 		elem = l.Scalar
 	}
-	r := recipe{flat: true, costly: true, element: func(p *position) number {
+	r := recipe{flat: true, work: workOf(fn, elems, numbers), element: func(p *position) number {
 		args, next := slices.Clone(numbers), 0
 		for i := range args {
 			if args[i].Re == nil {
@@ -162,11 +162,9 @@ func (l *lowerer) stretch(t tensor, extents []*ir.Value, stretched []bool) recip
 	if !slices.Contains(stretched, true) && len(own) == len(l.normalised(extents)) {
 		return recipe{operands: []tensor{t}, flat: isFlat(t), element: func(p *position) number { return l.element(t, p) }}
 	}
-	if z, ok := t.(*lazy); ok && z.costly {
-		for d, extent := range extents {
-			if stretched[d] && (!extent.IsConst() || extent.Int > maxFixedExtent) {
-				t = l.inMemory(z)
-			}
+	for d, extent := range extents {
+		if stretched[d] {
+			t = l.readOften(t, extent)
 		}
 	}
 	return recipe{operands: []tensor{t}, element: func(p *position) number {

@@ -181,8 +181,8 @@ func (l *lowerer) elementsOf(t tensor, asComplex bool) fft.Source {
 		elem = value.ComplexOf(elem)
 	}
 	return func(offset *ir.Value) kernel.Complex {
-		l.repeatsUse, emitted = emitted, true
-		defer func() { l.repeatsUse = false }()
-		return kernel.ComplexOf(l.cast(l.element(t, &position{offset: offset}), elem).Parts()...)
+		var n number
+		l.repeating(emitted, func() { n, emitted = l.element(t, &position{offset: offset}), true })
+		return kernel.ComplexOf(l.cast(n, elem).Parts()...)
 	}
 }

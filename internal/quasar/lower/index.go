@@ -67,7 +67,10 @@ func (l *lowerer) index(e *syntax.Index) symbol {
 	if !isArray {
 		return l.item(base, l.cellOffset(s))
 	}
-	result := l.gather(l.addressable(t, s), s)
+	if t = l.current(t); !s.isPlainSlice() || !isLazy(t) {
+		t = l.addressable(t, s)
+	}
+	result := l.gather(t, s)
 	if l.isDevice() {
 		return l.shortIfItFits(result)
 	}
@@ -122,7 +125,7 @@ func (l *lowerer) gather(t tensor, s *selection) symbol {
 		return l.selected(t, s, nil)
 	}
 	r := recipe{operands: []tensor{t}, element: func(p *position) number { return l.selected(t, s, p) }}
-	if s.isWhole() {
+	if s.isWhole() && isFlat(t) {
 		r.flat, r.element = true, func(p *position) number {
 			if p.offset == nil && !slices.Equal(s.shape, t.header().extents) {
 				p = &position{offset: l.offsetOf(p, s.shape)}
@@ -143,6 +146,12 @@ func (l *lowerer) selected(t tensor, s *selection, p *position) number {
 	if v, ok := t.(*small); ok {
 		return l.selectNumber(l.b.Decide(valid), l.pick(v, l.offsetOf(&position{indices: indices}, s.extents)), l.zeroOf(v.elem))
 	}
+	if isLazy(t) {
+		if len(s.extents) == 1 {
+			indices = l.spreadOver(t.header().extents, indices)
+		}
+		return l.element(t, &position{indices: indices[:len(t.header().extents)]})
+	}
 	return l.loadElement(t.header().elem, l.place(t.(*dense), s.extents, indices, valid))
 }
 
@@ -161,6 +170,9 @@ func (l *lowerer) modify(e *syntax.Index, u *updater, operand symbol) symbol {
 	name, _ := e.X.(*syntax.Name)
 	if name != nil && name.Binding.Scope != syntax.Local {
 		name = nil
+	}
+	if u == nil && l.storesAround(t, s, operand) {
+		return operand
 	}
 	t = l.addressable(t, s)
 	if v, ok := t.(*small); ok && !v.short && (name == nil || l.holders(v, nil) != 1 || v.origin.inMemory) {

@@ -164,7 +164,7 @@ func (l *lowerer) random(name string, distribution *numeric.Distribution, args [
 	} else {
 		t := l.generated(name, args, draw)
 		if z, ok := t.(*lazy); ok {
-			z.costly = true
+			z.work = mathCost
 		}
 		result, count = t, l.count(t.header().extents)
 	}

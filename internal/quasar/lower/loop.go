@@ -117,11 +117,11 @@ func (l *lowerer) forLoop(loop *syntax.For) {
 	}
 	switch over := l.value(loop.Over).(type) {
 	case number:
-		l.unrolledLoop(loop, []symbol{over})
+		l.unrolledLoop(loop, 1, func(int) symbol { return over })
 	case *list:
-		l.unrolledLoop(loop, over.items)
+		l.unrolledLoop(loop, len(over.items), func(k int) symbol { return l.read(over.items[k]) })
 	case tensor:
-		if _, isLazy := over.(*lazy); isLazy && over.header().steps == nil || !isShort(over) && l.isHeld(over) {
+		if isLazy(over) && over.header().steps == nil || !isShort(over) && l.isHeld(over) {
 			over = l.inMemory(over)
 		}
 		l.countedLoop(loop, sequence{lo: l.b.Int(0), hi: l.count(over.header().extents), at: func(i *ir.Value) symbol {
@@ -142,12 +142,12 @@ func (l *lowerer) isHeld(t tensor) bool {
 }
 
 // unrolledLoop repeats the body for values that may differ in type.
-func (l *lowerer) unrolledLoop(loop *syntax.For, items []symbol) {
+func (l *lowerer) unrolledLoop(loop *syntax.For, count int, item func(k int) symbol) {
 	facts := l.Analyses.loop(l.frame.fn, loop)
 	l.scoped(facts.breaks, l.frame.live.after[loop], func(done *exit) symbol {
 		r := &rounds{l: l, loop: loop, facts: facts, done: done}
-		for _, item := range items {
-			l.assignName(loop.Var, l.read(item))
+		for k := range count {
+			l.assignName(loop.Var, item(k))
 			r.body(loop.Body)
 		}
 		return nil
@@ -155,6 +155,16 @@ func (l *lowerer) unrolledLoop(loop *syntax.For, items []symbol) {
 }
 
 func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
+	if over.lo.IsConst() && over.hi.IsConst() && over.hi.Int-over.lo.Int <= maxFixedExtent && over.endless == nil && loop.Schedule == syntax.Automatic {
+		// What cannot be translated for any counter may be for each of a few.
+		d, outer := l.nextDecision(), l.branches
+		if d.decided {
+			l.unrolledLoop(loop, int(over.hi.Int-over.lo.Int), func(k int) symbol { return over.at(l.b.AddInt(over.lo, k)) })
+			return
+		}
+		l.branches = &branch{d, outer}
+		defer func() { l.branches = outer }()
+	}
 	facts, live, slot := l.Analyses.loop(l.frame.fn, loop), l.frame.live, loop.Var.Binding.Slot
 	// The last value of a counter is known without carrying it, which would keep the rounds in order.
 	carried := live.head[loop].with()
@@ -202,9 +212,9 @@ func (l *lowerer) schedule(loop *syntax.For, facts *loopFacts) ir.Schedule {
 	}
 	l.forced = forcedNest{asked, onlyLoop(loop.Body)}
 	switch {
-	case asked == syntax.ForceSerial, l.region.InTry && l.launch == nil:
+	case asked == syntax.ForceSerial:
 		return ir.Serial
-	case asked == syntax.ForceParallel && !facts.breaks && !facts.returns:
+	case asked == syntax.ForceParallel && !facts.breaks && !facts.returns && (!l.region.InTry || l.launch != nil):
 		return l.enterParallel()
 	default:
 		return ir.Auto
@@ -232,7 +242,7 @@ func (l *lowerer) enterParallel() ir.Schedule {
 		l.parallel = d
 	}
 	if l.parallel.inOrder {
-		return ir.Serial
+		return ir.Auto
 	}
 	return ir.Parallel
 }

@@ -132,7 +132,7 @@ type decision struct {
 	isLoop     bool
 
 	met, outlined          bool // of a call
-	decided                bool // a branch is chosen on entry
+	decided                bool // a branch is chosen on entry, or a short loop unrolled
 	usesBlocks, hasBarrier bool // of a launch
 
 	inOrder bool  // a parallel loop has something in it that must run in order
@@ -155,7 +155,7 @@ func Translate(region *Region, options Options) (*Program, error) {
 			s.decisions, s.outlined = &decision{}, map[string]*decision{}
 		}
 		l := &lowerer{
-			session: s, module: &ir.Module{}, units: map[string]*unit{}, inlined: map[*syntax.Function]int{},
+			session: s, module: &ir.Module{ExactFailures: region.InTry}, units: map[string]*unit{}, inlined: map[*syntax.Function]int{},
 			argumentOf: map[*ir.Value]int{}, sizes: map[int64]int{}, buffers: map[any]int{}, wanted: map[*ir.Value]bool{},
 			functions: map[value.Value]*Input{}, formerInts: map[*ir.Value]formerInt{},
 			assumed: assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}},
@@ -260,10 +260,15 @@ func (l *lowerer) goOn() {
 
 // refuse gives up on the region, unless a branch around this code can be ruled out on entry.
 func (l *lowerer) refuse(format string, args ...any) {
+	l.decideBranches()
+	panic(&Refusal{l.b.Site, fmt.Sprintf(format, args...)})
+}
+
+// decideBranches lets the next pass know more here, at the price of more code or a narrower guard.
+func (l *lowerer) decideBranches() {
 	for around := l.branches; around != nil; around = around.outer {
 		l.revise(&around.decision.decided)
 	}
-	panic(&Refusal{l.b.Site, fmt.Sprintf(format, args...)})
 }
 
 // startOver ends a pass that has revised something which the code so far depends on.

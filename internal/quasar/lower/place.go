@@ -29,6 +29,11 @@ func (l *lowerer) offsetOf(p *position, extents []*ir.Value) *ir.Value {
 	return offset
 }
 
+// indicesOf returns so many indices of a position, which may lack those for extents of 1 at the end.
+func (l *lowerer) indicesOf(p *position, rank int) []*ir.Value {
+	return slices.Concat(p.indices, l.ints(make([]int, rank)))[:rank]
+}
+
 // coordinates returns the indices of a row-major offset.
 func (l *lowerer) coordinates(offset *ir.Value, extents []*ir.Value) []*ir.Value {
 	indices := make([]*ir.Value, len(extents))

@@ -21,16 +21,37 @@ func (l *lowerer) fold(t tensor, start number, fn *numeric.Func, prepare func(nu
 		}
 		return total
 	}
-	variables := mapped(start.Parts(), func(part *ir.Value) *ir.Value { return l.b.Var(part.Type) })
-	set := func(n number) {
-		for i, part := range n.Parts() {
-			l.b.Set(variables[i], part)
-		}
+	running := l.newRunning(start)
+	l.eachElement(t.header().extents, []tensor{t}, func(p *position) { running.combine(fn, prepare(l.element(t, p))) })
+	return running.get()
+}
+
+// running is a number that loops update.
+type running struct {
+	l         *lowerer
+	elem      array.Elem
+	variables []*ir.Value
+}
+
+func (l *lowerer) newRunning(start number) running {
+	r := running{l, start.Elem, mapped(start.Parts(), func(part *ir.Value) *ir.Value { return l.b.Var(part.Type) })}
+	r.set(start)
+	return r
+}
+
+func (r running) set(n number) {
+	for i, part := range n.Parts() {
+		r.l.b.Set(r.variables[i], part)
 	}
-	get := func() number { return numeric.TermOf(start.Elem, mapped(variables, l.b.Get)...) }
-	set(start)
-	l.eachElement(t.header().extents, []tensor{t}, func(p *position) { set(l.build(fn, get(), prepare(l.element(t, p)))) })
-	return get()
+}
+
+func (r running) get() number { return numeric.TermOf(r.elem, mapped(r.variables, r.l.b.Get)...) }
+
+// combine updates the number with another, and returns it.
+func (r running) combine(fn *numeric.Func, n number) number {
+	n = r.l.build(fn, r.get(), n)
+	r.set(n)
+	return n
 }
 
 // accumulator returns the type that sums and products of elements are kept in, and the type of the result.
@@ -40,7 +61,7 @@ func (l *lowerer) accumulator(t tensor, elem array.Elem) (wide, result array.Ele
 		return elem, elem
 	}
 	wide, result = array.Float64, l.Scalar
-	if _, isSmall := t.(*small); isSmall && l.isDevice() {
+	if isSmall(t) && l.isDevice() {
 		wide = l.Scalar
 	}
 	if elem.IsComplex() {

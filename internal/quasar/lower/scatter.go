@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -87,9 +88,11 @@ func (l *lowerer) scatter(target tensor, s *selection, operand symbol) tensor {
 		l.storeElement(a.elem, l.placeOf(a, s, p), numbers[i], s.overflow)
 	}
 	if !unrolled {
-		l.eachSelected(s, from.flat, func(p *position, outer *ir.Block) {
+		outer := l.b.Block()
+		l.eachSelected(s, from, func(p *position) {
+			first := len(l.b.Block().Values)
 			n, place := from.element(p), l.placeOf(a, s, p)
-			if l.readsElsewhere(place, outer, s.mayRepeat()) {
+			if l.readsElsewhere(l.emittedSince(first), place, outer, s.mayRepeat()) {
 				l.revise(&viaCopy.inMemory)
 			}
 			l.storeElement(a.elem, place, n, s.overflow)
@@ -114,17 +117,16 @@ func (l *lowerer) positionsOf(s *selection) (positions []*position, ok bool) {
 	return positions, true
 }
 
-// eachSelected emits loops over a selection. Body also gets the block around them.
-func (l *lowerer) eachSelected(s *selection, flat bool, body func(p *position, outer *ir.Block)) {
-	outer, schedule := l.b.Block(), ir.Parallel
-	if s.mayRepeat() || l.region.InTry && s.overflow == numeric.Checked {
-		schedule = ir.Serial
+// eachSelected emits loops over a selection, in a form that suits what is stored in it.
+func (l *lowerer) eachSelected(s *selection, from recipe, body func(*position)) {
+	switch {
+	case s.mayRepeat() || l.region.InTry && s.overflow == numeric.Checked:
+		l.nest(s.shape, ir.Auto, func(indices []*ir.Value) { body(&position{indices: indices}) })
+	case from.flat && s.isWhole():
+		l.nest([]*ir.Value{l.count(s.size)}, ir.Parallel, func(i []*ir.Value) { body(&position{offset: i[0]}) })
+	default:
+		l.sweep(s.shape, from.operands, body)
 	}
-	if flat && s.isWhole() {
-		l.nest([]*ir.Value{l.count(s.size)}, ir.Parallel, func(i []*ir.Value) { body(&position{offset: i[0]}, outer) })
-		return
-	}
-	l.nest(s.shape, schedule, func(indices []*ir.Value) { body(&position{indices: indices}, outer) })
 }
 
 func (l *lowerer) placeOf(a *dense, s *selection, p *position) ir.Place {
@@ -135,10 +137,10 @@ func (l *lowerer) placeOf(a *dense, s *selection, p *position) ir.Place {
 	return l.place(a, s.extents, indices, valid)
 }
 
-// readsElsewhere reports whether the current round of some loops has loaded an element that another may store.
+// readsElsewhere reports whether the code of one round of some loops loads an element that another may store.
 // Repeats says that two rounds may store the same one.
-func (l *lowerer) readsElsewhere(stored ir.Place, outer *ir.Block, repeats bool) bool {
-	return slices.ContainsFunc(l.b.Block().Values, func(v *ir.Value) bool {
+func (l *lowerer) readsElsewhere(code iter.Seq[*ir.Value], stored ir.Place, outer *ir.Block, repeats bool) bool {
+	return slices.ContainsFunc(slices.Collect(code), func(v *ir.Value) bool {
 		if v.Op != ir.OpLoad || !l.mayAlias(v.Buffer(), stored.View.Args[0]) {
 			return false
 		}
@@ -191,7 +193,7 @@ func (l *lowerer) updateAtomically(a *dense, s *selection, u *updater, operand s
 		results[i] = update(p, results[i])
 	}
 	if !unrolled {
-		l.eachSelected(s, from.flat, func(p *position, _ *ir.Block) { update(p, from.element(p)) })
+		l.eachSelected(s, from, func(p *position) { update(p, from.element(p)) })
 	}
 	if l.noteStore(a.buffer); s.shape == nil {
 		return results[0]

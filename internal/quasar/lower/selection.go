@@ -98,7 +98,7 @@ func (l *lowerer) axisOf(s symbol) axis {
 	a := axis{form: listAxis, count: l.count(t.header().extents), shape: t.header().extents}
 	if steps := t.header().steps; steps != nil {
 		a.first, a.step = steps.first.Re, steps.step.Re
-	} else if _, isLazy := t.(*lazy); isLazy {
+	} else if isLazy(t) {
 		a.list = l.inMemory(t)
 	} else {
 		a.list = t
@@ -190,6 +190,12 @@ func (s *selection) isWhole() bool {
 		}
 	}
 	return true
+}
+
+// isPlainSlice reports whether the selection is ranges that are known to be inside, one for each extent or along a vec.
+func (s *selection) isPlainSlice() bool {
+	return s.shape != nil && s.checked && (len(s.extents) > 1 || len(withoutOnes(s.size)) == 1) &&
+		!slices.ContainsFunc(s.axes, func(a axis) bool { return a.list != nil })
 }
 
 // mayRepeat reports whether an element may be selected twice.

@@ -49,7 +49,7 @@ func (l *lowerer) statement(s syntax.Stmt) {
 	}
 }
 
-// branch is a condition that could be tested on entry, among those around the current code.
+// branch is a condition that could be tested on entry, or a loop that could be unrolled, among those around the current code.
 type branch struct {
 	decision *decision
 	outer    *branch

@@ -115,6 +115,16 @@ func isShort(s symbol) bool {
 	return ok && v.short
 }
 
+func isLazy(s symbol) bool {
+	_, ok := s.(*lazy)
+	return ok
+}
+
+func isSmall(t tensor) bool {
+	_, ok := t.(*small)
+	return ok
+}
+
 func isNull(s symbol) bool { return s == constant{value.Null} }
 
 // keep notes that something other than a variable refers to the symbols.

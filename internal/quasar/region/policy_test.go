@@ -73,9 +73,9 @@ func TestAChangingConstantBecomesAParameter(t *testing.T) {
 func TestRefusalsSayWhy(t *testing.T) {
 	for text, want := range map[string]string{
 		"for i = 0..1\nx = find([i, 1])\nend":                           "interpreted: it calls find, which only the interpreter can (line 2)",
-		"for i = 0..3\nx = i > 1 ? 1 : \"one\"\nprint x\nend":           "the result is an int on one path and a string on another (line 2)",
+		"for i = 0..9\nx = i > 1 ? 1 : \"one\"\nprint x\nend":           "the result is an int on one path and a string on another (line 2)",
 		"try; for i = 0..1; end; catch; print i; end":                   "`i` may be read after a failure inside try",
-		"o = object(); o.x = ones(9); for i = 0..1; o.x = 2 * o.x; end": "it keeps storing an array of scalar",
+		"o = object(); o.x = ones(9); for i = 0..9; o.x = 2 * o.x; end": "it keeps storing an array of scalar",
 	} {
 		accelerator := region.New(exactCompiler(reference.New(), new(int)), region.EveryLoop)
 		if got, interpreted := transcript(t, text, array.Float32, accelerator), transcript(t, text, array.Float32, nil); got != interpreted {

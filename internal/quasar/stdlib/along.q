@@ -67,7 +67,8 @@ function y = __scan[T](x : cube{:}[T], d : int, start, combine)
     elseif d == 1
         y = __scan_rows(x, start, combine)
     else
-        y = copy(x)
+        first : T = start
+        y = combine(first, x)
         for i = 1..M-1
             for j = 0..N-1
                 for k = 0..K-1

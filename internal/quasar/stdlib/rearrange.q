@@ -1,6 +1,7 @@
 % Rearranging arrays
 %
-% Up to three dimensions have loops of their own. More go through __gather.
+% Up to three dimensions have loops of their own. More go through __gather. Compiled code mostly
+% makes views in place of these copies.
 
 % Swaps rows and columns: a vec becomes a column, and a column a vec.
 function y = transpose[T](x : mat[T])
@@ -35,25 +36,26 @@ function y = repmat[T](x : cube{:}[T], counts)
         dims = size(x, 0..rank-1)
         y = __gather(x, dims .* __padded(counts, rank, 1), p -> mod(p, dims))
     else
-        [M, N, K] = size(x)
-        down = int(counts[0])
-        across = int(counts[1])
-        deep = numel(counts) > 2 ? int(counts[numel(counts) - 1]) : 1
-        y = cube[T](down * M, across * N, deep * K)
-        for a = 0..down-1
-            for b = 0..across-1
-                for i = 0..M-1
-                    for j = 0..N-1
-                        for c = 0..deep-1
-                            for k = 0..K-1
-                                y[a*M + i, b*N + j, c*K + k] = x[i, j, k]
-                            end
+        y = __tiled(x, counts[0], counts[1], numel(counts) > 2 ? counts[numel(counts) - 1] : 1)
+    endif
+end
+
+function y = __tiled[T](x : cube[T], down : int, across : int, deep : int)
+    [M, N, K] = size(x)
+    y = cube[T](down * M, across * N, deep * K)
+    for a = 0..down-1
+        for b = 0..across-1
+            for i = 0..M-1
+                for j = 0..N-1
+                    for c = 0..deep-1
+                        for k = 0..K-1
+                            y[a*M + i, b*N + j, c*K + k] = x[i, j, k]
                         end
                     end
                 end
             end
         end
-    endif
+    end
 end
 
 function y = repmat(x, counts)
@@ -99,19 +101,20 @@ function y = circshift[T](x : cube{:}[T], shift)
     if rank > 3
         y = __gather(x, size(x), p -> periodize(p - by[0..rank-1], size(x)))
     else
-        [M, N, K] = size(x)
-        y = cube[T](M, N, K)
-        down = by[0]
-        across = by[1]
-        deep = by[2]
-        for i = 0..M-1
-            for j = 0..N-1
-                for k = 0..K-1
-                    y[i, j, k] = x[periodize(i - down, M), periodize(j - across, N), periodize(k - deep, K)]
-                end
+        y = __shifted(x, by[0], by[1], by[2])
+    endif
+end
+
+function y = __shifted[T](x : cube[T], down : int, across : int, deep : int)
+    [M, N, K] = size(x)
+    y = cube[T](M, N, K)
+    for i = 0..M-1
+        for j = 0..N-1
+            for k = 0..K-1
+                y[i, j, k] = x[periodize(i - down, M), periodize(j - across, N), periodize(k - deep, K)]
             end
         end
-    endif
+    end
 end
 
 % Joins arrays along dimension 0.
