@@ -27,6 +27,8 @@ type Options struct {
 	ISA string
 	// SelfTest, unless nil, is asked instead of the function SelfTest, for instance to remember its verdict.
 	SelfTest func(isa string) error
+	// Eager makes the smallest loops fork, stream and run in tiles, so that small tests reach that code.
+	Eager bool
 }
 
 // Device is the processor that this program runs on.
@@ -55,7 +57,7 @@ func New(options Options) (device.Device, error) {
 	if options.SelfTest == nil {
 		options.SelfTest = SelfTest
 	}
-	return &Device{
+	d := &Device{
 		target: sync.OnceValue(func() vectorize.Target {
 			return vectorize.Target{ISA: firstTrusted(candidates, options.SelfTest)}
 		}),
@@ -64,7 +66,11 @@ func New(options Options) (device.Device, error) {
 		launchWork:  200_000,
 		streamBytes: 16 << 20,
 		tileBytes:   320 << 10,
-	}, nil
+	}
+	if options.Eager {
+		d.launchWork, d.streamBytes, d.tileBytes = 50, 64, 64
+	}
+	return d, nil
 }
 
 // Name implements device.Device.

@@ -13,20 +13,20 @@ import (
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
-func newDevice(t testing.TB, threads int) *Device {
+func newDevice(t testing.TB, threads int) *Device { return deviceWith(t, Options{Threads: threads}) }
+
+func eager(t testing.TB, threads int) *Device {
+	return deviceWith(t, Options{Threads: threads, Eager: true})
+}
+
+func deviceWith(t testing.TB, options Options) *Device {
 	t.Helper()
-	d, err := New(Options{Threads: threads, ISA: os.Getenv("BLAZAR_ISA"), SelfTest: func(string) error { return nil }})
+	options.ISA, options.SelfTest = os.Getenv("BLAZAR_ISA"), func(string) error { return nil }
+	d, err := New(options)
 	if err != nil {
 		t.Skip(err)
 	}
 	return d.(*Device)
-}
-
-// eager returns a device that forks and streams for the smallest loops, so that small programs reach that code.
-func eager(t testing.TB, threads int) *Device {
-	d := newDevice(t, threads)
-	d.launchWork, d.streamBytes, d.tileBytes = 50, 64, 64
-	return d
 }
 
 func pipeline(d *Device, disabled ...string) irtest.Pipeline {

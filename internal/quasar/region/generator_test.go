@@ -14,17 +14,22 @@ type generator struct {
 	counters []string
 	depth    int
 	inKernel bool
+	// longLoops is how deep the loops over an extent may nest.
+	longLoops int
 }
 
 var (
 	modes   = []string{"", "'safe", "'circular", "'mirror", "'clamped", "'unchecked", "'safe", "'mirror"}
 	extents = []int{0, 1, 2, 3, 4, 5, 7, 8, 9, 17, 19, 33}
+	// Programs with a larger extent, which reaches tiles and chunks, have only short loops.
+	largeExtents = []int{64, 70, 141}
 )
 
 // randomProgram returns a function of three vecs and two mats, and calls of it with sizes that change and
 // arguments that may be the same array.
 func randomProgram(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	g.longLoops = min(g.IntN(4), 2)
 	g.line("q = x -> mod(floor(x), 23)")
 	g.line("dq = __device__ (x) -> mod(floor(x), 23)")
 	g.line("blend = (x, y) -> 2 * x - y")
@@ -40,6 +45,11 @@ func randomProgram(seed uint64) string {
 		n, m := extents[1+g.IntN(len(extents)-1)], extents[2+g.IntN(6)]
 		if g.IntN(12) == 0 {
 			n = 0
+		} else if g.longLoops == 0 {
+			n, m = extents[4+g.IntN(len(extents)-4)], largeExtents[g.IntN(len(largeExtents))]
+			if g.IntN(2) == 0 {
+				n, m = m, n
+			}
 		}
 		g.line("x = q(7 * (0..%d)); y = q(3 - 5 * (0..%[1]d)); z = x .* (x > 4)", n-1)
 		g.line("X = reshape(q(11 * (1..%d)), [%d, %d]); Y = q(X .* X)", n*m, m, n)
@@ -67,7 +77,7 @@ func (g *generator) expand(simple int, templates ...string) string {
 	parts := strings.Split(g.pick(templates...), "#")
 	text.WriteString(parts[0])
 	for _, part := range parts[1:] {
-		fill := map[byte]func() string{'I': g.integer, 'X': g.index, 'S': g.scalar, 'V': g.vector, 'M': g.matrix, 'C': g.condition}
+		fill := map[byte]func() string{'I': g.integer, 'X': g.index, 'S': g.scalar, 'V': g.vector, 'M': g.matrix, 'K': g.cube, 'C': g.condition}
 		text.WriteString(fill[part[0]]() + part[1:])
 	}
 	return text.String()
@@ -104,12 +114,23 @@ func (g *generator) condition() string {
 
 func (g *generator) vector() string {
 	return g.expand(3, "u", "v", "w", "(#V + #V)", "(#V .* #S)", "(#V > #V)", "v[n-1..-1..0]", "v[1..n]", "u[-r..n-1-r]", "A[0, :]", "(0..n-1)",
-		"blend(#V, #V)", "v[abs(q(#V))]", "copy(#V)", "ones(n)", "bytes", "sum(q(#M), 0)", "cumsum(q(#V))", "(#C ? #V : 1.0 * #V)")
+		"blend(#V, #V)", "v[abs(q(#V))]", "copy(#V)", "ones(n)", "bytes", "sum(q(#M), 0)", "cumsum(q(#V))", "(#C ? #V : 1.0 * #V)",
+		"transpose(sum(q(transpose(#M)), 1))", "circshift(#V, [0, #I])", "(#V)[n-1..-1..0]", "horzcat(#V, #V)[1..n]", "sum(q(#K), 0)[0, :, 1]")
 }
 
 func (g *generator) matrix() string {
 	return g.expand(3, "A", "B", "T", "(#M - #M)", "(#M .* #V)", "(#M + A[:, 0])", "min(#M, #S)", "B[:, 1..n]", "B[-1..size(B, 0)-2, :]",
-		"transpose(transpose(#M))", "reshape(#M, size(A))", "zeros(size(A))", "(q(A * transpose(B)) * q(#M))")
+		"transpose(transpose(#M))", "reshape(#M, size(A))", "zeros(size(A))", "(q(A * transpose(B)) * q(#M))",
+		"(#M + repmat(#V, [size(A, 0), 1]))", "repmat(sum(q(#M), 1), [1, n])", "repmat(#M, [2, 2])[1..size(A, 0), 1..n]", "circshift(#M, [#I, r])",
+		"cumsum(q(#M), 0)", "cumsum(q(#M), 1)", "vertcat(#M, #M)[1..size(A, 0), :]", "(#M)[size(A, 0)-1..-1..0, :]", "copy(#M)",
+		"sum(q(#K), 2)", "(#K)[:, :, 1]", "(#M + sum(q(#K), 1)[:, 0, 1])", "reshape(transpose(#M), size(A))", "(#M + sum(q(#K), 0)[:, :, 0])")
+}
+
+// cube returns an expression with the rows and columns of the mats, and a few layers.
+func (g *generator) cube() string {
+	return g.expand(2, "(#M .* reshape([1, 2, 3], [1, 1, 3]))", "(A + reshape(0..5 * r, [1, 1, 5 * r + 1]))", "repmat(#M, [1, 1, 2])",
+		"cumsum(q(#K), 0)", "cumsum(q(#K), 1)", "cumsum(q(#K), 2)", "circshift(#K, [1, -1, 1])",
+		"shuffledims(cumsum(q(shuffledims(#K, [2, 0, 1])), 1), [1, 2, 0])", "shuffledims(cumsum(q(shuffledims(#K, [1, 0, 2])), 1), [1, 0, 2])")
 }
 
 func (g *generator) statement() {
@@ -141,7 +162,9 @@ func (g *generator) assignment() string {
 	return g.expand(1, append(templates, "u[#X] = q(#S)", "u[#X] = q(#S)", "v[#X] += q(#S)", "v[#X] += q(#S)", "A[0, #X] = q(#S)", "B[#X, #X] -= q(#S)",
 		"bytes[mod(abs(#I), max(n, 1))] = 20 * q(#S)", "p[mod(abs(#I), 3)] = q(#S)", "p = q(p + c)", "c = p", "c += 1", "c = bump(p, mod(#I, 5))",
 		"w = q(#V)", "w += q(#V)", "[u, w] = [w, u]", "u[:] = q(#V)", "v[1..n] = q(#V)", "u[n-1..-1..0] += q(#V)", "v[abs(q(#V))] = q(#V)", "bytes[:] = q(#V)",
-		"T = q(#M)", "T = A", "A[:, :] = q(#M)", "B[0, :] = q(#V)", "B[:, 1..n] -= q(#M)", "T += q(#S)", "print #I, q(#S) + 0")...)
+		"T = q(#M)", "T = A", "A[:, :] = q(#M)", "B[0, :] = q(#V)", "B[:, 1..n] -= q(#M)", "T += q(#S)",
+		"T = copy(A); T[1..size(T, 0)-2, r..n-2] = q(#M)[1..size(T, 0)-2, r..n-2]", "T = q(#M); w = q(#V); A[:, :] = q(T - #M)", "T = q(sum(q(#K), 2))",
+		"try; u[#X] = 1; for k = 0..n-1; v[k] = k; u[2 * k] += 1; end; catch; s += 1; end", "print #I, q(#S) + 0")...)
 }
 
 func (g *generator) block(counter string) {
@@ -156,7 +179,9 @@ func (g *generator) block(counter string) {
 
 func (g *generator) loop() {
 	k := fmt.Sprint("k", len(g.counters))
-	if g.IntN(6) == 0 {
+	if len(g.counters) >= g.longLoops {
+		g.line("for %s = %s", k, g.pick("0..2", "-r..r", "0..mod("+g.counter()+", 4)"))
+	} else if g.IntN(6) == 0 {
 		g.line("%s = -1\nwhile %[1]s < %s\n%[1]s += 1", k, g.pick("2", "n - 1"))
 	} else {
 		g.line("for %s = %s", k, g.pick("0..n-1", "0..n-1", "0..n-1", "1..n-2", "0..2", "-r..r", "n-1..-1..0", "0..2..n-1", "0..mod("+g.counter()+", 4)"))

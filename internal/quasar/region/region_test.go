@@ -26,9 +26,9 @@ func onEachDevice(t *testing.T, test func(*testing.T, device.Device)) {
 }
 
 // exactCompiler checks every pass, and rounds as the interpreter does. It counts what it compiles.
-func exactCompiler(target device.Device, count *int) *compiler.Compiler {
+func exactCompiler(target device.Device, count *int, disabled ...string) *compiler.Compiler {
 	return compiler.New(target, compiler.Options{
-		Options: device.Options{Verify: true, Disabled: []string{"fma"}},
+		Options: device.Options{Verify: true, Disabled: append([]string{"fma"}, disabled...)},
 		Observe: func(device.Executable, string) { *count++ },
 	})
 }
