@@ -44,15 +44,29 @@ func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {
 	if err := Reserve(size); err != nil {
 		return nil, err
 	}
-	var stagger int
+	var stagger, room int // the room is always the same, so that a block fits where one of its size was
 	if size >= largeSize {
-		stagger = int(staggered.Add(1)*staggerStep) % pageSize
+		stagger, room = int(staggered.Add(1)*staggerStep)%pageSize, pageSize
 	}
-	bytes := makeBytes(size + stagger + alignment - 1)
+	bytes := makeTidily(size+room+alignment-1, makeBytes)
 	skip := stagger + int(-uintptr(unsafe.Pointer(&bytes[0]))%alignment)
 	bytes = bytes[skip : skip+size]
 	adviseHugePages(bytes)
 	return &Storage{bytes}, nil
+}
+
+// makeTidily hands free memory back to the system if the heap had to grow for a block, because none of it would do.
+func makeTidily(size int, makeBytes func(n int) []byte) []byte {
+	const free = "/memory/classes/heap/free:bytes"
+	if size < minGarbage {
+		return makeBytes(size)
+	}
+	before := heapMetric(free)
+	bytes := makeBytes(size)
+	if after := heapMetric(free); after > 2*minGarbage && after > before-int64(size)/2 {
+		debug.FreeOSMemory()
+	}
+	return bytes
 }
 
 // Reserve prepares for an allocation of size bytes, or says why it would not fit. Code that calls

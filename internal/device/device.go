@@ -66,6 +66,9 @@ type Value struct {
 // Call is one run of an Executable.
 type Call struct {
 	Args []Value
+	// Given lists the arguments whose buffers the caller no longer holds. Run may clear them, so that they are
+	// freed as soon as the code is done with them. It never reuses one, since others may still refer to it.
+	Given []int
 	// Handles holds, by address, the buffers that the code may resolve, and gains those that it takes
 	// a handle of. It may be nil if the code does neither.
 	Handles map[uintptr]*array.Storage

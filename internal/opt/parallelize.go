@@ -24,7 +24,7 @@ func markParallel(loop *ir.Value) {
 	}
 }
 
-// ExplainLoops remarks on each loop whether it is parallel, or why not.
+// ExplainLoops remarks on each loop whether it is parallel, or why not. Only whoever made a loop serial knows the reason.
 func ExplainLoops(c *Context, f *ir.Func) {
 	d := NewDependences(f)
 	for loop := range f.Body.All() {
@@ -33,9 +33,7 @@ func ExplainLoops(c *Context, f *ir.Func) {
 			c.Remark(loop.Site, "parallel")
 		case loop.Op == ir.OpLoop:
 			c.Remark(loop.Site, "serial: the number of iterations is not known in advance")
-		case loop.Op == ir.OpFor && loop.Schedule() == ir.Serial:
-			c.Remark(loop.Site, "serial: the program asks for this order")
-		case loop.Op == ir.OpFor:
+		case loop.Op == ir.OpFor && loop.Schedule() != ir.Serial:
 			if reason := obstacle(c, loop, d, nil); reason != "" {
 				c.Remark(loop.Site, "serial: %s", reason)
 			}

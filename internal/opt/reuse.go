@@ -109,15 +109,15 @@ func staysInLoop(buffer *ir.Value, body *ir.Block, allowed *ir.Value) bool {
 
 func emitReusing(r *ir.Rewriter, loop *ir.Value, plan []reused) []*ir.Value {
 	initial, own := r.MapAll(loop.Initial()), len(loop.Carried())
+	allocate := func(old *ir.Value) []*ir.Value {
+		r.Site = old.Site
+		return []*ir.Value{r.Alloc(old.Type.Elem, false, r.MapAll(old.Args)...)}
+	}
 	for _, each := range plan {
-		allocate := func() *ir.Value {
-			r.Site = each.alloc.Site
-			return r.Alloc(each.alloc.Type.Elem, false, r.MapAll(each.alloc.Args)...)
-		}
 		if each.alternates {
-			initial = append(initial, allocate(), allocate())
+			initial = append(initial, r.Zero(each.alloc.Type), r.Zero(each.alloc.Type))
 		} else {
-			r.Bind(each.alloc, allocate())
+			r.Bind(each.alloc, allocate(each.alloc)[0])
 		}
 	}
 	r.Site = loop.Site
@@ -127,8 +127,11 @@ func emitReusing(r *ir.Rewriter, loop *ir.Value, plan []reused) []*ir.Value {
 		for _, each := range plan {
 			if each.alternates {
 				pair := carried[own+len(swapped):]
-				r.Bind(each.alloc, pair[0])
-				swapped = append(swapped, pair[1], pair[0])
+				// The second buffer is made when it is needed, by which time the array that the loop began with is dead.
+				buffer := r.IfRare(r.Within(r.Sub(i, counter.Lo), r.Int(2)),
+					func() []*ir.Value { return allocate(each.alloc) }, func() []*ir.Value { return pair[:1] })[0]
+				r.Bind(each.alloc, buffer)
+				swapped = append(swapped, pair[1], buffer)
 			}
 		}
 		return append(r.Inline(loop.Body(), append([]*ir.Value{i}, carried[:own]...)...), swapped...)

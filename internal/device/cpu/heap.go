@@ -11,10 +11,12 @@ import (
 // heap roots the arrays that native code on one thread holds, which Go's collector cannot see. The code
 // names its live buffers at each allocation, so a dead temporary is reused at once, while it is in the cache.
 type heap struct {
-	held   []heldArray
-	dead   []*array.Storage // small ones, and all while they are awaited
-	made   uint64
-	spares *spares
+	held []heldArray
+	dead []*array.Storage // small ones, and all while they are awaited
+	// foreign are dead too, and awaited, but may not be reused.
+	foreign []*array.Storage
+	made    uint64
+	spares  *spares
 	// awaited says that waiting launches may still use dead arrays, so none may be let go.
 	awaited bool
 }
@@ -61,10 +63,12 @@ func (h *heap) collect(first uint64, live []uint64) {
 		start--
 	}
 	kept := slices.DeleteFunc(h.held[start:], func(a heldArray) bool {
-		if slices.Contains(live, uint64(a.storage.Address())) || a.shared && h.awaited {
+		if slices.Contains(live, uint64(a.storage.Address())) {
 			return false
 		}
-		if !a.shared {
+		if a.shared {
+			h.foreign = append(h.foreign, a.storage)
+		} else {
 			h.dead = append(h.dead, a.storage)
 		}
 		return true
@@ -76,7 +80,7 @@ func (h *heap) collect(first uint64, live []uint64) {
 
 // release lets go of the dead arrays, but for the latest small ones.
 func (h *heap) release() {
-	h.awaited = false
+	h.awaited, h.foreign = false, nil
 	h.dead = slices.DeleteFunc(h.dead, func(storage *array.Storage) bool {
 		if storage.Size() >= largeBytes {
 			h.spares.put(storage)
@@ -102,7 +106,8 @@ func (h *heap) recycle(size int) *array.Storage {
 
 // holdsLargeDead reports whether emptying the queue would free much memory.
 func (h *heap) holdsLargeDead() bool {
-	return len(h.dead) > 4*keptDead || slices.ContainsFunc(h.dead, func(storage *array.Storage) bool { return storage.Size() >= largeBytes })
+	isLarge := func(storage *array.Storage) bool { return storage.Size() >= largeBytes }
+	return len(h.dead) > 4*keptDead || slices.ContainsFunc(h.dead, isLarge) || slices.ContainsFunc(h.foreign, isLarge)
 }
 
 // spares are large dead arrays, which any later call may reuse unless a collection has come first.

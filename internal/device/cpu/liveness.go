@@ -2,9 +2,9 @@ package cpu
 
 import "github.com/blazar-lang/blazar/internal/ir"
 
-// liveBuffers returns, for each allocation and service of f, the buffers made in f that may be used at
-// or after it. Native code has no other roots, so any other array of this activation is garbage there.
-func liveBuffers(f *ir.Func) map[*ir.Value][]*ir.Value {
+// liveBuffers returns, for each allocation and service of f, the buffers made in f, or if asked for passed to it,
+// that may be used at or after it. Native code has no other roots, so any other array of this activation is garbage there.
+func liveBuffers(f *ir.Func, withParams bool) map[*ir.Value][]*ir.Value {
 	live := map[*ir.Value][]*ir.Value{}
 	collects := func(v *ir.Value) bool { return v.Op == ir.OpAlloc || v.Op == ir.OpService }
 	if f.Body.Find(collects) == nil {
@@ -48,7 +48,7 @@ func liveBuffers(f *ir.Func) map[*ir.Value][]*ir.Value {
 				}
 			}
 		}
-		if block.Owner != nil {
+		if block.Owner != nil || withParams {
 			define(block.Params...)
 		}
 		for _, v := range block.Values {

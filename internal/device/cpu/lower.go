@@ -23,7 +23,7 @@ type lowering struct {
 
 func (t *exitTable) lower(c *opt.Context, f *ir.Func) {
 	old := f.Body
-	l := lowering{exits: t, affines: opt.Affines{}, live: liveBuffers(f), isCalled: c.IsCalled(f)}
+	l := lowering{exits: t, affines: opt.Affines{}, live: liveBuffers(f, !c.IsCalled(f)), isCalled: c.IsCalled(f)}
 	l.Rewriter = ir.NewRewriter(nil, f)
 	l.Builder, l.Rule = ir.NewBuilder(f), l.lower
 	for _, param := range old.Params {

@@ -44,6 +44,10 @@ func (e *executable) Run(ctx context.Context, call *device.Call) ([]device.Value
 	for i, arg := range call.Args {
 		slots[i] = slotOf(arg)
 	}
+	for _, i := range call.Given {
+		w.heap.hold(call.Args[i].Storage, true)
+		call.Args[i].Storage = nil
+	}
 	err := w.invoke(0, slots[:len(call.Args)], slots[:len(e.results)])
 	// A launch that is still waiting comes before whatever stopped the host code.
 	if err = cmp.Or(w.drain(), err); err != nil {

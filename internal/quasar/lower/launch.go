@@ -42,6 +42,7 @@ func (l *lowerer) runKernel(g grid) {
 	if !g.serial || k.decision.hasBarrier {
 		schedule = l.enterParallel()
 	}
+	l.noteLoop(g.serial)
 	outputs := l.shareOutputs(usesBlocks)
 	start := len(frame.journal)
 	l.launch = k

@@ -12,6 +12,7 @@ import (
 func (l *lowerer) leavesOf(s symbol, f *Form) []*ir.Value {
 	if in, ok := s.(*Input); ok && in == f.Input {
 		l.fetched(in)
+		l.passedOn[in] = true
 	} else {
 		s = l.read(s)
 	}

@@ -55,6 +55,11 @@ func (l *lowerer) enterLoop(loop syntax.Stmt, live slotSet, done *exit) *rounds 
 	return r
 }
 
+// noteLoop records that the program has a loop or a kernel here.
+func (l *lowerer) noteLoop(ordered bool) {
+	l.calling.Loops = append(l.calling.Loops, Loop{l.b.Site, ordered})
+}
+
 // round translates the inside of the loop.
 func (r *rounds) round(inside func()) []*ir.Value {
 	r.l.reach(func() {
@@ -82,6 +87,7 @@ func (r *rounds) body(statements []syntax.Stmt) {
 func (l *lowerer) conditionalLoop(loop syntax.Stmt, body []syntax.Stmt, condition syntax.Expr, testFirst bool) {
 	live := l.frame.live
 	l.scoped(true, live.after[loop], func(done *exit) symbol {
+		l.noteLoop(false)
 		r := l.enterLoop(loop, live.head[loop], done)
 		leaveIf := func(stop *ir.Value) {
 			l.b.When(stop, func() { l.reach(func() { l.leave(done) }) })
@@ -174,6 +180,7 @@ func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
 	l.scoped(facts.breaks, live.after[loop], func(done *exit) symbol {
 		outer := l.context
 		schedule := l.schedule(loop, facts)
+		l.noteLoop(schedule == ir.Serial)
 		r := l.enterLoop(loop, carried, done)
 		l.b.For(ir.Counter{Lo: over.lo, Hi: over.hi, Schedule: schedule}, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
 			return r.round(func() {

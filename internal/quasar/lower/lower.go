@@ -64,6 +64,7 @@ type lowerer struct {
 	sizes      map[int64]int
 	buffers    map[any]int
 	functions  map[value.Value]*Input
+	passedOn   map[*Input]bool // as they are, in a Form
 	wanted     map[*ir.Value]bool
 	assumed    assumptions
 
@@ -157,7 +158,7 @@ func Translate(region *Region, options Options) (*Program, error) {
 		l := &lowerer{
 			session: s, module: &ir.Module{ExactFailures: region.InTry}, units: map[string]*unit{}, inlined: map[*syntax.Function]int{},
 			argumentOf: map[*ir.Value]int{}, sizes: map[int64]int{}, buffers: map[any]int{}, wanted: map[*ir.Value]bool{},
-			functions: map[value.Value]*Input{}, formerInts: map[*ir.Value]formerInt{},
+			functions: map[value.Value]*Input{}, passedOn: map[*Input]bool{}, formerInts: map[*ir.Value]formerInt{},
 			assumed: assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}},
 		}
 		err := l.pass()

@@ -25,6 +25,11 @@ type Calling struct {
 	// The entry function gives the leaves of each output, and then those of the result.
 	Outputs []Output
 	Result  *Form
+	// Rebound lists the inputs that are arrays in variables which the region assigns. While it runs, nothing reads
+	// them but through their buffers.
+	Rebound []*Input
+	// Loops are the loops and kernels that the program wrote, as opposed to those of array expressions.
+	Loops []Loop
 	// Services are the calls that the code makes, by their number.
 	Services []Service
 	// Constants are what the first opaque values stand for, and services add others. A negative one, -1-k, is input k.
@@ -33,6 +38,13 @@ type Calling struct {
 	Faults []*source.Diagnostic
 	// Boxes reports whether any value is boxed, and WritesBoxes whether the code changes one.
 	Boxes, WritesBoxes bool
+}
+
+// Loop is a loop or a kernel.
+type Loop struct {
+	Site *source.Site
+	// Ordered says that the program asks for it to run in order.
+	Ordered bool
 }
 
 // Output is a variable that the region assigns and the interpreter may read.

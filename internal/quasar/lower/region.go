@@ -71,6 +71,11 @@ func (l *lowerer) translateRegion() {
 		results = append(results, l.allLeavesOf(result, l.calling.Result)...)
 		l.b.Func.Results = ir.TypesOf(results)
 		l.b.Finish(results...)
+		for slot, s := range before {
+			if in := s.(*Input); l.frame.slots[slot] != s && isDense(l.entry.loaded[in]) && !l.passedOn[in] && !r.InTry {
+				l.calling.Rebound = append(l.calling.Rebound, in)
+			}
+		}
 	})
 }
 

@@ -115,6 +115,11 @@ func isShort(s symbol) bool {
 	return ok && v.short
 }
 
+func isDense(s symbol) bool {
+	_, ok := s.(*dense)
+	return ok
+}
+
 func isLazy(s symbol) bool {
 	_, ok := s.(*lazy)
 	return ok

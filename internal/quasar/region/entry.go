@@ -174,6 +174,7 @@ func (e *entry) satisfies(formula lower.Formula) bool {
 
 // run calls a variant that bind has accepted, writes its outputs to the frame and returns its result.
 func (e *entry) run(v *variant, frame *value.Frame) (value.Value, error) {
+	e.letGo(v.Rebound, frame)
 	leaves, err := v.computation.Executable.Run(e.thread.Context(), &e.call)
 	if v.WritesBoxes {
 		e.reopenBoxes()
@@ -190,6 +191,21 @@ func (e *entry) run(v *variant, frame *value.Frame) (value.Value, error) {
 		return result, e.diagnose(failure)
 	}
 	return result, err
+}
+
+// letGo hands over the large arrays whose variables are about to be assigned, so that they can be freed during the run.
+func (e *entry) letGo(rebound []*lower.Input, frame *value.Frame) {
+	const largeBytes = 1 << 20
+	e.call.Given = e.call.Given[:0]
+	for _, in := range rebound {
+		if e.inputs[in.Position].Array().Storage().Size() < largeBytes {
+			continue
+		}
+		frame.Slots[in.Index], e.inputs[in.Position] = value.Value{}, value.Value{}
+		if !slices.Contains(e.call.Given, in.Buffer.Arg) {
+			e.call.Given = append(e.call.Given, in.Buffer.Arg)
+		}
+	}
 }
 
 func (e *entry) diagnose(failure *device.Failure) *source.Diagnostic {

@@ -50,7 +50,7 @@ func (a *Accelerator) Remarks() []Remark {
 			} else if onlyAlone {
 				continue
 			}
-			lines[line{span.File, number}].add(within, r.Text)
+			lines[line{span.File, number}].add(within, note{span, r.Text})
 		}
 	}
 	for _, s := range a.sites {
@@ -73,6 +73,38 @@ func (a *Accelerator) Remarks() []Remark {
 	return remarks
 }
 
+// usefulRemarks keeps, of what the passes said about a translation, what the program's author can act on. Each of
+// their own loops gets one reason. The loops that an array expression or the library turns into are summed up.
+func usefulRemarks(all []ir.Remark, loops []lower.Loop) []ir.Remark {
+	written := map[source.Span]bool{}
+	var useful []ir.Remark
+	for _, loop := range loops {
+		if span := loop.Site.Span; !span.File.Library {
+			if written[span] = true; loop.Ordered {
+				useful = append(useful, ir.Remark{Site: loop.Site, Text: "serial: the program asks for this order"})
+			}
+		}
+	}
+	for _, r := range all {
+		if r.Site == nil {
+			continue
+		}
+		switch topic := topicOf(r.Text); {
+		case written[r.Site.Span], topic == "parallel", topic == "vectorised":
+			useful = append(useful, r)
+		case topic == "serial" && r.Site.Span.File != nil && !r.Site.Span.File.Library:
+			useful = append(useful, ir.Remark{Site: r.Site, Text: "its stores run in order"})
+		}
+	}
+	return useful
+}
+
+// topicOf returns a remark without its reason.
+func topicOf(text string) string {
+	topic, _, _ := strings.Cut(text, ":")
+	return topic
+}
+
 // isPlainCall reports whether a region only assigns the result of a call, and so is no array statement.
 func isPlainCall(node syntax.Node, kind lower.RegionKind) bool {
 	assign, ok := node.(*syntax.Assign)
@@ -88,27 +120,44 @@ type line struct {
 	number int
 }
 
-// lineRemarks holds the different remarks on one line, grouped by the library function that they are about.
+// note is a remark on one loop or expression.
+type note struct {
+	span source.Span
+	text string
+}
+
+// lineRemarks holds the remarks on one line, grouped by the library function that they are about.
 type lineRemarks struct {
 	span   source.Span
 	within []string
-	texts  [][]string
+	notes  [][]note
 }
 
-func (l *lineRemarks) add(within, text string) {
+// add keeps the first remark on each topic. A loop that was translated several times may have had several reasons.
+func (l *lineRemarks) add(within string, n note) {
 	i := slices.Index(l.within, within)
 	if i < 0 {
-		i, l.within, l.texts = len(l.within), append(l.within, within), append(l.texts, nil)
+		i, l.within, l.notes = len(l.within), append(l.within, within), append(l.notes, nil)
 	}
-	if !slices.Contains(l.texts[i], text) {
-		l.texts[i] = append(l.texts[i], text)
+	if !hasTopic(l.notes[i], n.span, topicOf(n.text)) {
+		l.notes[i] = append(l.notes[i], n)
 	}
+}
+
+func hasTopic(notes []note, span source.Span, topic string) bool {
+	return slices.ContainsFunc(notes, func(n note) bool { return n.span == span && topicOf(n.text) == topic })
 }
 
 // String gives each group a line.
 func (l *lineRemarks) String() string {
-	groups := make([]string, len(l.texts))
-	for i, texts := range l.texts {
+	groups := make([]string, len(l.notes))
+	for i, notes := range l.notes {
+		var texts []string
+		for _, n := range notes {
+			if !slices.Contains(texts, n.text) && (topicOf(n.text) != "not vectorised" || !hasTopic(notes, n.span, "vectorised")) {
+				texts = append(texts, n.text)
+			}
+		}
 		groups[i] = l.within[i] + strings.Join(texts, "; ")
 	}
 	return strings.Join(groups, "\n")

@@ -116,7 +116,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 		return nil, &lower.Refusal{Site: s.place, Reason: "one cell array is used as two different types"}
 	}
 	if a.policy == EveryLoop {
-		s.remarks = append(s.remarks, computation.Remarks...)
+		s.remarks = append(s.remarks, usefulRemarks(computation.Remarks, v.Loops)...)
 		a.compiled = append(a.compiled, Compiled{s.place.Span, computation})
 	}
 	s.variants, s.work = slices.Insert(s.variants[:min(len(s.variants), maxVariants-1)], 0, v), 0

@@ -183,6 +183,8 @@ func (s *shapes) obstacle() string {
 		switch v.Op {
 		case ir.OpCall:
 			return opt.Quote(v) + " calls a recursive function"
+		case ir.OpExit:
+			return "a loop inside it runs on threads"
 		case ir.OpAlloc, ir.OpStack, ir.OpHandle:
 			return opt.Quote(v) + " needs memory for each iteration"
 		}
