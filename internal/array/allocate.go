@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -48,25 +49,11 @@ func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {
 	if size >= largeSize {
 		stagger, room = int(staggered.Add(1)*staggerStep)%pageSize, pageSize
 	}
-	bytes := makeTidily(size+room+alignment-1, makeBytes)
+	bytes := makeBytes(size + room + alignment - 1)
 	skip := stagger + int(-uintptr(unsafe.Pointer(&bytes[0]))%alignment)
 	bytes = bytes[skip : skip+size]
 	adviseHugePages(bytes)
 	return &Storage{bytes}, nil
-}
-
-// makeTidily hands free memory back to the system if the heap had to grow for a block, because none of it would do.
-func makeTidily(size int, makeBytes func(n int) []byte) []byte {
-	const free = "/memory/classes/heap/free:bytes"
-	if size < minGarbage {
-		return makeBytes(size)
-	}
-	before := heapMetric(free)
-	bytes := makeBytes(size)
-	if after := heapMetric(free); after > 2*minGarbage && after > before-int64(size)/2 {
-		debug.FreeOSMemory()
-	}
-	return bytes
 }
 
 // Reserve prepares for an allocation of size bytes, or says why it would not fit. Code that calls
@@ -88,6 +75,7 @@ type budget struct {
 	mutex        sync.Mutex
 	sinceCollect int64
 	sinceProbe   int64
+	latestSizes  [8]int64 // of the largest kind of block
 }
 
 func (b *budget) reserve(size int64) error {
@@ -95,9 +83,16 @@ func (b *budget) reserve(size int64) error {
 	defer b.mutex.Unlock()
 	// Go's own pacing lets the heap double. Collecting sooner hands back pages that are already
 	// mapped, which is both smaller and faster than faulting in new ones.
-	if b.sinceCollect >= minGarbage && b.sinceCollect > heapMetric("/gc/heap/live:bytes")/10 {
+	if growth := b.sinceCollect + size; growth >= minGarbage && growth > heapMetric("/gc/heap/live:bytes")/10 {
 		runtime.GC()
 		b.sinceCollect = 0
+	}
+	// A block of a new size may not fit where the freed ones were, and would then come on top of them.
+	if size >= minGarbage && !slices.Contains(b.latestSizes[:], size) {
+		copy(b.latestSizes[1:], b.latestSizes[:])
+		if b.latestSizes[0] = size; heapMetric("/memory/classes/heap/free:bytes") > 2*minGarbage {
+			debug.FreeOSMemory()
+		}
 	}
 	if size >= probeInterval-b.sinceProbe {
 		if err := b.probe(size); err != nil {

@@ -25,24 +25,40 @@ func RandomStream(t value.Thread) (seed uint64, drawn *array.Array) {
 	return optionsOf(t).Seed, g.drawn
 }
 
+// drawnAtOnce keeps the counters for a large array small beside it.
+const drawnAtOnce = 1 << 18
+
 // random applies a distribution to the next counters, which for a large array is done by compiled code.
 func random(distribution *numeric.Distribution) func(call) (value.Value, error) {
 	return func(c call) (value.Value, error) {
 		seed, drawn := RandomStream(c.Thread)
 		next := &array.Write[int32](drawn)[0]
-		counters := value.Int(int(*next))
-		if len(c.args) > 0 {
-			a, err := c.newArray(array.Int32)
+		draw := func(counters value.Value) (value.Value, error) {
+			*next += int32(counters.Len())
+			return c.Map(distribution.Func(c.Scalar()), value.OfNumber(numeric.StreamOf(seed)), counters)
+		}
+		if len(c.args) == 0 {
+			return draw(value.Int(int(*next)))
+		}
+		a, err := c.newArray(c.Scalar())
+		if err != nil {
+			return none, err
+		}
+		for done := 0; done < a.Len(); done += drawnAtOnce {
+			counters, err := array.New(array.Int32, 1, min(a.Len()-done, drawnAtOnce))
 			if err != nil {
 				return none, err
 			}
-			elements := array.Overwrite[int32](a)
+			elements := array.Overwrite[int32](counters)
 			for i := range elements {
 				elements[i] = *next + int32(i)
 			}
-			counters = value.OfArray(a)
+			numbers, err := draw(value.OfArray(counters))
+			if err != nil {
+				return none, err
+			}
+			copy(a.Storage().Acquire(array.ForWrite)[done*a.Elem().Size():], numbers.Array().Storage().Acquire(array.ForRead))
 		}
-		*next += int32(counters.Len())
-		return c.Map(distribution.Func(c.Scalar()), value.OfNumber(numeric.StreamOf(seed)), counters)
+		return value.OfArray(a), nil
 	}
 }

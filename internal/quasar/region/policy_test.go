@@ -73,9 +73,9 @@ func TestAChangingConstantBecomesAParameter(t *testing.T) {
 func TestRefusalsSayWhy(t *testing.T) {
 	for text, want := range map[string]string{
 		"for i = 0..1\nx = find([i, 1])\nend":                           "interpreted: it calls find, which only the interpreter can (line 2)",
-		"for i = 0..9\nx = i > 1 ? 1 : \"one\"\nprint x\nend":           "the result is an int on one path and a string on another (line 2)",
+		"for i = 0..99\nx = i > 1 ? 1 : \"one\"\nprint x\nend":           "the result is an int on one path and a string on another (line 2)",
 		"try; for i = 0..1; end; catch; print i; end":                   "`i` may be read after a failure inside try",
-		"o = object(); o.x = ones(9); for i = 0..9; o.x = 2 * o.x; end": "it keeps storing an array of scalar",
+		"o = object(); o.x = ones(9); for i = 0..99; o.x = 2 * o.x; end": "it keeps storing an array of scalar",
 	} {
 		accelerator := region.New(exactCompiler(reference.New(), new(int)), region.EveryLoop)
 		if got, interpreted := transcript(t, text, array.Float32, accelerator), transcript(t, text, array.Float32, nil); got != interpreted {
@@ -107,4 +107,35 @@ func BenchmarkRepeatedLaunch(b *testing.B) {
 		for i = 1..%d; parallel_do(8, x, y, 0.5, k); end`, b.N)
 	b.ReportAllocs()
 	transcript(b, text, array.Float32, region.New(exactCompiler(native, new(int)), region.Always))
+}
+
+func TestRemarksAreAboutWhatTheProgramWrote(t *testing.T) {
+	const text = `x = ones(40, 40); f = 0..99
+		s = sum(x, 0)
+		print size(x)
+		{!serial for}
+		for i = 0..39; x[i, 0] = 1; end
+		try
+			for i = 0..39; x[i, 0] = x[i, 2 * i]; end
+		catch
+		end
+		function [] = smear(a, b)
+			for i = 1..38; a[i] = b[i - 1] + b[i + 1]; end
+		end
+		smear(s, s); smear(x, x)`
+	accelerator := region.New(exactCompiler(reference.New(), new(int)), region.EveryLoop)
+	transcript(t, text, array.Float32, accelerator)
+	got := map[int]string{}
+	for _, remark := range accelerator.Remarks() {
+		line, _ := remark.Span.Position()
+		got[line] = remark.Text
+	}
+	for line, want := range map[int]string{
+		2: "parallel", 3: "", 5: "serial: the program asks for this order", 7: "serial: it may fail inside `try`",
+		11: "serial: `b[i - 1]` (line 11) may read what another iteration writes at `a[i]` (line 11)",
+	} {
+		if got[line] != want {
+			t.Errorf("line %d: got %q, want %q", line, got[line], want)
+		}
+	}
 }

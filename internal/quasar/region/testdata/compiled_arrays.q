@@ -134,3 +134,19 @@ for k = 0..2
     c[2] = [k, 1]
 end
 print o.count, " ", o.data[0..2], " ", c[2], c[0] % prints: 105 [ 3, 103, 105] [ 2, 1][ 2, 2, 2]
+---
+% The shape of a result may depend on the counter of a short loop
+volume = reshape(0..209, [5, 6, 7]); sizes = zeros(3)
+for axis = 0..2
+    sizes[axis] = size(squeeze(sum(volume, axis)), 0)
+end
+print sizes % prints: [ 6, 5, 5]
+---
+% Views and sums see their operand as it was
+A = reshape(0..35, [6, 6])
+for once = 0..0
+    totals = sum(A, 1); shifted = circshift(A, [1, 1])
+    A[:, :] = transpose(A) - repmat(sum(A, 0), [6, 1])
+    B = copy(A); B[1..4, 1..4] = B[0..3, 0..3]
+    print totals[1], " ", shifted[1, 2], " ", A[0, 1], " ", B[1, 2], " ", B[5, 5] % prints: 51 1 -90 -90 -85
+end

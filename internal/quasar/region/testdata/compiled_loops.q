@@ -192,3 +192,14 @@ for k = 1..3
     if k > 1; z = z * z + c; endif
 end
 print x, " ", z % prints: 1.0625 -0.0625+0.25i
+---
+% A failure inside try leaves the stores before it, and none after
+x = zeros(300000); y = zeros(300000)
+try
+    for i = 0..299999
+        x[i] = 1
+        x[i] += y[2 * i] + 1
+    end
+catch
+    print sum(x), " ", x[150000], " ", x[150001] % prints: 300001 1 0
+end
