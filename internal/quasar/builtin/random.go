@@ -26,7 +26,7 @@ func RandomStream(t value.Thread) (seed uint64, drawn *array.Array) {
 }
 
 // drawnAtOnce keeps the counters for a large array small beside it.
-const drawnAtOnce = 1 << 18
+const drawnAtOnce = 1 << 21
 
 // random applies a distribution to the next counters, which for a large array is done by compiled code.
 func random(distribution *numeric.Distribution) func(call) (value.Value, error) {
@@ -34,24 +34,26 @@ func random(distribution *numeric.Distribution) func(call) (value.Value, error) 
 		seed, drawn := RandomStream(c.Thread)
 		next := &array.Write[int32](drawn)[0]
 		draw := func(counters value.Value) (value.Value, error) {
-			*next += int32(counters.Len())
 			return c.Map(distribution.Func(c.Scalar()), value.OfNumber(numeric.StreamOf(seed)), counters)
 		}
+		first := *next
 		if len(c.args) == 0 {
-			return draw(value.Int(int(*next)))
+			*next++
+			return draw(value.Int(int(first)))
 		}
 		a, err := c.newArray(c.Scalar())
 		if err != nil {
 			return none, err
 		}
+		counters, err := array.New(array.Int32, 1, min(a.Len(), drawnAtOnce))
+		if err != nil {
+			return none, err
+		}
+		*next += int32(a.Len())
 		for done := 0; done < a.Len(); done += drawnAtOnce {
-			counters, err := array.New(array.Int32, 1, min(a.Len()-done, drawnAtOnce))
-			if err != nil {
-				return none, err
-			}
 			elements := array.Overwrite[int32](counters)
 			for i := range elements {
-				elements[i] = *next + int32(i)
+				elements[i] = first + int32(done+i)
 			}
 			numbers, err := draw(value.OfArray(counters))
 			if err != nil {
