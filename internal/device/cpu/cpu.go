@@ -63,7 +63,7 @@ func New(options Options) (device.Device, error) {
 		}),
 		pool:        exec.NewPool(options.Threads),
 		spares:      &spares{},
-		launchWork:  200_000,
+		launchWork:  600_000,
 		streamBytes: 16 << 20,
 		tileBytes:   320 << 10,
 	}

@@ -33,7 +33,10 @@ func (w *worker) drain() error {
 	if len(w.queue.stages) == 0 {
 		return nil
 	}
-	f := fork{queue: w.queue, host: w, members: make([]member, w.device.pool.Workers())}
+	if w.crew == nil {
+		w.crew = make([]member, w.device.pool.Workers())
+	}
+	f := fork{queue: w.queue, host: w, members: w.crew}
 	w.queue = queue{}
 	f.failedAt.Store(math.MaxInt64)
 	bytes := f.bytes()
@@ -46,11 +49,6 @@ func (w *worker) drain() error {
 		f.runAlone()
 	} else {
 		f.runTiled(bytes)
-	}
-	for i := range f.members {
-		if m := &f.members[i]; m.thread != nil {
-			m.finish()
-		}
 	}
 	for _, s := range f.stages {
 		for _, copies := range s.copies {
@@ -77,7 +75,8 @@ type fork struct {
 type member struct {
 	worker
 	args []uint64
-	at   atomic.Int64 // the order of its latest call; published after the worker has its thread
+	at   atomic.Int64    // the order of its latest call; published after the worker has its thread
+	_    [cacheLine]byte // keeps neighbours from sharing a line
 }
 
 func (f *fork) runAlone() {

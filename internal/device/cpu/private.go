@@ -13,7 +13,7 @@ import (
 const (
 	maxPrivateBytes = 32 << 20
 	// workPerCopiedByte keeps clearing and merging to a small share of the launch.
-	workPerCopiedByte = 16
+	workPerCopiedByte = 48
 	// enoughCopies is how many are worth that share; more must cost far less.
 	enoughCopies = 4
 	// atomicWorkers is how many threads it takes for atomics to beat one thread without them.

@@ -27,6 +27,7 @@ type worker struct {
 	thread *exec.Thread
 	heap   heap
 	queue  queue
+	crew   []member // that run its launches
 	// stopWatching ends the link from the context to the thread, and reports whether it never fired.
 	stopWatching func() bool
 }
@@ -66,6 +67,11 @@ func (w *worker) start() (err error) {
 }
 
 func (w *worker) finish() {
+	for i := range w.crew {
+		if m := &w.crew[i]; m.thread != nil {
+			m.finish()
+		}
+	}
 	w.heap.collect(0, nil)
 	if w.stopWatching() {
 		w.thread.Release()

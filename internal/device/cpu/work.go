@@ -7,19 +7,26 @@ import (
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
-// Work is counted in operations of the IR.
+// Work is counted in simple operations on one lane.
 const (
 	// guessedTrips stands for the length of an inner loop that is not known before the launch.
 	guessedTrips = 32
-	mathWork     = 20
+	mathWork     = 30
+	divisionWork = 6
+	// scalarWork is what an operation costs without vectors.
+	scalarWork = 4
 )
 
 func ownWork(v *ir.Value) float64 {
 	switch v.Op {
 	case ir.OpMath:
 		return mathWork
+	case ir.OpDiv, ir.OpRem, ir.OpSqrt:
+		return divisionWork
+	case ir.OpAtomic, ir.OpAlloc:
+		return scalarWork * scalarWork
 	case ir.OpCall:
-		return guessedTrips * float64(v.Callee().Body.Size())
+		return scalarWork * guessedTrips * float64(v.Callee().Body.Size())
 	default:
 		return 1
 	}
