@@ -68,8 +68,8 @@ func (d Dependences) canJoin(group []*ir.Value, next *ir.Value) bool {
 				if !d.aliases.May(x.Buffer(), y.Buffer()) {
 					continue
 				}
-				sameElement := x.View() == y.View() && slices.Equal(x.Indices(), loop.Body().Params[:1]) && slices.Equal(y.Indices(), next.Body().Params[:1])
-				if shares = true; !sameElement && (x.Op == ir.OpStore || y.Op == ir.OpStore) {
+				sameRow := x.View() == y.View() && slices.Index(x.Indices(), loop.Index()) == 0 && slices.Index(y.Indices(), next.Index()) == 0
+				if shares = true; !sameRow && (x.Op == ir.OpStore || y.Op == ir.OpStore) {
 					return false
 				}
 			}

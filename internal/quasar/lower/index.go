@@ -122,9 +122,9 @@ func unrolls(index *ir.Value, depth int) bool {
 // gather reads the selected element, or a copy of the selected elements.
 func (l *lowerer) gather(t tensor, s *selection) symbol {
 	if s.shape == nil {
-		return l.selected(t, s, nil)
+		return l.selected(t, s, &position{})
 	}
-	r := recipe{operands: []tensor{t}, element: func(p *position) number { return l.selected(t, s, p) }}
+	r := recipe{operands: []tensor{t}, flat: isDense(t) && s.planeRank() > 0, element: func(p *position) number { return l.selected(t, s, p) }}
 	if s.isWhole() && isFlat(t) {
 		r.flat, r.element = true, func(p *position) number {
 			if p.offset == nil && !slices.Equal(s.shape, t.header().extents) {
@@ -142,17 +142,17 @@ func (l *lowerer) gather(t tensor, s *selection) symbol {
 }
 
 func (l *lowerer) selected(t tensor, s *selection, p *position) number {
+	if a, ok := t.(*dense); ok {
+		return l.loadElement(a.elem, l.placeOf(a, s, p))
+	}
 	indices, valid := l.locate(s, p)
 	if v, ok := t.(*small); ok {
 		return l.selectNumber(l.b.Decide(valid), l.pick(v, l.offsetOf(&position{indices: indices}, s.extents)), l.zeroOf(v.elem))
 	}
-	if isLazy(t) {
-		if len(s.extents) == 1 {
-			indices = l.spreadOver(t.header().extents, indices)
-		}
-		return l.element(t, &position{indices: indices[:len(t.header().extents)]})
+	if len(s.extents) == 1 {
+		indices = l.spreadOver(t.header().extents, indices)
 	}
-	return l.loadElement(t.header().elem, l.place(t.(*dense), s.extents, indices, valid))
+	return l.element(t, &position{indices: indices[:len(t.header().extents)]})
 }
 
 // modify stores an operand in X[indices], or with an updater combines it with what is there.

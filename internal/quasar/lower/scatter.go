@@ -122,15 +122,18 @@ func (l *lowerer) eachSelected(s *selection, from recipe, body func(*position)) 
 	switch {
 	case s.mayRepeat() || l.region.InTry && s.overflow == numeric.Checked:
 		l.nest(s.shape, ir.Auto, func(indices []*ir.Value) { body(&position{indices: indices}) })
-	case from.flat && s.isWhole():
-		l.nest([]*ir.Value{l.count(s.size)}, ir.Parallel, func(i []*ir.Value) { body(&position{offset: i[0]}) })
+	case from.flat && (s.isWhole() || s.planeRank() > 0):
+		l.nest([]*ir.Value{l.count(s.shape)}, ir.Parallel, func(i []*ir.Value) { body(&position{offset: i[0]}) })
 	default:
 		l.sweep(s.shape, from.operands, body)
 	}
 }
 
 func (l *lowerer) placeOf(a *dense, s *selection, p *position) ir.Place {
-	if p.offset != nil {
+	if rank := s.planeRank(); p.offset != nil && rank > 0 {
+		channel := mapped(s.axes[rank:], func(a axis) *ir.Value { return a.first })
+		return l.place(a, slices.Concat([]*ir.Value{l.count(s.shape)}, s.extents[rank:]), slices.Concat([]*ir.Value{p.offset}, channel), l.b.Bool(true))
+	} else if p.offset != nil {
 		return l.placeAt(a, p)
 	}
 	indices, valid := l.locate(s, p)

@@ -192,6 +192,16 @@ func (s *selection) isWhole() bool {
 	return true
 }
 
+// planeRank returns how many whole axes lead a selection that has only single ones after those, as x[:, :, 0] does.
+// It returns 0 for any other selection, or if an index may be outside.
+func (s *selection) planeRank() int {
+	rank := slices.IndexFunc(s.axes, func(a axis) bool { return a.form != wholeAxis })
+	if rank < 0 || !s.checked || slices.ContainsFunc(s.axes[rank:], func(a axis) bool { return a.form != singleAxis }) {
+		return 0
+	}
+	return rank
+}
+
 // isPlainSlice reports whether the selection is ranges that are known to be inside, one for each extent or along a vec.
 func (s *selection) isPlainSlice() bool {
 	return s.shape != nil && s.checked && (len(s.extents) > 1 || len(withoutOnes(s.size)) == 1) &&
