@@ -27,7 +27,7 @@ type bufferUse struct {
 }
 
 // footprint says that iteration i touches only the bytes from stride*i + lo up to stride*i + hi of the
-// buffer at an address. With stride 0 it may touch any.
+// buffer at an address. With stride 0 it may touch any, and hi is a guess at how many.
 type footprint struct {
 	address        uint64
 	stride, lo, hi int64

@@ -178,6 +178,8 @@ func (s *launchSite) footprints(r *ir.Rewriter) []*ir.Value {
 			near := r.And(r.Lt(r.IntOf(ir.I64, -widestBand), rows.Lo), r.Lt(rows.Hi, r.IntOf(ir.I64, widestBand)))
 			stride = r.Select(r.And(context.Holds, near), r.MulInt(row, int(rows.Stride)), stride)
 			lo, hi = r.Mul(row, rows.Lo), r.Mul(row, r.AddInt(rows.Hi, 1))
+		} else if len(accesses) > 0 && !s.loop.Body().Defines(accesses[0].View()) {
+			hi = r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents())))
 		}
 		fields = append(fields, r.MulInt(stride, use.elem.Size()), r.MulInt(lo, use.elem.Size()), r.MulInt(hi, use.elem.Size()))
 	}

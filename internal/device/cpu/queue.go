@@ -149,7 +149,11 @@ func (q *queue) bytes() int64 {
 	each, total := make([]int64, len(q.addresses)), int64(0)
 	for index, s := range q.stages {
 		for k, f := range s.footprints {
-			each[q.buffers[index][k]] = max(each[q.buffers[index][k]], f.stride*(s.hi-s.lo))
+			swept := f.stride * (s.hi - s.lo)
+			if f.stride == 0 && f.lo == 0 {
+				swept = int64(min(float64(f.hi), s.work))
+			}
+			each[q.buffers[index][k]] = max(each[q.buffers[index][k]], swept)
 		}
 	}
 	for _, bytes := range each {

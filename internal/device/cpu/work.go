@@ -62,12 +62,37 @@ func estimateWork(r *ir.Rewriter, v, launched *ir.Value) *ir.Value {
 		}
 	}
 	work = r.Add(work, r.Float(ir.F64, fixed))
-	switch {
-	case !v.IsLoop():
+	if !v.IsLoop() {
 		return work
-	case v.Op == ir.OpLoop || slices.ContainsFunc(v.Args[:2], launched.Body().Defines):
-		return r.Mul(work, r.Float(ir.F64, guessedTrips))
 	}
-	trips := r.Sub(r.Convert(ir.F64, r.Map(v.Args[1])), r.Convert(ir.F64, r.Map(v.Args[0])))
-	return r.Mul(work, r.Greater(trips, r.Zero(ir.F64)))
+	if v.Op == ir.OpFor {
+		lo, hi := v.Args[0], v.Args[1]
+		if k := slices.Index(hi.Args, lo); hi.Op == ir.OpAdd && k >= 0 && launched.Body().Defines(lo) {
+			lo, hi = nil, hi.Args[1-k]
+		}
+		if trips := usualValue(r, hi, launched); trips != nil && (lo == nil || !launched.Body().Defines(lo)) {
+			if lo != nil {
+				trips = r.Sub(trips, r.Convert(ir.F64, r.Map(lo)))
+			}
+			return r.Mul(work, r.Greater(trips, r.Zero(ir.F64)))
+		}
+	}
+	return r.Mul(work, r.Float(ir.F64, guessedTrips))
+}
+
+// usualValue emits, as an f64 before the launched loop, what a count in it is but for the last of some pieces.
+// It returns nil if that is not known.
+func usualValue(r *ir.Rewriter, count, launched *ir.Value) *ir.Value {
+	inside := launched.Body().Defines
+	switch {
+	case !inside(count):
+		return r.Convert(ir.F64, r.Map(count))
+	case count.Op == ir.OpMin && inside(count.Args[0]) != inside(count.Args[1]):
+		return usualValue(r, count.Args[ir.BoolBits(inside(count.Args[0]))], launched)
+	case (count.Op == ir.OpAdd || count.Op == ir.OpDiv) && count.Args[1].IsConst():
+		if x := usualValue(r, count.Args[0], launched); x != nil {
+			return r.Binary(count.Op, x, usualValue(r, count.Args[1], launched))
+		}
+	}
+	return nil
 }

@@ -48,6 +48,9 @@ func (l *lowerer) along(t tensor, args []symbol, scans bool) tensor {
 	if !scans {
 		h.extents = l.normalised(replaced(extents, d, l.b.Int(1)))
 	}
+	if !scans && len(withoutOnes(n.after)) == 0 {
+		l.wantShortExtent(n.length)
+	}
 	inColumns := !isChannels(l.count(n.after))
 	switch {
 	case scans && isSmall(n.t):
@@ -225,18 +228,15 @@ func (n lines) reduceColumns(h arrayHeader) tensor {
 func (n lines) scanColumns(h arrayHeader) tensor {
 	b, a := n.b, n.allocate(h, false)
 	share := b.MulInt(b.CeilDiv(n.count(n.after), b.Int(narrowestBlock/4*n.Machine.Workers)), narrowestBlock/4)
+	totals := n.allocate(arrayHeader{elem: h.elem, extents: slices.Concat(n.before, n.after)}, false)
 	n.eachBlock(b.Int(1), b.Max(b.Min(share, b.Int(widestBlock)), b.Int(narrowestBlock)), func(_ *ir.Value, columns block) {
-		row := func(i *ir.Value, above func(after []*ir.Value) number) {
+		sofar := func(after []*ir.Value) ir.Place { return n.placeIn(totals, b.Int(1), columns.before, b.Int(0), after) }
+		n.eachColumn(columns, func(after []*ir.Value) { n.write(sofar(after), n.start) })
+		n.span(b.Int(0), n.length, ir.Serial, func(i *ir.Value) {
 			n.eachColumn(columns, func(after []*ir.Value) {
-				n.write(n.placeIn(a, n.length, columns.before, i, after), n.build(n.fn, above(after), n.read(columns.before, i, after)))
-			})
-		}
-		n.span(b.Int(0), b.Min(n.length, b.Int(1)), ir.Serial, func(i *ir.Value) {
-			n.repeating(true, func() { row(i, func([]*ir.Value) number { return n.start }) })
-		})
-		n.span(b.Int(1), n.length, ir.Serial, func(i *ir.Value) {
-			row(i, func(after []*ir.Value) number {
-				return n.loadElement(h.elem, n.placeIn(a, n.length, columns.before, b.AddInt(i, -1), after))
+				total := n.build(n.fn, n.loadElement(h.elem, sofar(after)), n.read(columns.before, i, after))
+				n.write(n.placeIn(a, n.length, columns.before, i, after), total)
+				n.write(sofar(after), total)
 			})
 		})
 	})

@@ -36,11 +36,13 @@ type Options struct {
 // session is what the passes over one region share.
 type session struct {
 	Options
-	region     *Region
-	roots      Input
-	layouts    map[string]*Layout
-	surveyed   map[value.Value]*Form
-	boxesCells bool // the code stores into a cell array, so all of them need their boxes
+	region   *Region
+	roots    Input
+	layouts  map[string]*Layout
+	surveyed map[value.Value]*Form
+	// shortExtents are constants of the code wherever an input has them.
+	shortExtents map[int]bool
+	boxesCells   bool // the code stores into a cell array, so all of them need their boxes
 
 	decisions *decision
 	outlined  map[string]*decision // by signature
@@ -73,6 +75,8 @@ type lowerer struct {
 
 	// stores lists the buffers written so far, in order. A nil stands for any.
 	stores []*ir.Value
+	// filled says up to where slices have been stored.
+	filled map[filling]*ir.Value
 	// readsFields and servesEvents say whether fields are read on entry, and whether a service may change one.
 	readsFields, servesEvents bool
 
@@ -150,7 +154,7 @@ type deadEnd struct{}
 
 // Translate returns the program for a region, or a *Refusal.
 func Translate(region *Region, options Options) (*Program, error) {
-	s := &session{Options: options, region: region, layouts: map[string]*Layout{}, surveyed: map[value.Value]*Form{}}
+	s := &session{Options: options, region: region, layouts: map[string]*Layout{}, surveyed: map[value.Value]*Form{}, shortExtents: map[int]bool{}}
 	for range maxPasses {
 		if s.decisions == nil {
 			s.decisions, s.outlined = &decision{}, map[string]*decision{}
@@ -159,6 +163,7 @@ func Translate(region *Region, options Options) (*Program, error) {
 			session: s, module: &ir.Module{ExactFailures: region.InTry}, units: map[string]*unit{}, inlined: map[*syntax.Function]int{},
 			argumentOf: map[*ir.Value]int{}, sizes: map[int64]int{}, buffers: map[any]int{}, wanted: map[*ir.Value]bool{},
 			functions: map[value.Value]*Input{}, passedOn: map[*Input]bool{}, formerInts: map[*ir.Value]formerInt{},
+			filled:  map[filling]*ir.Value{},
 			assumed: assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}},
 		}
 		err := l.pass()

@@ -9,7 +9,7 @@ import (
 )
 
 // A tile of a transposing sweep has so many rows and columns.
-const tileRows, tileColumns = 128, 64
+const tileRows, tileColumns = 64, 512
 
 // isChannels reports whether an extent is so small a constant that loops over it are spelt out.
 func isChannels(extent *ir.Value) bool { return extent.IsConst() && extent.Int <= maxFixedExtent }

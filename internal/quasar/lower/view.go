@@ -157,13 +157,18 @@ func (l *lowerer) joined(items []symbol, d int) tensor {
 		return nil
 	}
 	l.requireSize(h.elem, h.extents)
-	a, start := l.allocate(h, false), l.b.Int(0)
-	for _, t := range mapped(parts, l.current) {
-		l.sweep(t.header().extents, []tensor{t}, func(p *position) {
-			to := &position{indices: replaced(p.indices, d, l.b.Add(start, p.indices[d]))}
-			l.storeElement(a.elem, l.placeAt(a, to), l.element(t, p), numeric.Unchecked)
-		})
-		start = l.b.Add(start, t.header().extents[d])
-	}
+	a, parts := l.allocate(h, false), mapped(parts, l.current)
+	l.nest(h.extents[:d], ir.Parallel, func(row []*ir.Value) {
+		start := l.b.Int(0)
+		for _, t := range parts {
+			own := t.header().extents
+			l.nest(own[d:], ir.Parallel, func(rest []*ir.Value) {
+				from := slices.Concat(row, rest)
+				to := &position{indices: replaced(from, d, l.b.Add(start, from[d]))}
+				l.storeElement(a.elem, l.placeAt(a, to), l.element(t, &position{indices: from}), numeric.Unchecked)
+			})
+			start = l.b.Add(start, own[d])
+		}
+	})
 	return a
 }

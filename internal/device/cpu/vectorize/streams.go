@@ -15,6 +15,8 @@ const (
 	cacheLine = 64
 	// minAlignedTrips keeps the partial lines at the ends of a row a small share of it.
 	minAlignedTrips = 256
+	// minStreamedTrips is more, since a line at the end of a row that is both streamed and stored costs a trip to memory.
+	minStreamedTrips = 512
 )
 
 // streamSwitches returns the switch for each buffer that a kernel writes but never reads.
@@ -62,7 +64,7 @@ func (b *body) planAlignment(streamed map[*ir.Value]*ir.Value, lo, trips *ir.Val
 		}
 		query := codegen.Query{Op: ir.OpWrite, Result: b.registerType(v.Stored().Type), Operand: v.Buffer().Type, Streaming: true}
 		if mayStream := streamed[v.Buffer()]; mayStream != nil && b.ISA.Supports(query) {
-			b.streaming[v] = b.And(b.And(long, b.Map(mayStream)), b.Eq(b.And(address(head), inLine), b.Zero(ir.I64)))
+			b.streaming[v] = b.And(b.And(b.Le(b.IntOf(ir.I64, minStreamedTrips), trips), b.Map(mayStream)), b.Eq(b.And(address(head), inLine), b.Zero(ir.I64)))
 		}
 	}
 	return head
