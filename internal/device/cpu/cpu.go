@@ -99,6 +99,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},
 		{Name: "choose", Run: d.target().Choose, Required: true},
+		{Name: "reuse", Run: o.reuseInKernel},
 		{Name: "atomics", Run: opt.DropAtomics}, // only lanes can collide now
 		{Name: "unroll", Run: opt.Unroll},       // the loops that choose made serial
 		{Name: "split", Run: opt.SplitBorders},

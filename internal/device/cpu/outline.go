@@ -108,6 +108,13 @@ func (o *outliner) findLoops(block *ir.Block) []*ir.Value {
 	return loops
 }
 
+// reuseInKernel lets the iterations of one call of a kernel, which run in order now, share their temporary arrays.
+func (o *outliner) reuseInKernel(c *opt.Context, f *ir.Func) {
+	if slices.Contains(o.kernels, f) {
+		opt.ReuseBuffers(c, f)
+	}
+}
+
 // streamSwitch returns the parameter that lets a kernel stream, or nil for any other function.
 func (o *outliner) streamSwitch(f *ir.Func) *ir.Value {
 	if !slices.Contains(o.kernels, f) {

@@ -48,9 +48,6 @@ func (l *lowerer) along(t tensor, args []symbol, scans bool) tensor {
 	if !scans {
 		h.extents = l.normalised(replaced(extents, d, l.b.Int(1)))
 	}
-	if !scans && len(withoutOnes(n.after)) == 0 {
-		l.wantShortExtent(n.length)
-	}
 	inColumns := !isChannels(l.count(n.after))
 	switch {
 	case scans && isSmall(n.t):

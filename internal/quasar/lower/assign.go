@@ -138,6 +138,9 @@ func (l *lowerer) compound(e *syntax.Assign) symbol {
 	if output, ok := l.frame.slots[name.Binding.Slot].(*common); ok && output.memory != nil {
 		return l.updateCommon(output, u, operand)
 	}
+	if l.taps != nil && l.taps.assign == e {
+		return l.assignName(name, l.putOff(u, l.value(name).(tensor), operand))
+	}
 	return l.assignName(name, l.update(u, l.value(name), operand, true))
 }
 

@@ -35,7 +35,10 @@ func workOf(fn *numeric.Func, elems []array.Elem, numbers []number) int {
 	} else if slices.Contains(dividingFunctions, fn.Name) {
 		work = divideCost
 	}
-	if slices.ContainsFunc(elems, array.Elem.IsComplex) {
+	switch isComplex := slices.ContainsFunc(elems, array.Elem.IsComplex); {
+	case isComplex && fn.Name == "abs":
+		return mathCost
+	case isComplex:
 		return 4 * work
 	}
 	return work

@@ -198,7 +198,7 @@ func (l *lowerer) extentParts(in *Input) []Part {
 	parts, tiny := make([]Part, len(in.sample.Shape())), isTiny(in.sample)
 	for d, extent := range in.sample.Shape() {
 		switch loose := l.Loose(in.PartPath(d)) && !in.Short; {
-		case extent <= 1, !loose && (extent <= maxFixedExtent || tiny || l.shortExtents[extent]):
+		case extent <= 1, !loose && (extent <= maxFixedExtent || tiny):
 			parts[d] = Part{Role: Fixed, Bits: ir.Bits(extent)}
 		case loose:
 			parts[d] = l.boundedPart(int64(extent), looseExtentClasses)
@@ -343,19 +343,5 @@ func (l *lowerer) wantConstant(values ...*ir.Value) {
 		} else if v.Op.IsPure() {
 			l.wantConstant(v.Args...)
 		}
-	}
-}
-
-// wantShortExtent asks that an extent of an input be a constant, if it is a few vectors long and the array has very
-// many such lines. Starting and ending a loop over one would cost more than its elements.
-func (l *lowerer) wantShortExtent(extent *ir.Value) {
-	const longest, fewestLines = 32, 4096
-	arg, ok := l.argumentOf[extent]
-	if !ok {
-		return
-	}
-	length, in := int(l.arguments[arg].sample), l.arguments[arg].input
-	if in.Kind == value.ArrayKind && length <= longest && in.sample.Len() >= fewestLines*length && !l.shortExtents[length] {
-		l.shortExtents[length], l.restart = true, true
 	}
 }

@@ -161,6 +161,9 @@ func (l *lowerer) unrolledLoop(loop *syntax.For, count int, item func(k int) sym
 }
 
 func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
+	if l.unrollsTaps(loop, over) {
+		return
+	}
 	if over.lo.IsConst() && over.hi.IsConst() && over.hi.Int-over.lo.Int <= maxFixedExtent && over.endless == nil && loop.Schedule == syntax.Automatic {
 		// What cannot be translated for any counter may be for each of a few.
 		d, outer := l.nextDecision(), l.branches

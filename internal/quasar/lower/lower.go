@@ -36,13 +36,11 @@ type Options struct {
 // session is what the passes over one region share.
 type session struct {
 	Options
-	region   *Region
-	roots    Input
-	layouts  map[string]*Layout
-	surveyed map[value.Value]*Form
-	// shortExtents are constants of the code wherever an input has them.
-	shortExtents map[int]bool
-	boxesCells   bool // the code stores into a cell array, so all of them need their boxes
+	region     *Region
+	roots      Input
+	layouts    map[string]*Layout
+	surveyed   map[value.Value]*Form
+	boxesCells bool // the code stores into a cell array, so all of them need their boxes
 
 	decisions *decision
 	outlined  map[string]*decision // by signature
@@ -98,6 +96,7 @@ type context struct {
 	launch   *launch
 	forced   forcedNest
 	branches *branch
+	taps     *taps
 	// discarded is the expression, if any, whose value nothing reads.
 	discarded syntax.Node
 }
@@ -134,7 +133,7 @@ type decision struct {
 	sources  []*decision // of the small arrays that merge into this one
 
 	placements map[int]*placement // of a merge, by slot
-	isLoop     bool
+	isLoop     bool               // of a merge, or of a nest that is not unrolled as taps
 
 	met, outlined          bool // of a call
 	decided                bool // a branch is chosen on entry, or a short loop unrolled
@@ -154,7 +153,7 @@ type deadEnd struct{}
 
 // Translate returns the program for a region, or a *Refusal.
 func Translate(region *Region, options Options) (*Program, error) {
-	s := &session{Options: options, region: region, layouts: map[string]*Layout{}, surveyed: map[value.Value]*Form{}, shortExtents: map[int]bool{}}
+	s := &session{Options: options, region: region, layouts: map[string]*Layout{}, surveyed: map[value.Value]*Form{}}
 	for range maxPasses {
 		if s.decisions == nil {
 			s.decisions, s.outlined = &decision{}, map[string]*decision{}

@@ -14,16 +14,23 @@ import (
 // fold combines the elements of an array, each first passed through prepare.
 func (l *lowerer) fold(t tensor, start number, fn *numeric.Func, prepare func(number) number) number {
 	t = l.current(t)
-	total := start
 	if v, ok := t.(*small); ok {
-		for _, item := range v.items {
-			total = l.build(fn, total, prepare(item))
-		}
-		return total
+		return l.foldNumbers(append([]number{start}, mapped(v.items, prepare)...), fn)
 	}
 	running := l.newRunning(start)
 	l.eachElement(t.header().extents, []tensor{t}, func(p *position) { running.combine(fn, prepare(l.element(t, p))) })
 	return running.get()
+}
+
+// foldNumbers combines a few numbers in order, and more of them half by half, which shortens the wait for the result.
+func (l *lowerer) foldNumbers(numbers []number, fn *numeric.Func) number {
+	cut := len(numbers) - 1
+	if cut == 0 {
+		return numbers[0]
+	} else if cut > maxFixedExtent {
+		cut /= 2
+	}
+	return l.build(fn, l.foldNumbers(numbers[:cut], fn), l.foldNumbers(numbers[cut:], fn))
 }
 
 // running is a number that loops update.

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -104,37 +103,6 @@ func (l *lowerer) scatter(target tensor, s *selection, operand symbol) tensor {
 	return a
 }
 
-// filling is a dimension of a new array of zeros.
-type filling struct {
-	buffer    *ir.Value
-	dimension int
-}
-
-// noteFilled leaves a new array unzeroed once slices along one dimension have filled it in order, if nothing has looked at it.
-func (l *lowerer) noteFilled(a *dense, s *selection) {
-	isPart := func(a axis) bool { return a.form != wholeAxis }
-	b, d := l.b, slices.IndexFunc(s.axes, isPart)
-	if a.buffer.Op != ir.OpAlloc || a.buffer.Int == 0 || a.buffer.Block != b.Block() || !s.checked || d < 0 ||
-		slices.ContainsFunc(s.axes[d+1:], isPart) || s.axes[d].list != nil || !s.axes[d].step.IsInt(1) && s.axes[d].form != singleAxis ||
-		!slices.Equal(s.extents, a.extents) {
-		return
-	}
-	meets := func(x, y *ir.Value) bool { equal, known := l.decide(b.Eq(x, y)); return equal && known }
-	if !meets(s.axes[d].first, cmp.Or(l.filled[filling{a.buffer, d}], b.Int(0))) {
-		return
-	}
-	end := b.Add(s.axes[d].first, s.axes[d].count)
-	if l.filled[filling{a.buffer, d}] = end; !meets(end, s.extents[d]) {
-		return
-	}
-	for v := range l.emittedSince(slices.Index(b.Block().Values, a.buffer)) {
-		if v.Op != ir.OpView && v.Uses(a.buffer) || v.IsAccess() && v.Op != ir.OpStore && v.Buffer() == a.buffer {
-			return
-		}
-	}
-	a.buffer.Int = 0
-}
-
 // positionsOf lists the positions of a selection if they are few.
 func (l *lowerer) positionsOf(s *selection) (positions []*position, ok bool) {
 	if s.shape == nil {
@@ -218,7 +186,7 @@ func (l *lowerer) updateAtomically(a *dense, s *selection, u *updater, operand s
 		l.revise(&l.parallel.inOrder)
 		return operand
 	}
-	if z, ok := operand.(*lazy); ok && slices.ContainsFunc(z.reads, func(read *ir.Value) bool { return l.mayAlias(read, a.buffer) }) {
+	if z, ok := operand.(*lazy); ok && l.mayRead(z, a) {
 		operand = l.inMemory(z)
 	}
 	from := l.source(a, s, operand)

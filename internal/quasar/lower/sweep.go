@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
-	"github.com/blazar-lang/blazar/internal/quasar/numeric"
-	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
 // A tile of a transposing sweep has so many rows and columns.
@@ -130,63 +128,4 @@ func (l *lowerer) sweepAcross(extents []*ir.Value, across, along int, body func(
 			})
 		})
 	})
-}
-
-// storesAround stores an operand in a box within a lazy array, and the array's own elements only around that.
-// It reports false, having done nothing, in any other case.
-func (l *lowerer) storesAround(t tensor, s *selection, operand symbol) bool {
-	z, ok := l.current(t).(*lazy)
-	isSpan := func(a axis) bool { return a.list == nil && a.form != singleAxis && a.step.IsInt(1) }
-	if _, few := l.positionsOf(s); !ok || few || z.block != l.b.Block() || z.cost() > loadCost+2 || s.mode != syntax.Checked ||
-		s.overflow == numeric.Checked || slices.ContainsFunc(s.axes, func(a axis) bool { return !isSpan(a) }) || len(s.axes) != len(z.extents) {
-		return false
-	}
-	from := l.source(z, s, operand)
-	if z.stored != nil {
-		return false // the operand is the array itself, and had to be stored
-	}
-	l.check(s)
-	b, h := l.b, z.arrayHeader
-	h.steps = nil
-	a := l.allocate(h, false)
-	keep := func(outer []*ir.Value) {
-		l.nest(h.extents[len(outer):], ir.Parallel, func(inner []*ir.Value) {
-			p := &position{indices: slices.Concat(outer, inner)}
-			l.repeating(true, func() { l.storeElement(a.elem, l.placeAt(a, p), l.element(z, p), numeric.Unchecked) })
-		})
-	}
-	var fill func(indices, inBox []*ir.Value)
-	fill = func(indices, inBox []*ir.Value) {
-		d := len(indices)
-		if d == len(s.axes) {
-			l.storeElement(a.elem, l.placeAt(a, &position{indices: indices}), from.element(&position{indices: inBox}), s.overflow)
-			return
-		}
-		box, extent := s.axes[d], h.extents[d]
-		with := func(i *ir.Value) []*ir.Value { return append(slices.Clip(indices), i) }
-		inside := func(i *ir.Value) { fill(with(i), append(slices.Clip(inBox), b.Sub(i, box.first))) }
-		if d < lastLong(h.extents) {
-			l.nest([]*ir.Value{extent}, ir.Parallel, func(i []*ir.Value) {
-				side := func(emit func()) ir.Body { return func() []*ir.Value { l.reach(emit); return nil } }
-				b.If(b.Within(b.Sub(i[0], box.first), box.count), side(func() { inside(i[0]) }), side(func() { keep(with(i[0])) }))
-			})
-			return
-		}
-		// The box has not been checked if it is empty along any dimension.
-		lo := b.Min(b.Max(box.first, b.Int(0)), extent)
-		hi := b.Add(lo, b.Min(box.count, b.Sub(extent, lo)))
-		margin := func(from, to, width *ir.Value) {
-			schedule := ir.Parallel
-			if isChannels(width) {
-				schedule = ir.Serial
-			}
-			l.span(from, to, schedule, func(i *ir.Value) { keep(with(i)) })
-		}
-		margin(b.Int(0), lo, box.first)
-		l.span(lo, hi, ir.Parallel, inside)
-		margin(hi, extent, b.Sub(extent, b.Add(box.first, box.count)))
-	}
-	fill(nil, nil)
-	z.stored = a
-	return true
 }
