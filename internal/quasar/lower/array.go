@@ -59,7 +59,7 @@ func (l *lowerer) compute(h arrayHeader, r recipe) tensor {
 		for i := range items {
 			items[i] = r.element(&position{indices: l.coordinates(l.b.Int(i), h.extents)})
 		}
-		return l.newSmall(h, items, false)
+		return l.newSmall(h, items)
 	}
 	t := &lazy{arrayHeader: h, recipe: r, stores: len(l.stores), block: l.b.Block(), site: l.b.Site, loops: l.loops, origin: l.nextDecision()}
 	for _, operand := range r.operands {
@@ -94,9 +94,9 @@ func (l *lowerer) fitsRegisters(shape []int) bool {
 }
 
 // newSmall returns an array of the given elements, in memory if that has proved necessary.
-func (l *lowerer) newSmall(h arrayHeader, items []number, short bool) tensor {
-	t := &small{arrayHeader: h, items: items, short: short, onHost: !l.isDevice(), origin: l.nextDecision()}
-	if !short && (t.origin.inMemory || len(items) > maxSmall) {
+func (l *lowerer) newSmall(h arrayHeader, items []number) tensor {
+	t := &small{arrayHeader: h, items: items, onHost: !l.isDevice(), origin: l.nextDecision()}
+	if t.origin.inMemory || len(items) > maxSmall {
 		return l.materialise(t)
 	}
 	return t
@@ -104,7 +104,7 @@ func (l *lowerer) newSmall(h arrayHeader, items []number, short bool) tensor {
 
 // vector returns a vec of numbers that have one type.
 func (l *lowerer) vector(elem array.Elem, items []number) tensor {
-	return l.newSmall(arrayHeader{elem: elem, extents: l.ints([]int{1, len(items)})}, items, false)
+	return l.newSmall(arrayHeader{elem: elem, extents: l.ints([]int{1, len(items)})}, items)
 }
 
 // shortOf returns the elements that a vec of constant length has now, as a value.

@@ -73,8 +73,7 @@ func (l *lowerer) boxedForm(in *Input) *Form {
 		return form
 	}
 	var pending []value.Value
-	var formOf func(v value.Value, place string) *Form
-	formOf = func(v value.Value, place string) *Form {
+	formOf := func(v value.Value, place string) *Form {
 		form := l.surveyed[v]
 		if form == nil {
 			if form = l.formInBox(v, place); form.Layout != nil {

@@ -126,7 +126,7 @@ func (l *lowerer) call(fn symbol, args arguments) symbol {
 		l.fail(func(fill *blanks) error {
 			d := source.Errorf(l.b.Site.Span, "cannot call %s", fill.describe(fn))
 			if fill.value(fn).IsIndexable() {
-				d.Note(source.Span{}, "arrays are indexed with [ ], from 0")
+				d = d.Note(source.Span{}, "arrays are indexed with [ ], from 0")
 			}
 			return d
 		})
@@ -232,7 +232,7 @@ func (l *lowerer) chooseOverload(candidates []symbol, args arguments, optional b
 		}
 		for _, candidate := range candidates {
 			if header := functionOf(candidate).At; !header.File.Library {
-				d.Note(header, "defined here")
+				d = d.Note(header, "defined here")
 			}
 		}
 		return d
@@ -298,7 +298,7 @@ func (l *lowerer) enter(c choice, written []syntax.Expr) (leave func()) {
 			s = l.declared(s, p.Type, func(err error) error {
 				d := source.Errorf(at, "argument `%s` of %s: %v", p.Name.Text, c.fn.Name, err)
 				if !p.At.File.Library {
-					d.Note(p.At, "declared here")
+					d = d.Note(p.At, "declared here")
 				}
 				return d
 			})

@@ -217,7 +217,7 @@ func (l *lowerer) unshared(s symbol) symbol {
 	switch s := s.(type) {
 	case *small:
 		if s.short {
-			return l.newSmall(s.arrayHeader, s.items, false)
+			return l.newSmall(s.arrayHeader, s.items)
 		}
 	case *tuple:
 		return &tuple{mapped(s.results, l.unshared)}

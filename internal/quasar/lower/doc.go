@@ -7,7 +7,9 @@
 // with the conditions under which the translation still holds.
 //
 // An array expression is lazy: a shape and a way to compute one element, so a whole formula becomes
-// one loop nest. An array of a few elements is a list of numbers in registers.
+// one loop nest. Slices, transposes, tilings, shifts and sums along the last dimension are lazy too, and an
+// array is stored only where computing it for each use would cost more. An array of a few elements is a list
+// of numbers in registers.
 //
 // Some choices depend on code that comes later: the type of a variable at the head of a loop, whether
 // a lazy array is read after its operands change, whether a small array needs an address. Each starts

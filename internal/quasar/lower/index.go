@@ -36,7 +36,7 @@ func (l *lowerer) selection(e *syntax.Index, base symbol, mode syntax.Mode) *sel
 		l.fail(func(fill *blanks) error {
 			d := source.Errorf(e.At, "cannot index %s", fill.describe(base))
 			if fill.value(base).Kind() == value.FunctionKind {
-				d.Note(source.Span{}, "functions are called with ( )")
+				d = d.Note(source.Span{}, "functions are called with ( )")
 			}
 			return d
 		})

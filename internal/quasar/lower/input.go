@@ -117,13 +117,13 @@ func (l *lowerer) load(s symbol) symbol {
 	if !ok {
 		return s
 	}
-	loaded, known := l.unit.loaded[in]
+	loaded, known := l.loaded[in]
 	if !known {
 		if l.fetched(in); !in.Checked {
 			l.specialise(in)
 		}
 		loaded = l.symbolOf(in)
-		l.unit.loaded[in] = loaded
+		l.loaded[in] = loaded
 	}
 	return loaded
 }

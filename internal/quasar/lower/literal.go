@@ -114,7 +114,7 @@ func (l *lowerer) concatenate(h arrayHeader, items []symbol, count *ir.Value) te
 				numbers = append(numbers, l.cast(n, h.elem))
 			}
 		}
-		return l.newSmall(h, numbers, false)
+		return l.newSmall(h, numbers)
 	}
 	a, next := l.allocate(h, false), l.b.Int(0)
 	store := func(offset *ir.Value, n number) {
@@ -227,7 +227,7 @@ func (l *lowerer) newArrayOf(elem *value.Type, extents []*ir.Value) symbol {
 	}
 	h := arrayHeader{elem: elem.Number, extents: l.normalised(extents)}
 	if shape, fixed := constantShape(h.extents); fixed && l.fitsRegisters(shape) {
-		return l.newSmall(h, l.itemsOf(l.zeroOf(h.elem), product(shape)), false)
+		return l.newSmall(h, l.itemsOf(l.zeroOf(h.elem), product(shape)))
 	}
 	l.requireSize(h.elem, h.extents)
 	return l.allocate(h, true)

@@ -73,7 +73,7 @@ func (l *lowerer) smallProduct(x, y tensor, left, right []int) tensor {
 			items[i] = l.build(numeric.Add, items[i], l.build(numeric.Mul, l.cast(a[i/columns*inner+k], elem), l.cast(b[k*columns+i%columns], elem)))
 		}
 	}
-	return l.newSmall(arrayHeader{elem: elem, extents: l.ints(shape)}, items, false)
+	return l.newSmall(arrayHeader{elem: elem, extents: l.ints(shape)}, items)
 }
 
 func (l *lowerer) zeroOf(elem array.Elem) number { return l.cast(l.int(0), elem) }

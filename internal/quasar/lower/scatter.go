@@ -202,7 +202,7 @@ func (l *lowerer) updateAtomically(a *dense, s *selection, u *updater, operand s
 	if l.noteStore(a.buffer); s.shape == nil {
 		return results[0]
 	} else if unrolled {
-		return l.newSmall(arrayHeader{elem: a.elem, extents: s.shape}, results, false)
+		return l.newSmall(arrayHeader{elem: a.elem, extents: s.shape}, results)
 	}
 	return l.gather(a, s)
 }

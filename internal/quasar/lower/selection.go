@@ -136,9 +136,10 @@ func (l *lowerer) selectFrom(size []*ir.Value, axes []axis, declaredRank func() 
 	}
 	row, column := l.isVec(size), b.And(b.And(l.isOne(size[1]), b.Not(l.isOne(size[0]))), l.areOnes(size[2:]))
 	point := b.Bool(false)
-	if only.form == listAxis {
+	switch only.form {
+	case listAxis:
 		point = b.And(b.Or(b.Not(column), b.Le(only.count, b.Int(3))), b.Or(b.Not(row), b.Bool(declaredRank() > 1)))
-	} else if only.form == rangeAxis {
+	case rangeAxis:
 		point = b.And(b.Not(row), b.Not(column))
 	}
 	if !point.IsFalse() && l.is(b.And(point, b.Within(b.AddInt(only.count, -1), b.Int(syntax.MaxRank))), only.count.IsConst()) {

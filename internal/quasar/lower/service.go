@@ -124,7 +124,7 @@ func (l *lowerer) fromValue(v value.Value) symbol {
 	for i := range items {
 		items[i] = numeric.Const(l.b, numeric.Load(a, i))
 	}
-	return l.newSmall(arrayHeader{elem: a.Elem(), extents: l.ints(a.Shape())}, items, false)
+	return l.newSmall(arrayHeader{elem: a.Elem(), extents: l.ints(a.Shape())}, items)
 }
 
 // service has the interpreter call a function. The loops around it run in order.

@@ -85,9 +85,10 @@ func (l *lowerer) followFormerInts(fn *numeric.Func, args []number, result numbe
 	if elem, _ := fn.Result(l.Scalar, elems...); elem != array.Int32 {
 		return
 	}
-	if fn == numeric.Mul {
+	switch fn {
+	case numeric.Mul:
 		outcome.magnitude = operands[0].magnitude * operands[1].magnitude
-	} else if fn == numeric.IntPow {
+	case numeric.IntPow:
 		outcome.magnitude = math.Pow(operands[0].magnitude, operands[1].magnitude)
 	}
 	if l.formerInts[result.Re] = outcome; (fn == numeric.Mul || fn == numeric.IntPow) && outcome.magnitude > l.exactLimit() {

@@ -183,11 +183,12 @@ func (g *generator) block(counter string) {
 
 func (g *generator) loop() {
 	k := fmt.Sprint("k", len(g.counters))
-	if len(g.counters) >= g.longLoops {
+	switch {
+	case len(g.counters) >= g.longLoops:
 		g.line("for %s = %s", k, g.pick("0..2", "-r..r", "0..mod("+g.counter()+", 4)"))
-	} else if g.IntN(6) == 0 {
+	case g.IntN(6) == 0:
 		g.line("%s = -1\nwhile %[1]s < %s\n%[1]s += 1", k, g.pick("2", "n - 1"))
-	} else {
+	default:
 		g.line("for %s = %s", k, g.pick("0..n-1", "0..n-1", "0..n-1", "1..n-2", "0..2", "-r..r", "n-1..-1..0", "0..2..n-1", "0..mod("+g.counter()+", 4)"))
 	}
 	g.block(k)

@@ -1,7 +1,8 @@
 % Sums and products along a dimension
 %
 % Integer elements are widened to scalar first. An array of more than three dimensions is folded
-% into three, with the chosen one in the middle.
+% into three, with the chosen one in the middle. Compiled code has faster ways for __reduce and
+% __scan, and takes their start to mean a sum or a product.
 
 % Running sums along dimension d; by default along each row, or down a column.
 function y = cumsum(x, d : int = __running_dimension(x))
