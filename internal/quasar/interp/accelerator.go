@@ -27,6 +27,10 @@ type Accelerator interface {
 	// reduction that is not an operand of another, if it reads a variable or a field that holds a large array.
 	Expr(o Offer) (result value.Value, done bool, err error)
 
+	// Statements is offered two or more consecutive assignments, launches and calls, outside any try, if the first
+	// reads a variable that holds a large array. It returns how many of them, from the first on, it has executed.
+	Statements(o Offer, run []syntax.Stmt) (done int, err error)
+
 	// Map is offered one element-wise operation on evaluated numbers and arrays, one of them large,
 	// whose shapes broadcast. The result has the elements that f gives.
 	Map(o Offer, f *numeric.Func, operands []value.Value) (result value.Value, done bool, err error)

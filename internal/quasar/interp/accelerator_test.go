@@ -8,6 +8,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -43,6 +44,8 @@ func (r *recorder) Expr(o interp.Offer) (value.Value, bool, error) {
 	r.note("expr", o, o.InTry)
 	return value.Value{}, false, nil
 }
+
+func (*recorder) Statements(interp.Offer, []syntax.Stmt) (int, error) { return 0, nil }
 
 func (r *recorder) Map(o interp.Offer, f *numeric.Func, _ []value.Value) (value.Value, bool, error) {
 	r.note("map", o, f.Name)

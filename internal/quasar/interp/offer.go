@@ -45,25 +45,13 @@ func (f *frame) offerLoop(site *Site, rest *Rounds) (flow, bool) {
 
 // offering returns an evaluator that offers e before it falls back on interpret.
 func (c *compiler) offering(e syntax.Expr, interpret evaluator) evaluator {
-	site := c.newSite(e)
-	if site == nil {
-		return interpret
-	}
-	slots, fields := arrayOperands(e)
-	if slots == nil && fields == nil {
+	site, readsLarge := c.newSite(e), c.largeOperandTest(e)
+	if readsLarge == nil {
 		return interpret
 	}
 	accelerator := c.options.Accelerator
-	least := accelerator.MinElements()
 	return func(f *frame) value.Value {
-		large := false
-		for _, slot := range slots {
-			large = large || isLarge(f.Slots[slot], least)
-		}
-		for _, field := range fields {
-			large = large || isLarge(value.Peek(f.Slots, field), least)
-		}
-		if large && f.t.due(site) {
+		if readsLarge(f) && f.t.due(site) {
 			result, done, err := accelerator.Expr(f.t.offer(site, f))
 			if f.t.check(e.Span(), err); done {
 				return result
@@ -71,6 +59,93 @@ func (c *compiler) offering(e syntax.Expr, interpret evaluator) evaluator {
 		}
 		return interpret(f)
 	}
+}
+
+// largeOperandTest returns the test of whether e reads a large array, or nil if it cannot or nobody cares.
+func (c *compiler) largeOperandTest(e syntax.Expr) func(*frame) bool {
+	if c.options.Accelerator == nil {
+		return nil
+	}
+	slots, fields := arrayOperands(e)
+	if slots == nil && fields == nil {
+		return nil
+	}
+	least := c.options.Accelerator.MinElements()
+	return func(f *frame) bool {
+		large := false
+		for _, slot := range slots {
+			large = large || isLarge(f.Slots[slot], least)
+		}
+		for _, field := range fields {
+			large = large || isLarge(value.Peek(f.Slots, field), least)
+		}
+		return large
+	}
+}
+
+// lengthOfRun returns how many statements at the start of a list are offered together.
+func lengthOfRun(list []syntax.Stmt) int {
+	const longest = 64
+	list = list[:min(len(list), longest)]
+	end := slices.IndexFunc(list, func(s syntax.Stmt) bool {
+		statement, ok := s.(*syntax.ExprStmt)
+		if !ok {
+			return true
+		}
+		switch x := statement.X.(type) {
+		case *syntax.Assign:
+			_, definesFunction := x.Value.(*syntax.Lambda)
+			return definesFunction
+		case *syntax.Call:
+			name, named := x.Func.(*syntax.Name)
+			return !named || name.Binding.Scope != syntax.Local && name.Text != "parallel_do"
+		}
+		return true
+	})
+	if end < 0 {
+		return len(list)
+	}
+	return end
+}
+
+// offeringRun returns the steps of some expression statements. What is left of them is offered before each.
+func (c *compiler) offeringRun(run []syntax.Stmt) []executor {
+	steps, tests, sites := make([]executor, len(run)), make([]func(*frame) bool, len(run)), make([]*Site, len(run))
+	offers := false
+	for i, s := range run {
+		if steps[i] = c.stmt(s); i < len(run)-1 {
+			tests[i], sites[i] = c.largeOperandTest(s.(*syntax.ExprStmt).X), c.newSite(s)
+			offers = offers || tests[i] != nil
+		}
+	}
+	if !offers {
+		return steps
+	}
+	// Statements that keep finding no large array, as in a loop on numbers, stop looking for a while.
+	const patience, pause = 4, 252
+	accelerator, idle := c.options.Accelerator, 0
+	return []executor{func(f *frame) flow {
+		looks := f.t.launch == nil && f.t.tries == 0
+		if looks {
+			looks, idle = idle < patience, (idle+1)%(patience+pause)
+		}
+		for i := 0; i < len(steps); {
+			large := looks && tests[i] != nil && tests[i](f)
+			if large {
+				idle = 0
+			}
+			if large && f.t.due(sites[i]) {
+				done, err := accelerator.Statements(f.t.offer(sites[i], f), run[i:])
+				if f.t.check(run[i].Span(), err); done > 0 {
+					i += done
+					continue
+				}
+			}
+			steps[i](f)
+			i++
+		}
+		return proceeding
+	}}
 }
 
 func isLarge(v value.Value, least int) bool {

@@ -27,8 +27,11 @@ func (c *compiler) block(list []syntax.Stmt) executor {
 	defer c.leave()
 	c.blocks++
 	var steps []executor
-	for _, s := range list {
-		if step := c.stmt(s); step != nil {
+	for len(list) > 0 {
+		run := list[:max(1, lengthOfRun(list))]
+		if list = list[len(run):]; len(run) > 1 {
+			steps = append(steps, c.offeringRun(run)...)
+		} else if step := c.stmt(run[0]); step != nil {
 			steps = append(steps, step)
 		}
 	}

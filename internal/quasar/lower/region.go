@@ -28,6 +28,8 @@ const (
 	MapRegion
 	// CallRegion is the body of the function of Frame. A lambda gives its value.
 	CallRegion
+	// RunRegion is the consecutive expression statements in Run.
+	RunRegion
 )
 
 // Region is a piece of a running program, with the values that it would start from.
@@ -39,6 +41,7 @@ type Region struct {
 	// InTry says that the program may go on after a failure.
 	InTry bool
 
+	Run    []syntax.Stmt // of a RunRegion
 	Func   *numeric.Func // of a MapRegion
 	Rank   int           // of a launch's grid
 	Serial bool          // of a launch
@@ -104,6 +107,9 @@ func (l *lowerer) regionBody() (result symbol, live slotSet) {
 			return nil, live
 		}
 		return l.evaluate(r.Node.(syntax.Expr)), frame.live.all
+	case RunRegion:
+		l.statements(r.Run)
+		return nil, frame.live.after[r.Run[len(r.Run)-1]]
 	case MapRegion:
 		return l.mapElements(r.Func, mapped(operands, l.read), false), frame.live.all
 	case CallRegion:

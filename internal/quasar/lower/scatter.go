@@ -89,6 +89,9 @@ func (l *lowerer) scatter(target tensor, s *selection, operand symbol) tensor {
 	}
 	if !unrolled {
 		outer := l.b.Block()
+		if slices.ContainsFunc(from.operands, runsAcross) {
+			outer = nil // rows may be spelt out, so that a constant index is not the only one
+		}
 		l.eachSelected(s, from, func(p *position) {
 			first := len(l.b.Block().Values)
 			n, place := from.element(p), l.placeOf(a, s, p)
@@ -142,7 +145,7 @@ func (l *lowerer) placeOf(a *dense, s *selection, p *position) ir.Place {
 }
 
 // readsElsewhere reports whether the code of one round of some loops loads an element that another may store.
-// Repeats says that two rounds may store the same one.
+// An index from outer, unless that is nil, is the same in all. Repeats says that two rounds may store the same one.
 func (l *lowerer) readsElsewhere(code iter.Seq[*ir.Value], stored ir.Place, outer *ir.Block, repeats bool) bool {
 	return slices.ContainsFunc(slices.Collect(code), func(v *ir.Value) bool {
 		if v.Op != ir.OpLoad || !l.mayAlias(v.Buffer(), stored.View.Args[0]) {
@@ -153,7 +156,7 @@ func (l *lowerer) readsElsewhere(code iter.Seq[*ir.Value], stored ir.Place, oute
 		}
 		elsewhere := false
 		for d, index := range stored.Indices {
-			loaded, fixed := v.Indices()[d], index.Block.Encloses(outer)
+			loaded, fixed := v.Indices()[d], outer != nil && index.Block.Encloses(outer)
 			if gap := l.b.Sub(loaded, index); fixed && gap.IsConst() && gap.Int != 0 {
 				return false
 			}

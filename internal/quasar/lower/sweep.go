@@ -87,11 +87,16 @@ func (l *lowerer) eachPiece(lo, hi, length *ir.Value, schedule ir.Schedule, body
 	l.span(l.b.Int(0), l.b.CeilDiv(l.b.Sub(hi, lo), length), schedule, func(k *ir.Value) { body(l.piece(lo, hi, length, k)) })
 }
 
+func runsAcross(t tensor) bool {
+	z, ok := t.(*lazy)
+	return ok && z.across > 0
+}
+
 // sweep emits body for all indices within some extents, in an order that suits the memory of the given arrays.
 func (l *lowerer) sweep(extents []*ir.Value, arrays []tensor, body func(*position)) {
 	along := lastLong(extents)
 	for _, t := range arrays {
-		if z, ok := t.(*lazy); ok && z.across > 0 && z.across-1 < along && !extents[z.across-1].IsInt(1) {
+		if z, _ := t.(*lazy); runsAcross(t) && z.across-1 < along && !extents[z.across-1].IsInt(1) {
 			l.sweepAcross(extents, z.across-1, along, body)
 			return
 		}

@@ -35,8 +35,11 @@ func estimate(r *lower.Region, rounds int) float64 {
 		return float64(work)
 	case lower.LaunchRegion:
 		return float64(rounds) * e.inside(r.Frame.Func)
-	case lower.ExprRegion:
+	case lower.ExprRegion, lower.RunRegion:
 		e.node(r.Node)
+		for _, statement := range r.Run[min(1, len(r.Run)):] {
+			e.node(statement)
+		}
 		return e.work * math.Sqrt(e.nodes) // most operations take the result of another
 	default:
 		return float64(rounds) * e.inside(r.Node)

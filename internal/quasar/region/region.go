@@ -12,11 +12,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/lower"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -122,6 +124,30 @@ func (a *Accelerator) Launch(o interp.Offer, l *interp.Launch) (done bool, err e
 func (a *Accelerator) Expr(o interp.Offer) (result value.Value, done bool, err error) {
 	r := a.regionOf(o, lower.ExprRegion)
 	return a.attempt(o, &r, 1)
+}
+
+// Statements implements interp.Accelerator. A run is cut short before a statement that cannot be translated.
+func (a *Accelerator) Statements(o interp.Offer, run []syntax.Stmt) (int, error) {
+	s := a.siteOf(o)
+	for {
+		r, refusals := a.regionOf(o, lower.RunRegion), s.refusals
+		r.Run = run[:len(run)-s.dropped]
+		if _, done, err := a.attempt(o, &r, 1); done || err != nil {
+			return len(r.Run), err
+		}
+		if s.refusals == refusals {
+			return 0, nil
+		}
+		cause := s.refusal.Site
+		for cause.Caller != nil {
+			cause = cause.Caller
+		}
+		before := slices.IndexFunc(r.Run, func(statement syntax.Stmt) bool { return cause.Span.Start < statement.Span().End })
+		if before < 2 {
+			return 0, nil
+		}
+		s.dropped, s.nextTry, o.Site.Skip = len(run)-before, 0, 0
+	}
 }
 
 // Map implements interp.Accelerator.

@@ -59,7 +59,7 @@ func (a *Accelerator) Remarks() []Remark {
 		}
 	}
 	for _, s := range a.sites {
-		if s.refusal != nil && len(s.variants) == 0 && s.kind != lower.CallRegion && !isPlainCall(s.node, s.kind) {
+		if s.refusal != nil && len(s.variants) == 0 && s.kind != lower.CallRegion && s.kind != lower.RunRegion && !isPlainCall(s.node, s.kind) {
 			add(s, s.refusalRemark(), s.kind == lower.ExprRegion) // whose operands may have been compiled
 		}
 	}

@@ -32,6 +32,7 @@ type site struct {
 	misses map[string]int
 
 	work       float64 // since the last translation
+	dropped    int     // statements at the end of a run
 	boxedWords int     // that the last entry had to copy
 
 	refusal           *lower.Refusal // the latest
@@ -51,11 +52,12 @@ type shape struct {
 	fn             *syntax.Function
 	mapped         *numeric.Func
 	operands, rank int
+	statements     int
 	serial, inTry  bool
 }
 
 func shapeOf(r *lower.Region) shape {
-	return shape{r.Kind, r.Frame.Func, r.Func, len(r.Operands), r.Rank, r.Serial, r.InTry}
+	return shape{r.Kind, r.Frame.Func, r.Func, len(r.Operands), r.Rank, len(r.Run), r.Serial, r.InTry}
 }
 
 func (a *Accelerator) siteOf(o interp.Offer) *site {

@@ -150,3 +150,10 @@ for once = 0..0
     B = copy(A); B[1..4, 1..4] = B[0..3, 0..3]
     print totals[1], " ", shifted[1, 2], " ", A[0, 1], " ", B[1, 2], " ", B[5, 5] % prints: 51 1 -90 -90 -85
 end
+---
+% A store whose rows are spelt out reads all of its operand first
+A = reshape(0..159, [4, 40])
+for once = 0..0
+    A[:, :] = repmat(transpose(sum(transpose(A), 1)), [4, 1])
+end
+print A[0, 1], " ", A[3, 1] % prints: 244 244
