@@ -12,7 +12,7 @@ const (
 	// rowsAtOnce is how many rows a vector of totals takes in before it goes back to memory.
 	rowsAtOnce = 8
 	// The elements in a block of columns: enough to read memory at its pace, and few enough for the nearest cache.
-	narrowestBlock, widestBlock = 256, 2048
+	narrowestBlock, widestBlock = 1024, 2048
 	// wantedTasks is how many pieces a sum is cut into, if each gets at least shortestChunk rows.
 	wantedTasks, shortestChunk = 32, 64
 )
@@ -166,6 +166,8 @@ func (n lines) scanRows(h arrayHeader) tensor {
 type block struct {
 	before      []*ir.Value
 	left, right *ir.Value
+	// total gives the running total of a column, in memory of the block's own.
+	total func(after []*ir.Value) ir.Place
 }
 
 // blocks returns how many blocks the columns fall into if each has about so many elements, and their width.
@@ -182,7 +184,13 @@ func (n lines) eachBlock(times, elements *ir.Value, body func(time *ir.Value, co
 	n.nest([]*ir.Value{n.count(tasks)}, ir.Parallel, func(task []*ir.Value) {
 		at, rank := n.coordinates(task[0], tasks), len(n.before)
 		left, right := n.piece(n.b.Int(0), n.after[0], width, at[rank+1])
-		body(at[rank], block{at[:rank], left, right})
+		const apart = 64 // keeps a core's prefetches out of another's totals
+		totals := n.allocate(arrayHeader{elem: n.start.Elem, extents: replaced(n.after, 0, n.b.AddInt(n.b.Min(width, n.after[0]), apart))}, false)
+		columns := block{at[:rank], left, right, func(after []*ir.Value) ir.Place {
+			return n.placeAt(totals, &position{indices: replaced(after, 0, n.b.Sub(after[0], left))})
+		}}
+		n.eachColumn(columns, func(after []*ir.Value) { n.write(columns.total(after), n.start) })
+		body(at[rank], columns)
 	})
 }
 
@@ -199,15 +207,16 @@ func (n lines) reduceColumns(h arrayHeader) tensor {
 	chunks := b.Max(b.Min(b.Div(b.Int(wantedTasks), b.Max(b.Mul(n.count(n.before), blocks), one)), b.Div(n.length, b.Int(shortestChunk))), one)
 	partial := n.allocate(arrayHeader{elem: h.elem, extents: slices.Concat(n.before, []*ir.Value{chunks}, n.after)}, false)
 	n.eachBlock(chunks, b.Int(widestBlock), func(chunk *ir.Value, columns block) {
-		sofar := func(after []*ir.Value) ir.Place { return n.placeIn(partial, chunks, columns.before, chunk, after) }
-		n.eachColumn(columns, func(after []*ir.Value) { n.write(sofar(after), n.start) })
 		top, bottom := n.piece(zero, n.length, b.CeilDiv(n.length, chunks), chunk)
 		n.eachPiece(top, bottom, b.Int(rowsAtOnce), ir.Serial, func(first, end *ir.Value) {
 			n.eachColumn(columns, func(after []*ir.Value) {
-				total := n.newRunning(n.loadElement(h.elem, sofar(after)))
+				total := n.newRunning(n.loadElement(h.elem, columns.total(after)))
 				n.span(first, end, ir.Serial, func(i *ir.Value) { total.combine(n.fn, n.read(columns.before, i, after)) })
-				n.write(sofar(after), total.get())
+				n.write(columns.total(after), total.get())
 			})
+		})
+		n.eachColumn(columns, func(after []*ir.Value) {
+			n.write(n.placeIn(partial, chunks, columns.before, chunk, after), n.loadElement(h.elem, columns.total(after)))
 		})
 	})
 	a := n.allocate(h, false)
@@ -223,17 +232,15 @@ func (n lines) reduceColumns(h arrayHeader) tensor {
 
 // scanColumns adds each row to the one before. Only its columns can be shared among threads.
 func (n lines) scanColumns(h arrayHeader) tensor {
+	const wholeLines = 64
 	b, a := n.b, n.allocate(h, false)
-	share := b.MulInt(b.CeilDiv(n.count(n.after), b.Int(narrowestBlock/4*n.Machine.Workers)), narrowestBlock/4)
-	totals := n.allocate(arrayHeader{elem: h.elem, extents: slices.Concat(n.before, n.after)}, false)
+	share := b.MulInt(b.CeilDiv(n.count(n.after), b.Int(wholeLines*n.Machine.Workers)), wholeLines)
 	n.eachBlock(b.Int(1), b.Max(b.Min(share, b.Int(widestBlock)), b.Int(narrowestBlock)), func(_ *ir.Value, columns block) {
-		sofar := func(after []*ir.Value) ir.Place { return n.placeIn(totals, b.Int(1), columns.before, b.Int(0), after) }
-		n.eachColumn(columns, func(after []*ir.Value) { n.write(sofar(after), n.start) })
 		n.span(b.Int(0), n.length, ir.Serial, func(i *ir.Value) {
 			n.eachColumn(columns, func(after []*ir.Value) {
-				total := n.build(n.fn, n.loadElement(h.elem, sofar(after)), n.read(columns.before, i, after))
+				total := n.build(n.fn, n.loadElement(h.elem, columns.total(after)), n.read(columns.before, i, after))
 				n.write(n.placeIn(a, n.length, columns.before, i, after), total)
-				n.write(sofar(after), total)
+				n.write(columns.total(after), total)
 			})
 		})
 	})
