@@ -13,6 +13,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/lower"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/resolve"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -32,6 +33,8 @@ func (*translator) Loop(interp.Offer, *interp.Rounds) (interp.Outcome, error) {
 }
 func (*translator) Launch(interp.Offer, *interp.Launch) (bool, error) { return false, nil }
 func (*translator) Expr(interp.Offer) (value.Value, bool, error)      { return value.Value{}, false, nil }
+
+func (*translator) Statements(interp.Offer, []syntax.Stmt) (int, error) { return 0, nil }
 
 func (*translator) Map(interp.Offer, *numeric.Func, []value.Value) (value.Value, bool, error) {
 	return value.Value{}, false, nil
