@@ -21,3 +21,7 @@ func through(passes []opt.Pass, disabled ...string) irtest.Pipeline {
 func TestNeutralPassesKeepResults(t *testing.T) {
 	irtest.Compare(t, 300, irtest.Options{}, through(opt.Neutral))
 }
+
+func TestNeutralPassesKeepTheResultsOfIdioms(t *testing.T) {
+	irtest.Compare(t, 300, irtest.Options{Idioms: true}, through(opt.Neutral))
+}

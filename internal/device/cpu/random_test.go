@@ -54,6 +54,14 @@ func TestAgreesWithReferenceOnThreads(t *testing.T) {
 	irtest.Compare(t, seeds(200), irtest.Options{}, pipeline(eager(t, 7)))
 }
 
+func TestIdiomsAgreeWithReference(t *testing.T) {
+	irtest.Compare(t, seeds(200), irtest.Options{Idioms: true}, pipeline(newDevice(t, 2)))
+}
+
+func TestIdiomsAgreeWithReferenceOnThreads(t *testing.T) {
+	irtest.Compare(t, seeds(300), irtest.Options{Idioms: true}, pipeline(eager(t, 2)))
+}
+
 func TestAgreesWithReferenceWithoutEachPass(t *testing.T) {
 	d := eager(t, 2)
 	optional := opt.Switches(slices.Concat(opt.Neutral, d.passes(nil)))

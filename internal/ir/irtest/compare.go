@@ -96,10 +96,10 @@ func (o Options) shrink(seed uint64, pipeline Pipeline, mismatch error) string {
 	for before := 0; size != before; {
 		before = size
 		for n := 1; n < maxStatements; n++ {
-			try(Options{o.Without, o.With, n})
+			try(Options{o.Without, o.With, n, o.Idioms})
 		}
 		for f := Feature(1); f < AllFeatures; f <<= 1 {
-			try(Options{o.Without | f, o.With, o.Statements})
+			try(Options{o.Without | f, o.With, o.Statements, o.Idioms})
 		}
 	}
 	p := o.Generate(seed)

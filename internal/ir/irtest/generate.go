@@ -58,6 +58,8 @@ type Options struct {
 	With Feature
 	// Statements bounds the size of a program; 0 leaves it to the seed.
 	Statements int
+	// Idioms makes programs out of the shapes that particular passes look for, and near misses of them.
+	Idioms bool
 }
 
 const (
@@ -92,7 +94,11 @@ func (o Options) Generate(seed uint64) *Program {
 	if o.Statements > 0 {
 		g.budget = min(g.budget, o.Statements)
 	}
-	g.entry()
+	if o.Idioms {
+		g.compose()
+	} else {
+		g.entry()
+	}
 	return g.program
 }
 

@@ -60,7 +60,8 @@ type Outcome struct {
 	// Failure is the message and place of the program's failure, or empty.
 	Failure string
 
-	// seen is what services were given and then, unless the program failed, its results and buffers.
+	// seen is what services were given, then the results and buffers. A failure leaves no results, and no
+	// buffers either unless it is exact.
 	seen []observation
 }
 
@@ -87,13 +88,14 @@ func (p *Program) Run(code device.Executable) (*Outcome, error) {
 	results, err := code.Run(ctx, call)
 	if failure, ok := errors.AsType[*device.Failure](err); ok && failure.Site != nil {
 		o.Failure = fmt.Sprintf("%s: %s", failure.Site.Span, failure.Message)
-		return o, nil
-	}
-	if err != nil {
+		if !p.Module.ExactFailures {
+			return o, nil
+		}
+	} else if err != nil {
 		return nil, err
 	}
-	for k, result := range p.results {
-		o.observe(fmt.Sprint("result ", k), result, results[k])
+	for k, result := range results {
+		o.observe(fmt.Sprint("result ", k), p.results[k], result)
 	}
 	for k, in := range p.inputs {
 		if in.Kind == ir.KindBuffer {
