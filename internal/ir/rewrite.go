@@ -183,23 +183,33 @@ func settle(loop *Value, values, initial []*Value) []*Value {
 
 // passesOn reports whether v is always the carried value, whichever branches and inner loops it went through.
 func passesOn(v, carried *Value) bool {
-	if v == carried {
-		return true
+	if v.Op != OpResult {
+		return v == carried
 	}
-	if v.Op != OpResult || !carried.Block.Defines(v) || v.Owner.Op != OpIf && v.Owner.Op != OpFor {
-		return false
-	}
-	k := slices.Index(v.Owner.Results, v)
-	if loop := v.Owner; loop.Op == OpFor {
-		end := loop.Body().End
-		return (end.Op != OpYield || passesOn(end.Args[k], loop.Carried()[k])) && passesOn(loop.Initial()[k], carried)
-	}
-	var seen *Value
-	for _, side := range v.Owner.Blocks {
-		if side.End.Op == OpYield && side.End.Args[k] != seen {
-			if seen = side.End.Args[k]; !passesOn(seen, carried) {
-				return false
-			}
+	seen := map[*Value]bool{carried: true}
+	for pending := []*Value{v}; len(pending) > 0; {
+		v, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		if seen[v] {
+			continue
+		}
+		seen[v] = true
+		var construct *Value
+		var k int
+		switch {
+		case !carried.Block.Defines(v):
+			return false
+		case v.Op == OpResult:
+			construct, k = v.Owner, slices.Index(v.Owner.Results, v)
+		case v.Op == OpParam && v.Block != carried.Block:
+			construct, k = v.Block.Owner, slices.Index(v.Block.Owner.Carried(), v)
+		default:
+			return false
+		}
+		if k < 0 || construct.Op != OpIf && construct.Op != OpFor {
+			return false
+		}
+		if pending = append(pending, construct.Arriving(k)...); construct.Op == OpFor {
+			pending = append(pending, construct.Initial()[k])
 		}
 	}
 	return true

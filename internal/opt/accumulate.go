@@ -67,7 +67,7 @@ func findCells(c *Context, loop *ir.Value, d Dependences, uses []int32) []*cell 
 	const maxCells = 32
 	body := loop.Body()
 	effects := EffectsOf(body)
-	if effects.Opaque != nil || len(effects.Written) == 0 || body.Escape() != nil || c.Module.ExactFailures && mayFail(body) {
+	if effects.Opaque != nil || effects.isVast() || len(effects.Written) == 0 || body.Escape() != nil || c.Module.ExactFailures && mayFail(body) {
 		return nil
 	}
 	var cells []*cell

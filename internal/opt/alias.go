@@ -98,18 +98,33 @@ type Effects struct {
 	Written []*ir.Value
 	// Opaque is an operation that may read or write anything, if there is one.
 	Opaque *ir.Value
+
+	writes int // among the accesses
 }
+
+// These limits, far above what a loop written by hand has, keep the analyses from taking quadratic time.
+const (
+	maxComparedPairs   = 1 << 17
+	maxComparedBuffers = 128
+)
+
+// isVast reports whether there are too many accesses to compare each write with all the others.
+func (e Effects) isVast() bool { return e.writes*len(e.Accesses) > maxComparedPairs }
 
 // EffectsOf gathers the effects of blocks and all that they contain.
 func EffectsOf(blocks ...*ir.Block) Effects {
 	var e Effects
+	written := map[*ir.Value]bool{}
 	for _, block := range blocks {
 		for v := range block.All() {
 			switch {
 			case v.IsAccess():
 				e.Accesses = append(e.Accesses, v)
-				if v.Op != ir.OpLoad && !slices.Contains(e.Written, v.Buffer()) {
-					e.Written = append(e.Written, v.Buffer())
+				if v.Op == ir.OpLoad {
+					continue
+				}
+				if e.writes++; !written[v.Buffer()] {
+					e.Written, written[v.Buffer()] = append(e.Written, v.Buffer()), true
 				}
 			case e.Opaque == nil && isOpaque(v):
 				e.Opaque = v
@@ -121,7 +136,8 @@ func EffectsOf(blocks ...*ir.Block) Effects {
 
 // MayWrite reports whether the effects may change a buffer.
 func (e Effects) MayWrite(buffer *ir.Value, aliases *Aliases) bool {
-	return e.Opaque != nil || slices.ContainsFunc(e.Written, func(w *ir.Value) bool { return aliases.May(w, buffer) })
+	return e.Opaque != nil || len(e.Written) > maxComparedBuffers ||
+		slices.ContainsFunc(e.Written, func(w *ir.Value) bool { return aliases.May(w, buffer) })
 }
 
 func isOpaque(v *ir.Value) bool {

@@ -37,7 +37,7 @@ func (d Dependences) IsPrivateIn(loop, access *ir.Value) bool {
 		effects = EffectsOf(loop.Body())
 		d.effects[loop] = effects
 	}
-	return effects.Opaque == nil && d.conflict(loop, access, effects.Accesses) == nil
+	return effects.Opaque == nil && !effects.isVast() && d.conflict(loop, access, effects.Accesses) == nil
 }
 
 // conflict returns an access among others that may meet write in another iteration of loop, or nil.

@@ -11,7 +11,7 @@ const maxFusedSize = 60
 
 // Fuse joins consecutive element-wise loops over one range, such as the updates and the inner product of a
 // solver's step, so that each array passes through the processor once.
-func Fuse(_ *Context, f *ir.Func) {
+func Fuse(c *Context, f *ir.Func) {
 	d := NewDependences(f)
 	groups := map[*ir.Value][]*ir.Value{} // by last member
 	delayed := map[*ir.Value]bool{}
@@ -30,7 +30,7 @@ func Fuse(_ *Context, f *ir.Func) {
 				group = append(group, v)
 			case isElementwise(v):
 				group = []*ir.Value{v}
-			case needsGroup, !v.Op.IsPure() && v.Op != ir.OpAlloc:
+			case needsGroup, !v.Op.IsPure() && (v.Op != ir.OpAlloc || c.Module.ExactFailures):
 				group = nil
 				for _, inner := range v.Blocks {
 					visit(inner)

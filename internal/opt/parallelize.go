@@ -73,6 +73,9 @@ func orderedEffect(c *Context, loop *ir.Value, d Dependences, excused []*ir.Valu
 	if effects.Opaque != nil {
 		return fmt.Sprintf("%s has effects that must happen in order", Quote(effects.Opaque))
 	}
+	if effects.isVast() {
+		return "it has too many accesses to compare"
+	}
 	if body.Find(func(v *ir.Value) bool { return v.Op == ir.OpHandle }) != nil {
 		return "it makes arrays that outlive it"
 	}

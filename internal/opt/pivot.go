@@ -38,6 +38,9 @@ func SplitAtPivots(c *Context, f *ir.Func) {
 
 // findPivot returns the one invariant index at which all conflicts of a loop happen, or nil.
 func (d Dependences) findPivot(loop *ir.Value, effects Effects) *ir.Value {
+	if effects.isVast() {
+		return nil
+	}
 	var pivot *ir.Value
 	for _, write := range effects.Accesses {
 		for others := effects.Accesses; write.Op != ir.OpLoad; {

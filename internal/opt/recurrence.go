@@ -17,7 +17,7 @@ func CarryRecurrences(_ *Context, f *ir.Func) {
 		}
 		effects := EffectsOf(loop.Body())
 		for _, store := range loop.Body().Values {
-			if store.Op != ir.OpStore || effects.Opaque != nil || !d.isOnlyWriter(store, loop, effects) {
+			if store.Op != ir.OpStore || effects.Opaque != nil || effects.isVast() || !d.isOnlyWriter(store, loop, effects) {
 				continue
 			}
 			for _, load := range effects.Accesses {

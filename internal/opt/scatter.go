@@ -60,7 +60,7 @@ func ParallelizeScatters(c *Context, f *ir.Func) {
 // onlyScattersInto reports whether each access of a loop to a buffer is half of a sum into an element that
 // the counters alone do not determine. It notes the sums in found.
 func (d Dependences) onlyScattersInto(buffer, loop *ir.Value, effects Effects, uses []int32, found map[*ir.Value]*ir.Value) bool {
-	if loop.Body().Defines(buffer) || buffer.Type.Elem.Size() < 4 {
+	if effects.isVast() || loop.Body().Defines(buffer) || buffer.Type.Elem.Size() < 4 {
 		return false
 	}
 	accesses := slices.DeleteFunc(slices.Clone(effects.Accesses), func(v *ir.Value) bool { return !d.aliases.May(v.Buffer(), buffer) })

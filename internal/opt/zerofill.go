@@ -102,11 +102,14 @@ func findFill(alloc, nest *ir.Value) (fill, bool) {
 	}
 	found := fill{alloc: alloc, view: stores[0].View(), loops: sweptBy(stores[0], nest)}
 	extents := found.view.Extents()
+	if len(found.loops) == 0 {
+		return fill{}, false
+	}
 	if len(found.loops) == len(extents) {
 		return found, true
 	}
 	last := extents[len(extents)-1]
-	if len(found.loops) != len(extents)-1 || len(found.loops) == 0 || !last.IsConst() || last.Int > MaxChannels {
+	if len(found.loops) != len(extents)-1 || !last.IsConst() || last.Int > MaxChannels {
 		return fill{}, false
 	}
 	for channel := range last.Int {

@@ -54,7 +54,12 @@ type shapes struct {
 	// sheds has the constructs after which fewer lanes may be running than before.
 	sheds   map[*ir.Value]bool
 	changed bool
+	rounds  int
 }
+
+// patientRounds is how long the analysis follows values from one round of an inner loop to the next. After that
+// all that such loops carry counts as varying, which keeps a long chain of variables from taking quadratic time.
+const patientRounds = 32
 
 func analyse(loop *ir.Value, inInterior bool) *shapes {
 	s := &shapes{
@@ -66,7 +71,7 @@ func analyse(loop *ir.Value, inInterior bool) *shapes {
 	for _, accumulator := range loop.Carried() {
 		s.raise(accumulator, varying)
 	}
-	for s.changed {
+	for ; s.changed; s.rounds++ {
 		s.changed = false
 		s.visit(loop.Body())
 	}
@@ -175,7 +180,7 @@ func (s *shapes) visitLoop(v *ir.Value) {
 		}
 	}
 	for k, carried := range v.Carried() {
-		if s.raise(carried, s.of(v.Initial()[k])); s.divergent[v] {
+		if s.raise(carried, s.of(v.Initial()[k])); s.divergent[v] || s.rounds >= patientRounds {
 			s.raise(carried, varying)
 		}
 	}
