@@ -92,7 +92,7 @@ func (d *Device) Machine() kernel.Machine {
 
 // passes returns the pipeline from target-neutral to machine-level IR.
 func (d *Device) passes(exits *exitTable) []opt.Pass {
-	o := &outliner{exits: exits, launchWork: d.launchWork}
+	o := &outliner{exits: exits, launchWork: d.launchWork, similar: map[kernelKey][]*ir.Func{}}
 	return []opt.Pass{
 		{Name: "barriers", Run: opt.SplitBarriers, Required: true},
 		{Name: "outline", Run: o.outline, Parts: []string{partTile}},

@@ -55,7 +55,9 @@ func (w *worker) drain() error {
 			copies.merge()
 		}
 	}
-	w.heap.release()
+	if w.heap.release(); f.failure != nil {
+		w.dismissCrew() // some may stand interrupted, and a member goes on with the calls before its failure
+	}
 	return f.failure
 }
 

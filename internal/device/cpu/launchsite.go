@@ -97,7 +97,6 @@ func (s *launchSite) capture() {
 }
 
 func (s *launchSite) passesDisjoint(aliases *opt.Aliases) bool {
-	isBuffer := func(v *ir.Value) bool { return v.Type.Kind == ir.KindBuffer }
 	for i, x := range s.passed {
 		if isBuffer(x) && s.effects.MayWrite(x, aliases) &&
 			slices.ContainsFunc(slices.Concat(s.passed[:i], s.passed[i+1:]), func(y *ir.Value) bool { return isBuffer(y) && aliases.May(x, y) }) {

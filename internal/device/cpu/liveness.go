@@ -1,12 +1,22 @@
 package cpu
 
-import "github.com/blazar-lang/blazar/internal/ir"
+import (
+	"slices"
 
-// liveBuffers returns, for each allocation and service of f, the buffers made in f, or if asked for passed to it,
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+// collects reports whether an operation may add arrays to the heap, and so first frees the dead ones.
+func collects(v *ir.Value) bool {
+	return v.Op == ir.OpAlloc || v.Op == ir.OpService || v.Op == ir.OpCall && slices.ContainsFunc(v.Results, isBuffer)
+}
+
+func isBuffer(v *ir.Value) bool { return v.Type.Kind == ir.KindBuffer }
+
+// liveBuffers returns, for each operation of f that collects, the buffers made in f, or if asked for passed to it,
 // that may be used at or after it. Native code has no other roots, so any other array of this activation is garbage there.
 func liveBuffers(f *ir.Func, withParams bool) map[*ir.Value][]*ir.Value {
 	live := map[*ir.Value][]*ir.Value{}
-	collects := func(v *ir.Value) bool { return v.Op == ir.OpAlloc || v.Op == ir.OpService }
 	if f.Body.Find(collects) == nil {
 		return live
 	}

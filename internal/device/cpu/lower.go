@@ -100,6 +100,12 @@ func (l *lowering) lowerToExit(v *ir.Value) bool {
 		kept, args := l.rootsAt(v)
 		e := serviceExit{roots: kept, id: int(v.Int), params: ir.TypesOf(v.Args), results: ir.TypesOf(v.Results)}
 		l.BindAll(v.Results, l.exit(e, e.results, append(args, l.MapAll(v.Args)...)...))
+	case ir.OpCall:
+		if collects(v) {
+			kept, args := l.rootsAt(v)
+			l.exit(releaseExit{kept}, nil, args...)
+		}
+		return false
 	case ir.OpHandle:
 		l.Bind(v, l.exit(handleExit{}, []ir.Type{ir.I64}, l.Map(v.Args[0]))[0])
 	default:

@@ -30,6 +30,7 @@ type outliner struct {
 	exits      *exitTable
 	launchWork float64
 	kernels    []*ir.Func
+	similar    map[kernelKey][]*ir.Func
 }
 
 func (o *outliner) outline(c *opt.Context, f *ir.Func) {
@@ -65,32 +66,50 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 
 // share adds a kernel to the module, unless the same loop of the source has given an equal one before.
 func (o *outliner) share(m *ir.Module, kernel *ir.Func) *ir.Func {
-	for _, known := range o.kernels {
-		if sameSpan(known.Site, kernel.Site) && known.NumValues() == kernel.NumValues() && known.DisjointParams == kernel.DisjointParams {
-			if kernel.Name = known.Name; known.String() == kernel.String() && slices.EqualFunc(failureSites(known), failureSites(kernel), sameCalls) {
-				return known
-			}
+	key := kernelKey{values: kernel.NumValues(), disjoint: kernel.DisjointParams}
+	if kernel.Site != nil {
+		key.span = kernel.Site.Span
+	}
+	// Only the latest few are tried, since a loop may give any number that differ in a constant.
+	const tried = 8
+	similar := o.similar[key]
+	for _, known := range similar[max(0, len(similar)-tried):] {
+		if kernel.Name = known.Name; known.String() == kernel.String() && slices.EqualFunc(outwardOperations(known), outwardOperations(kernel), sameOutward) {
+			return known
 		}
 	}
 	kernel.Name = fmt.Sprintf("kernel%d", len(o.kernels))
-	m.Funcs, o.kernels = append(m.Funcs, kernel), append(o.kernels, kernel)
+	m.Funcs, o.kernels, o.similar[key] = append(m.Funcs, kernel), append(o.kernels, kernel), append(similar, kernel)
 	return kernel
 }
 
-func failureSites(f *ir.Func) []*source.Site {
-	var sites []*source.Site
-	for v := range f.Body.All() {
-		if v.Op == ir.OpCheck || v.Op == ir.OpAlloc {
-			sites = append(sites, v.Site)
-		}
-	}
-	return sites
+// kernelKey is what equal kernels plainly have in common.
+type kernelKey struct {
+	span     source.Span
+	values   int
+	disjoint bool
 }
 
-func sameSpan(x, y *source.Site) bool { return x != nil && y != nil && x.Span == y.Span }
+// outwardOperations returns those that a function's text does not say all about: where they fail, or what they call.
+func outwardOperations(f *ir.Func) []*ir.Value {
+	var found []*ir.Value
+	for v := range f.Body.All() {
+		if v.Op == ir.OpCheck || v.Op == ir.OpAlloc || v.Op == ir.OpCall {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+func sameOutward(x, y *ir.Value) bool {
+	if x.Op == ir.OpCall {
+		return x.Callee() == y.Callee() // the specialisations of a function share its name
+	}
+	return sameCalls(x.Site, y.Site)
+}
 
 func sameCalls(x, y *source.Site) bool {
-	return x == y || sameSpan(x, y) && sameCalls(x.Caller, y.Caller)
+	return x == y || x != nil && y != nil && x.Span == y.Span && sameCalls(x.Caller, y.Caller)
 }
 
 func (o *outliner) findLoops(block *ir.Block) []*ir.Value {

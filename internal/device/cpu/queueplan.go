@@ -28,12 +28,12 @@ func planQueue(f *ir.Func, loops []*ir.Value, exits *exitTable) *queuePlan {
 		return nil
 	}
 	aliases := opt.NewAliases(f)
-	// Any buffer but a parameter may be in the recycled memory of one that a waiting launch uses.
+	// Any buffer but a parameter, even a callee's own, may be in the recycled memory of one that a waiting launch uses.
 	isConstant := func(buffer *ir.Value) bool {
 		return buffer.Op == ir.OpParam && buffer.Block == f.Body && !slices.ContainsFunc(written, func(w *ir.Value) bool { return aliases.May(w, buffer) })
 	}
 	mustWait := func(v *ir.Value) bool {
-		return v.IsAccess() && (v.Op != ir.OpLoad || !isConstant(v.Buffer())) || v.Op == ir.OpCall && !v.Callee().Isolated
+		return v.IsAccess() && (v.Op != ir.OpLoad || !isConstant(v.Buffer())) || v.Op == ir.OpCall
 	}
 	q := &queuePlan{drainCode: exits.add(drainExit{}), drains: map[*ir.Value]bool{}}
 	var visit func(block *ir.Block)

@@ -66,12 +66,17 @@ func (w *worker) start() (err error) {
 	return nil
 }
 
-func (w *worker) finish() {
+func (w *worker) dismissCrew() {
 	for i := range w.crew {
 		if m := &w.crew[i]; m.thread != nil {
 			m.finish()
 		}
 	}
+	w.crew = nil
+}
+
+func (w *worker) finish() {
+	w.dismissCrew()
 	w.heap.collect(0, nil)
 	if w.stopWatching() {
 		w.thread.Release()
