@@ -39,7 +39,7 @@ func (a *Aliases) search(x, y *ir.Value, visited map[[2]*ir.Value]bool) bool {
 		x, y = y, x
 	}
 	switch {
-	case x == y:
+	case x == y, len(visited) > maxTracedPairs:
 		return true
 	case visited[[2]*ir.Value{x, y}], x.IsConst(), y.IsConst():
 		return false
@@ -106,6 +106,7 @@ type Effects struct {
 const (
 	maxComparedPairs   = 1 << 17
 	maxComparedBuffers = 128
+	maxTracedPairs     = 256
 )
 
 // isVast reports whether there are too many accesses to compare each write with all the others.

@@ -64,3 +64,18 @@ func TestThousandsOfStoresAreNotComparedInPairs(t *testing.T) {
 		t.Errorf("the remarks are %v", remarks)
 	}
 }
+
+func TestBuffersWithLongHistoriesAreTakenToAlias(t *testing.T) {
+	for choices, want := range map[int]bool{5: false, 1000: true} {
+		b := ir.NewBuilder((&ir.Module{}).NewFunc("f"))
+		n := b.Param(ir.I32)
+		buffers := [2]*ir.Value{b.Param(ir.BufferOf(array.Int32)), b.Param(ir.BufferOf(array.Int32))}
+		for k := range choices {
+			buffers[k%2] = b.Select(b.Eq(n, b.Int(k)), b.Alloc(array.Int32, true, n), buffers[k%2])
+		}
+		b.Finish()
+		if got := opt.NewAliases(b.Func).May(buffers[0], buffers[1]); got != want {
+			t.Errorf("after %d choices the answer is %v", choices, got)
+		}
+	}
+}

@@ -333,7 +333,7 @@ func (in *interior) simplify(r *ir.Rewriter, v *ir.Value) bool {
 		}
 		// The condition may be defined outside the loop, where the borders still need all of it.
 		general := r.Map(condition)
-		r.Bind(condition, in.remainder(r, condition))
+		r.Bind(condition, in.remainder(r, condition, map[*ir.Value]*ir.Value{}))
 		r.Copy(v)
 		r.Bind(condition, general)
 		return true
@@ -349,14 +349,17 @@ func (in *interior) simplify(r *ir.Rewriter, v *ir.Value) bool {
 	return true
 }
 
-// remainder returns what is left to test of a conjunction.
-func (in *interior) remainder(r *ir.Rewriter, condition *ir.Value) *ir.Value {
+// remainder returns what is left to test of a conjunction, whose parts may be shared.
+func (in *interior) remainder(r *ir.Rewriter, condition *ir.Value, done map[*ir.Value]*ir.Value) *ir.Value {
 	settled, ok := in.settled[condition]
 	switch {
 	case !ok:
 		return r.Map(condition)
 	case condition.Op == ir.OpAnd:
-		return r.And(in.remainder(r, condition.Args[0]), in.remainder(r, condition.Args[1]))
+		if done[condition] == nil {
+			done[condition] = r.And(in.remainder(r, condition.Args[0], done), in.remainder(r, condition.Args[1], done))
+		}
+		return done[condition]
 	default:
 		return r.Bool(settled.truth)
 	}

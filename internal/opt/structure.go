@@ -6,6 +6,9 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
+// maxLeaves bounds the branches that leave one scope, since what follows each ends up nested inside it.
+const maxLeaves = 100
+
 // Structure turns a scope whose breaks only skip the rest of it, as `return` and `continue` mostly do,
 // into plain branches, which later passes see through.
 func Structure(_ *Context, f *ir.Func) {
@@ -24,7 +27,7 @@ func Structure(_ *Context, f *ir.Func) {
 				}
 			}
 		}
-		if _, ok := s.endings(v.Body()); !ok {
+		if _, ok := s.endings(v.Body()); !ok || len(s.leaves) > maxLeaves {
 			return false
 		}
 		r.BindAll(v.Results, s.emit(v.Body(), 0, func(results []*ir.Value) []*ir.Value { return results }))

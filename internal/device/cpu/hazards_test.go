@@ -113,3 +113,33 @@ func TestArraysThatCallsReturnAreReused(t *testing.T) {
 		t.Errorf("%d calls allocate %v times", calls, allocations)
 	}
 }
+
+func TestHundredsOfLiveArraysKeepTheirContents(t *testing.T) {
+	agree(t, newDevice(t, 1), 9, func(_ *ir.Module, b *ir.Builder, n *ir.Value) *ir.Value {
+		return sumOf(b, b.Min(n, b.Int(3)), func(round *ir.Value) *ir.Value {
+			var views []*ir.Value
+			for k := range 200 {
+				views = append(views, filled(b, ir.Serial, n, b.AddInt(round, k)))
+			}
+			sum := round
+			for _, view := range views {
+				sum = b.Add(b.MulInt(sum, 3), b.Load(b.At(view, ir.Safe, round)))
+			}
+			return sum
+		})
+	})
+}
+
+func TestAConjunctionWithSharedPartsCompilesQuickly(t *testing.T) {
+	agree(t, newDevice(t, 1), 50, func(_ *ir.Module, b *ir.Builder, n *ir.Value) *ir.Value {
+		x := filled(b, ir.Serial, n, n)
+		return sumOf(b, n, func(i *ir.Value) *ir.Value {
+			next, ok := b.Load(b.At(x, ir.Safe, b.AddInt(i, 1))), b.Bool(true)
+			for k := range 60 {
+				ok = b.And(b.And(ok, b.Ne(next, b.Int(-1-k))), b.And(ok, b.Ne(next, b.Int(1000+k))))
+			}
+			b.Check(ok, []string{"never"})
+			return next
+		})
+	})
+}

@@ -6,6 +6,9 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
+// rootsPerSkip keeps the lists of roots linear in all: for so many of them, one later operation of the block has none.
+const rootsPerSkip = 32
+
 // collects reports whether an operation may add arrays to the heap, and so first frees the dead ones.
 func collects(v *ir.Value) bool {
 	return v.Op == ir.OpAlloc || v.Op == ir.OpService || v.Op == ir.OpCall && slices.ContainsFunc(v.Results, isBuffer)
@@ -15,6 +18,7 @@ func isBuffer(v *ir.Value) bool { return v.Type.Kind == ir.KindBuffer }
 
 // liveBuffers returns, for each operation of f that collects, the buffers made in f, or if asked for passed to it,
 // that may be used at or after it. Native code has no other roots, so any other array of this activation is garbage there.
+// Where very many are live, it leaves out some operations, which must then free nothing.
 func liveBuffers(f *ir.Func, withParams bool) map[*ir.Value][]*ir.Value {
 	live := map[*ir.Value][]*ir.Value{}
 	if f.Body.Find(collects) == nil {
@@ -61,15 +65,18 @@ func liveBuffers(f *ir.Func, withParams bool) map[*ir.Value][]*ir.Value {
 		if block.Owner != nil || withParams {
 			define(block.Params...)
 		}
+		skips := 0
 		for _, v := range block.Values {
-			if collects(v) {
+			if collects(v) && skips > 0 {
+				skips--
+			} else if collects(v) {
 				var still []*ir.Value
 				for _, buffer := range visible {
 					if lastUse[buffer.ID] >= start[v.ID] {
 						still = append(still, buffer)
 					}
 				}
-				live[v], visible = still, still[:len(still):len(still)]
+				live[v], visible, skips = still, still[:len(still):len(still)], len(still)/rootsPerSkip
 			}
 			for _, inner := range v.Blocks {
 				visit(inner, visible[:len(visible):len(visible)])

@@ -49,7 +49,11 @@ func (l *lowering) exit(e exit, results []ir.Type, args ...*ir.Value) []*ir.Valu
 
 // rootsAt returns the arguments that tell an exit which of the activation's arrays are still needed.
 func (l *lowering) rootsAt(v *ir.Value) (roots, []*ir.Value) {
-	return roots(len(l.live[v])), append(l.MapAll(l.live[v]), l.firstOwn)
+	live, listed := l.live[v]
+	if !listed {
+		return 0, []*ir.Value{l.IntOf(ir.I64, math.MaxInt64)} // no array is that young
+	}
+	return roots(len(live)), append(l.MapAll(live), l.firstOwn)
 }
 
 func (l *lowering) lower(v *ir.Value) bool {

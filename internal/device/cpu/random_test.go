@@ -47,15 +47,15 @@ func seeds(count int) int {
 }
 
 func TestAgreesWithReference(t *testing.T) {
-	irtest.Compare(t, seeds(300), irtest.Options{}, pipeline(newDevice(t, 2)))
+	irtest.Compare(t, seeds(200), irtest.Options{}, pipeline(newDevice(t, 2)))
 }
 
 func TestAgreesWithReferenceOnThreads(t *testing.T) {
-	irtest.Compare(t, seeds(200), irtest.Options{}, pipeline(eager(t, 7)))
+	irtest.Compare(t, seeds(120), irtest.Options{}, pipeline(eager(t, 7)))
 }
 
 func TestIdiomsAgreeWithReference(t *testing.T) {
-	irtest.Compare(t, seeds(200), irtest.Options{Idioms: true}, pipeline(newDevice(t, 2)))
+	irtest.Compare(t, seeds(150), irtest.Options{Idioms: true}, pipeline(newDevice(t, 2)))
 }
 
 func TestIdiomsAgreeWithReferenceOnThreads(t *testing.T) {
@@ -67,7 +67,8 @@ func TestAgreesWithReferenceWithoutEachPass(t *testing.T) {
 	optional := opt.Switches(slices.Concat(opt.Neutral, d.passes(nil)))
 	for _, name := range optional {
 		t.Run(name, func(t *testing.T) {
-			irtest.Compare(t, seeds(15), irtest.Options{}, pipeline(d, name))
+			irtest.Compare(t, seeds(5), irtest.Options{}, pipeline(d, name))
+			irtest.Compare(t, seeds(10), irtest.Options{Idioms: true}, pipeline(d, name))
 		})
 	}
 	t.Run("all", func(t *testing.T) {

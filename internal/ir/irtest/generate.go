@@ -6,7 +6,8 @@
 // the inputs, so it also writes accesses that are in bounds for reasons no compiler can see.
 //
 // Each seed draws its own subset of the features, which keeps plain vectorisable loops as common as
-// tangled ones. Programs use no machine-level operations.
+// tangled ones. Options.Idioms instead composes the shapes that particular passes look for. Programs use no
+// machine-level operations.
 package irtest
 
 import (

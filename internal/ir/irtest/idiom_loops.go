@@ -188,6 +188,18 @@ func (c *composer) lookUp() {
 	})
 }
 
+// escape counts the steps that each element takes to pass a bound, up to a limit.
+func (c *composer) escape() {
+	target, source := c.pair()
+	c.span(c.flat(target).Extents()[0], 0, func(i *ir.Value) {
+		first := c.read(c.flat(source), i)
+		last := c.While([]*ir.Value{c.Int(0), first}, func(x []*ir.Value) *ir.Value {
+			return c.And(c.Lt(x[0], c.AddInt(c.small, 2)), c.Lt(x[1], c.number(c.Int(20))))
+		}, func(x []*ir.Value) []*ir.Value { return []*ir.Value{c.AddInt(x[0], 1), c.mix(first, x[1])} })
+		c.put(c.mix(last[1], c.number(last[0])), c.flat(target), i)
+	})
+}
+
 // tiny diffuses between two short arrays of constant length, which may take turns.
 func (c *composer) tiny() {
 	n := c.Int(pick(c.generator, 8, 16, 16, 24, 32, 21, mostTiny))
@@ -195,7 +207,7 @@ func (c *composer) tiny() {
 	diffuse := func(target, source *ir.Value) {
 		c.Each(n, ir.Auto, func(i *ir.Value) {
 			x := c.View(source, n)
-			c.Store(c.At(c.View(target, n), ir.Safe, i), c.mix(c.read(x, c.AddInt(i, -1)), c.read(x, c.AddInt(i, c.between(0, 2)))))
+			c.Store(c.At(c.View(target, n), ir.Safe, c.near(i)), c.mix(c.read(x, c.AddInt(i, -1)), c.read(x, c.AddInt(i, c.between(0, 2)))))
 		})
 	}
 	target, source := c.pair()

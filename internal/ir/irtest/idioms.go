@@ -79,7 +79,7 @@ func (c *composer) declareInputs() {
 func (c *composer) idiom() {
 	idioms := []func(){
 		c.elementwise, c.elementwise, c.stencil, c.stencil, c.renew, c.pivot, c.search, c.recur, c.stepWhile,
-		c.scatter, c.mosaic, c.lookUp, c.tiny, c.poke, c.exchange, c.recurse,
+		c.scatter, c.mosaic, c.lookUp, c.escape, c.tiny, c.poke, c.exchange, c.recurse,
 	}
 	if c.nesting < 2 {
 		idioms = append(idioms, c.rounds, c.rounds, c.rounds)
@@ -229,14 +229,22 @@ func (c *composer) recurse() {
 	callee.Builder, callee.mode = ir.NewBuilder(f), ir.Safe
 	depth, size := callee.Param(ir.I32), callee.BoundedParam(ir.I32, ir.Range{Min: mostTiny, Max: array.MaxNumbers})
 	view := callee.View(callee.Alloc(c.elem, true, size), size)
-	callee.Each(size, ir.Serial, func(i *ir.Value) { callee.put(callee.number(callee.Add(i, depth)), view, i) })
+	callee.Each(size, pick(c.generator, ir.Auto, ir.Serial), func(i *ir.Value) {
+		if callee.put(callee.number(callee.Add(i, depth)), view, i); c.mayFail {
+			callee.Check(callee.Ne(callee.Mul(i, depth), callee.Int(60)), []string{"at depth ", ""}, depth)
+		}
+	})
 	inner := callee.If(callee.Lt(callee.Int(0), depth),
 		func() []*ir.Value { return callee.Call(f, callee.AddInt(depth, -1), size)[:1] },
 		func() []*ir.Value { return []*ir.Value{depth} })[0]
 	sum := callee.Add(inner, callee.Convert(ir.I32, callee.read(view, callee.And(inner, callee.Int(7)))))
 	callee.Finish([]*ir.Value{sum, view.Args[0]}[:len(results)]...)
 
-	got := c.Call(f, c.And(c.small, c.Int(1)), c.Max(c.Mul(c.rows, c.width()), c.Int(mostTiny)))
+	size = c.Max(c.Mul(c.rows, c.width()), c.Int(mostTiny))
+	if c.chance(30) {
+		c.Each(c.MulInt(c.small, 4), ir.Auto, func(i *ir.Value) { c.addToTotal(c.Call(f, c.And(i, c.Int(3)), size)[0]) })
+	}
+	got := c.Call(f, c.And(c.small, c.Int(1)), size)
 	if c.addToTotal(got[0]); slices.Contains(results, c.arrays[0].Type) {
 		c.Set(pick(c.generator, c.arrays...), got[1])
 	}
