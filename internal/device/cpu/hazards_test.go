@@ -44,9 +44,9 @@ func outOfLine(m *ir.Module, result ir.Type, body func(b *ir.Builder, n *ir.Valu
 }
 
 // filled returns the view of a new array that holds x + i at i.
-func filled(b *ir.Builder, schedule ir.Schedule, n, x *ir.Value) *ir.Value {
+func filled(b *ir.Builder, n, x *ir.Value) *ir.Value {
 	view := b.View(b.Alloc(array.Int32, false, n), n)
-	b.Each(n, schedule, func(i *ir.Value) { b.Store(b.At(view, ir.Inside, i), b.Add(x, i)) })
+	b.Each(n, ir.Serial, func(i *ir.Value) { b.Store(b.At(view, ir.Inside, i), b.Add(x, i)) })
 	return view
 }
 
@@ -59,9 +59,9 @@ func sumOf(b *ir.Builder, n *ir.Value, term func(i *ir.Value) *ir.Value) *ir.Val
 func TestACallDoesNotRecycleWhatAWaitingLaunchUses(t *testing.T) {
 	agree(t, eager(t, 2), 1000, func(m *ir.Module, b *ir.Builder, n *ir.Value) *ir.Value {
 		scratch := outOfLine(m, ir.I32, func(b *ir.Builder, n *ir.Value) *ir.Value {
-			return b.Load(b.At(filled(b, ir.Serial, n, n), ir.Safe, b.Int(3)))
+			return b.Load(b.At(filled(b, n, n), ir.Safe, b.Int(3)))
 		})
-		kept, temporary := filled(b, ir.Serial, n, b.Int(0)), filled(b, ir.Serial, n, b.Int(7))
+		kept, temporary := filled(b, n, b.Int(0)), filled(b, n, b.Int(7))
 		b.Each(n, ir.Parallel, func(i *ir.Value) { b.Store(b.At(kept, ir.Inside, i), b.Load(b.At(temporary, ir.Safe, b.AddInt(i, 1)))) })
 		other := b.View(b.Alloc(array.Int32, false, b.AddInt(n, 1)), n) // the temporary dies here
 		first := b.Call(scratch, n)[0]
@@ -98,7 +98,7 @@ func TestArraysThatCallsReturnAreReused(t *testing.T) {
 	m := &ir.Module{}
 	b := ir.NewBuilder(m.NewFunc("main", ir.I32))
 	n := b.BoundedParam(ir.I32, ir.Range{Min: 1, Max: 1 << 24})
-	fresh := outOfLine(m, ir.BufferOf(array.Int32), func(b *ir.Builder, n *ir.Value) *ir.Value { return filled(b, ir.Serial, n, n).Args[0] })
+	fresh := outOfLine(m, ir.BufferOf(array.Int32), func(b *ir.Builder, n *ir.Value) *ir.Value { return filled(b, n, n).Args[0] })
 	b.Finish(sumOf(b, b.Int(calls), func(i *ir.Value) *ir.Value { return b.Load(b.At(b.View(b.Call(fresh, n)[0], n), ir.Safe, i)) }))
 	code, err := pipeline(newDevice(t, 1), "parallelize")(m)
 	if err != nil {
@@ -119,7 +119,7 @@ func TestHundredsOfLiveArraysKeepTheirContents(t *testing.T) {
 		return sumOf(b, b.Min(n, b.Int(3)), func(round *ir.Value) *ir.Value {
 			var views []*ir.Value
 			for k := range 200 {
-				views = append(views, filled(b, ir.Serial, n, b.AddInt(round, k)))
+				views = append(views, filled(b, n, b.AddInt(round, k)))
 			}
 			sum := round
 			for _, view := range views {
@@ -132,7 +132,7 @@ func TestHundredsOfLiveArraysKeepTheirContents(t *testing.T) {
 
 func TestAConjunctionWithSharedPartsCompilesQuickly(t *testing.T) {
 	agree(t, newDevice(t, 1), 50, func(_ *ir.Module, b *ir.Builder, n *ir.Value) *ir.Value {
-		x := filled(b, ir.Serial, n, n)
+		x := filled(b, n, n)
 		return sumOf(b, n, func(i *ir.Value) *ir.Value {
 			next, ok := b.Load(b.At(x, ir.Safe, b.AddInt(i, 1))), b.Bool(true)
 			for k := range 60 {
