@@ -44,7 +44,7 @@ func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool)
 	if pieces < wanted {
 		pieces = 1 << (bits.Len64(uint64(pieces)) - 1) // few pieces share out evenly only so
 	}
-	if s.repeatable || pieces == wanted || int(pieces)*atomicWorkers > d.pool.Workers() {
+	if s.repeatable || pieces > 1 || wanted == 1 || d.pool.Workers() < atomicWorkers {
 		return pieces, true
 	}
 	return wanted, false
