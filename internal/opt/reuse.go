@@ -58,7 +58,7 @@ func findReusable(loop *ir.Value) []reused {
 	var found []reused
 	large := 0
 	for v := range body.All() {
-		if bytes, bounded := MostBytes(v); v.Op == ir.OpAlloc && (!bounded || bytes > maxReusedBytes) {
+		if v.Op == ir.OpAlloc && !isSmall(v) {
 			large++
 		}
 	}
@@ -69,7 +69,7 @@ func findReusable(loop *ir.Value) []reused {
 		if v.Op != ir.OpAlloc || slices.ContainsFunc(v.Args, func(extent *ir.Value) bool { return body.Defines(extent) || extent.Range.Min < 0 }) {
 			continue
 		}
-		if bytes, bounded := MostBytes(v); large > maxReusedLarge && (!bounded || bytes > maxReusedBytes) || !staysInLoop(v, body, body.End) {
+		if large > maxReusedLarge && !isSmall(v) || !staysInLoop(v, body, body.End) {
 			continue
 		}
 		each, diesNextIteration := reused{alloc: v}, true
@@ -83,6 +83,11 @@ func findReusable(loop *ir.Value) []reused {
 		}
 	}
 	return found
+}
+
+func isSmall(alloc *ir.Value) bool {
+	bytes, bounded := MostBytes(alloc)
+	return bounded && bytes <= maxReusedBytes
 }
 
 // MostBytes bounds the size of an allocation, if it is modest and its extents cannot be negative.
@@ -114,10 +119,13 @@ func emitReusing(r *ir.Rewriter, loop *ir.Value, plan []reused) []*ir.Value {
 		return []*ir.Value{r.Alloc(old.Type.Elem, false, r.MapAll(old.Args)...)}
 	}
 	for _, each := range plan {
-		if each.alternates {
-			initial = append(initial, r.Zero(each.alloc.Type), r.Zero(each.alloc.Type))
-		} else {
+		switch {
+		case !each.alternates:
 			r.Bind(each.alloc, allocate(each.alloc)[0])
+		case isSmall(each.alloc):
+			initial = slices.Concat(initial, allocate(each.alloc), allocate(each.alloc))
+		default:
+			initial = append(initial, r.Zero(each.alloc.Type), r.Zero(each.alloc.Type))
 		}
 	}
 	r.Site = loop.Site
@@ -127,9 +135,9 @@ func emitReusing(r *ir.Rewriter, loop *ir.Value, plan []reused) []*ir.Value {
 		for _, each := range plan {
 			if each.alternates {
 				pair := carried[own+len(swapped):]
-				// The second buffer is made when it is needed, by which time the array that the loop began with is dead.
-				buffer := r.IfRare(r.Within(r.Sub(i, counter.Lo), r.Int(2)),
-					func() []*ir.Value { return allocate(each.alloc) }, func() []*ir.Value { return pair[:1] })[0]
+				// A large buffer is made when it is needed, by which time the array that the loop began with is dead.
+				isNew := r.And(r.Bool(!isSmall(each.alloc)), r.Within(r.Sub(i, counter.Lo), r.Int(2)))
+				buffer := r.IfRare(isNew, func() []*ir.Value { return allocate(each.alloc) }, func() []*ir.Value { return pair[:1] })[0]
 				r.Bind(each.alloc, buffer)
 				swapped = append(swapped, pair[1], buffer)
 			}
