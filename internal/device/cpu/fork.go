@@ -53,6 +53,7 @@ func (w *worker) drain() error {
 	for _, s := range f.stages {
 		for _, copies := range s.copies {
 			copies.merge()
+			w.device.spares.put(copies.storage)
 		}
 	}
 	if w.heap.release(); f.failure != nil {

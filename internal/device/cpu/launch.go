@@ -130,7 +130,7 @@ func (s *stage) divide(d *Device) error {
 		s.granule = 1
 	}
 	if private && s.chunks() > 1 {
-		return s.allocateCopies()
+		return s.allocateCopies(d.spares)
 	}
 	return nil
 }

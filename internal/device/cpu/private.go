@@ -24,6 +24,7 @@ const (
 // privateCopies are the copies of one buffer, each pitch bytes after the one before.
 type privateCopies struct {
 	use          bufferUse
+	storage      *array.Storage // of room
 	target, room []byte
 	pitch        int
 }
@@ -50,15 +51,18 @@ func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool)
 	return wanted, false
 }
 
-func (s *stage) allocateCopies() error {
+func (s *stage) allocateCopies(spares *spares) error {
 	for k, use := range s.buffers {
 		if size := int(s.footprints[k].hi); use.summed && size > 0 {
 			c := privateCopies{use: use, pitch: (size/cacheLine + 1) * cacheLine}
-			room, err := array.Allocate(c.pitch * s.chunks())
-			if err != nil {
-				return err
+			if c.storage = spares.take(c.pitch * s.chunks()); c.storage == nil {
+				var err error
+				if c.storage, err = array.AllocateUninitialised(c.pitch * s.chunks()); err != nil {
+					return err
+				}
 			}
-			c.room = room.Acquire(array.ForWrite)
+			c.room = c.storage.Acquire(array.ForOverwrite)
+			clear(c.room)
 			c.target = bytesAt(s.args[use.param], size)
 			s.copies = append(s.copies, c)
 		}
