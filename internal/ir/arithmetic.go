@@ -98,9 +98,6 @@ func (b *Builder) Ceil(x *Value) *Value { return b.Unary(OpCeil, x) }
 // Trunc returns x rounded towards zero.
 func (b *Builder) Trunc(x *Value) *Value { return b.Unary(OpTrunc, x) }
 
-// RoundEven returns the integer nearest to x, the even one on a tie.
-func (b *Builder) RoundEven(x *Value) *Value { return b.Unary(OpRoundEven, x) }
-
 // Gt returns x > y.
 func (b *Builder) Gt(x, y *Value) *Value { return b.Lt(y, x) }
 

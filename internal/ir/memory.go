@@ -29,9 +29,6 @@ type Place struct {
 	Indices []*Value
 }
 
-// PlaceOf returns the place of an access.
-func PlaceOf(access *Value) Place { return Place{access.View(), access.Predicate(), access.Indices()} }
-
 // Boundary says what an index outside its extent means.
 type Boundary uint8
 

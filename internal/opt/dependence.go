@@ -90,7 +90,7 @@ func (d Dependences) stridesApart(loop, x, y, i, j *ir.Value) bool {
 	}
 	stride = abs(stride)
 	// The iterations collide if the gap can be a multiple of the stride other than zero.
-	first, last := floorDiv(gap.Min+stride-1, stride), floorDiv(gap.Max, stride)
+	first, last := FloorDiv(gap.Min+stride-1, stride), FloorDiv(gap.Max, stride)
 	if first <= last && (first != 0 || last != 0) {
 		return false
 	}
@@ -143,7 +143,8 @@ func alwaysRuns(access, loop *ir.Value) bool {
 	return access.Predicate().IsTrue()
 }
 
-func floorDiv(x, positive int64) int64 {
+// FloorDiv divides, rounding down.
+func FloorDiv(x, positive int64) int64 {
 	if x < 0 {
 		x -= positive - 1
 	}

@@ -3,6 +3,8 @@ package cpu
 import (
 	"math"
 	"slices"
+
+	"github.com/blazar-lang/blazar/internal/opt"
 )
 
 // queue holds consecutive launches until their results are needed, then runs them tile by tile, so that
@@ -68,13 +70,13 @@ func (q *queue) end(index int, frontiers []frontier, direction, wanted int64) in
 		case f.stride == 0:
 			wanted = -far
 		default:
-			wanted = min(wanted, floorDiv(limit-f.hi, f.stride)+1)
+			wanted = min(wanted, opt.FloorDiv(limit-f.hi, f.stride)+1)
 		}
 	}
 	if direction > 0 && wanted >= s.hi {
 		return s.hi
 	}
-	return direction*s.lo + floorDiv(wanted-direction*s.lo, s.granule)*s.granule
+	return direction*s.lo + opt.FloorDiv(wanted-direction*s.lo, s.granule)*s.granule
 }
 
 // leave records that the iterations of a stage from end on, in the given direction, are someone else's or still to come.
@@ -95,13 +97,6 @@ func (q *queue) leave(index int, frontiers []frontier, direction, end int64) {
 			own.written = min(own.written, nearest)
 		}
 	}
-}
-
-func floorDiv(x, positive int64) int64 {
-	if x < 0 {
-		x -= positive - 1
-	}
-	return x / positive
 }
 
 // add appends a stage, unless too much of it would be left to the seams.

@@ -141,10 +141,7 @@ func elementwiseCall(fn *numeric.Func, list *arguments) evaluator {
 
 // yieldsRegisters reports whether the size of a library call's result is fixed by the text, as for zeros(4).
 func yieldsRegisters(e *syntax.Call) bool {
-	return e.Func.(*syntax.Name).Text == "size" || !slices.ContainsFunc(e.Args, func(arg syntax.Expr) bool {
-		_, isLiteral := arg.(*syntax.IntLit)
-		return !isLiteral
-	})
+	return e.Func.(*syntax.Name).Text == "size" || syntax.AreIntLits(e.Args)
 }
 
 // shortIfItFits makes a value of a new vector of device code.

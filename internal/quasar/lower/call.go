@@ -87,10 +87,7 @@ func (l *lowerer) calledName(name *syntax.Name) symbol {
 
 // yieldsRegisters reports whether the size of a library call's result is fixed by the text, as for zeros(4).
 func yieldsRegisters(name string, args []syntax.Expr) bool {
-	return name == "size" || !strings.HasPrefix(name, "shared") && !slices.ContainsFunc(args, func(arg syntax.Expr) bool {
-		_, isLiteral := arg.(*syntax.IntLit)
-		return !isLiteral
-	})
+	return name == "size" || !strings.HasPrefix(name, "shared") && syntax.AreIntLits(args)
 }
 
 func (l *lowerer) callLibrary(name string, args ...symbol) symbol {

@@ -210,3 +210,13 @@ func (*Sequence) isExpr()      {}
 func (*Lambda) isExpr()        {}
 func (*TypeLit) isExpr()       {}
 func (*TypeTest) isExpr()      {}
+
+// AreIntLits reports whether every expression is an integer literal.
+func AreIntLits(exprs []Expr) bool {
+	for _, e := range exprs {
+		if _, isLiteral := e.(*IntLit); !isLiteral {
+			return false
+		}
+	}
+	return true
+}

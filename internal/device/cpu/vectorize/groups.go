@@ -74,6 +74,22 @@ func distanceOf(access *ir.Value) int {
 	return int(distance)
 }
 
+// firstWindow takes the leading members of a family that are distinct elements within width of the first. It
+// returns them by distance, with nil for a gap, then the one that comes last in the code, and how many there are.
+func firstWindow(members []*ir.Value, width int) (window []*ir.Value, last *ir.Value, taken int) {
+	for _, v := range members {
+		at := distanceOf(v) - distanceOf(members[0])
+		if at >= width || at < len(window) {
+			break
+		}
+		window = append(append(window, make([]*ir.Value, at-len(window))...), v)
+		if taken++; last == nil || v.ID > last.ID {
+			last = v
+		}
+	}
+	return window, last, taken
+}
+
 // groupChannels finds the groups of a loop. Every interleaved load has one, but stores only if they fill the
 // pixel and go forwards.
 func groupChannels(s *shapes, dependences opt.Dependences) map[*ir.Value]*group {
@@ -82,17 +98,8 @@ func groupChannels(s *shapes, dependences opt.Dependences) map[*ir.Value]*group 
 		for len(members) > 0 {
 			stride := int(s.of(members[0].Indices()[0]).stride)
 			g := &group{stride: max(stride, -stride), reversed: stride < 0}
-			lowest, taken := distanceOf(members[0]), 0
-			for _, v := range members {
-				channel := distanceOf(v) - lowest
-				if channel >= g.stride || channel < len(g.channels) {
-					break
-				}
-				g.channels = append(append(g.channels, make([]*ir.Value, channel-len(g.channels))...), v)
-				if taken++; g.last == nil || v.ID > g.last.ID {
-					g.last = v
-				}
-			}
+			var taken int
+			g.channels, g.last, taken = firstWindow(members, g.stride)
 			if members[0].Op == ir.OpLoad || taken == stride {
 				for _, v := range members[:taken] {
 					groups[v] = g

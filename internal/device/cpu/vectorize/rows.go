@@ -21,7 +21,7 @@ func (t Target) UnrollRows(_ *opt.Context, f *ir.Func) {
 		}
 		return func(r *ir.Rewriter) {
 			lo, hi, n := r.Map(loop.Args[0]), r.Map(loop.Args[1]), t.lanes()
-			trips := r.Max(r.Sub(r.Convert(ir.I64, hi), r.Convert(ir.I64, lo)), r.Zero(ir.I64))
+			trips := countTrips(r.Builder, lo, hi)
 			blocks := ir.Counter{Lo: r.Int(0), Hi: r.Convert(ir.I32, r.Div(trips, r.IntOf(ir.I64, int64(n)))), Schedule: ir.Serial}
 			carried := r.For(blocks, r.MapAll(loop.Initial()), func(block *ir.Value, carried []*ir.Value) []*ir.Value {
 				for k := 0; k < n && r.Reachable(); k++ {

@@ -29,17 +29,8 @@ func (t Target) findSquares(s *shapes, dependences opt.Dependences) map[*ir.Valu
 	for members := range families(s, dependences, isFarApart) {
 		n := t.lanes() * 32 / ir.ValueOf(members[0].View().Type.Elem).Bits()
 		for len(members) > 0 {
-			q, taken := &square{last: members[0]}, 0
-			for _, v := range members {
-				column := distanceOf(v) - distanceOf(members[0])
-				if column >= n || column < len(q.accesses) {
-					break
-				}
-				q.accesses = append(append(q.accesses, make([]*ir.Value, column-len(q.accesses))...), v)
-				if taken++; v.ID > q.last.ID {
-					q.last = v
-				}
-			}
+			accesses, last, taken := firstWindow(members, n)
+			q := &square{accesses, last}
 			if taken == n && members[0].Predicate().IsTrue() || taken > 1 && members[0].Op == ir.OpLoad {
 				for _, v := range members[:taken] {
 					squares[v] = q

@@ -92,8 +92,7 @@ func (l *loopEmitter) emit(streams map[*ir.Value]*ir.Value) []*ir.Value {
 	}
 	wide, narrow := l.newBody(l.chooseParts()), l.newBody(1)
 	lo := l.Map(loop.Args[0])
-	// Counts are 64 bits wide, so that they cannot wrap and their ranges stay known.
-	trips := l.Max(l.Sub(l.Convert(ir.I64, l.Map(loop.Args[1])), l.Convert(ir.I64, lo)), l.Zero(ir.I64))
+	trips := countTrips(l.Builder, lo, l.Map(loop.Args[1]))
 	head := wide.planAlignment(streams, lo, trips)
 	rounds := l.Div(l.Max(l.Sub(trips, head), l.Zero(ir.I64)), l.IntOf(ir.I64, int64(wide.width())))
 	done := l.Add(head, l.MulInt(rounds, wide.width()))
@@ -113,6 +112,11 @@ func (l *loopEmitter) emit(streams map[*ir.Value]*ir.Value) []*ir.Value {
 		partial = narrow.masked(l.Select(first, lo, from(done)), l.Select(first, head, tail), trips, partial)
 		return l.If(first, func() []*ir.Value { return middle(partial) }, func() []*ir.Value { return partial })
 	})
+}
+
+// countTrips returns the length of a loop in 64 bits, so that it cannot wrap and its range stays known.
+func countTrips(b *ir.Builder, lo, hi *ir.Value) *ir.Value {
+	return b.Max(b.Sub(b.Convert(ir.I64, hi), b.Convert(ir.I64, lo)), b.Zero(ir.I64))
 }
 
 // finish folds the partial reductions into the loop's results.
