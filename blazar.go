@@ -9,6 +9,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/compiler"
+	"github.com/blazar-lang/blazar/internal/progress"
 	"github.com/blazar-lang/blazar/internal/quasar/builtin"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/region"
@@ -126,11 +127,13 @@ func (p *Program) run(ctx context.Context, args []string, options Options, accel
 	if options.Double {
 		scalar = array.Float64
 	}
-	return interp.Run(ctx, p.module, args, interp.Options{
+	meter := progress.Open(options.Stderr)
+	defer meter.Close()
+	return interp.Run(progress.NewContext(ctx, meter), p.module, args, interp.Options{
 		Scalar:      scalar,
 		Accelerator: accelerator,
-		Stdout:      cmp.Or(options.Stdout, io.Discard),
-		Stderr:      cmp.Or(options.Stderr, io.Discard),
+		Stdout:      meter.Guard(cmp.Or(options.Stdout, io.Discard)),
+		Stderr:      meter.Guard(cmp.Or(options.Stderr, io.Discard)),
 		State:       map[any]any{builtin.OptionsKey{}: builtin.Options{Figures: options.Figures, DiscardFigures: options.discardFigures}},
 	})
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
+	"github.com/blazar-lang/blazar/internal/progress"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
@@ -18,6 +20,7 @@ func controlRows() []row {
 		{"tic()", tic, "Starts the timer."},
 		{"toc(label?: string)", toc, "The milliseconds since tic, or without one since Blazar started. It prints them too, unless the label is \"\"."},
 		{"pause(milliseconds: number)", pause, "Waits."},
+		{"progress(done: number, total?: number, label?: string)", showProgress, "Shows on a terminal how far a loop has come, with the time left, until all is done. Without a total, done is a share from 0 to 1. The loops around the call run in order, so call it from the outermost."},
 		{"max_block_size(kernel, dims?)", blockSize, "The largest block of at most 1024 threads that divides dims. The kernel may be left out."},
 		{"opt_block_size(kernel, dims?)", blockSize, "The same as max_block_size."},
 	}
@@ -70,6 +73,18 @@ func pause(c call) (value.Value, error) {
 			return none, context.Cause(c.Context())
 		}
 	}
+	return none, nil
+}
+
+func showProgress(c call) (value.Value, error) {
+	done, total, label := c.number(0), c.numberOr(1, 1), ""
+	if c.has(2) {
+		label = c.text(2)
+	}
+	if math.IsNaN(done) || math.IsNaN(total) {
+		return c.fail("the amounts cannot be NaN")
+	}
+	progress.From(c.Context()).Report(label, done, total)
 	return none, nil
 }
 
