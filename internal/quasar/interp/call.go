@@ -11,7 +11,7 @@ import (
 
 // call calls any callable value. The last len(names) arguments are passed by name.
 func (t *thread) call(site *callSite, fn value.Value, args []value.Value, names []string) value.Value {
-	if c := fn.Closure(); c != nil && codeOf(c).direct && names == nil && len(args) == len(c.Func.Params) {
+	if c := fn.Closure(); c != nil && t.codeOf(c).direct && names == nil && len(args) == len(c.Func.Params) {
 		f := t.frameFor(c)
 		copy(f.Slots, args)
 		return t.run(site, f)

@@ -45,8 +45,11 @@ func (code *function) nested(fn *syntax.Function) *function {
 	return code.children[fn]
 }
 
-func codeOf(c *value.Closure) *function {
+func (p *program) codeOf(c *value.Closure) *function {
 	code := c.Code.(*function)
+	if code.program != p {
+		code = p.adopt(c.Func)
+	}
 	if !code.compiled {
 		code.compile()
 	}
@@ -114,7 +117,7 @@ func (f *frame) release() {
 
 // frameFor returns a frame with the closure's captures in place.
 func (t *thread) frameFor(c *value.Closure) *frame {
-	f := codeOf(c).newFrame()
+	f := t.codeOf(c).newFrame()
 	f.t = t
 	for i, b := range c.Func.Captures {
 		f.Slots[b.Slot] = c.Capture(i)

@@ -12,9 +12,7 @@ package interp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,6 +48,7 @@ type program struct {
 	library  map[string]value.Value
 	state    map[any]any
 	atExit   []func() error
+	adopted  map[*syntax.Function]*function
 
 	spareLaunches []*launch
 }
@@ -57,23 +56,9 @@ type program struct {
 // Run executes a module's top level and then its main, to which it passes args. A failure of the
 // program is a *source.Diagnostic; if ctx ends, it wraps the context's error.
 func Run(ctx context.Context, module *syntax.Module, args []string, options Options) error {
-	p := &program{
-		options: options, ctx: ctx, dir: filepath.Dir(module.File.Name),
-		modules: map[*syntax.Module]*frame{}, standard: map[*source.File]*frame{},
-		library: map[string]value.Value{}, state: map[any]any{},
-	}
-	maps.Copy(p.state, options.State)
-	p.cancelled.Store(ctx.Err() != nil)
-	defer context.AfterFunc(ctx, func() { p.cancelled.Store(true) })()
-
-	t := &thread{program: p, scalar: options.Scalar}
-	err := errors.Unwrap(t.protect(func() { t.start(module, args) }))
-	for len(p.atExit) > 0 {
-		last := p.atExit[len(p.atExit)-1]
-		p.atExit = p.atExit[:len(p.atExit)-1]
-		err = cmp.Or(err, last())
-	}
-	return err
+	s := NewSession(filepath.Dir(module.File.Name), options)
+	err := s.do(ctx, func() { s.t.start(module, args) })
+	return cmp.Or(err, s.Close())
 }
 
 // start runs the file that the user named.

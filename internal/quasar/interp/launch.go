@@ -104,6 +104,7 @@ func (site *callSite) linedUpWith(kernel *syntax.Function) *callSite {
 
 // reach is what the functions that a kernel may call use.
 type reach struct {
+	*program
 	barriers, sharing bool
 	seen              map[*value.Closure]bool
 }
@@ -115,7 +116,7 @@ func (r *reach) add(v value.Value) {
 			continue
 		}
 		r.seen[c] = true
-		r.barriers, r.sharing = r.barriers || c.Func.HasBarrier, r.sharing || codeOf(c).usesShared
+		r.barriers, r.sharing = r.barriers || c.Func.HasBarrier, r.sharing || r.codeOf(c).usesShared
 		for i := range c.Captured {
 			r.add(c.Capture(i))
 		}
@@ -123,7 +124,7 @@ func (r *reach) add(v value.Value) {
 }
 
 func (l *launch) reach() (barriers, sharing bool) {
-	r := reach{l.start.code.HasBarrier, l.start.code.usesShared, map[*value.Closure]bool{}}
+	r := reach{l.start.code.program, l.start.code.HasBarrier, l.start.code.usesShared, map[*value.Closure]bool{}}
 	for _, v := range l.start.Slots {
 		if v.Kind() == value.FunctionKind {
 			r.add(v)

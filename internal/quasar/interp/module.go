@@ -22,11 +22,20 @@ func (t *thread) load(m *syntax.Module) *frame {
 
 // define returns a module's frame with its top-level functions and types in place.
 func (t *thread) define(m *syntax.Module) *frame {
-	code := newFunction(t.program, m.Top)
+	f := t.moduleCode(m).newFrame()
+	f.t = t
+	f.hoist(m)
+	return f
+}
+
+func (p *program) moduleCode(m *syntax.Module) *function {
+	code := newFunction(p, m.Top)
 	code.isModule = true
 	code.compile()
-	f := code.newFrame()
-	f.t = t
+	return code
+}
+
+func (f *frame) hoist(m *syntax.Module) {
 	for _, s := range m.Hoisted { // classes first, so that types can name those that follow them
 		if def, ok := s.(*syntax.TypeDef); ok && def.Alias == nil {
 			f.declareClass(def)
@@ -38,10 +47,9 @@ func (t *thread) define(m *syntax.Module) *frame {
 			// A type that names an unknown one fails when its statement is reached.
 			_ = f.defineType(def)
 		case *syntax.FuncDef:
-			f.addFunctions(def.Name.Binding.Slot, value.OfFunction(f.newClosure(code.nested(def.Func))), false)
+			f.addFunctions(def.Name.Binding.Slot, value.OfFunction(f.newClosure(f.code.nested(def.Func))), false)
 		}
 	}
-	return f
 }
 
 func (c *compiler) importStmt(s *syntax.Import) executor {
