@@ -79,6 +79,11 @@ func (c *compiler) node(e syntax.Expr) evaluator {
 		return constant(value.String(e.Value))
 	case *syntax.Null:
 		return constant(value.Null)
+	case *syntax.Fault:
+		return func(f *frame) value.Value {
+			f.t.raise(e.At, e.Problem)
+			return value.Value{}
+		}
 	case *syntax.Interpolation:
 		return c.interpolation(e)
 	case *syntax.ArrayLit:

@@ -44,8 +44,7 @@ func (f *frame) hoist(m *syntax.Module) {
 	for _, s := range m.Hoisted {
 		switch def := s.(type) {
 		case *syntax.TypeDef:
-			// A type that names an unknown one fails when its statement is reached.
-			_ = f.defineType(def)
+			f.defineType(def)
 		case *syntax.FuncDef:
 			f.addFunctions(def.Name.Binding.Slot, value.OfFunction(f.newClosure(f.code.nested(def.Func))), false)
 		}
@@ -158,8 +157,14 @@ func (f *frame) declareClass(def *syntax.TypeDef) {
 	f.Slots[def.Name.Binding.Slot] = value.OfType(&value.Type{Kind: value.ClassType, Class: class})
 }
 
-// defineType looks up the types that a definition names.
-func (f *frame) defineType(def *syntax.TypeDef) error {
+// defineType looks up the types that a definition names. If one is unknown, it is the uses of this one that fail.
+func (f *frame) defineType(def *syntax.TypeDef) {
+	if err := f.evalTypeDef(def); err != nil {
+		f.Slots[def.Name.Binding.Slot] = value.OfType(&value.Type{Err: err})
+	}
+}
+
+func (f *frame) evalTypeDef(def *syntax.TypeDef) error {
 	place := &f.Slots[def.Name.Binding.Slot]
 	if def.Alias != nil {
 		alias, err := value.EvalType(def.Alias, f.Slots, f.t.scalar)

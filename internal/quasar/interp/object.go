@@ -72,7 +72,7 @@ func (t *thread) initField(at source.Span, o *value.Object, name string, v value
 
 // construct calls a type.
 func (t *thread) construct(site *callSite, typ *value.Type, args []value.Value, names []string) value.Value {
-	switch {
+	switch t.check(site.at, typ.Err); {
 	case typ.Kind == value.ClassType:
 		return t.instantiate(site, typ.Class, args, names)
 	case typ.Kind == value.ObjectType && len(args) == len(names):

@@ -91,7 +91,7 @@ func (c *compiler) stmt(s syntax.Stmt) executor {
 		return c.funcDef(s)
 	case *syntax.TypeDef:
 		return func(f *frame) flow {
-			f.t.check(s.At, f.defineType(s))
+			f.defineType(s)
 			return proceeding
 		}
 	default:

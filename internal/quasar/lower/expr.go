@@ -52,6 +52,8 @@ func (l *lowerer) evaluate(e syntax.Expr) symbol {
 		return constant{value.String(e.Value)}
 	case *syntax.Null:
 		return constant{value.Null}
+	case *syntax.Fault:
+		l.must(e.Problem)
 	case *syntax.Interpolation:
 		return l.joinText(l.values(e.Parts))
 	case *syntax.ArrayLit:

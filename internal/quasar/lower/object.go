@@ -233,7 +233,7 @@ func (l *lowerer) modifyItem(cell symbol, offset *ir.Value, u *updater, operand 
 // construct calls a type.
 func (l *lowerer) construct(t *value.Type, args arguments) symbol {
 	count := len(args.values)
-	switch {
+	switch l.must(t.Err); {
 	case t.Kind == value.ClassType:
 		return l.instantiate(t.Class, args)
 	case t.Kind == value.ObjectType && count == len(args.names):

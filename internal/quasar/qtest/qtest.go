@@ -56,6 +56,7 @@ type expectation struct {
 func expectations(chunk *source.File, kind string) (list []expectation) {
 	for i, line := range strings.Split(chunk.Text, "\n") {
 		if _, text, found := strings.Cut(line, "% "+kind+":"); found {
+			text, _, _ = strings.Cut(text, " % error:") // a line may have a warning and then an error
 			list = append(list, expectation{i + 1, strings.TrimPrefix(text, " ")})
 		}
 	}

@@ -63,16 +63,16 @@ func (w *walker) importStmt(s *syntax.Import) {
 	case builtIn && (found == "" || m == w.module):
 		return
 	case isDLL:
-		w.report(source.Warningf(s.At, "cannot load the .NET library %s; its functions are not defined", path.Base(written)))
+		w.lack(s, source.Warningf(s.At, "cannot load the .NET library %s; its functions are not defined", path.Base(written)))
 		return
 	case found == "":
-		w.report(source.Errorf(s.At, "cannot find the module \"%s\"", s.Path).
+		w.lack(s, source.Errorf(s.At, "cannot find the module \"%s\"", s.Path).
 			Note(source.Span{}, "looked beside this file, in the working directory and in the standard library"))
 		return
 	case m == nil:
 		file, err := source.Read(found)
 		if err != nil {
-			w.errorf(s.At, "%v", err)
+			w.lack(s, source.Errorf(s.At, "%v", err))
 			return
 		}
 		m = w.load(file)
@@ -86,10 +86,19 @@ func (w *walker) importStmt(s *syntax.Import) {
 	}
 }
 
+// lack reports an import that gives no names.
+func (r *resolver) lack(s *syntax.Import, d *source.Diagnostic) {
+	r.report(d)
+	if !slices.ContainsFunc(r.missing, func(other *syntax.Import) bool { return other.Path == s.Path }) {
+		r.missing = append(r.missing, s)
+	}
+}
+
 // findImport returns the file that a slash-separated name means, or "". Programs written on Windows
-// name files in any case, and by paths that exist only on their author's machine.
+// name files in any case, and by paths that exist only on their author's machine, so the first folders are
+// dropped one by one.
 func findImport(name, dir string) string {
-	for _, name := range []string{name, path.Base(name)} {
+	for more := true; more; _, name, more = strings.Cut(name, "/") {
 		roots := []string{dir, "."}
 		if path.IsAbs(name) {
 			roots = []string{"/"}

@@ -81,7 +81,7 @@ func label(e syntax.Expr) any {
 		return e.Name
 	case *syntax.NamedArg:
 		return e.Name
-	case *syntax.Lambda, *syntax.Annotated, *syntax.TypeLit, *syntax.TypeTest:
+	case *syntax.Fault, *syntax.Lambda, *syntax.Annotated, *syntax.TypeLit, *syntax.TypeTest:
 		return e.Span().Text()
 	}
 	return nil

@@ -5,8 +5,9 @@
 // that rules and declarations take effect in, and records what every function reads and assigns. The
 // second, once all modules are known, gives each name its binding, so that imports may form cycles.
 //
-// A name that is defined nowhere is bound as syntax.Unknown. Real programs have such names in
-// branches that never run, so that is an error only in strict mode.
+// Real programs have mistakes in code that never runs, and import more than they use. So a name that is
+// defined nowhere is bound as syntax.Unknown, and a statement with a mistake becomes a syntax.Fault. Both fail
+// when they are reached. Only in strict mode are they, and a missing module, errors from the start.
 package resolve
 
 import (
@@ -30,7 +31,7 @@ type Library interface {
 // Options configures Program.
 type Options struct {
 	Library Library
-	// Strict makes an error of a name that is defined nowhere.
+	// Strict makes an error of every mistake, also where it might never be reached.
 	Strict bool
 }
 
@@ -41,6 +42,9 @@ type resolver struct {
 	byPath      map[string]*module
 	scopes      []*scope // every function's, outer before inner
 	suggestions int
+	faults      []*syntax.Fault
+	missing     []*syntax.Import   // of modules that could not be loaded
+	problem     *source.Diagnostic // the first mistake in the statement being walked
 	rewriter
 }
 
@@ -49,9 +53,10 @@ type resolver struct {
 func Program(file *source.File, options Options) (*syntax.Module, source.Diagnostics) {
 	r := &resolver{Options: options, byPath: map[string]*module{}}
 	main := r.load(file)
-	if r.diagnostics.Err() == nil { // otherwise missing statements would make known names unknown
-		r.linkImports()
-		r.bindScopes()
+	r.linkImports()
+	r.bindScopes()
+	if !r.Strict {
+		r.tolerate(main.Module)
 	}
 	order := map[*source.File]int{}
 	for i, m := range r.modules {
@@ -82,10 +87,6 @@ func Expr(file *source.File, outer *syntax.Function, library Library) (*syntax.F
 
 func (r *resolver) report(d *source.Diagnostic) { r.diagnostics = append(r.diagnostics, d) }
 
-func (r *resolver) errorf(at source.Span, format string, args ...any) {
-	r.report(source.Errorf(at, format, args...))
-}
-
 // Undefined returns the error for a use of a name that is bound as syntax.Unknown.
 func Undefined(name *syntax.Name) *source.Diagnostic {
 	d := source.Errorf(name.At, "`%s` is not defined", name.Text)
@@ -93,6 +94,9 @@ func Undefined(name *syntax.Name) *source.Diagnostic {
 		return d.Note(source.Span{}, "write %s", instead)
 	}
 	d.Suggestion = name.Binding.Suggestion
+	for _, missing := range name.Binding.Missing {
+		d = d.Note(source.Span{}, "it may be in \"%s\", which could not be loaded", missing.Path)
+	}
 	return d
 }
 

@@ -1,7 +1,9 @@
 package resolve
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,12 +64,44 @@ func TestRulesThatMultiplyAreStopped(t *testing.T) {
 	for i := range 40 {
 		fmt.Fprintf(&text, "reduction x -> f%d(x) = f%d(x) + f%[2]d(x)\n", i, i+1)
 	}
-	if _, diagnostics := resolveText(text.String() + "f0(1)"); len(diagnostics) != 1 || !strings.Contains(diagnostics[0].Message, "rewritten more than") {
+	if _, diagnostics := resolveText(text.String() + "f0(1)"); strings.Count(diagnostics.Error(), "rewritten more than") != 1 {
 		t.Errorf("got %v", diagnostics)
 	}
 }
 
-// FuzzProgram covers the parser too: any text gives printable diagnostics, or a tree with every name bound.
+func TestStrictModeReportsWhatARunTolerates(t *testing.T) {
+	const text = `
+import "absent.q"
+function [] = unused()
+    total = (1 +* 2)
+    print total, undefined
+    break
+end`
+	_, strict := resolveText(text)
+	_, tolerant := Program(source.NewFile("test.q", text), Options{Library: testLibrary{}})
+	var lines []int
+	for _, d := range strict {
+		if line, _ := d.Span.Position(); d.Severity == source.Error {
+			lines = append(lines, line)
+		}
+	}
+	if want := []int{2, 4, 5, 6}; !slices.Equal(lines, want) || tolerant.Err() != nil || len(tolerant) != 3 {
+		t.Errorf("strict, with errors wanted on the lines %v:\n%v\ntolerant:\n%v", want, strict, tolerant)
+	}
+}
+
+func TestImportDropsTheFoldersOfAnotherMachine(t *testing.T) {
+	dir := t.TempDir()
+	wanted := filepath.Join(dir, "Curves", "pq.q")
+	if err := errors.Join(os.Mkdir(filepath.Dir(wanted), 0o700), os.WriteFile(wanted, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if got := findImport("C:/Users/someone/curves/PQ.q", dir); got != wanted {
+		t.Errorf("found %q", got)
+	}
+}
+
+// FuzzProgram covers the parser too: any text gives printable diagnostics, and a tree with every name bound.
 func FuzzProgram(f *testing.F) {
 	paths, _ := filepath.Glob("../testdata/*.q")
 	for _, path := range paths {
@@ -86,9 +120,7 @@ func FuzzProgram(f *testing.F) {
 		}
 		file.Library = true // so that imports open no files
 		module, diagnostics := Program(file, Options{Library: testLibrary{}})
-		if source.Render(diagnostics); diagnostics.Err() != nil {
-			return
-		}
+		source.Render(diagnostics)
 		syntax.Walk(module.Top, func(n syntax.Node) bool {
 			if name, ok := n.(*syntax.Name); ok && name.Binding == nil {
 				t.Errorf("%s at %s is not bound", name.Text, name.At)

@@ -27,12 +27,12 @@ func isTemporary(name string) bool { return strings.HasPrefix(name, "$") }
 
 func (w *walker) addRule(rule *syntax.Rule) {
 	if paramIndex(rule, rule.Pattern) >= 0 {
-		w.errorf(rule.Pattern.Span(), "a rule cannot match every expression")
+		w.faultf(rule.Pattern.Span(), "a rule cannot match every expression")
 		return
 	}
 	for i, p := range rule.Params {
 		if occurrences(rule, i, rule.Pattern) == 0 {
-			w.errorf(p.Name.At, "`%s` does not occur on the left side of the rule", p.Name.Text)
+			w.faultf(p.Name.At, "`%s` does not occur on the left side of the rule", p.Name.Text)
 			return
 		}
 	}
@@ -59,7 +59,7 @@ func (w *walker) rewriteRoot(place *syntax.Expr, barred, barredBelow []*syntax.R
 			continue
 		}
 		if w.rewrites++; w.rewrites > maxRewrites {
-			w.report(source.Errorf((*place).Span(), "the rules have rewritten more than %d expressions here", maxRewrites).
+			w.fault(source.Errorf((*place).Span(), "the rules have rewritten more than %d expressions here", maxRewrites).
 				Note(rule.At, "the last was this one"))
 			return
 		}

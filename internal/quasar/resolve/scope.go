@@ -164,7 +164,7 @@ func (r *resolver) bindFree(s *scope, u use) {
 		s.free[text] = b
 		return
 	}
-	b.Scope = syntax.Unknown
+	b.Scope, b.Missing = syntax.Unknown, r.missing
 	if u.role == asOptional {
 		return
 	}
@@ -177,7 +177,7 @@ func (r *resolver) bindFree(s *scope, u use) {
 	} else {
 		s.free[text] = b
 	}
-	if r.Strict {
+	if r.Strict && !r.isInFaultyText(text) {
 		r.report(d)
 	}
 }

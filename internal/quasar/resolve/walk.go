@@ -48,12 +48,21 @@ func (w *walker) nested(fn *syntax.Function) {
 	w.module.rules = slices.Clip(rules)
 }
 
+// statements drops the rules from a list, and puts a Fault in place of each statement that has a mistake.
 func (w *walker) statements(list []syntax.Stmt) []syntax.Stmt {
-	return slices.DeleteFunc(list, func(s syntax.Stmt) bool {
+	outer, kept := w.problem, list[:0]
+	for _, s := range list {
+		w.problem = nil
 		w.statement(s)
-		_, isRule := s.(*syntax.Rule)
-		return isRule
-	})
+		if w.problem != nil {
+			s = (&syntax.Fault{Located: syntax.Located{At: s.Span()}, Problem: w.problem}).Statement()
+		}
+		if _, isRule := s.(*syntax.Rule); !isRule {
+			kept = append(kept, s)
+		}
+	}
+	w.problem = outer
+	return kept
 }
 
 func (w *walker) block(list *[]syntax.Stmt) {
@@ -86,7 +95,7 @@ func (w *walker) statement(s syntax.Stmt) {
 		w.scope.fn.HasBarrier = true
 	case *syntax.Break, *syntax.Continue:
 		if w.loops == 0 {
-			w.errorf(s.Span(), "`%s` is outside a loop", s.Span().Text())
+			w.faultf(s.Span(), "`%s` is outside a loop", s.Span().Text())
 		}
 	default:
 		w.control(s)
@@ -153,7 +162,9 @@ func (w *walker) expr(e syntax.Expr) {
 			w.scope.read(e, asValue)
 		}
 	case *syntax.Blank:
-		w.errorf(e.At, "`_` discards a value and cannot be read")
+		w.faultf(e.At, "`_` discards a value and cannot be read")
+	case *syntax.Fault:
+		w.faults = append(w.faults, e)
 	case *syntax.Lambda:
 		w.nested(e.Func)
 	case *syntax.Assign:

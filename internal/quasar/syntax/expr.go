@@ -185,6 +185,33 @@ type TypeTest struct {
 	Type *Type
 }
 
+// Fault stands for text with a mistake. Evaluating it is that error.
+type Fault struct {
+	Located
+	Problem *source.Diagnostic
+}
+
+// Statement returns a statement that evaluates f.
+func (f *Fault) Statement() Stmt { return &ExprStmt{Located: f.Located, X: f} }
+
+// FaultOf returns the Fault that a statement starts by evaluating, or nil.
+func FaultOf(s Stmt) *Fault {
+	var first Expr
+	switch s := s.(type) {
+	case *ExprStmt:
+		first = s.X
+	case *If:
+		first = s.Branches[0].Cond
+	case *While:
+		first = s.Cond
+	case *Match:
+		first = s.Subject
+	}
+	fault, _ := first.(*Fault)
+	return fault
+}
+
+func (*Fault) isExpr()         {}
 func (*Name) isExpr()          {}
 func (*IntLit) isExpr()        {}
 func (*FloatLit) isExpr()      {}

@@ -26,6 +26,8 @@ type Function struct {
 	Outputs    []*Param
 	Body       []Stmt
 	Result     Expr // the body of a lambda, which has neither Outputs nor Body
+	// Faulty marks a stand-in for a definition that could not be read. Its body is a Fault.
+	Faulty bool
 
 	// Set by resolve.
 	Device      bool       // has kernel semantics: it is a kernel or device function, or is nested in one
@@ -91,4 +93,6 @@ type Binding struct {
 	Widened bool
 	// Suggestion is a known name that is spelt much like an Unknown one, or empty.
 	Suggestion string
+	// Missing lists, for an Unknown name, the program's imports that could not be loaded.
+	Missing []*Import
 }

@@ -1,32 +1,77 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
+// funcDef reads a function. One whose header or blocks are faulty keeps its name, and fails when it is called.
 func (p *parser) funcDef() Stmt {
-	first := p.next()
-	fn := &Function{}
-	var name *Name
-	p.recovering(func() {
-		fn.Outputs = p.outputs()
-		fn.Kind = p.funcKind()
-		name = p.name()
-		fn.Name = name.Text
-		fn.TypeParams = p.typeParams()
-		if !endsStatement(p.tok) {
-			fn.Params = p.params(fn.Kind)
-		}
-	})
-	fn.Body = p.statements()
-	fn.Located = p.end(first)
-	if name == nil {
+	start, first, limit := p.at, p.tok, 0
+	if p.byLayout {
+		limit = p.extentByLayout()
+	}
+	def := &FuncDef{Func: &Function{}}
+	var inHeader *Fault
+	read := func() {
+		p.begin()
+		inHeader = p.recovering(start, func() { p.funcHeader(def) })
+		def.Func.Body = p.statements()
+		p.end(first)
+	}
+	var problem *source.Diagnostic
+	if limit > 0 {
+		problem = p.within(limit, read)
+	} else {
+		problem = p.attempt(read)
+	}
+	if inHeader != nil {
+		problem = inHeader.Problem
+	}
+	if problem == nil {
+		def.Located, def.Func.Located = p.from(first.start), p.from(first.start)
+		return def
+	}
+	if def.Name == nil {
+		def.Name = p.likelyName(start)
+	}
+	if def.Name == nil {
 		return nil
 	}
-	return &FuncDef{Located: fn.Located, Name: name, Func: fn}
+	return p.faultyDef(def.Name, def.Func.Kind, p.fault(first.start, problem))
+}
+
+func (p *parser) funcHeader(def *FuncDef) {
+	fn := def.Func
+	fn.Outputs = p.outputs()
+	fn.Kind = p.funcKind()
+	name := p.name()
+	fn.Name = name.Text
+	fn.TypeParams = p.typeParams()
+	if !p.endsStatement(p.tok) {
+		fn.Params = p.params(fn.Kind)
+	}
+	def.Name = name
+}
+
+// likelyName returns the first name before a round bracket on the line of a token, or nil.
+func (p *parser) likelyName(start int) *Name {
+	for i := start + 1; !p.tokens[i].startsLine; i++ {
+		if t := &p.tokens[i]; t.kind == tokName && p.tokens[i+1].is("(") && !p.tokens[i-1].is(":") {
+			return &Name{Located: Located{p.span(t)}, Text: t.text}
+		}
+	}
+	return nil
+}
+
+// faultyDef returns a function that takes any arguments and then fails.
+func (p *parser) faultyDef(name *Name, kind FuncKind, fault *Fault) Stmt {
+	rest := &Param{Located: name.Located, Name: &Name{Located: name.Located, Text: "$arguments"}, Variadic: true}
+	fn := &Function{Located: fault.Located, Name: name.Text, Kind: kind, Params: []*Param{rest}, Body: []Stmt{fault.Statement()}, Faulty: true}
+	return &FuncDef{Located: fault.Located, Name: name, Func: fn}
 }
 
 func (p *parser) outputs() (list []*Param) {
@@ -84,10 +129,10 @@ func (p *parser) params(kind FuncKind) (list []*Param) {
 			param.Special = specials[param.Name.Text]
 		}
 		if seen[param.Name.Text] {
-			p.report(source.Errorf(param.Name.At, "there is already a parameter `%s`", param.Name.Text))
+			p.fail(source.Errorf(param.Name.At, "there is already a parameter `%s`", param.Name.Text))
 		}
 		if len(list) > 0 && list[len(list)-1].Variadic {
-			p.report(source.Errorf(param.At, "no parameter may follow one that has `...`"))
+			p.fail(source.Errorf(param.At, "no parameter may follow one that has `...`"))
 		}
 		seen[param.Name.Text] = true
 		list = append(list, param)
@@ -131,10 +176,16 @@ func (p *parser) typeDef() Stmt {
 		return def
 	}
 	p.expect("class")
-	for p.skipSeparators(); !endsBlock(p.tok); p.skipSeparators() {
-		p.recovering(func() { p.classField(def) })
+	p.open = append(p.open, first.text)
+	var faulty *Fault
+	for p.skipSeparators(); !p.endsBlock(p.tok); p.skipSeparators() {
+		if !p.skipProse() {
+			faulty = cmp.Or(faulty, p.recovering(p.at, func() { p.classField(def) }))
+		}
 	}
-	def.Located = p.end(first)
+	if def.Located = p.end(first); faulty != nil {
+		return p.faultyDef(def.Name, HostFunc, faulty)
+	}
 	return def
 }
 
@@ -147,7 +198,7 @@ func (p *parser) classField(def *TypeDef) {
 	p.expect(":")
 	field := &ClassField{Name: name.Text, Type: p.typ(), Located: p.from(name.At.Start)}
 	if slices.ContainsFunc(def.Fields, func(f *ClassField) bool { return f.Name == field.Name }) {
-		p.report(source.Errorf(name.At, "there is already a field `%s`", name.Text))
+		p.fail(source.Errorf(name.At, "there is already a field `%s`", name.Text))
 	}
 	def.Fields = append(def.Fields, field)
 }
@@ -218,7 +269,7 @@ func (p *parser) modifiers(t *Type) {
 		} else if near := source.Suggest(word.Text, modeNames[Checked:]); near != "" {
 			warning := source.Warningf(word.At, "unknown modifier `%s` is ignored", word.Text)
 			warning.Suggestion = near
-			p.diagnostics = append(p.diagnostics, warning)
+			p.warn(warning)
 		}
 		t.Const = t.Const || word.Text == "const"
 	}

@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/blazar-lang/blazar/internal/source"
+import (
+	"strings"
+
+	"github.com/blazar-lang/blazar/internal/source"
+)
 
 // printOrExpr also reads print without brackets. Where a comma means something else it takes one item.
 func (p *parser) printOrExpr(manyItems bool) Expr {
@@ -10,12 +14,12 @@ func (p *parser) printOrExpr(manyItems bool) Expr {
 		return p.expr()
 	}
 	if follower := p.afterBracket(after); after.is("(") && !after.startsLine &&
-		(endsStatement(follower) && !follower.is(",") || follower.is(")") || !manyItems) {
+		(p.endsStatement(follower) && !follower.is(",") || follower.is(")") || !manyItems) {
 		return p.expr()
 	}
 	name := p.name()
 	call := &Call{Func: name}
-	for more := !endsStatement(p.tok) && !p.tok.is(")"); more; more = manyItems && !p.lineEnded() && p.accept(",") {
+	for more := !p.endsStatement(p.tok) && !p.tok.is(")"); more; more = manyItems && !p.lineEnded() && p.accept(",") {
 		call.Args = append(call.Args, p.expr())
 	}
 	call.Located = p.from(name.At.Start)
@@ -86,9 +90,24 @@ func (p *parser) lambda() Expr {
 	fn := &Function{Name: "<lambda>", Kind: p.funcKind()}
 	fn.Params = p.params(fn.Kind)
 	p.expect("->")
-	fn.Result = p.printOrExpr(p.brackets == 0)
+	fn.Result = p.lambdaBody()
 	fn.Located = p.from(start)
 	return &Lambda{Located: fn.Located, Func: fn}
+}
+
+// lambdaBody keeps a mistake to the lambda, if that is the rest of a line.
+func (p *parser) lambdaBody() (body Expr) {
+	if p.brackets > 0 {
+		return p.printOrExpr(false)
+	}
+	fault := p.recovering(p.at-1, func() { body = p.printOrExpr(true) })
+	if fault == nil {
+		return body
+	}
+	if strings.Contains(fault.At.Text(), "\n") { // it may have taken in the next statement
+		panic(abandon{fault.Problem})
+	}
+	return fault
 }
 
 func (p *parser) conditional() Expr {
@@ -176,7 +195,7 @@ func (p *parser) postfix() Expr {
 			x = &Index{X: x, Indices: items, Located: p.from(start)}
 		case p.continuesWith("."):
 			p.next()
-			if p.tok.kind != tokName && p.tok.kind != tokKeyword {
+			if p.tok.kind != tokName && (p.tok.kind != tokKeyword || p.tok.startsLine) {
 				p.expected("a field name")
 			}
 			x = &Field{X: x, Name: p.next().text, Located: p.from(start)}

@@ -75,7 +75,7 @@ func (p *parser) embedded(from, to int) Expr {
 	tokens, at := p.tokens, p.at
 	defer func() {
 		p.tokens = tokens
-		if p.errors == maxErrors {
+		if p.gaveUp {
 			at = len(tokens)
 		}
 		p.seek(at)

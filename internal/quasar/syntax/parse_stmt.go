@@ -8,12 +8,12 @@ import (
 )
 
 // endsBlock reports whether t ends a list of statements.
-func endsBlock(t *token) bool {
-	return t.kind == tokEOF || t.kind == tokKeyword && keywords[t.text] || t.is("|")
+func (p *parser) endsBlock(t *token) bool {
+	return t.kind == tokEOF || t.kind == tokKeyword && keywords[t.text] || t.is("|") && slices.Contains(p.open, "match")
 }
 
-func endsStatement(t *token) bool {
-	return t.startsLine || t.is(";") || t.is(",") || t.kind == tokAttribute || endsBlock(t)
+func (p *parser) endsStatement(t *token) bool {
+	return t.startsLine || t.is(";") || t.is(",") || t.kind == tokAttribute || p.endsBlock(t)
 }
 
 func (p *parser) skipSeparators() {
@@ -26,12 +26,17 @@ func (p *parser) statements() []Stmt {
 	p.enter()
 	defer p.leave()
 	var list []Stmt
-	for p.skipSeparators(); !endsBlock(p.tok); p.skipSeparators() {
-		p.recovering(func() {
-			if s := p.statement(); s != nil {
-				list = append(list, s)
-			}
-		})
+	for p.skipSeparators(); !p.endsBlock(p.tok); p.skipSeparators() {
+		if p.skipProse() {
+			continue
+		}
+		var s Stmt
+		if fault := p.recovering(p.at, func() { s = p.statement() }); fault != nil {
+			s = fault.Statement()
+		}
+		if s != nil {
+			list = append(list, s)
+		}
 	}
 	return list
 }
@@ -55,7 +60,7 @@ func (p *parser) statement() Stmt {
 	case first.is("if"):
 		return p.ifChain()
 	case first.is("while"):
-		p.next()
+		p.begin()
 		loop := &While{Cond: p.header(), Body: p.statements()}
 		loop.Located = p.end(first)
 		return loop
@@ -65,7 +70,7 @@ func (p *parser) statement() Stmt {
 		return p.try()
 	}
 	s := p.simpleStatement()
-	if s != nil && !endsStatement(p.tok) {
+	if s != nil && !p.endsStatement(p.tok) {
 		p.expected("the end of the statement")
 	}
 	return s
@@ -79,7 +84,7 @@ func (p *parser) simpleStatement() Stmt {
 	case p.accept("continue"):
 		return &Continue{p.from(first.start)}
 	case p.accept("return"):
-		if !endsStatement(p.tok) {
+		if !p.endsStatement(p.tok) {
 			p.fail(source.Errorf(p.span(p.tok), "`return` takes no value").
 				Note(source.Span{}, "assign to the output instead: the y of function y = f(x)"))
 		}
@@ -97,11 +102,13 @@ func (p *parser) simpleStatement() Stmt {
 		return &Import{Located: p.from(first.start), Path: path}
 	case p.accept("reduction"):
 		return p.rule(first)
-	case p.accept("repeat"):
+	case first.is("repeat"):
+		p.begin()
 		loop := &Repeat{Body: p.statements()}
 		if !p.accept("until") {
-			p.fail(p.unclosed(first, "until"))
+			p.failUnclosed(first, "until")
 		}
+		p.open = p.open[:len(p.open)-1]
 		loop.Until = p.expr()
 		loop.Located = p.from(first.start)
 		return loop
@@ -123,57 +130,49 @@ func (p *parser) simpleStatement() Stmt {
 func (p *parser) ignoreName(name *Name) {
 	if n := len(p.diagnostics); n > 0 {
 		last := p.diagnostics[n-1]
-		if last.Severity == source.Warning && strings.Trim(p.file.Text[last.Span.End:name.At.Start], " \t,") == "" {
+		if last.Severity == source.Warning && last.Span.End <= name.At.Start && strings.Trim(p.file.Text[last.Span.End:name.At.Start], " \t,") == "" {
 			last.Span.End = name.At.End
 			return
 		}
 	}
 	d := source.Warningf(name.At, "a name on its own does nothing and is ignored")
-	if endsStatement(p.tok) {
+	if p.endsStatement(p.tok) {
 		d = d.Note(source.Span{}, "`print %s` shows a value, and `%[1]s()` calls a function", name.Text)
 	}
-	p.diagnostics = append(p.diagnostics, d)
+	p.warn(d)
 }
 
 // header reads the expression that follows a block's keyword. The block is read even if it is faulty.
 func (p *parser) header() Expr {
-	var x Expr = &Null{Located{p.span(p.tok)}}
-	if p.tok.startsLine {
-		p.report(p.unexpected("an expression"))
-		return x
+	var x Expr
+	fault := p.recovering(p.at-1, func() {
+		if p.tok.startsLine {
+			p.expected("an expression")
+		}
+		x = p.expr()
+		p.endHeader()
+	})
+	if fault != nil {
+		return fault
 	}
-	p.recovering(func() { x = p.expr() })
 	if assign, ok := x.(*Assign); ok && (assign.Op == NoOp || assign.Op == BitXor) {
-		p.diagnostics = append(p.diagnostics, source.Warningf(assign.At, "this condition assigns, and does not compare").
+		p.warn(source.Warningf(assign.At, "this condition assigns, and does not compare").
 			Note(source.Span{}, "the comparisons are == and !="))
 	}
 	return x
 }
 
-// end reads the word that closes the block opened by the keyword first, and returns the whole block's place.
-func (p *parser) end(first *token) Located {
-	switch {
-	case p.accept("end"), p.accept("end" + first.text):
-	case p.tok.kind == tokEOF && p.skippedEnd:
-	default:
-		p.report(p.unclosed(first, "end"))
+// endHeader fails if what follows on the line cannot be a statement, and so was meant to be part of the header.
+func (p *parser) endHeader() {
+	t := p.tok
+	isOperator := (t.is("and") || t.is("or")) && !p.endsStatement(p.peek(1)) && p.peek(1).start > t.end && !isMarkOfCode(*p.peek(1))
+	if !p.endsStatement(t) && (isOperator || t.kind != tokName && t.kind != tokKeyword) {
+		p.expected("the end of the line")
 	}
-	return p.from(first.start)
-}
-
-func (p *parser) unclosed(first *token, closer string) *source.Diagnostic {
-	if p.tok.kind == tokEOF {
-		d := source.Errorf(p.span(first), "this `%s` has no `%s`", first.text, closer)
-		if p.elseIf.File != nil {
-			d = d.Note(p.elseIf, "`else if` opens a further block, and `elseif` does not")
-		}
-		return d
-	}
-	return source.Errorf(p.span(p.tok), "expected `%s`, found %s", closer, p.tok).Note(p.span(first), "to close this `%s`", first.text)
 }
 
 func (p *parser) ifChain() Stmt {
-	first := p.next()
+	first := p.begin()
 	s := &If{}
 	for more := true; more; more = p.accept("elseif") {
 		s.Branches = append(s.Branches, &Branch{Cond: p.header(), Body: p.statements()})
@@ -189,39 +188,45 @@ func (p *parser) ifChain() Stmt {
 }
 
 func (p *parser) forLoop() Stmt {
-	first := p.next()
+	first := p.begin()
 	loop := &For{Schedule: p.schedule}
 	if p.schedule == Automatic {
 		loop.Schedule = p.defaultSchedule
 	}
 	p.schedule = Automatic
-	p.recovering(func() {
+	fault := p.recovering(p.at-1, func() {
 		loop.Var = p.name()
 		p.expect("=")
 		loop.Over = p.expr()
+		p.endHeader()
 	})
 	loop.Body = p.statements()
-	loop.Located = p.end(first)
-	if loop.Over == nil {
-		return nil
+	if loop.Located = p.end(first); fault != nil {
+		return p.fault(first.start, fault.Problem).Statement()
 	}
 	return loop
 }
 
 func (p *parser) match() Stmt {
-	first := p.next()
+	first := p.begin()
 	s := &Match{Subject: p.header()}
-	if !p.accept("with") {
-		p.report(p.unexpected("`with`"))
+	if _, faulty := s.Subject.(*Fault); !p.accept("with") && !faulty {
+		s.Subject = p.recovering(p.at-1, func() { p.expected("`with`") })
 	}
-	for p.skipSeparators(); p.accept("|"); {
+	for p.skipSeparators(); p.tok.kind != tokEOF && p.skipProse(); {
+		continue
+	}
+	for p.accept("|") {
 		arm := &Arm{}
-		p.recovering(func() {
+		fault := p.recovering(p.at-1, func() {
 			for more := !p.accept("_"); more; more = p.accept(",") {
 				arm.Values = append(arm.Values, p.conditional())
 			}
 			p.expect("->")
 		})
+		if fault != nil {
+			arm.Values = []Expr{fault}
+		}
 		arm.Body = p.statements()
 		s.Arms = append(s.Arms, arm)
 	}
@@ -230,12 +235,12 @@ func (p *parser) match() Stmt {
 }
 
 func (p *parser) try() Stmt {
-	first := p.next()
+	first := p.begin()
 	s := &Try{Body: p.statements()}
 	if !p.accept("catch") {
-		p.report(p.unclosed(first, "catch"))
+		p.failUnclosed(first, "catch")
 	}
-	if p.tok.kind == tokName && !p.tok.startsLine && endsStatement(p.peek(1)) {
+	if p.tok.kind == tokName && !p.tok.startsLine && p.endsStatement(p.peek(1)) {
 		s.Var = p.name()
 	}
 	s.Handler = p.statements()

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
@@ -9,8 +11,6 @@ const (
 	MaxNesting = 1000
 	// MaxOperators is the most operators, calls and indexings in one statement. A chain of them makes a deep tree.
 	MaxOperators = 100_000
-	// maxErrors is where reporting stops: by then most errors follow from earlier ones.
-	maxErrors = 20
 )
 
 type parser struct {
@@ -28,33 +28,53 @@ type parser struct {
 	schedule        Schedule // asked for the next loop
 	defaultSchedule Schedule
 
-	diagnostics source.Diagnostics
-	errors      int
-	lastError   int32       // its offset, to report one error for each place
-	elseIf      source.Span // the latest `else if`, a likely cause of a missing `end`
-	skippedEnd  bool        // recovery has passed over the end of a block, which so only seems to be missing
-}
+	open []string // the keywords of the blocks around tok
+	// byLayout says that indentation bounds each function, since the file's blocks do not add up.
+	byLayout bool
 
-// abandon is the panic that gives up on a statement after an error has been recorded.
-type abandon struct{}
+	diagnostics    source.Diagnostics
+	errors, faults int                // those reported, and all
+	lastError      int32              // its offset, to report one error for each place
+	elseIf         source.Span        // the latest `else if`, a likely cause of a missing `end`
+	disorder       *source.Diagnostic // see spoil
+	gaveUp         bool
+}
 
 func newParser(file *source.File, from, to int) *parser {
 	tokens := scan(file.Text[:to], from)
 	return &parser{file: file, tokens: tokens, tok: &tokens[0], lastError: -1}
 }
 
-// Parse reads a whole file. After errors the module holds the statements that could be read.
+// Parse reads a whole file. A Fault stands for each part that has an error. If the file's blocks cannot be
+// told apart, its first statement is one.
 func Parse(file *source.File) (*Module, source.Diagnostics) {
 	p := newParser(file, 0, len(file.Text))
-	top := &Function{Name: TopLevel}
-	for top.Body = p.statements(); p.tok.kind != tokEOF; top.Body = append(top.Body, p.statements()...) {
-		if p.errors == 0 { // otherwise its block was probably abandoned
-			p.report(p.withHint(source.Errorf(p.span(p.tok), "%s has no block to belong to", p.tok)))
+	body := p.topLevel()
+	if p.disorder != nil && !p.gaveUp {
+		again := newParser(file, 0, len(file.Text))
+		again.byLayout = true
+		if laidOut := again.topLevel(); again.disorder == nil {
+			p, body = again, laidOut
+		}
+	}
+	if d := p.disorder; d != nil {
+		body = slices.Insert(body, 0, (&Fault{Located: Located{d.Span}, Problem: d}).Statement())
+	}
+	whole := Located{source.Span{File: file, End: int32(len(file.Text))}}
+	return &Module{File: file, Top: &Function{Located: whole, Name: TopLevel, Body: body}}, p.diagnostics
+}
+
+func (p *parser) topLevel() []Stmt {
+	body := p.statements()
+	for p.tok.kind != tokEOF {
+		if p.disorder == nil { // otherwise its block was probably abandoned
+			p.spoil(p.withHint(source.Errorf(p.span(p.tok), "%s has no block to belong to", p.tok)))
+			p.report(p.disorder)
 		}
 		p.next()
+		body = append(body, p.statements()...)
 	}
-	top.At = source.Span{File: file, End: int32(len(file.Text))}
-	return &Module{File: file, Top: top}, p.diagnostics
+	return body
 }
 
 // ParseExpr reads a file that is one expression.
@@ -69,42 +89,13 @@ func ParseType(file *source.File) (*Type, error) {
 
 func parseWhole[T any](file *source.File, parse func(*parser) T) (result T, err error) {
 	p := newParser(file, 0, len(file.Text))
-	p.attempt(func() {
+	_ = p.attempt(func() {
 		result = parse(p)
 		if p.tok.kind != tokEOF {
 			p.expected("the end of the text")
 		}
 	})
 	return result, p.diagnostics.Err()
-}
-
-// attempt runs parse and reports whether it finished without abandoning.
-func (p *parser) attempt(parse func()) (ok bool) {
-	nesting := p.nesting
-	defer func() {
-		if r := recover(); r != nil {
-			if _, expected := r.(abandon); !expected {
-				panic(r)
-			}
-			p.nesting, p.brackets = nesting, 0
-		}
-	}()
-	parse()
-	return true
-}
-
-// recovering runs parse. After an error it skips the rest of the line, and of any brackets opened.
-func (p *parser) recovering(parse func()) {
-	first := p.at
-	if p.attempt(parse) {
-		return
-	}
-	last := first
-	for i := first; p.tokens[i].kind != tokEOF && (i <= last || i < p.at || !p.tokens[i].startsLine); i++ {
-		last = max(last, i, int(p.tokens[i].closer))
-		p.skippedEnd = p.skippedEnd || i >= p.at && p.tokens[i].kind == tokKeyword && endsBlock(&p.tokens[i])
-	}
-	p.seek(max(p.at, last+1))
 }
 
 func (p *parser) seek(at int) {
@@ -125,7 +116,7 @@ func (p *parser) afterBracket(open *token) *token {
 	if open.closer == 0 {
 		return open
 	}
-	return &p.tokens[open.closer+1]
+	return &p.tokens[min(int(open.closer)+1, len(p.tokens)-1)]
 }
 
 // lineEnded reports whether a line end separates the current token from a complete expression before it.
@@ -207,28 +198,13 @@ func (p *parser) from(start int32) Located {
 	return Located{source.Span{File: p.file, Start: start, End: max(start, p.tokens[max(p.at-1, 0)].end)}}
 }
 
-func (p *parser) report(d *source.Diagnostic) {
-	if p.errors == maxErrors || d.Span.Start == p.lastError {
-		return
-	}
-	p.diagnostics = append(p.diagnostics, d)
-	p.lastError = d.Span.Start
-	if p.errors++; p.errors == maxErrors {
-		p.seek(len(p.tokens))
-	}
-}
+// maxWarnings bounds what one file reports.
+const maxWarnings = 100
 
-func (p *parser) fail(d *source.Diagnostic) {
-	p.report(d)
-	panic(abandon{})
-}
-
-// giveUp reports an error after which nothing more is read.
-func (p *parser) giveUp(format string, args ...any) {
-	p.report(source.Errorf(p.span(p.tok), format, args...))
-	p.errors = maxErrors
-	p.seek(len(p.tokens))
-	panic(abandon{})
+func (p *parser) warn(d *source.Diagnostic) {
+	if len(p.diagnostics)-p.errors < maxWarnings {
+		p.diagnostics = append(p.diagnostics, d)
+	}
 }
 
 func (p *parser) expected(what string) { p.fail(p.unexpected(what)) }

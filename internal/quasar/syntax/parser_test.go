@@ -71,7 +71,7 @@ func TestAttributesScheduleTheNextLoop(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	for _, piece := range []string{"(", "[", "`", "-", "if a\n", "x ->", "a ? b : ", "v[", "x : vec[", "function f()\n", "repeat\n", "x = ", "1 + ", "f(1)"} {
+	for _, piece := range []string{"(", "[", "`", "!", "if a\n", "x ->", "a ? b : ", "v[", "x : vec[", "function f()\n", "repeat\n", "x = ", "1 + ", "f(1)"} {
 		_, diagnostics := Parse(source.NewFile("test.q", strings.Repeat(piece, 3*MaxNesting)+strings.Repeat("+1", MaxOperators+1)))
 		if diagnostics.Err() == nil || len(diagnostics) > maxErrors {
 			t.Errorf("repeating %q gives %d diagnostics", piece, len(diagnostics))

@@ -88,6 +88,9 @@ func (s *scanner) token() {
 		if _, reserved := keywords[word]; reserved {
 			kind = tokKeyword
 		}
+		if s.startsLine && (keywords[word] || word == "function") {
+			s.open = s.open[:0] // no bracket reaches across this, so one that is still open is a mistake
+		}
 		s.emit(kind, len(word), word)
 	case isDigit(c) || c == '.' && len(rest) > 1 && isDigit(rest[1]):
 		n := numberLength(rest)

@@ -29,7 +29,7 @@ say()                               % prints: b2
 print                               % prints:
 ---
 int n = 5                           % warning: a name on its own
-this comment lost its sign          % warning: a name on its own
+this comment lost its sign          % warning: a comment starts with %
 assert(n == 5)
 ---
 {!author name="A } B" year=2}
@@ -44,8 +44,6 @@ x : vec'mirorr = [1]                % warning: did you mean `mirror`?
 import "Some.Plugin.dll"            % warning: cannot load the .NET library
 import"SYSTEM.q"
 import "C:\quasar\lib\linalg.q"
----
-import "no such file.q"             % error: cannot find the module
 ---
 % Each statement gets its own error.
 a = (1 + ]                          % error: expected an expression, found `]`

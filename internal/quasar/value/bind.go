@@ -51,6 +51,9 @@ func CountOfArguments(least, most int) string {
 // passed by name, and gather makes the value of a variadic parameter.
 func Bind[T comparable](fn *syntax.Function, slots, args []T, names []string, gather func([]T) T) error {
 	var unset T
+	if fn.Faulty { // any call gets as far as its mistake
+		args, names = nil, nil
+	}
 	positional, named := args[:len(args)-len(names)], args[len(args)-len(names):]
 	if least, most := Arity(fn); names == nil || most != Variadic && len(positional) > most {
 		if err := CheckCount(fn.Name, least, most, len(args)); err != nil {
@@ -114,6 +117,9 @@ const Truncating = Misfit / 16
 
 // CallCost ranks how well the arguments in slots fit a function. Declared gives the type of a parameter that has one.
 func CallCost(fn *syntax.Function, slots []Value, declared func(param int) *Type) Cost {
+	if fn.Faulty {
+		return Truncating - 1 // any other definition that fits is better
+	}
 	total := Exact
 	for i, p := range fn.Params {
 		switch v := slots[i]; {

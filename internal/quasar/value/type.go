@@ -35,6 +35,8 @@ type Type struct {
 	Class   *Class
 	Pointer bool // ^T
 	Mode    syntax.Mode
+	// Err, if set, is what is wrong with the definition. It is the error of each use.
+	Err error
 }
 
 // Any is the type ??.
