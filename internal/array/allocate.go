@@ -40,7 +40,7 @@ func Allocate(size int) (*Storage, error) {
 func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {
 	if size < alignment {
 		words := make([]uint64, size/8+1)
-		return &Storage{unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), len(words)*8)[:size]}, nil
+		return &Storage{bytes: unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), len(words)*8)[:size]}, nil
 	}
 	if err := Reserve(size); err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {
 	skip := stagger + int(-uintptr(unsafe.Pointer(&bytes[0]))%alignment)
 	bytes = bytes[skip : skip+size]
 	adviseHugePages(bytes)
-	return &Storage{bytes}, nil
+	return &Storage{bytes: bytes}, nil
 }
 
 // Reserve prepares for an allocation of size bytes, or says why it would not fit. Code that calls

@@ -145,5 +145,5 @@ func Hollow(elem Elem, shape ...int) *Array {
 	for _, extent := range shape {
 		length = min(length*extent, MaxNumbers)
 	}
-	return &Array{elem, slices.Clone(shape), length, &Storage{make([]byte, elem.Size())}}
+	return &Array{elem, slices.Clone(shape), length, &Storage{bytes: make([]byte, elem.Size())}}
 }

@@ -1,6 +1,9 @@
 package array
 
-import "unsafe"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 // Access says what the caller will do with acquired memory.
 type Access uint8
@@ -12,16 +15,46 @@ const (
 	ForOverwrite
 )
 
-// Storage is a block of untyped memory, freed by Go's collector.
+// Storage is a block of untyped memory, freed by Go's collector. A device may keep a copy of it, and the bytes in
+// host memory are then reached through Acquire alone.
 type Storage struct {
 	bytes []byte
+	copy  atomic.Pointer[Copy]
+}
+
+// Copy is what a device keeps of a Storage in memory of its own. It must not refer to the Storage strongly.
+type Copy interface {
+	// Yield brings the bytes in host memory up to date as far as an access needs that, and notes whether the
+	// copy goes stale. It is safe for concurrent use.
+	Yield(host []byte, access Access)
 }
 
 // Size returns the length in bytes.
 func (s *Storage) Size() int { return len(s.bytes) }
 
-// Acquire returns the bytes in host memory.
-func (s *Storage) Acquire(Access) []byte { return s.bytes }
+// Acquire returns the bytes in host memory. They are good until compiled code next runs with the storage.
+func (s *Storage) Acquire(access Access) []byte {
+	if s.copy.Load() != nil {
+		s.reclaim(access)
+	}
+	return s.bytes
+}
+
+func (s *Storage) reclaim(access Access) { s.Copy().Yield(s.bytes, access) }
 
 // Address returns where the bytes start. It is stable, and distinct for each live Storage, empty ones too.
 func (s *Storage) Address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s.bytes))) }
+
+// Copy returns the copy that a device keeps, or nil.
+func (s *Storage) Copy() Copy {
+	if c := s.copy.Load(); c != nil {
+		return *c
+	}
+	return nil
+}
+
+// SetCopy replaces the copy. The caller has acquired the storage for writing, or knows that it had none.
+func (s *Storage) SetCopy(c Copy) { s.copy.Store(&c) }
+
+// Unacquired returns the bytes in host memory, stale or not. It is for the device that keeps the copy.
+func (s *Storage) Unacquired() []byte { return s.bytes }

@@ -36,6 +36,13 @@ type Persistent interface {
 	Load(data []byte, places *source.Places) (Executable, error)
 }
 
+// Asynchronous is a Device that may still be working when Run has returned.
+type Asynchronous interface {
+	Device
+	// Wait returns when all that has been launched is done.
+	Wait(ctx context.Context) error
+}
+
 // Options say how to compile a module.
 type Options struct {
 	// Disabled names the optional passes to leave out.

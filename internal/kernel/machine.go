@@ -11,6 +11,10 @@ type Machine struct {
 	NearCache, FarCache int
 	// Workers is the number of threads that share a parallel loop.
 	Workers int
+	// Blocks says that a GPU may run the code, where the threads of a block share fast memory. The other fields still
+	// describe the processor beside it. BlocksFrom is the fewest multiplications for which to prefer the GPU's method.
+	Blocks     bool
+	BlocksFrom float64
 }
 
 // Typical is a small processor with one thread. It also suits a device on which the choice does not matter.

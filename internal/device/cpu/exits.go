@@ -87,8 +87,9 @@ func (e allocExit) serve(w *worker, slots []uint64) error {
 		}
 	}
 	w.heap.hold(storage, false)
+	bytes := storage.Acquire(array.ForOverwrite) // a recycled array may have a copy on a GPU
 	if slots[0] = uint64(storage.Address()); e.zeroed {
-		return w.zero(slots[0], storage.Acquire(array.ForOverwrite))
+		return w.zero(slots[0], bytes)
 	}
 	return nil
 }
@@ -114,12 +115,12 @@ func (e serviceExit) serve(w *worker, slots []uint64) error {
 	if err := w.drain(); err != nil {
 		return err
 	}
-	results, err := w.call.Serve(e.id, w.export(e.params, e.collect(w, slots)))
+	results, err := w.callService(e.id, w.export(e.params, e.collect(w, slots)))
 	if err != nil {
 		return err
 	}
 	for i, result := range results {
-		if slots[i] = slotOf(result); result.Storage != nil {
+		if slots[i] = slotOf(result, true); result.Storage != nil {
 			w.heap.adopt(result.Storage)
 		}
 	}

@@ -110,6 +110,11 @@ func (l *lowering) lowerToExit(v *ir.Value) bool {
 			l.exit(releaseExit{kept}, nil, args...)
 		}
 		return false
+	case ir.OpExit:
+		if v.Int >= 0 {
+			return false
+		}
+		l.BindAll(v.Results, l.exit(guestExit{int(-1 - v.Int)}, ir.TypesOf(v.Results), l.MapAll(v.Args)...))
 	case ir.OpHandle:
 		l.Bind(v, l.exit(handleExit{}, []ir.Type{ir.I64}, l.Map(v.Args[0]))[0])
 	default:

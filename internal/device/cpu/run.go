@@ -16,6 +16,7 @@ import (
 type run struct {
 	*executable
 	call    *device.Call
+	guest   Guest      // or nil
 	handles sync.Mutex // guards call.Handles
 }
 
@@ -33,17 +34,21 @@ type worker struct {
 }
 
 func (e *executable) Run(ctx context.Context, call *device.Call) ([]device.Value, error) {
+	return e.runWith(ctx, call, nil)
+}
+
+func (e *executable) runWith(ctx context.Context, call *device.Call, guest Guest) ([]device.Value, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	w := &worker{run: &run{executable: e, call: call}, ctx: ctx}
+	w := &worker{run: &run{executable: e, call: call, guest: guest}, ctx: ctx}
 	if err := w.start(); err != nil {
 		return nil, err
 	}
 	defer w.finish()
 	slots := make([]uint64, max(len(call.Args), len(e.results)))
 	for i, arg := range call.Args {
-		slots[i] = slotOf(arg)
+		slots[i] = slotOf(arg, guest == nil)
 	}
 	for _, i := range call.Given {
 		w.heap.hold(call.Args[i].Storage, true)
@@ -98,11 +103,13 @@ func (w *worker) invoke(function int, args, results []uint64) error {
 }
 
 // slotOf returns a value as native code holds it.
-func slotOf(v device.Value) uint64 {
+func slotOf(v device.Value, acquire bool) uint64 {
 	if v.Storage == nil {
 		return uint64(v.Bits)
 	}
-	v.Storage.Acquire(array.ForWrite)
+	if acquire {
+		v.Storage.Acquire(array.ForWrite)
+	}
 	return uint64(v.Storage.Address())
 }
 

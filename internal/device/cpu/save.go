@@ -21,7 +21,7 @@ type image struct {
 
 // exitKinds has one of each type of exit. An executable with any other cannot be saved.
 var exitKinds = []any{
-	failExit{}, markExit{}, releaseExit{}, allocExit{}, handleExit{}, serviceExit{}, &launchExit{}, drainExit{},
+	failExit{}, markExit{}, releaseExit{}, allocExit{}, handleExit{}, serviceExit{}, &launchExit{}, drainExit{}, guestExit{},
 }
 
 // Processor is the same for two processors that have the same features.
