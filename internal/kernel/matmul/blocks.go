@@ -18,8 +18,11 @@ type block struct {
 // method is a way to compute a block.
 type method struct {
 	// rows and columns are the multiples that suit it, and widest is the most columns that it takes.
-	rows, columns, widest int
-	emit                  func(c kernel.Flat, k block)
+	rows, columns int
+	widest        *ir.Value
+	// lowerOnly, unless nil, is the condition under which it may leave out what lies above the diagonal.
+	lowerOnly *ir.Value
+	emit      func(c kernel.Flat, k block)
 }
 
 const (
@@ -51,15 +54,20 @@ func (e *emitter) piece(c cut, index *ir.Value) span {
 	return span{start, e.Max(e.Min(c.length, e.Sub(c.extent, start)), e.Int(0))}
 }
 
+// slices returns into how many parts the sums should be cut.
+func (e *emitter) slices() *ir.Value {
+	return e.Select(e.Le(e.Mul(e.M, e.N), e.Int(smallResult)), e.Min(e.Div(e.K, e.Int(sliceTerms)), e.Int(maxSlices)), e.Int(1))
+}
+
 // inBlocks shares the product among tasks.
 func (e *emitter) inBlocks(c kernel.Flat, by method) {
 	one, size := e.Int(1), e.Mul(e.M, e.N)
-	terms := e.divide(e.K, e.Select(e.Le(size, e.Int(smallResult)), e.Min(e.Div(e.K, e.Int(sliceTerms)), e.Int(maxSlices)), one), 1)
+	terms := e.divide(e.K, e.slices(), 1)
 
 	work := e.Mul(e.Convert(ir.F32, size), e.Convert(ir.F32, e.K))
 	tasks := e.Min(e.Convert(ir.I32, e.Mul(work, e.Float(ir.F32, 1.0/taskWork))), e.Int(tasksPerWorker*e.machine.Workers))
 	tasks = e.CeilDiv(tasks, terms.pieces)
-	fewest := e.CeilDiv(e.N, e.Int(by.widest))
+	fewest := e.CeilDiv(e.N, by.widest)
 	rows := e.divide(e.M, e.Min(e.CeilDiv(tasks, e.Max(fewest, one)), e.Div(e.M, e.Int(taskRows))), by.rows)
 	columns := e.divide(e.N, e.Max(fewest, e.Min(e.CeilDiv(tasks, rows.pieces), e.Int(e.machine.Workers))), by.columns)
 
@@ -77,7 +85,7 @@ func (e *emitter) inBlocks(c kernel.Flat, by method) {
 			terms:   e.piece(terms, slice),
 			origin:  e.Mul(slice, size),
 		}
-		k.columns.length = e.Min(k.columns.length, e.Int(by.widest)) // tells the optimiser so
+		k.columns.length = e.Min(k.columns.length, e.Int(int(by.widest.Range.Max))) // tells the optimiser so
 		by.emit(sums, k)
 	})
 	e.When(sliced, func() {
@@ -88,4 +96,7 @@ func (e *emitter) inBlocks(c kernel.Flat, by method) {
 			c.Store(e.Builder, at, kernel.ComplexOf(total...))
 		})
 	})
+	if by.lowerOnly != nil {
+		e.When(by.lowerOnly, func() { e.mirror(c) })
+	}
 }

@@ -5,6 +5,9 @@
 // and one with few rows adds up multiples of the rows of the second factor. Any other is blocked for the
 // caches and the registers, after Goto and van de Geijn.
 //
+// Either factor may be given as its transpose, which is read in place unless a copy is faster. Of a matrix
+// times its own transpose, only half is computed.
+//
 // The order of the additions depends on the extents alone, never on the number of threads.
 package matmul
 
@@ -21,6 +24,8 @@ type Product struct {
 	Elem    array.Elem
 	A, B    *ir.Value
 	M, K, N *ir.Value
+	// TransposedA and TransposedB say that the buffer holds the transpose of the factor.
+	TransposedA, TransposedB bool
 }
 
 const (
@@ -34,21 +39,31 @@ const (
 
 // Emit computes the product and returns its new buffer.
 func (p Product) Emit(b *ir.Builder, machine kernel.Machine) *ir.Value {
+	if p.TransposedA && p.N.IsInt(1) || p.TransposedB && p.M.IsInt(1) {
+		// A vector lies in memory just as its transpose does.
+		p = Product{p.Elem, p.B, p.A, p.N, p.K, p.M, !p.TransposedB && !p.N.IsInt(1), !p.TransposedA && !p.M.IsInt(1)}
+	}
 	e := emitter{Builder: b, Product: p, machine: machine, parts: p.Elem.Size() / p.Elem.Part().Size()}
-	e.a, e.b = e.flat(p.A, p.M, p.K), e.flat(p.B, p.K, p.N)
+	e.a, e.b = e.factor(p.A, p.M, p.K, p.TransposedA), e.factor(p.B, p.K, p.N, p.TransposedB)
 	c := e.allocate(p.M, p.N)
-	isTiny := b.Bool(true)
+	isTiny, hasFewRows := b.Bool(true), p.M.IsConst() && p.M.Int <= thin
 	for _, extent := range []*ir.Value{p.M, p.K, p.N} {
 		isTiny = b.And(isTiny, b.Le(extent, b.Int(tiny)))
 	}
 	switch {
 	case p.K.Range.Max <= shallow || isTiny.IsTrue():
+		if p.TransposedB {
+			e.b = e.straightened(e.b, p.K, p.N, b.Or(isTiny, b.Bool(hasFewRows)))
+		}
 		e.direct(c)
-	case p.N.IsConst() && int(p.N.Int)*e.parts <= thin:
-		e.dots(c)
+	case p.N.IsConst() && int(p.N.Int)*e.parts <= thin && (!p.TransposedA || hasFewRows):
+		e.dots(c, hasFewRows)
 	default:
+		if p.TransposedA {
+			e.a = e.straightened(e.a, p.M, p.K, b.And(b.Bool(e.parts == 1), b.Le(p.M, b.Int(nearRowBytes/p.Elem.Size()))))
+		}
 		by := e.packing()
-		if p.M.IsConst() && p.M.Int <= thin {
+		if hasFewRows && !p.TransposedB {
 			by = e.combining()
 		}
 		b.If(isTiny, func() []*ir.Value { e.bounded(tiny).direct(c); return nil }, func() []*ir.Value { e.inBlocks(c, by); return nil })
@@ -61,7 +76,7 @@ type emitter struct {
 	Product
 	machine kernel.Machine
 	parts   int
-	a, b    kernel.Flat
+	a, b    factor
 }
 
 // bounded tells the optimiser that no extent is above a limit.
@@ -86,7 +101,7 @@ func (e *emitter) offset(row, width, column *ir.Value) *ir.Value {
 
 // addTerm returns sum + A[i,p] * B[p,j].
 func (e *emitter) addTerm(sum kernel.Complex, i, p, j *ir.Value) kernel.Complex {
-	x, y := e.a.Load(e.Builder, e.offset(i, e.K, p)), e.b.Load(e.Builder, e.offset(p, e.N, j))
+	x, y := e.element(e.a, i, p), e.element(e.b, p, j)
 	return sum.Plus(e.Builder, x.Times(e.Builder, y))
 }
 
@@ -111,21 +126,26 @@ func (e *emitter) direct(c kernel.Flat) {
 	})
 }
 
-// dots reads each row of A once, and sums its products with all the columns of B side by side.
-func (e *emitter) dots(c kernel.Flat) {
-	columns := int(e.N.Int)
-	column := func(sums []*ir.Value, j int) kernel.Complex { return kernel.ComplexOf(sums[j*e.parts:][:e.parts]...) }
-	e.Each(e.M, ir.Parallel, func(i *ir.Value) {
+// dots reads each row of A once, and sums its products with all the columns of B side by side. If A has few rows,
+// they go side by side too.
+func (e *emitter) dots(c kernel.Flat, hasFewRows bool) {
+	columns, rows, groups := int(e.N.Int), 1, e.M
+	if hasFewRows {
+		rows, groups = int(e.M.Int), e.Int(1)
+	}
+	count := rows * columns
+	sum := func(sums []*ir.Value, at int) kernel.Complex { return kernel.ComplexOf(sums[at*e.parts:][:e.parts]...) }
+	e.Each(groups, ir.Parallel, func(i *ir.Value) {
 		terms := e.upTo(e.K, ir.Parallel)
-		terms.Reductions = slices.Repeat([]ir.Op{ir.OpAdd}, columns*e.parts)
-		sums := e.For(terms, e.zeros(columns*e.parts), func(p *ir.Value, sums []*ir.Value) (next []*ir.Value) {
-			for j := range columns {
-				next = append(next, e.addTerm(column(sums, j), i, p, e.Int(j)).Parts()...)
+		terms.Reductions = slices.Repeat([]ir.Op{ir.OpAdd}, count*e.parts)
+		sums := e.For(terms, e.zeros(count*e.parts), func(p *ir.Value, sums []*ir.Value) (next []*ir.Value) {
+			for at := range count {
+				next = append(next, e.addTerm(sum(sums, at), e.AddInt(i, at/columns), p, e.Int(at%columns)).Parts()...)
 			}
 			return next
 		})
-		for j := range columns {
-			c.Store(e.Builder, e.offset(i, e.N, e.Int(j)), column(sums, j))
+		for at := range count {
+			c.Store(e.Builder, e.offset(i, e.N, e.Int(at)), sum(sums, at))
 		}
 	})
 }
@@ -135,7 +155,7 @@ func (e *emitter) combining() method {
 	together := 8 / e.parts
 	width := e.machine.NearCache / (2 * max(int(e.M.Int), 1) * e.Elem.Size())
 	width -= width % (2 * e.machine.Lanes)
-	return method{rows: thin, columns: 2 * e.machine.Lanes, widest: width, emit: func(c kernel.Flat, k block) {
+	return method{rows: thin, columns: 2 * e.machine.Lanes, widest: e.Int(width), emit: func(c kernel.Flat, k block) {
 		update := func(next func(i, j, offset *ir.Value) kernel.Complex) {
 			e.Each(e.M, ir.Serial, func(i *ir.Value) {
 				e.Each(k.columns.length, ir.Parallel, func(j *ir.Value) {

@@ -23,7 +23,11 @@ import (
 type problem struct {
 	elem           array.Elem
 	m, k, n, fixed int
+	layout
 }
+
+// layout says which factors are stored as their transposes, and whether they share one buffer.
+type layout struct{ transposedA, transposedB, shared bool }
 
 func (p problem) compile(t testing.TB, on device.Device, machine kernel.Machine, verify bool) device.Executable {
 	t.Helper()
@@ -33,7 +37,12 @@ func (p problem) compile(t testing.TB, on device.Device, machine kernel.Machine,
 		b := ir.NewBuilder(module.NewFunc("product", buffer))
 		x, y := b.Param(buffer), b.Param(buffer)
 		extents := kerneltest.Extents(b, p.fixed, p.m, p.k, p.n)
-		b.Finish(matmul.Product{Elem: p.elem, A: x, B: y, M: extents[0], K: extents[1], N: extents[2]}.Emit(b, machine))
+		if p.shared {
+			y, extents[2] = x, extents[0]
+		}
+		b.Finish(matmul.Product{
+			Elem: p.elem, A: x, B: y, M: extents[0], K: extents[1], N: extents[2], TransposedA: p.transposedA, TransposedB: p.transposedB,
+		}.Emit(b, machine))
 		return module, nil, nil
 	}})
 	if err != nil {
@@ -44,7 +53,10 @@ func (p problem) compile(t testing.TB, on device.Device, machine kernel.Machine,
 
 func (p problem) factors(t testing.TB) (a, b *array.Array) {
 	random := rand.New(rand.NewPCG(1, 2))
-	return kerneltest.Random(t, random, p.elem, p.m*p.k), kerneltest.Random(t, random, p.elem, p.k*p.n)
+	if a = kerneltest.Random(t, random, p.elem, p.m*p.k); p.shared {
+		return a, a
+	}
+	return a, kerneltest.Random(t, random, p.elem, p.k*p.n)
 }
 
 func (p problem) run(t testing.TB, code device.Executable, a, b *array.Array) *array.Array {
@@ -61,9 +73,15 @@ func (p problem) check(t *testing.T, on device.Device, machine kernel.Machine) {
 	t.Helper()
 	a, b := p.factors(t)
 	x, y, want := kerneltest.Numbers(a), kerneltest.Numbers(b), make([]complex128, p.m*p.n)
+	offset := func(row, rows, column, columns int, transposed bool) int {
+		if transposed {
+			return column*rows + row
+		}
+		return row*columns + column
+	}
 	for at := range want {
 		for term := range p.k {
-			want[at] += x[at/p.n*p.k+term] * y[term*p.n+at%p.n]
+			want[at] += x[offset(at/p.n, p.m, term, p.k, p.transposedA)] * y[offset(term, p.k, at%p.n, p.n, p.transposedB)]
 		}
 	}
 	kerneltest.Compare(t, fmt.Sprint(on.Name(), p), p.run(t, p.compile(t, on, machine, true), a, b), want, float64(16+p.k/16))
@@ -78,11 +96,16 @@ func native(t testing.TB, threads int) device.Device {
 	return on
 }
 
+var layouts = []layout{{}, {}, {}, {true, false, false}, {false, true, false}, {true, true, false}, {true, false, true}, {false, true, true}}
+
 // randomProblem returns a product of at most so many multiplications, whose extents are spread over all sizes.
 func randomProblem(random *rand.Rand, work int) problem {
 	extent := func() int { return random.IntN(2 << random.IntN(13)) }
 	for {
-		p := problem{kerneltest.Elems[random.IntN(4)], extent(), extent(), extent(), []int{-1, 4, 16}[random.IntN(3)]}
+		p := problem{kerneltest.Elems[random.IntN(4)], extent(), extent(), extent(), []int{-1, 4, 16}[random.IntN(3)], layouts[random.IntN(len(layouts))]}
+		if p.shared {
+			p.n = p.m
+		}
 		if (p.m+1)*(p.k+1)*(p.n+1) <= work {
 			return p
 		}
@@ -93,6 +116,10 @@ func TestRandomShapesOnTheProcessor(t *testing.T) {
 	on, random := native(t, 3), rand.New(rand.NewPCG(3, 4))
 	for range 150 {
 		randomProblem(random, 4_000_000).check(t, on, on.Machine())
+	}
+	for _, l := range layouts[2:] { // several blocks each way, and sums in slices
+		problem{array.Float32, 150, 1100, 150, 4, l}.check(t, on, on.Machine())
+		problem{array.Complex64, 21, 2500, 21, 4, l}.check(t, on, on.Machine())
 	}
 }
 
@@ -107,7 +134,7 @@ func TestRandomShapesForOtherMachines(t *testing.T) {
 
 func TestThreadsDoNotChangeTheResult(t *testing.T) {
 	for _, shape := range [][3]int{{301, 700, 203}, {49, 9000, 49}, {1, 3000, 900}, {900, 3000, 1}, {1, 500_000, 1}} {
-		p := problem{array.Float32, shape[0], shape[1], shape[2], 4}
+		p := problem{array.Float32, shape[0], shape[1], shape[2], 4, layout{}}
 		a, b := p.factors(t)
 		product := func(threads int) []byte {
 			on := native(t, threads)
@@ -125,7 +152,7 @@ func TestTheTileStaysInRegisters(t *testing.T) {
 	product, stack := regexp.MustCompile(`vfmadd\d+p[sd]|fmla`), regexp.MustCompile(`\[r?sp`)
 	on := native(t, 2)
 	for _, elem := range kerneltest.Elems {
-		blocks := regexp.MustCompile(`(?m)^\.L\d+:`).Split(problem{elem, 100, 100, 100, 4}.compile(t, on, on.Machine(), false).Assembly(), -1)
+		blocks := regexp.MustCompile(`(?m)^\.L\d+:`).Split(problem{elem, 100, 100, 100, 4, layout{}}.compile(t, on, on.Machine(), false).Assembly(), -1)
 		if !slices.ContainsFunc(blocks, func(block string) bool {
 			return len(product.FindAllString(block, -1)) >= fewestProducts && !stack.MatchString(block)
 		}) {
@@ -137,7 +164,7 @@ func TestTheTileStaysInRegisters(t *testing.T) {
 func BenchmarkCompile(b *testing.B) {
 	on := native(b, 0)
 	for b.Loop() {
-		problem{array.Float32, 100, 100, 100, 4}.compile(b, on, on.Machine(), false)
+		problem{array.Float32, 100, 100, 100, 4, layout{}}.compile(b, on, on.Machine(), false)
 	}
 }
 
@@ -148,7 +175,7 @@ func BenchmarkProduct(b *testing.B) {
 	}
 	for _, elem := range kerneltest.Elems[:3] {
 		for _, shape := range shapes {
-			p := problem{elem, shape[0], shape[1], shape[2], 16}
+			p := problem{elem, shape[0], shape[1], shape[2], 16, layout{}}
 			b.Run(fmt.Sprintf("%v/%s", elem, array.FormatShape(shape[:])), func(b *testing.B) {
 				on := native(b, 0)
 				code := p.compile(b, on, on.Machine(), false)

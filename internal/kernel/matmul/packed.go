@@ -5,13 +5,19 @@ import (
 	"github.com/blazar-lang/blazar/internal/kernel"
 )
 
-// depthBytes is the part of a row of A that is multiplied in one go. It decides how sums are rounded, so
-// it is the same on every machine.
-const depthBytes = 2048
+const (
+	// depthBytes is the part of a row of A that is multiplied in one go, and slicedDepthBytes that where the result is
+	// small. They decide how sums are rounded, so they are the same on every machine.
+	depthBytes, slicedDepthBytes = 4096, 1024
+	// stripBytes bounds the sums that wait for delivery, which share the near cache with A.
+	stripBytes = 12 << 10
+	// symmetricTerms is the shortest sum that costs more than copying its result across the diagonal.
+	symmetricTerms = 128
+)
 
 // packer multiplies by way of a copy of part of B, which stays in the far cache while a few rows of A
-// at a time, read in place, stay in the near one. The copy is laid out in panels as wide as a tile of
-// registers, in the order in which it is read.
+// at a time are read in place. The copy is laid out in panels as wide as a tile of registers, in the
+// order in which it is read.
 //
 // It counts real numbers. A complex product is the real one in which each element of B is the block
 // [re im; -im re], so only packing knows the difference.
@@ -19,37 +25,61 @@ type packer struct {
 	*emitter
 	// A tile has so many rows, of so many accumulators in each lane, which makes it panelWidth wide.
 	rows, accumulators, panelWidth int
-	// The copy is at most so deep and wide.
-	depth, width int
+	// The copy has at most so many terms and panels.
+	depth     *ir.Value
+	maxPanels int
+	lowerOnly *ir.Value
 }
 
 func (e *emitter) packing() method {
 	size, lanes := e.Elem.Part().Size(), e.machine.Lanes
 	// A row of a tile takes two registers, and all rows three quarters of them. Each row also needs an address.
 	const maxRows = 8
-	p := packer{emitter: e, rows: min(e.machine.Registers*3/8, maxRows), accumulators: 8 / size, depth: depthBytes / size}
+	p := packer{emitter: e, rows: min(e.machine.Registers*3/8, maxRows), accumulators: 8 / size}
 	if e.N.Range.Max*int64(e.parts) <= int64(lanes) {
 		p.accumulators = 1
 	}
 	p.panelWidth = p.accumulators * lanes
-	p.width = max(e.machine.FarCache/2/depthBytes/p.panelWidth, 1) * p.panelWidth
-	return method{rows: p.rows, columns: p.panelWidth / e.parts, widest: p.width / e.parts, emit: p.multiply}
+	p.maxPanels = max(stripBytes/(p.rows*p.panelWidth*size), 1)
+	p.depth = e.Select(e.Lt(e.Int(1), e.slices()), e.Int(slicedDepthBytes/e.Elem.Size()), e.Int(depthBytes/e.Elem.Size()))
+	if e.A == e.B && e.M == e.N && e.TransposedA != e.TransposedB {
+		p.lowerOnly = e.Le(e.Int(symmetricTerms), e.K)
+	}
+	fitting := e.Div(e.Int(e.machine.FarCache/2/(p.panelWidth*e.Elem.Size())), e.Max(e.Min(e.K, p.depth), e.Int(1)))
+	widest := e.MulInt(e.Max(e.Min(fitting, e.Int(p.maxPanels)), e.Int(1)), p.perPanel())
+	return method{rows: p.rows, columns: p.perPanel(), widest: widest, lowerOnly: p.lowerOnly, emit: p.multiply}
+}
+
+// perPanel returns the columns of B in a panel.
+func (p packer) perPanel() int { return p.panelWidth / p.parts }
+
+// needed returns how many of a block's columns some of its rows need.
+func (p packer) needed(rows, columns span) *ir.Value {
+	if p.lowerOnly == nil {
+		return columns.length
+	}
+	lower := p.Max(p.Sub(p.Add(rows.start, rows.length), columns.start), p.Int(0))
+	return p.Select(p.lowerOnly, p.Min(lower, columns.length), columns.length)
 }
 
 func (p packer) multiply(c kernel.Flat, k block) {
-	layers := p.divide(k.terms.length, p.CeilDiv(k.terms.length, p.Int(p.depth/p.parts)), 1)
-	panels := p.CeilDiv(p.MulInt(k.columns.length, p.parts), p.Int(p.panelWidth))
-	packed := p.scratch(panels, p.MulInt(layers.length, p.parts), p.Int(p.panelWidth))
-	strip := p.scratch(p.Int(p.rows), p.Int(p.width))
+	k.columns.length = p.needed(k.rows, k.columns)
+	panelsFor := func(columns *ir.Value) *ir.Value { return p.CeilDiv(columns, p.Int(p.perPanel())) }
+	layers := p.divide(k.terms.length, p.CeilDiv(k.terms.length, p.depth), 1)
+	// One more row keeps the panels out of each other's cache sets.
+	packed := p.scratch(panelsFor(k.columns.length), p.AddInt(p.MulInt(layers.length, p.parts), 1), p.Int(p.panelWidth))
+	strip := p.scratch(p.Int(p.rows), p.Int(p.maxPanels*p.panelWidth))
 	p.Each(layers.pieces, ir.Serial, func(layer *ir.Value) {
 		terms := p.piece(layers, layer)
-		terms.start = p.Add(terms.start, k.terms.start)
+		terms = span{p.Add(terms.start, k.terms.start), p.Min(terms.length, p.Int(int(p.depth.Range.Max)))}
 		p.pack(packed, terms, k.columns)
 		p.Each(p.CeilDiv(k.rows.length, p.Int(p.rows)), ir.Serial, func(index *ir.Value) {
-			rows := p.piece(cut{extent: k.rows.length, length: p.Int(p.rows)}, index)
-			rows.start = p.Add(rows.start, k.rows.start)
-			p.Each(panels, ir.Serial, func(panel *ir.Value) { p.tile(strip, packed, panel, rows.start, terms) })
-			p.deliver(c, strip, k, rows, p.Eq(layer, p.Int(0)))
+			part := k
+			part.rows = p.piece(cut{extent: k.rows.length, length: p.Int(p.rows)}, index)
+			part.rows.start = p.Add(part.rows.start, k.rows.start)
+			part.columns.length = p.needed(part.rows, k.columns)
+			p.Each(panelsFor(part.columns.length), ir.Serial, func(panel *ir.Value) { p.tile(strip, packed, panel, part.rows.start, terms) })
+			p.deliver(c, strip, part, p.Eq(layer, p.Int(0)))
 		})
 	})
 }
@@ -58,42 +88,54 @@ func (p packer) scratch(extents ...*ir.Value) *ir.Value {
 	return p.View(p.Alloc(p.Elem.Part(), false, extents...), extents...)
 }
 
-// reals views a matrix as real numbers.
-func (p packer) reals(buffer, rows, columns *ir.Value) *ir.Value {
-	return p.View(buffer, rows, p.MulInt(columns, p.parts))
-}
-
-// pack copies some rows and columns of B, and fills the last panel up with zeros.
+// pack copies some rows and columns of B. The last panel is filled up with numbers whose products nobody reads.
 func (p packer) pack(packed *ir.Value, terms, columns span) {
-	perPanel := p.Int(p.panelWidth / p.parts)
-	put := func(panel, term, column *ir.Value, z kernel.Complex) {
+	perPanel := p.Int(p.perPanel())
+	put := func(panel, term, j *ir.Value, z kernel.Complex) {
 		rows := []kernel.Complex{z}
 		if z.Im != nil {
 			rows = append(rows, kernel.Complex{Re: p.Neg(z.Im), Im: z.Re})
 		}
 		for r, row := range rows {
 			for i, x := range row.Parts() {
-				p.Store(p.At(packed, ir.Inside, panel, p.AddInt(p.MulInt(term, p.parts), r), p.AddInt(p.MulInt(column, p.parts), i)), x)
+				p.Store(p.At(packed, ir.Inside, panel, p.AddInt(p.MulInt(term, p.parts), r), p.AddInt(p.MulInt(j, p.parts), i)), x)
 			}
 		}
 	}
-	copyRun := func(panel, term, count *ir.Value) {
-		start := p.offset(p.Add(terms.start, term), p.N, p.offset(panel, perPanel, columns.start))
-		p.Each(count, ir.Parallel, func(j *ir.Value) { put(panel, term, j, p.b.Load(p.Builder, p.Add(start, j))) })
+	copyElement := func(panel, term, j *ir.Value) {
+		column := p.Add(p.offset(panel, perPanel, columns.start), j)
+		if p.TransposedB {
+			column = p.Min(column, p.AddInt(p.N, -1))
+		}
+		put(panel, term, j, p.element(p.b, p.Add(terms.start, term), column))
+	}
+	if p.TransposedB {
+		p.Each(p.CeilDiv(columns.length, perPanel), ir.Serial, func(panel *ir.Value) {
+			p.Each(perPanel, ir.Parallel, func(j *ir.Value) {
+				p.Each(terms.length, ir.Serial, func(term *ir.Value) { copyElement(panel, term, j) })
+			})
+		})
+		return
 	}
 	whole, rest := p.Div(columns.length, perPanel), p.Rem(columns.length, perPanel)
-	p.Each(terms.length, ir.Serial, func(term *ir.Value) {
-		p.Each(whole, ir.Serial, func(panel *ir.Value) { copyRun(panel, term, perPanel) })
-		p.When(p.Lt(p.Int(0), rest), func() {
+	// With the lanes outermost, a device sees that they walk down the rows, and can fetch ahead.
+	p.Each(perPanel, ir.Parallel, func(j *ir.Value) {
+		p.Each(terms.length, ir.Serial, func(term *ir.Value) {
+			p.Each(whole, ir.Serial, func(panel *ir.Value) { copyElement(panel, term, j) })
+		})
+	})
+	p.When(p.Lt(p.Int(0), rest), func() {
+		p.Each(terms.length, ir.Serial, func(term *ir.Value) {
 			p.Each(perPanel, ir.Parallel, func(j *ir.Value) { put(whole, term, j, kernel.ComplexOf(p.zeros(p.parts)...)) })
-			copyRun(whole, term, rest)
+			p.Each(rest, ir.Parallel, func(j *ir.Value) { copyElement(whole, term, j) })
 		})
 	})
 }
 
 // tile multiplies a few rows of A by one panel, in registers. Rows past the end of A repeat its last.
+// A complex A is not transposed.
 func (p packer) tile(strip, packed, panel, firstRow *ir.Value, terms span) {
-	a, lanes := p.reals(p.A, p.M, p.K), p.machine.Lanes
+	lanes, a := p.machine.Lanes, factor{p.a.Reals(), p.MulInt(p.a.rowStep, p.parts), p.a.columnStep}
 	p.Each(p.Int(lanes), ir.Parallel, func(lane *ir.Value) {
 		counter := p.upTo(p.MulInt(terms.length, p.parts), ir.Serial)
 		sums := p.For(counter, p.zeros(p.rows*p.accumulators), func(term *ir.Value, sums []*ir.Value) []*ir.Value {
@@ -102,8 +144,8 @@ func (p packer) tile(strip, packed, panel, firstRow *ir.Value, terms span) {
 				right[j] = p.Load(p.At(packed, ir.Inside, panel, term, p.AddInt(lane, j*lanes)))
 			}
 			for i := range p.rows {
-				row := p.Min(p.AddInt(firstRow, i), p.AddInt(p.M, -1))
-				left := p.Load(p.At(a, ir.Inside, row, p.Add(p.MulInt(terms.start, p.parts), term)))
+				start := p.place(a, p.Min(p.AddInt(firstRow, i), p.AddInt(p.M, -1)), p.MulInt(terms.start, p.parts))
+				left := a.Load(p.Builder, p.Add(start, p.Mul(term, a.columnStep))).Re
 				for j, y := range right {
 					sums[i*len(right)+j] = p.Add(sums[i*len(right)+j], p.Mul(left, y))
 				}
@@ -118,13 +160,13 @@ func (p packer) tile(strip, packed, panel, firstRow *ir.Value, terms span) {
 }
 
 // deliver adds a strip of tiles to the result. Only here do the edges of the result matter.
-func (p packer) deliver(c kernel.Flat, strip *ir.Value, k block, rows span, isFirst *ir.Value) {
+func (p packer) deliver(c kernel.Flat, strip *ir.Value, k block, isFirst *ir.Value) {
 	width := p.MulInt(k.columns.length, p.parts)
 	result := c.Reals()
 	write := func(adds bool) ir.Body {
 		return func() []*ir.Value {
-			p.Each(rows.length, ir.Serial, func(i *ir.Value) {
-				start := p.MulInt(p.Add(k.origin, p.offset(p.Add(rows.start, i), p.N, k.columns.start)), p.parts)
+			p.Each(k.rows.length, ir.Serial, func(i *ir.Value) {
+				start := p.MulInt(p.Add(k.origin, p.offset(p.Add(k.rows.start, i), p.N, k.columns.start)), p.parts)
 				p.Each(width, ir.Parallel, func(j *ir.Value) {
 					x := kernel.ComplexOf(p.Load(p.At(strip, ir.Inside, i, j)))
 					if adds {

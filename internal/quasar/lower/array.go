@@ -31,6 +31,8 @@ type lazy struct {
 	uses   int
 	origin *decision
 	stored *dense // once it has been put in memory
+	// transposes is the matrix of which this is the transpose, if it is one.
+	transposes tensor
 }
 
 // recipe says how to compute the elements of an array.

@@ -36,11 +36,21 @@ func (l *lowerer) matrixProduct(x, y tensor) symbol {
 
 // plainProduct stands in for the loops of stdlib.PlainProduct.
 func (l *lowerer) plainProduct(x, y tensor) tensor {
-	a, b := l.inMemory(x), l.inMemory(y)
-	product := matmul.Product{Elem: a.elem, A: a.buffer, B: b.buffer, M: a.extents[0], K: a.extents[1], N: b.extents[1]}
-	h := arrayHeader{elem: a.elem, extents: []*ir.Value{product.M, product.N}}
+	p, q := x.header(), y.header()
+	product := matmul.Product{Elem: p.elem, M: p.extents[0], K: p.extents[1], N: q.extents[1]}
+	product.A, product.TransposedA = l.factor(x)
+	product.B, product.TransposedB = l.factor(y)
+	h := arrayHeader{elem: p.elem, extents: []*ir.Value{product.M, product.N}}
 	l.requireSize(h.elem, h.extents)
 	return &dense{h, product.Emit(l.b, l.Machine)}
+}
+
+// factor returns the buffer of a matrix, or that of its transpose if it is a view of one.
+func (l *lowerer) factor(t tensor) (buffer *ir.Value, transposed bool) {
+	if view, ok := l.current(t).(*lazy); ok && view.transposes != nil {
+		return l.inMemory(view.transposes).buffer, true
+	}
+	return l.inMemory(t).buffer, false
 }
 
 // smallFactors returns the shapes of two matrices if they and their product fit in registers.

@@ -88,9 +88,13 @@ func (l *lowerer) permuted(t tensor, order []int) tensor {
 	for fastest > 0 && isChannels(own[fastest]) && (order[fastest] == fastest || own[fastest].IsInt(1)) {
 		fastest--
 	}
-	return l.view(l.current(t), extents, 1+slices.Index(order, fastest), func(d int, indices []*ir.Value) *ir.Value {
+	view := l.view(l.current(t), extents, 1+slices.Index(order, fastest), func(d int, indices []*ir.Value) *ir.Value {
 		return indices[slices.Index(order, d)]
 	})
+	if z, ok := view.(*lazy); ok && len(order) == 2 {
+		z.transposes = z.operands[0]
+	}
+	return view
 }
 
 // tiled implements repmat. It returns nil where each lane of a vector would have to divide.
