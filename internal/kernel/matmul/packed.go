@@ -133,9 +133,9 @@ func (p packer) pack(packed *ir.Value, terms, columns span) {
 }
 
 // tile multiplies a few rows of A by one panel, in registers. Rows past the end of A repeat its last.
-// A complex A is not transposed.
+// If A is transposed, it is real and its rows in memory are short.
 func (p packer) tile(strip, packed, panel, firstRow *ir.Value, terms span) {
-	lanes, a := p.machine.Lanes, factor{p.a.Reals(), p.MulInt(p.a.rowStep, p.parts), p.a.columnStep}
+	lanes, a := p.machine.Lanes, factor{p.a.Reals(), p.MulInt(p.a.rowStep, p.parts), p.Min(p.a.columnStep, p.Int(nearRowBytes))}
 	p.Each(p.Int(lanes), ir.Parallel, func(lane *ir.Value) {
 		counter := p.upTo(p.MulInt(terms.length, p.parts), ir.Serial)
 		sums := p.For(counter, p.zeros(p.rows*p.accumulators), func(term *ir.Value, sums []*ir.Value) []*ir.Value {
