@@ -21,7 +21,7 @@ func (m *Module) Digest() (Digest, *source.Places) {
 	}
 	const typicalValueBytes = 24
 	d.bytes = make([]byte, 0, typicalValueBytes*values)
-	d.ints(int64(len(m.Funcs)), int64(BoolBits(m.ExactFailures)))
+	d.ints(int64(len(m.Funcs)), int64(BoolBits(m.ExactFailures)), int64(BoolBits(m.SealedServices)))
 	for _, f := range m.Funcs {
 		d.function(f)
 	}

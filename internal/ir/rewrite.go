@@ -31,6 +31,11 @@ func Rewrite(f *Func, rule func(r *Rewriter, old *Value) bool) {
 	RemoveDead(f)
 }
 
+// Fork returns a rewriter without a rule that starts from the same copies, and makes its own from here on.
+func (r *Rewriter) Fork() *Rewriter {
+	return &Rewriter{Builder: r.Builder, copies: slices.Clone(r.copies)}
+}
+
 // Map returns the copy of an old value.
 func (r *Rewriter) Map(old *Value) *Value { return r.copies[old.ID] }
 

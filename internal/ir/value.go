@@ -12,6 +12,8 @@ type Module struct {
 	Funcs []*Func
 	// ExactFailures asks that a failure leave memory just as running in order would, because the program goes on.
 	ExactFailures bool
+	// SealedServices promises that a service touches no array but those that it is given.
+	SealedServices bool
 }
 
 // NewFunc adds an empty function. Its parameters and body come from a Builder.

@@ -83,24 +83,24 @@ const (
 // fill is a loop nest that stores every element of a view whose index along each dimension is a counter,
 // provided that the loops span the extents. The last dimension may be spelt out as constants instead.
 type fill struct {
-	alloc, view *ir.Value
-	loops       []*ir.Value // by dimension
+	buffer, view *ir.Value
+	loops        []*ir.Value // by dimension
 }
 
-func findFill(alloc, nest *ir.Value) (fill, bool) {
+func findFill(buffer, nest *ir.Value) (fill, bool) {
 	var stores []*ir.Value
 	for v := range nest.Body().All() {
-		if touches(v, alloc) {
+		if touches(v, buffer) {
 			if v.Op != ir.OpStore {
 				return fill{}, false
 			}
 			stores = append(stores, v)
 		}
 	}
-	if len(stores) == 0 || nest.Uses(alloc) || nest.Body().Escape() != nil || nest.Body().Defines(stores[0].View()) {
+	if len(stores) == 0 || nest.Uses(buffer) || nest.Body().Escape() != nil || nest.Body().Defines(stores[0].View()) {
 		return fill{}, false
 	}
-	found := fill{alloc: alloc, view: stores[0].View(), loops: sweptBy(stores[0], nest)}
+	found := fill{buffer: buffer, view: stores[0].View(), loops: sweptBy(stores[0], nest)}
 	extents := found.view.Extents()
 	if len(found.loops) == 0 {
 		return fill{}, false
@@ -160,7 +160,7 @@ func onlyBoundsTests(condition, access *ir.Value) bool {
 
 func (f fill) zeroUnlessCovered(r *ir.Rewriter) {
 	extents := r.MapAll(f.view.Extents())
-	covered := r.Eq(Product(r.Builder, extents), Product(r.Builder, r.MapAll(f.alloc.Args)))
+	covered := r.Eq(Product(r.Builder, extents), Product(r.Builder, r.MapAll(f.buffer.Args)))
 	hasMargin := slices.ContainsFunc(f.loops, leavesMargin)
 	for d, loop := range f.loops {
 		if !hasMargin || d >= marginDimensions {
@@ -168,7 +168,7 @@ func (f fill) zeroUnlessCovered(r *ir.Rewriter) {
 		}
 	}
 	r.IfRare(r.Not(covered), func() []*ir.Value {
-		Clear(r.Builder, ir.Serial, r.Map(f.alloc), r.MapAll(f.alloc.Args))
+		Clear(r.Builder, ir.Serial, r.Map(f.buffer), r.MapAll(f.buffer.Args))
 		return nil
 	}, nil)
 	if hasMargin {
@@ -189,7 +189,7 @@ func (f fill) zeroMargin(r *ir.Rewriter) {
 	depth := Product(r.Builder, extents[2:])
 	edge := func(column *ir.Value) *ir.Value { return r.Mul(r.Max(r.Min(column, extents[1]), r.Int(0)), depth) }
 	length := r.Mul(extents[1], depth)
-	view := r.View(r.Map(f.alloc), extents[0], length)
+	view := r.View(r.Map(f.buffer), extents[0], length)
 	r.Each(extents[0], ir.Parallel, func(row *ir.Value) {
 		start := r.Select(isStored(row), edge(r.Map(loops[0].Args[0])), length)
 		end := r.Max(start, edge(r.Map(loops[0].Args[1])))

@@ -95,7 +95,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 	o := &outliner{exits: exits, launchWork: d.launchWork, similar: map[kernelKey][]*ir.Func{}}
 	return []opt.Pass{
 		{Name: "barriers", Run: opt.SplitBarriers, Required: true},
-		{Name: "outline", Run: o.outline, Parts: []string{partTile}},
+		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs}},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},
 		{Name: "choose", Run: d.target().Choose, Required: true},
@@ -110,7 +110,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "fma", Run: opt.FuseMultiplyAdd}, // before expand, so that math functions round as they are written
 		{Name: "expand", Run: expand, Required: true},
 		{Name: "polls", Run: insertPolls, Required: true},
-		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.streamSwitch(f)) }},
+		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.cacheSwitches(f)) }},
 		{Name: "resident", Run: d.keepResident},
 		{Name: "lower", Run: exits.lower, Required: true},
 		{Name: "schedule", Run: d.schedule},

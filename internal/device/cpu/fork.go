@@ -41,8 +41,9 @@ func (w *worker) drain() error {
 	f.failedAt.Store(math.MaxInt64)
 	bytes := f.bytes()
 	for index, s := range f.stages {
-		if s.zeros == nil {
+		if !s.clears {
 			s.args[paramStream] = uint64(ir.BoolBits(bytes >= w.device.streamBytes && !f.sharesWritten(index)))
+			s.args[paramPrefetch] = uint64(ir.BoolBits(bytes >= w.device.streamBytes && f.readsFirst(index)))
 		}
 	}
 	if len(f.stages) == 1 {
@@ -77,9 +78,10 @@ type fork struct {
 
 type member struct {
 	worker
-	args []uint64
-	at   atomic.Int64    // the order of its latest call; published after the worker has its thread
-	_    [cacheLine]byte // keeps neighbours from sharing a line
+	args    []uint64
+	windows []*window       // of the strip that it is running
+	at      atomic.Int64    // the order of its latest call; published after the worker has its thread
+	_       [cacheLine]byte // keeps neighbours from sharing a line
 }
 
 func (f *fork) runAlone() {
@@ -97,8 +99,15 @@ func (f *fork) runAlone() {
 func (f *fork) runTiled(bytes int64) {
 	d := f.host.device
 	tiles := 1 + bytes/int64(len(f.strips))/d.tileBytes
+	temporaries := f.temporaries()
 	d.pool.Run(len(f.strips), func(worker, i int) {
-		f.sweep(f.strips[i], min(tiles, maxTiles), func(index int, iterations span) { f.run(worker, index, iterations) })
+		m := &f.members[worker]
+		m.windows = f.openWindows(f.strips[i], temporaries)
+		f.sweep(f.strips[i], min(tiles, maxTiles), m.windows, func(index int, iterations span) { f.run(worker, index, iterations) })
+		for _, w := range m.windows {
+			w.close()
+		}
+		m.windows = nil
 	})
 	seams := len(f.strips) + 1
 	if f.seamsAreApart() {
@@ -126,16 +135,28 @@ func (f *fork) run(worker, index int, iterations span) {
 			end = min(first+s.granule, end)
 		}
 		order := int64(index)<<33 | (first - s.lo)
-		if err := f.call(m, s, order, span{first, end}); err != nil {
+		if err := f.call(m, index, order, span{first, end}); err != nil {
 			f.fail(order, err)
 		}
 		first = end
 	}
 }
 
-func (f *fork) call(m *member, s *stage, order int64, iterations span) error {
-	if s.zeros != nil {
-		clear(s.zeros[iterations.lo:iterations.hi])
+// locate returns the address at which some iterations of a stage find its k-th buffer.
+func (f *fork) locate(m *member, index, k int, iterations span) uint64 {
+	use := f.stages[index].footprints[k]
+	for _, w := range m.windows {
+		if w.buffer == f.buffers[index][k] {
+			return w.admit(use, iterations)
+		}
+	}
+	return use.address
+}
+
+func (f *fork) call(m *member, index int, order int64, iterations span) error {
+	s := f.stages[index]
+	if s.clears {
+		clear(bytesAt(f.locate(m, index, 0, iterations)+uint64(iterations.lo), int(iterations.hi-iterations.lo)))
 		return f.host.ctx.Err()
 	}
 	if m.thread == nil {
@@ -152,6 +173,9 @@ func (f *fork) call(m *member, s *stage, order int64, iterations span) error {
 	}
 	m.args = append(m.args[:0], s.args...)
 	m.args[paramLo], m.args[paramHi] = uint64(iterations.lo), uint64(iterations.hi)
+	for k, use := range s.buffers {
+		m.args[use.param] = f.locate(m, index, k, iterations)
+	}
 	chunk := int((iterations.lo - s.lo) / s.granule)
 	for _, copies := range s.copies {
 		m.args[copies.use.param] = copies.address(chunk)
@@ -193,8 +217,8 @@ func (w *worker) zero(address uint64, bytes []byte) error {
 		clear(bytes)
 		return nil
 	}
-	s := &stage{launchExit: &launchExit{}, hi: int64(len(bytes)), work: float64(len(bytes)), granule: cacheLine, zeros: bytes}
-	s.footprints = []footprint{{address: address, stride: 1, hi: 1, written: true}}
+	s := &stage{launchExit: &launchExit{}, hi: int64(len(bytes)), work: float64(len(bytes)), granule: cacheLine, clears: true}
+	s.footprints = []footprint{{address: address, size: s.hi, stride: 1, hi: 1, written: true, overwrites: true}}
 	// Native code knows that something waits only if a launch has told it so.
 	s.waits = len(w.queue.stages) > 0
 	return w.submit(s)

@@ -17,6 +17,7 @@ type launchExit struct {
 	reductions     []ir.Op
 	buffers        []bufferUse
 	waits          bool // it may share a queue
+	paired         bool // it runs best on an even number of iterations
 	repeatable     bool // its sums into buffers must not depend on the number of threads
 }
 
@@ -24,14 +25,25 @@ type bufferUse struct {
 	param           int
 	elem            array.Elem
 	written, summed bool
+	overwritten     bool
 }
 
 // footprint says that iteration i touches only the bytes from stride*i + lo up to stride*i + hi of the
-// buffer at an address. With stride 0 it may touch any, and hi is a guess at how many.
+// buffer at an address. With stride 0 it may touch any. The buffer's size is 0 if it is not known.
 type footprint struct {
-	address        uint64
-	stride, lo, hi int64
-	written        bool
+	address              uint64
+	size, stride, lo, hi int64
+	written              bool
+	// overwrites says that the launch needs nothing that the buffer held, and dies that nothing later does.
+	overwrites, dies bool
+}
+
+// footprintFields is how many of an exit's arguments describe one footprint.
+const footprintFields = 5
+
+// of returns the bytes that some iterations may touch, given a stride.
+func (f footprint) of(iterations span) span {
+	return span{f.stride*iterations.lo + f.lo, f.stride*(iterations.hi-1) + f.hi}
 }
 
 // stage is one launch.
@@ -47,8 +59,8 @@ type stage struct {
 	chunked  bool
 	partials []uint64
 	copies   []privateCopies
-	// zeros, if set, makes this stage clear an array instead; an iteration is a byte.
-	zeros []byte
+	// clears makes this stage zero its buffer instead; an iteration is a byte.
+	clears bool
 }
 
 const (
@@ -64,8 +76,11 @@ func (e *launchExit) serve(w *worker, slots []uint64) error {
 	s := &stage{launchExit: e, args: slices.Clone(slots[:e.params]), work: math.Float64frombits(slots[e.params])}
 	s.lo, s.hi = int64(int32(slots[paramLo])), int64(int32(slots[paramHi]))
 	for k, use := range e.buffers {
-		fields := slots[e.params+1+3*k:]
-		f := footprint{slots[use.param], int64(fields[0]), int64(fields[1]), int64(fields[2]), use.written}
+		fields := slots[e.params+1+footprintFields*k:]
+		f := footprint{
+			address: slots[use.param], size: int64(fields[0]), stride: int64(fields[1]), lo: int64(fields[2]), hi: int64(fields[3]),
+			written: use.written, overwrites: use.overwritten, dies: ir.Bits(fields[4]).Canonical(ir.Bool) != 0,
+		}
 		if f.stride > far/4/max(-s.lo, s.hi, 1) {
 			f.stride = 0 // the loop goes far beyond any array
 		}
@@ -101,6 +116,9 @@ func (s *stage) pieces(d *Device, most int) int64 {
 // lengthOf returns the iterations in each of so many pieces.
 func (s *stage) lengthOf(pieces int64) int64 {
 	length := (s.hi - s.lo + pieces - 1) / pieces
+	if s.paired {
+		length += length % 2
+	}
 	if length > 8*vectorGranule {
 		length += vectorGranule - 1 - (length-1)%vectorGranule
 	}
@@ -126,6 +144,8 @@ func (s *stage) divide(d *Device) error {
 		s.partials = make([]uint64, s.chunks()*len(s.types))
 	case s.hi-s.lo > 256*vectorGranule:
 		s.granule = vectorGranule
+	case s.paired:
+		s.granule = 2
 	default:
 		s.granule = 1
 	}

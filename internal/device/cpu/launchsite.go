@@ -13,26 +13,30 @@ type hostFunc struct {
 	aliases     *opt.Aliases
 	dependences opt.Dependences
 	uses        []int32
+	// contents is nil unless launches wait, and temporaries may be kept in windows.
+	contents *opt.Contents
 	// isCalled says that other threads may be running the function too.
 	isCalled bool
 }
 
 // launchSite is one outlined loop.
 type launchSite struct {
-	loop    *ir.Value
-	effects opt.Effects
+	loop     *ir.Value
+	contents *opt.Contents
+	effects  opt.Effects
 	// Captured values are passed, except those that say how indices relate to extents: the kernel computes
 	// them again, so that later passes can see through them.
 	passed, recomputed []*ir.Value
 	// summed are the buffers that each chunk may have its own copy of.
 	summed []*ir.Value
+	pairs  *opt.RowPairs // or nil
 	kernel *ir.Func
 	exit   *launchExit
 	code   int64
 }
 
 func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
-	s := &launchSite{loop: loop, effects: opt.EffectsOf(loop.Body())}
+	s := &launchSite{loop: loop, contents: h.contents, effects: opt.EffectsOf(loop.Body())}
 	s.capture()
 	s.exit = &launchExit{params: fixedParams + len(s.passed), types: ir.TypesOf(loop.Results)}
 	for _, carried := range loop.Carried() {
@@ -48,6 +52,7 @@ func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
 			continue
 		}
 		use := bufferUse{param: fixedParams + i, elem: buffer.Type.Elem, written: slices.Contains(s.effects.Written, buffer)}
+		use.overwritten = h.contents != nil && h.contents.Overwrites(loop, buffer)
 		if use.summed = use.written && !h.isCalled && h.onlySums(s, buffer); use.summed {
 			s.summed = append(s.summed, buffer)
 			s.exit.repeatable = s.exit.repeatable || slices.ContainsFunc(s.accessesOf(buffer), func(v *ir.Value) bool { return v.Sharing() == ir.Repeatable })
@@ -110,7 +115,7 @@ func (s *launchSite) buildKernel(host *hostFunc) *ir.Func {
 	loop := s.loop
 	kernel := &ir.Func{Site: loop.Site, Results: s.exit.types, DisjointParams: s.passesDisjoint(host.aliases)}
 	r := ir.NewRewriter(ir.NewBuilder(kernel), &host.Func)
-	fixed := [fixedParams]*ir.Value{r.Param(ir.I32), r.Param(ir.I32), r.Param(ir.Bool), r.Param(ir.Bool)}
+	fixed := [fixedParams]*ir.Value{r.Param(ir.I32), r.Param(ir.I32), r.Param(ir.Bool), r.Param(ir.Bool), r.Param(ir.Bool)}
 	for _, v := range s.passed {
 		r.Bind(v, r.BoundedParam(v.Type, v.Range))
 	}
@@ -140,7 +145,12 @@ func (s *launchSite) buildKernel(host *hostFunc) *ir.Func {
 	}
 	// The range lies within the loop's own bounds; saying so keeps what is known about the counter.
 	counter := ir.CounterOf(loop, r.Max(fixed[paramLo], r.Map(loop.Args[0])), r.Min(fixed[paramHi], r.Map(loop.Args[1])))
-	r.Finish(r.CopyFor(loop, counter, identities)...)
+	if s.pairs != nil {
+		s.pairs.Emit(r, counter)
+		r.Finish()
+	} else {
+		r.Finish(r.CopyFor(loop, counter, identities)...)
+	}
 	ir.RemoveDead(kernel)
 	return kernel
 }
@@ -148,7 +158,7 @@ func (s *launchSite) buildKernel(host *hostFunc) *ir.Func {
 // emit calls the kernel if the work is too little for threads, and otherwise leaves to launch it.
 func (s *launchSite) emit(r *ir.Rewriter, queue *queuePlan, launchWork float64) {
 	loop := s.loop
-	args := slices.Concat(r.MapAll(loop.Args[:2]), []*ir.Value{r.Bool(false), r.Bool(true)}, r.MapAll(s.passed))
+	args := slices.Concat(r.MapAll(loop.Args[:2]), []*ir.Value{r.Bool(false), r.Bool(false), r.Bool(true)}, r.MapAll(s.passed))
 	work := estimateWork(r, loop, loop)
 	isSingle := r.Eq(r.Sub(args[paramHi], args[paramLo]), r.Int(1))
 	direct := r.And(r.Or(r.Lt(work, r.Float(ir.F64, launchWork)), isSingle), r.Not(queue.isWaiting(r)))
@@ -168,19 +178,25 @@ func (s *launchSite) footprints(r *ir.Rewriter) []*ir.Value {
 	context := opt.NewContextAnalysis(r, s.loop)
 	var fields []*ir.Value
 	for _, use := range s.exit.buffers {
-		accesses := s.accessesOf(s.passed[use.param-fixedParams])
-		stride, lo, hi := r.Zero(ir.I64), r.Zero(ir.I64), r.Zero(ir.I64)
-		if use.summed {
-			hi = r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents())))
-		} else if rows, ok := s.rowsOf(r, context, accesses); ok {
+		buffer := s.passed[use.param-fixedParams]
+		accesses, dies := s.accessesOf(buffer), r.Bool(false)
+		if s.contents != nil {
+			dies = s.contents.DeadAfter(r, s.loop, buffer)
+		}
+		size, stride, lo, hi := r.Zero(ir.I64), r.Zero(ir.I64), r.Zero(ir.I64), r.Zero(ir.I64)
+		if len(accesses) > 0 && !s.loop.Body().Defines(accesses[0].View()) {
+			size = r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents())))
+		}
+		if rows, ok := s.rowsOf(r, context, accesses); ok && !use.summed {
 			row := r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents()[1:])))
 			near := r.And(r.Lt(r.IntOf(ir.I64, -widestBand), rows.Lo), r.Lt(rows.Hi, r.IntOf(ir.I64, widestBand)))
 			stride = r.Select(r.And(context.Holds, near), r.MulInt(row, int(rows.Stride)), stride)
 			lo, hi = r.Mul(row, rows.Lo), r.Mul(row, r.AddInt(rows.Hi, 1))
-		} else if len(accesses) > 0 && !s.loop.Body().Defines(accesses[0].View()) {
-			hi = r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents())))
 		}
-		fields = append(fields, r.MulInt(stride, use.elem.Size()), r.MulInt(lo, use.elem.Size()), r.MulInt(hi, use.elem.Size()))
+		for _, count := range []*ir.Value{size, stride, lo, hi} {
+			fields = append(fields, r.MulInt(count, use.elem.Size()))
+		}
+		fields = append(fields, dies)
 	}
 	return fields
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/blazar-lang/blazar/internal/device/cpu/vectorize"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -14,6 +15,7 @@ const (
 	paramLo        = iota
 	paramHi        // the range of iterations
 	paramStream    // whether arrays that it only writes should bypass the cache
+	paramPrefetch  // whether arrays that it reads are likely to be in no cache
 	paramExclusive // whether no other thread has the arrays that it sums into
 	fixedParams
 )
@@ -21,8 +23,15 @@ const (
 // fewTrips is too few iterations to share among threads if a loop inside has more.
 const fewTrips = 8
 
-// partTile is the part of outlining that lets the entry function's launches wait, so that consecutive ones run tile by tile.
-const partTile = "tile"
+// The optional parts of outlining.
+const (
+	// partTile lets the entry function's launches wait, so that consecutive ones run tile by tile.
+	partTile = "tile"
+	// partWindow keeps the arrays that such launches hand to each other out of memory.
+	partWindow = "window"
+	// partPairs runs tall stencils two rows at a time.
+	partPairs = "pairs"
+)
 
 // outliner turns each outermost parallel loop into a kernel: a function of a range of iterations and of
 // what the loop captures, which returns its partial reductions.
@@ -46,9 +55,16 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 	if c.Enabled(partTile) && !host.isCalled && !c.Module.ExactFailures {
 		queue = planQueue(f, loops, o.exits)
 	}
+	if queue != nil && c.Enabled(partWindow) {
+		host.contents = opt.NewContents(c.Module)
+	}
 	launches := map[*ir.Value]*launchSite{}
 	for _, loop := range loops {
 		site := host.newLaunchSite(loop, queue != nil)
+		if c.Enabled(partPairs) {
+			site.pairs = opt.PlanRowPairs(loop)
+			site.exit.paired = site.pairs != nil
+		}
 		site.kernel = o.share(c.Module, site.buildKernel(&host))
 		site.exit.kernel = slices.Index(c.Module.Funcs, site.kernel)
 		site.code, launches[loop] = o.exits.add(site.exit), site
@@ -134,10 +150,10 @@ func (o *outliner) reuseInKernel(c *opt.Context, f *ir.Func) {
 	}
 }
 
-// streamSwitch returns the parameter that lets a kernel stream, or nil for any other function.
-func (o *outliner) streamSwitch(f *ir.Func) *ir.Value {
+// cacheSwitches returns the parameters that steer a kernel's use of the cache. Other functions have none.
+func (o *outliner) cacheSwitches(f *ir.Func) vectorize.CacheSwitches {
 	if !slices.Contains(o.kernels, f) {
-		return nil
+		return vectorize.CacheSwitches{}
 	}
-	return f.Body.Params[paramStream]
+	return vectorize.CacheSwitches{Stream: f.Body.Params[paramStream], Prefetch: f.Body.Params[paramPrefetch]}
 }

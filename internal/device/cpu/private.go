@@ -34,7 +34,7 @@ func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool)
 	var bytes int64
 	for k, use := range s.buffers {
 		if use.summed {
-			bytes += s.footprints[k].hi + cacheLine
+			bytes += s.footprints[k].size + cacheLine
 		}
 	}
 	if bytes == 0 {
@@ -53,7 +53,7 @@ func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool)
 
 func (s *stage) allocateCopies(spares *spares) error {
 	for k, use := range s.buffers {
-		if size := int(s.footprints[k].hi); use.summed && size > 0 {
+		if size := int(s.footprints[k].size); use.summed && size > 0 {
 			c := privateCopies{use: use, pitch: (size/cacheLine + 1) * cacheLine}
 			if c.storage = spares.take(c.pitch * s.chunks()); c.storage == nil {
 				var err error
@@ -75,9 +75,9 @@ func bytesAt(address uint64, size int) []byte {
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
 }
 
-func (c privateCopies) address(chunk int) uint64 {
-	return uint64(uintptr(unsafe.Pointer(&c.room[chunk*c.pitch])))
-}
+func addressOf(bytes []byte) uint64 { return uint64(uintptr(unsafe.Pointer(&bytes[0]))) }
+
+func (c privateCopies) address(chunk int) uint64 { return addressOf(c.room[chunk*c.pitch:]) }
 
 func (c privateCopies) merge() {
 	switch {

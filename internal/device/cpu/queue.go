@@ -21,8 +21,11 @@ type queue struct {
 	strips    []strip
 }
 
-// span is the iterations from lo up to hi.
+// span is the iterations, or bytes, from lo up to hi.
 type span struct{ lo, hi int64 }
+
+// within returns the part of s inside bounds, which may be empty.
+func (s span) within(bounds span) span { return span{max(s.lo, bounds.lo), min(s.hi, bounds.hi)} }
 
 type strip struct {
 	spans []span // by stage
@@ -145,8 +148,8 @@ func (q *queue) bytes() int64 {
 	for index, s := range q.stages {
 		for k, f := range s.footprints {
 			swept := f.stride * (s.hi - s.lo)
-			if f.stride == 0 && f.lo == 0 {
-				swept = int64(min(float64(f.hi), s.work))
+			if f.stride == 0 {
+				swept = int64(min(float64(f.size), s.work))
 			}
 			each[q.buffers[index][k]] = max(each[q.buffers[index][k]], swept)
 		}
@@ -171,8 +174,19 @@ func (q *queue) sharesWritten(index int) bool {
 	return false
 }
 
+// readsFirst reports whether a stage sweeps through a buffer that no stage before it has brought into the cache.
+func (q *queue) readsFirst(index int) bool {
+	for k, f := range q.stages[index].footprints {
+		isFetched := func(buffers []int) bool { return slices.Contains(buffers, q.buffers[index][k]) }
+		if f.stride > 0 && !f.overwrites && !slices.ContainsFunc(q.buffers[:index], isFetched) {
+			return true
+		}
+	}
+	return false
+}
+
 // sweep runs a strip in so many tiles. In each, a stage goes as far as those before it allow.
-func (q *queue) sweep(st strip, tiles int64, run func(index int, iterations span)) {
+func (q *queue) sweep(st strip, tiles int64, windows []*window, run func(index int, iterations span)) {
 	done, pending := make([]int64, len(q.stages)), make([]frontier, len(q.addresses))
 	for index, own := range st.spans {
 		done[index] = own.lo
@@ -189,6 +203,9 @@ func (q *queue) sweep(st strip, tiles int64, run func(index int, iterations span
 			if done[index] < own.hi {
 				q.leave(index, pending, 1, done[index])
 			}
+		}
+		for _, w := range windows {
+			w.slide(pending[w.buffer].touched)
 		}
 	}
 }

@@ -29,16 +29,17 @@ func stencilChain(seed uint64) *ir.Module {
 	}
 	total := b.Var(ir.I32)
 	stencil := func(target, source *ir.Value) {
-		mode, radius := ir.Boundary(1+random.IntN(4)), random.IntN(3)
+		mode, radius := ir.Boundary(1+random.IntN(4)), random.IntN(4)
+		slant := random.IntN(2) // upright taps let rows run in pairs
 		if random.IntN(3) > 0 && mode == ir.Circular {
 			mode = ir.Mirrored // keep most chains fusable
 		}
-		offset, margin, inPlace := []*ir.Value{b.Int(0), b.Int(0), shift}[random.IntN(3)], random.IntN(4)/3, random.IntN(2) == 0
+		offset, margin, inPlace := []*ir.Value{b.Int(0), b.Int(0), shift}[random.IntN(3)], random.IntN(4)/3, random.IntN(3) == 0
 		b.For(ir.Counter{Lo: b.Int(margin), Hi: b.AddInt(rows, -margin), Schedule: ir.Parallel}, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
 			b.Each(columns, ir.Parallel, func(j *ir.Value) {
 				sum, own := b.Add(i, j), b.At(target, ir.Safe, i, j)
 				for k := -radius; k <= radius; k++ {
-					sum = b.Add(b.MulInt(sum, 3), b.Load(b.At(source, mode, b.Add(b.AddInt(i, k), offset), b.AddInt(j, k))))
+					sum = b.Add(b.MulInt(sum, 3), b.Load(b.At(source, mode, b.Add(b.AddInt(i, k), offset), b.AddInt(j, k*slant))))
 				}
 				if inPlace {
 					sum = b.Add(sum, b.Load(own))
@@ -57,6 +58,9 @@ func stencilChain(seed uint64) *ir.Module {
 				temporary := b.View(b.Alloc(array.Int32, true, rows, columns), rows, columns)
 				stencil(temporary, source)
 				stencil(target, temporary)
+				if random.IntN(3) == 0 {
+					stencil(source, temporary)
+				}
 			case 2:
 				flat := b.View(source.Args[0], b.Mul(rows, columns))
 				b.Each(flat.Extents()[0], ir.Parallel, func(i *ir.Value) {
@@ -128,7 +132,7 @@ func TestLaterStagesFollowEarlierOnesTileByTile(t *testing.T) {
 		t.Fatal("two stencils do not share a queue")
 	}
 	var calls []string
-	q.sweep(q.strips[1], 2, func(index int, rows span) { calls = append(calls, fmt.Sprint(index, rows)) })
+	q.sweep(q.strips[1], 2, nil, func(index int, rows span) { calls = append(calls, fmt.Sprint(index, rows)) })
 	if want := []string{"0 {100 150}", "1 {102 148}", "0 {150 200}", "1 {148 198}"}; !slices.Equal(calls, want) {
 		t.Errorf("the second strip runs %q, want %q", calls, want)
 	}
@@ -137,5 +141,66 @@ func TestLaterStagesFollowEarlierOnesTileByTile(t *testing.T) {
 	}
 	if q.add(blurStage(3, 1, 60), 2) {
 		t.Error("a stencil wider than a strip joined the queue")
+	}
+}
+
+// A temporary's own memory must stay as it was, but for the rows that the seams need.
+func TestTemporaryThatTheNextRoundOverwritesStaysInWindows(t *testing.T) {
+	const rows, columns, untouched = 400, 8, -1
+	m, err := ir.Parse("rounds.ir", `func @rounds(%rows:i32 in [1, 1000], %from:buffer<int32>, %temporary:buffer<int32>, %to:buffer<int32>) {
+  %x = view %from, %rows, 8
+  %t = view %temporary, %rows, 8
+  %y = view %to, %rows, 8
+  for serial %round = 0 until %rows {
+    for parallel %i = 0 until %rows {
+      for parallel %j = 0 until 8 {
+        %v = load %x[%i, %j]
+        %w = add %v, %i
+        store %t[%i, %j], %w
+      }
+    }
+    for parallel %m = 0 until %rows {
+      %above = add %m, -1
+      %row = max %above, 0
+      for parallel %n = 0 until 8 {
+        %u = load %t[%row, %n]
+        store %y[%m, %n], %u
+      }
+    }
+    service #0
+  }
+  yield
+}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.SealedServices = true
+	code, err := pipeline(eager(t, 2))(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	call := &device.Call{Args: []device.Value{{Bits: rows}}}
+	var arrays [3][]int32
+	for k := range arrays {
+		a, _ := array.New(array.Int32, rows, columns)
+		arrays[k], call.Args = array.Write[int32](a), append(call.Args, device.Value{Storage: a.Storage()})
+	}
+	var stored []int
+	call.Serve = func(int, []device.Value) ([]device.Value, error) {
+		count := 0
+		for at, x := range arrays[1] {
+			count += int(ir.BoolBits(x != untouched))
+			if arrays[1][at] = untouched; int(arrays[2][at]) != max(at/columns-1, 0) {
+				return nil, fmt.Errorf("element %d is %d", at, arrays[2][at])
+			}
+		}
+		stored = append(stored, count/columns)
+		return nil, nil
+	}
+	if _, err := code.Run(context.Background(), call); err != nil {
+		t.Fatal(err)
+	}
+	if stored[1] > rows/10 || stored[rows-1] != rows {
+		t.Errorf("the second round stores %d rows of the temporary and the last %d, want a few and all", stored[1], stored[rows-1])
 	}
 }

@@ -194,6 +194,7 @@ func (l *lowerer) pass() (err error) {
 	l.unit, l.node = l.entry, l.region.Node
 	l.translateRegion()
 	l.completeCalls()
+	l.module.SealedServices = !l.servesEvents
 	if l.readsFields && l.servesEvents {
 		l.refuse("it reads fields that an event handler could change")
 	}

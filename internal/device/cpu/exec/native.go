@@ -47,10 +47,10 @@ func mapCode(code []byte) ([]byte, error) {
 	return pages, nil
 }
 
-func mapStack(size int) ([]byte, error) {
+func mapSparse(size int) ([]byte, error) {
 	memory, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err == nil {
-		// A huge page would make the first call clear 2 MB. Kernels that have none refuse the advice.
+		// A huge page would make the first touch clear 2 MB. Kernels that have none refuse the advice.
 		_ = unix.Madvise(memory, unix.MADV_NOHUGEPAGE)
 	}
 	return memory, err

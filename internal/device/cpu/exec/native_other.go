@@ -7,7 +7,7 @@ const Available = false
 
 func mapCode([]byte) ([]byte, error) { return nil, ErrUnavailable }
 
-func mapStack(int) ([]byte, error) { return nil, ErrUnavailable }
+func mapSparse(int) ([]byte, error) { return nil, ErrUnavailable }
 
 // With neither a Program nor a Thread, nothing gets to these.
 

@@ -40,7 +40,7 @@ func NewThread() (*Thread, error) {
 		t.context.interrupt.Store(0)
 		return t, nil
 	}
-	memory, err := mapStack(StackBytes + int(unsafe.Sizeof(context{})))
+	memory, err := mapSparse(StackBytes + int(unsafe.Sizeof(context{})))
 	if err != nil {
 		return nil, fmt.Errorf("making a stack for native code: %w", err)
 	}

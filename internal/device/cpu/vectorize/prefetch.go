@@ -77,26 +77,29 @@ func (b *body) ahead(old, loop *ir.Value) *ir.Value {
 	return b.Pure(old.Op, old.Type, old.Int, old.Aux, args...)
 }
 
-// prefetchSweeps asks for the next page of the few arrays that a loop reads from end to end, if the launch is
-// too large for the cache.
+// prefetchSweeps asks for the next page of the few arrays that a loop reads from end to end, if they are in no cache.
 func (b *body) prefetchSweeps() {
 	const pageBytes, mostSweeps = 4096, 4
-	if !b.Reachable() || b.origin == nil || b.isLarge == nil || b.slides != nil || !b.ISA.Supports(codegen.Query{Op: ir.OpPrefetch}) {
+	if !b.Reachable() || b.origin == nil || b.isCold == nil || !b.ISA.Supports(codegen.Query{Op: ir.OpPrefetch}) {
 		return
 	}
+	// Of a stencil's taps the last is usually the one in the row that has not been read yet.
 	var sweeps []*ir.Value
-	for _, v := range b.loop.Body().Values {
-		if v.Op == ir.OpLoad && b.of(v.Indices()[0]) == linear(1) && !slices.ContainsFunc(sweeps, func(w *ir.Value) bool { return w.View() == v.View() }) {
+	for _, v := range slices.Backward(b.loop.Body().Values) {
+		if v.Op != ir.OpLoad || slices.ContainsFunc(sweeps, func(w *ir.Value) bool { return w.View() == v.View() }) {
+			continue
+		}
+		if index := b.of(v.Indices()[0]); index == linear(1) || isInterleaved(index) && index.stride > 0 {
 			sweeps = append(sweeps, v)
 		}
 	}
 	if len(sweeps) > mostSweeps {
 		return
 	}
-	b.When(b.Map(b.isLarge), func() {
+	b.When(b.Map(b.isCold), func() {
 		for _, v := range sweeps {
 			size := v.View().Type.Elem.Size()
-			for at := 0; at < b.width(); at += cacheLine / size {
+			for at := 0; at < b.width()*int(b.of(v.Indices()[0]).stride); at += cacheLine / size {
 				b.access(ir.OpPrefetch, ir.Void, b.runAt(v, pageBytes/size+at), nil)
 			}
 		}

@@ -23,11 +23,15 @@ type Target struct {
 // lanes returns how many 32-bit numbers a register holds.
 func (t Target) lanes() int { return t.ISA.Machine().VectorBytes / 4 }
 
+// CacheSwitches are the parameters of a kernel that let its stores bypass the cache, and its loads be
+// prefetched. They are nil in any other function.
+type CacheSwitches struct{ Stream, Prefetch *ir.Value }
+
 // Vectorize rewrites the parallel loops of f, which Choose has picked. Views must be flat, and mirror,
-// wrap and math expanded. MayStream, unless nil, is the parameter that lets stores bypass the cache.
-func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
+// wrap and math expanded.
+func (t Target) Vectorize(c *opt.Context, f *ir.Func, cache CacheSwitches) {
 	dependences, aliases, uses := opt.NewDependences(f), opt.NewAliases(f), opt.UseCounts(f)
-	streams := streamSwitches(f, mayStream)
+	streams := streamSwitches(f, cache.Stream)
 	changed := false
 	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
 		if !loop.IsParallel() {
@@ -41,7 +45,7 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, mayStream *ir.Value) {
 		c.Remark(loop.Site, "vectorised: %s, %d lanes", t.ISA.Machine().Name, t.ISA.Machine().VectorBytes*8/s.commonBits())
 		changed = true
 		return func(r *ir.Rewriter) {
-			l := loopEmitter{Target: t, Rewriter: r, shapes: s, isLarge: mayStream, aliases: aliases, uses: uses, effects: opt.EffectsOf(loop.Body())}
+			l := loopEmitter{Target: t, Rewriter: r, shapes: s, isCold: cache.Prefetch, aliases: aliases, uses: uses, effects: opt.EffectsOf(loop.Body())}
 			l.groups, l.squares = groupChannels(s, dependences), t.findSquares(s, dependences)
 			l.slides = l.findSlides(dependences)
 			l.finish(l.emit(streams))
@@ -75,7 +79,7 @@ type loopEmitter struct {
 	groups  map[*ir.Value]*group  // by access
 	squares map[*ir.Value]*square // by access
 	slides  map[*ir.Value]*slide  // by load
-	isLarge *ir.Value             // old parameter, or nil: the launch sweeps more than the cache holds
+	isCold  *ir.Value             // old parameter, or nil: what the loop reads is in no cache
 	aliases *opt.Aliases
 	effects opt.Effects
 	uses    []int32
