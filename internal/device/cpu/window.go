@@ -41,7 +41,7 @@ func (f *fork) temporaries() []temporary {
 			return use.size != uses[0].size || use.stride == 0 || use.written && use.hi-use.lo > use.stride
 		}
 		if len(uses) > 0 && uses[0].overwrites && uses[len(uses)-1].dies && !uses[len(uses)-1].written &&
-!slices.ContainsFunc(uses, isUnfit) && uses[0].size >= minWindowTiles*f.host.device.tileBytes {
+			!slices.ContainsFunc(uses, isUnfit) && uses[0].size >= minWindowTiles*f.host.device.tileBytes {
 			found = append(found, temporary{buffer, bytesAt(address, int(uses[0].size))})
 		}
 	}
