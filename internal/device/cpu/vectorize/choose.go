@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"math"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
@@ -35,8 +36,12 @@ const (
 	setUpCost      = 12
 	// A loop whose length differs by lane runs as long as its longest lane.
 	divergenceCost = 1.6
+	// A loop under a test of the data runs for all lanes if one passes, and often few do.
+	sparsenessCost = 3
 	// Vectors must promise this gain, since the estimate ignores the cache.
 	worthwhileGain = 1.25
+	// An array for each lane must promise more over vectors along one array, whose short loops are then spelt out.
+	privateGain = 2
 )
 
 // Guesses at the lengths of loops: over an array, and over anything else, such as a window.
@@ -100,7 +105,9 @@ func (ch *chooser) weigh(loop *ir.Value, otherwise float64) float64 {
 	cost := math.Ceil(guessTrips(loop)/lanes)*(1+ch.vectorCost(s, loop.Body())) + setUpCost + 3*lanes*float64(len(loop.Carried()))
 	margin := worthwhileGain
 	if loop.Body().Find(func(v *ir.Value) bool { return ch.chosen[v] }) != nil {
-		margin = 1
+		if margin = 1; s.privateBytes() > 0 {
+			margin = privateGain
+		}
 	}
 	if cost*margin >= otherwise {
 		ch.rejected[loop] = "it is too short, or its accesses too scattered, to gain"
@@ -130,9 +137,24 @@ func (ch *chooser) vectorCost(s *shapes, block *ir.Block) float64 {
 		if v.Op == ir.OpFor && s.divergent[v] {
 			cost *= divergenceCost
 		}
+		if v.Op == ir.OpIf && s.divergent[v] && guardsParallelLoop(v) && comesFromMemory(v.Args[0], 0) {
+			cost *= sparsenessCost
+		}
 		total += cost
 	}
 	return total
+}
+
+func guardsParallelLoop(branch *ir.Value) bool {
+	return slices.ContainsFunc(branch.Blocks, func(side *ir.Block) bool {
+		return side.Find(func(v *ir.Value) bool { return v.IsParallel() && opt.MaxTrips(v) > shortTrips }) != nil
+	})
+}
+
+func comesFromMemory(v *ir.Value, depth int) bool {
+	const maxDepth = 6
+	return v.Op == ir.OpLoad || v.Op.IsPure() && depth < maxDepth &&
+		slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return comesFromMemory(arg, depth+1) })
 }
 
 func (ch *chooser) accessCost(s *shapes, access *ir.Value) float64 {
@@ -140,6 +162,8 @@ func (ch *chooser) accessCost(s *shapes, access *ir.Value) float64 {
 	switch {
 	case access.Op == ir.OpAtomic:
 		return lanes * atomicCost
+	case s.isPrivate(access) && index != uniform:
+		return lanes * storeLaneCost
 	case !index.varying && index.stride >= -1 && index.stride <= 1:
 		return 1
 	case isInterleaved(index) && (index.stride > 0 || access.Op == ir.OpLoad):
@@ -179,13 +203,15 @@ func (s *shapes) obstacle() string {
 	differsByLane := func(x *ir.Value) bool {
 		return (x.Type.Kind == ir.KindBuffer || x.Type.Kind == ir.KindView) && s.of(x) != uniform
 	}
+	tooLarge := s.inInterior && s.privateBytes() > maxPrivateBytes // once chosen, unrolling may have copied the arrays
 	for v := range s.loop.Body().All() {
 		switch v.Op {
 		case ir.OpCall:
 			return opt.Quote(v) + " calls a recursive function"
 		case ir.OpExit:
 			return "a loop inside it runs on threads"
-		case ir.OpAlloc, ir.OpStack, ir.OpHandle:
+		}
+		if v.Op == ir.OpAlloc || v.Op == ir.OpHandle || v.Op == ir.OpStack && tooLarge || v.Op == ir.OpAtomic && s.isPrivate(v) {
 			return opt.Quote(v) + " needs memory for each iteration"
 		}
 		for _, x := range append([]*ir.Value{v}, v.Results...) {

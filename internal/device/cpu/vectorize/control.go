@@ -45,6 +45,8 @@ func (b *body) block(old *ir.Block) []*ir.Value {
 
 func (b *body) operation(v *ir.Value) {
 	switch v.Op {
+	case ir.OpStack:
+		b.allocatePrivate(v)
 	case ir.OpLoad:
 		b.load(v)
 	case ir.OpStore:

@@ -46,6 +46,10 @@ func (b *body) access(op ir.Op, t ir.Type, r run, aux any, rest ...*ir.Value) *i
 }
 
 func (b *body) load(v *ir.Value) {
+	if b.isPrivate(v) {
+		b.vectors[v] = b.loadPrivate(v)
+		return
+	}
 	index, mask := b.of(v.Indices()[0]), b.accessMask(v)
 	if index == uniform {
 		place := b.At(b.Map(v.View()), ir.Inside, b.Map(v.Indices()[0]))
@@ -131,6 +135,8 @@ func (b *body) laneOf(x vector, lane int) *ir.Value {
 func (b *body) store(v *ir.Value) {
 	index, mask, t := b.of(v.Indices()[0]), b.accessMask(v), v.Stored().Type
 	switch {
+	case b.isPrivate(v):
+		b.storePrivate(v)
 	case index == linear(1):
 		b.writeRun(v, b.runAt(v, 0), b.vectorOf(v.Stored()), b.maskFor(t, mask))
 	case index == linear(-1):

@@ -28,6 +28,7 @@ func (l *loopEmitter) chooseParts() int {
 		fitting = max(fitting, (registers-temporaries)/state)
 	}
 	parts := min(maxParts*32/l.commonBits(), maxLanes/l.lanes(), fitting, maxOperations/operations)
+	parts = min(parts, l.privateParts())
 	if trips := int(opt.MaxTrips(l.loop)); trips < 8*parts*l.lanes() {
 		for parts > 1 && (trips/l.lanes())%parts != 0 {
 			parts--

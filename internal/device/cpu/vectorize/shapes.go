@@ -196,6 +196,9 @@ func (s *shapes) visitLoop(v *ir.Value) {
 }
 
 func (s *shapes) derive(v *ir.Value) shape {
+	if v.Op == ir.OpLoad && s.isPrivate(v) {
+		return varying
+	}
 	isUniform := true
 	for _, arg := range v.Args {
 		if s.of(arg).varying {

@@ -150,6 +150,9 @@ func (b *body) compute(v *ir.Value) {
 	if b.vectors[v] = b.periodic(v); b.vectors[v] != nil {
 		return
 	}
+	if b.vectors[v] = b.addPairwise(v); b.vectors[v] != nil {
+		return
+	}
 	operands := make([]vector, len(v.Args))
 	for i, arg := range v.Args {
 		operands[i] = b.vectorOf(arg)
