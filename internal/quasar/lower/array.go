@@ -41,6 +41,8 @@ type recipe struct {
 	element  func(*position) number
 	// flat says that element takes positions that are only an offset.
 	flat bool
+	// copies says that the elements are those of the one operand, in their order.
+	copies bool
 	// work is the cost of an element, given those of the operands.
 	work int
 	// across is 1 more than the dimension that runs along an operand's memory, or 0 if that is the last one.

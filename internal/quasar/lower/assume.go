@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
@@ -21,9 +23,43 @@ func (l *lowerer) decide(condition *ir.Value) (truth, ok bool) {
 	return truth, true
 }
 
+// assume specialises the program on a condition, if that can be tested on entry and holds now.
+func (l *lowerer) assume(condition *ir.Value) bool {
+	if condition.IsConst() || !l.onEntry(condition) {
+		return condition.IsTrue()
+	}
+	term := l.term(condition)
+	l.calling.Assumptions[term].Required = l.assumed.values[term] != 0
+	return l.assumed.values[term] != 0
+}
+
+// needed returns the formula without the terms that no required one depends on.
+func (f Formula) needed() Formula {
+	used := make([]bool, len(f))
+	for i, t := range slices.Backward(f) {
+		if used[i] = used[i] || t.Required; used[i] {
+			for _, arg := range t.Args {
+				used[arg] = true
+			}
+		}
+	}
+	var kept Formula
+	places := make([]int, len(f))
+	for i, t := range f {
+		if places[i] = len(kept); used[i] {
+			for k, arg := range t.Args {
+				t.Args[k] = places[arg]
+			}
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}
+
 // assumptions is the state of Calling.Assumptions while it grows.
 type assumptions struct {
 	computable map[*ir.Value]bool
+	limits     map[*ir.Value]limits
 	terms      map[*ir.Value]int
 	values     []ir.Bits // on the samples
 }

@@ -183,7 +183,7 @@ func (l *lowerer) slotsFor(candidate symbol) []symbol {
 		case c.outer.finished || c.outer.unit != l.unit:
 			l.refuse("`%s` gets its value after a function that uses it is defined", b.Name)
 		default:
-			slots[b.Slot] = late
+			slots[b.Slot] = l.unspilled(late)
 		}
 	}
 	return slots

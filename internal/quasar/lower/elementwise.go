@@ -76,9 +76,21 @@ func (l *lowerer) mapElements(fn *numeric.Func, operands []symbol, truthAsScalar
 }
 
 func (l *lowerer) build(fn *numeric.Func, args ...number) number {
+	if root := squared(fn, args); root != nil && root.Op == ir.OpMath && ir.MathFunc(root.Int) == ir.Hypot {
+		x, y := root.Args[0], root.Args[1] // abs(z)^2 needs no root
+		return numeric.Real(l.b.Add(l.b.Mul(x, x), l.b.Mul(y, y)))
+	}
 	n, err := fn.Build(l.b, l.Scalar, args...)
 	l.must(err)
 	return n
+}
+
+// squared returns the real number that an operation multiplies by itself, or nil.
+func squared(fn *numeric.Func, args []number) *ir.Value {
+	if fn != numeric.Pow && fn != numeric.IntPow || args[0].Im != nil || !args[1].Re.IsInt(2) {
+		return nil
+	}
+	return args[0].Re
 }
 
 // cast converts a number as a store does by default.

@@ -6,6 +6,8 @@ import "github.com/blazar-lang/blazar/internal/quasar/syntax"
 type loopFacts struct {
 	// assigned holds the variables that the statements rebind.
 	assigned slotSet
+	// storedIn holds those that they store elements in.
+	storedIn slotSet
 	// breaks and continues concern the loop itself.
 	breaks, continues, returns bool
 	updatesElements            bool
@@ -29,7 +31,7 @@ func (a *Analyses) loop(fn *syntax.Function, loop syntax.Node) *loopFacts {
 	if known, ok := a.loops[loop]; ok {
 		return known
 	}
-	facts := &loopFacts{assigned: newSlotSet(fn)}
+	facts := &loopFacts{assigned: newSlotSet(fn), storedIn: newSlotSet(fn)}
 	assign := func(name *syntax.Name) { facts.assigned.add(name.Binding.Slot) }
 	syntax.Walk(loop, func(n syntax.Node) bool {
 		if n == loop {
@@ -38,7 +40,7 @@ func (a *Analyses) loop(fn *syntax.Function, loop syntax.Node) *loopFacts {
 		switch n := n.(type) {
 		case *syntax.For, *syntax.While, *syntax.Repeat:
 			inner := a.loop(fn, n)
-			facts.assigned = facts.assigned.with(inner.assigned)
+			facts.assigned, facts.storedIn = facts.assigned.with(inner.assigned), facts.storedIn.with(inner.storedIn)
 			facts.returns = facts.returns || inner.returns
 			facts.updatesElements = facts.updatesElements || inner.updatesElements
 			if counted, ok := n.(*syntax.For); ok {
@@ -51,8 +53,12 @@ func (a *Analyses) loop(fn *syntax.Function, loop syntax.Node) *loopFacts {
 			assign(n.Name)
 		case *syntax.Assign:
 			eachTargetName(n.Target, assign)
-			_, isElement := n.Target.(*syntax.Index)
-			facts.updatesElements = facts.updatesElements || isElement && n.Op != syntax.NoOp
+			if element, ok := n.Target.(*syntax.Index); ok {
+				facts.updatesElements = facts.updatesElements || n.Op != syntax.NoOp
+				if name, ok := element.X.(*syntax.Name); ok && name.Binding.Scope == syntax.Local {
+					facts.storedIn.add(name.Binding.Slot)
+				}
+			}
 		case *syntax.Break:
 			facts.breaks = true
 		case *syntax.Continue:

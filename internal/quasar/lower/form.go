@@ -185,6 +185,8 @@ func (l *lowerer) formOf(s symbol) *Form {
 		return &Form{Kind: ObjectBoxForm, Layout: s.layout}
 	case *boxedCell:
 		return &Form{Kind: CellBoxForm, Layout: s.layout, Shape: mapped(s.extents, extentClass)}
+	case *spilled:
+		return l.formOf(l.unspilled(s))
 	case *common:
 		return l.formOf(l.readCommon(s))
 	}

@@ -23,7 +23,7 @@ func (l *lowerer) access(e *syntax.Index) (symbol, syntax.Mode) {
 		}
 		return l.field(x, owner), mode.In(l.frame.fn)
 	}
-	return l.value(e.X), mode.In(l.frame.fn)
+	return l.indexed(e.X), mode.In(l.frame.fn)
 }
 
 // selection evaluates the indices of X[indices], and checks them if the mode says so.
@@ -101,13 +101,17 @@ func (l *lowerer) addressable(t tensor, s *selection) tensor {
 	if !isSmall {
 		return l.inMemory(t)
 	}
-	varies := func(a axis) bool {
-		return a.list != nil && s.shape != nil && !a.count.IsConst() || a.list == nil && !unrolls(a.first, 0)
-	}
-	if !v.short && v.onHost && len(v.items) > maxFixedExtent && slices.ContainsFunc(s.axes, varies) {
+	if !v.short && v.onHost && len(v.items) > maxFixedExtent && s.varies() {
 		l.moveToMemory(v.origin)
 	}
 	return v
+}
+
+// varies reports whether the selected places are still unknown once short loops are unrolled.
+func (s *selection) varies() bool {
+	return slices.ContainsFunc(s.axes, func(a axis) bool {
+		return a.list != nil && s.shape != nil && !a.count.IsConst() || a.list == nil && !unrolls(a.first, 0)
+	})
 }
 
 // unrolls reports whether an index depends only on the counters of loops with constant bounds.
@@ -180,6 +184,8 @@ func (l *lowerer) modify(e *syntax.Index, u *updater, operand symbol) symbol {
 	} else if ok && name != nil {
 		if output, isCommon := l.frame.slots[name.Binding.Slot].(*common); isCommon && output.memory != nil {
 			t = output.memory
+		} else if v.short {
+			l.wantSpilled(name.Binding, v, s)
 		}
 	}
 	if u != nil {

@@ -311,7 +311,7 @@ func (l *lowerer) read(s symbol) symbol {
 	if in, ok := s.(*Input); ok && in.Short {
 		return l.shortOf(loaded.(*dense))
 	}
-	return loaded
+	return l.unspilled(loaded)
 }
 
 // known returns a value that is the same for the whole run.

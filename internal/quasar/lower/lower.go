@@ -41,6 +41,8 @@ type session struct {
 	layouts    map[string]*Layout
 	surveyed   map[value.Value]*Form
 	boxesCells bool // the code stores into a cell array, so all of them need their boxes
+	// spills lists the variables whose short vectors loops keep in memory.
+	spills []*syntax.Binding
 
 	decisions *decision
 	outlined  map[string]*decision // by signature
@@ -163,7 +165,7 @@ func Translate(region *Region, options Options) (*Program, error) {
 			argumentOf: map[*ir.Value]int{}, sizes: map[int64]int{}, buffers: map[any]int{}, wanted: map[*ir.Value]bool{},
 			functions: map[value.Value]*Input{}, passedOn: map[*Input]bool{}, formerInts: map[*ir.Value]formerInt{},
 			filled:  map[filling]*ir.Value{},
-			assumed: assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}},
+			assumed: assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}, limits: map[*ir.Value]limits{}},
 		}
 		err := l.pass()
 		switch {
@@ -173,7 +175,7 @@ func Translate(region *Region, options Options) (*Program, error) {
 		case err != nil:
 			return nil, err
 		default:
-			l.calling.Args = len(l.arguments)
+			l.calling.Args, l.calling.Assumptions = len(l.arguments), l.calling.Assumptions.needed()
 			l.roots.forget()
 			return &Program{l.module, l.calling}, nil
 		}

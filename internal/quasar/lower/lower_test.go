@@ -83,6 +83,12 @@ func TestShapeOfTheCode(t *testing.T) {
 		"for i = 1..99; y[i, :, :] -= y[i - 1, :, :]; end":     {ir.OpAlloc: 0},
 		"for i = 0..99; y[i, 0, :] = eye(3) * x[i, 0, :]; end": {ir.OpAlloc: 0},
 
+		"y[:, :, :] = reshape(reshape(exp(x), [20000, 3]) * eye(3), size(x))":   {ir.OpAlloc: 0},
+		"for k = 0..98; y[k+1..99, :, 0] -= y[k+1..99, k, 1] * y[k, :, 0]; end": {ir.OpAlloc: 0},
+		"v[0] = sum(abs(complex(x, y)) .^ 2)":                                   {ir.OpMath: 0},
+		// Indices whose limits are known on entry are tested there.
+		"for i = r..49; for j = i..70; y[2 * i - r, j + i, 0] = 1; end; end": {ir.OpCheck: 0},
+		"for i = r..50; y[2 * i, 0, 0] = 1; end":                             {ir.OpCheck: 1},
 		// Loops over an array need no checks, and only those that the program calls parallel need atomics.
 		"for j = 0..numel(v)-1; v[j] += x[0, j, 0]; end":                  {ir.OpCheck: 0, ir.OpAtomic: 0},
 		"{!parallel for}; for j = 0..numel(v)-1; v[0] += x[0, j, 0]; end": {ir.OpAtomic: 1},

@@ -129,14 +129,16 @@ func (l *lowerer) reshaping(t tensor, extents []*ir.Value) recipe {
 	if alike && len(own) > 1 {
 		alike, known = l.decide(l.sameExtents(own, wanted))
 	}
-	if alike = alike && known; !alike && !isFlat(t) {
+	alike = alike && known
+	first, end, splits := splitDimension(own, wanted)
+	if !alike && !splits && !isFlat(t) {
 		t = l.inMemory(t)
 	}
 	return recipe{operands: []tensor{t}, flat: isFlat(t), element: func(p *position) number {
 		if p.offset != nil || slices.Equal(t.header().extents, extents) {
 			return l.element(t, p)
 		}
-		if !alike {
+		if !alike && isFlat(t) {
 			return l.element(t, &position{offset: l.offsetOf(p, extents)})
 		}
 		var indices []*ir.Value
@@ -145,10 +147,37 @@ func (l *lowerer) reshaping(t tensor, extents []*ir.Value) recipe {
 				indices = append(indices, p.indices[d])
 			}
 		}
+		if !alike {
+			indices = slices.Replace(indices, first, end, l.offsetOf(&position{indices: indices[first:end]}, wanted[first:end]))
+		}
 		return l.element(t, &position{indices: l.spreadOver(t.header().extents, indices)})
 	}}
 }
 
+// splitDimension reports whether wanted differs from own only in that one dimension has become those from first up to end.
+func splitDimension(own, wanted []*ir.Value) (first, end int, ok bool) {
+	for first = range own {
+		end = first + 1 + len(wanted) - len(own)
+		if end > first && slices.Equal(own[:first], wanted[:first]) && slices.Equal(own[first+1:], wanted[end:]) {
+			return first, end, true
+		}
+	}
+	return 0, 0, false
+}
+
 func (l *lowerer) reshaped(t tensor, extents []*ir.Value) tensor {
-	return l.compute(arrayHeader{elem: t.header().elem, extents: extents}, l.reshaping(t, extents))
+	r := l.reshaping(t, extents)
+	r.copies = true
+	return l.compute(arrayHeader{elem: t.header().elem, extents: extents}, r)
+}
+
+// forReading is inMemory for code that only reads the array, and does so at once. A copy lends it its original.
+func (l *lowerer) forReading(t tensor) *dense {
+	for from := l.current(t); isLazy(from) && from.(*lazy).copies; {
+		from = from.(*lazy).operands[0]
+		if original, ok := from.(*dense); ok {
+			return &dense{arrayHeader{elem: original.elem, extents: t.header().extents}, original.buffer}
+		}
+	}
+	return l.inMemory(t)
 }

@@ -25,6 +25,8 @@ func (l *lowerer) matrixProduct(x, y tensor) symbol {
 	var result symbol
 	if left, right, ok := l.smallFactors(p, q); ok {
 		result = l.smallProduct(x, y, left, right)
+	} else if isThin(p, q) {
+		result = l.thinProduct(x, y)
 	} else {
 		result = l.callLibrary(stdlib.MatrixProduct, x, y)
 	}
@@ -48,9 +50,9 @@ func (l *lowerer) plainProduct(x, y tensor) tensor {
 // factor returns the buffer of a matrix, or that of its transpose if it is a view of one.
 func (l *lowerer) factor(t tensor) (buffer *ir.Value, transposed bool) {
 	if view, ok := l.current(t).(*lazy); ok && view.transposes != nil {
-		return l.inMemory(view.transposes).buffer, true
+		return l.forReading(view.transposes).buffer, true
 	}
-	return l.inMemory(t).buffer, false
+	return l.forReading(t).buffer, false
 }
 
 // smallFactors returns the shapes of two matrices if they and their product fit in registers.

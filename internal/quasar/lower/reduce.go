@@ -130,10 +130,10 @@ func (l *lowerer) dotProduct(name string, args []symbol) symbol {
 	wide, result := l.accumulator(like, elem)
 	r.operands, r.flat = append(r.operands, x), r.flat && isFlat(x)
 	r.element = func(at *position) number {
-		return l.build(numeric.Mul, l.cast(l.element(x, at), wide), l.cast(other(at), wide))
+		return l.build(numeric.Mul, l.cast(l.element(x, at), result), l.cast(other(at), result))
 	}
-	products := l.compute(arrayHeader{elem: wide, extents: p.extents}, r)
-	return l.cast(l.fold(products, l.zeroOf(wide), numeric.Add, func(n number) number { return n }), result)
+	products := l.compute(arrayHeader{elem: result, extents: p.extents}, r)
+	return l.cast(l.fold(products, l.zeroOf(wide), numeric.Add, func(n number) number { return l.cast(n, wide) }), result)
 }
 
 // extreme implements min and max of one array.

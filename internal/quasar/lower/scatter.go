@@ -157,13 +157,19 @@ func (l *lowerer) readsElsewhere(code iter.Seq[*ir.Value], stored ir.Place, oute
 		elsewhere := false
 		for d, index := range stored.Indices {
 			loaded, fixed := v.Indices()[d], outer != nil && index.Block.Encloses(outer)
-			if gap := l.b.Sub(loaded, index); fixed && gap.IsConst() && gap.Int != 0 {
+			if (fixed || outer != nil && loaded.Block.Encloses(outer)) && l.differ(loaded, index) {
 				return false
 			}
 			elsewhere = elsewhere || !fixed && loaded != index
 		}
 		return elsewhere
 	})
+}
+
+// differ reports whether two ints are certainly not equal.
+func (l *lowerer) differ(x, y *ir.Value) bool {
+	isNonzero := func(gap *ir.Value) bool { return gap.Range.Min > 0 || gap.Range.Max < 0 }
+	return isNonzero(l.b.Sub(x, y)) || isNonzero(l.b.Sub(y, x))
 }
 
 func (l *lowerer) scatterInRegisters(v *small, s *selection, positions []*position, numbers []number) tensor {

@@ -230,9 +230,15 @@ func (l *lowerer) locate(s *selection, p *position) (indices []*ir.Value, valid 
 	if s.checked {
 		return indices, l.b.Bool(true)
 	}
-	// At reads only the extents of its view, and the array may be in registers.
-	place := l.b.At(&ir.Value{Args: append([]*ir.Value{nil}, s.extents...)}, boundaries[s.mode], indices...)
-	return place.Indices, place.Valid
+	valid = l.b.Bool(true)
+	for d, index := range indices {
+		if !l.staysInside(index, s.extents[d]) {
+			// At reads only the extents of its view, and the array may be in registers.
+			place := l.b.At(&ir.Value{Args: []*ir.Value{nil, s.extents[d]}}, boundaries[s.mode], index)
+			indices[d], valid = place.Indices[0], l.b.And(valid, place.Valid)
+		}
+	}
+	return indices, valid
 }
 
 // check fails as the interpreter does if the mode asks for that and an index is outside. A slice is checked once,
@@ -264,7 +270,9 @@ func (l *lowerer) check(s *selection) {
 		empty = b.Or(empty, b.Le(a.count, b.Int(0)))
 	}
 	for d, a := range s.axes {
-		inside := func(index *ir.Value) *ir.Value { return b.Or(empty, b.Within(index, s.extents[d])) }
+		inside := func(index *ir.Value) *ir.Value {
+			return b.Or(b.Bool(l.staysInside(index, s.extents[d])), b.Or(empty, b.Within(index, s.extents[d])))
+		}
 		if a.list != nil {
 			l.eachCount(a.count, func(k *ir.Value) { l.require(inside(l.axisAt(a, k)), outside(d, l.axisAt(a, k))) })
 		} else if a.form != wholeAxis {

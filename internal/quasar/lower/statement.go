@@ -25,10 +25,13 @@ func (l *lowerer) statement(s syntax.Stmt) {
 	case *syntax.If:
 		l.ifChain(s, s.Branches)
 	case *syntax.For:
+		l.spillBefore(s)
 		l.forLoop(s)
 	case *syntax.While:
+		l.spillBefore(s)
 		l.conditionalLoop(s, s.Body, s.Cond, true)
 	case *syntax.Repeat:
+		l.spillBefore(s)
 		l.conditionalLoop(s, s.Body, s.Until, false)
 	case *syntax.Match:
 		l.matchArms(s, l.value(s.Subject), s.Arms)
@@ -116,6 +119,6 @@ func (l *lowerer) define(def *syntax.FuncDef) {
 }
 
 func (l *lowerer) newClosure(fn *syntax.Function) *closure {
-	captured := mapped(fn.Captures, func(b *syntax.Binding) symbol { return l.frame.slots[b.Outer.Slot] })
+	captured := mapped(fn.Captures, func(b *syntax.Binding) symbol { return l.unspilled(l.frame.slots[b.Outer.Slot]) })
 	return &closure{fn, keep(captured), l.frame}
 }

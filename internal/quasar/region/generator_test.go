@@ -123,13 +123,15 @@ func (g *generator) matrix() string {
 		"transpose(transpose(#M))", "reshape(#M, size(A))", "zeros(size(A))", "(q(A * transpose(B)) * q(#M))",
 		"(#M + repmat(#V, [size(A, 0), 1]))", "repmat(sum(q(#M), 1), [1, n])", "repmat(#M, [2, 2])[1..size(A, 0), 1..n]", "circshift(#M, [#I, r])",
 		"cumsum(q(#M), 0)", "cumsum(q(#M), 1)", "vertcat(#M, #M)[1..size(A, 0), :]", "(#M)[size(A, 0)-1..-1..0, :]", "copy(#M)",
-		"sum(q(#K), 2)", "(#K)[:, :, 1]", "(#M + sum(q(#K), 1)[:, 0, 1])", "reshape(transpose(#M), size(A))", "(#M + sum(q(#K), 0)[:, :, 0])")
+		"sum(q(#K), 2)", "(#K)[:, :, 1]", "(#M + sum(q(#K), 1)[:, 0, 1])", "reshape(transpose(#M), size(A))", "(#M + sum(q(#K), 0)[:, :, 0])",
+		"(q(#M)[:, 0] * q(#V))", "(q(#M)[:, [0, 0]] * q(#M)[[0, 1], :])")
 }
 
 // cube returns an expression with the rows and columns of the mats, and a few layers.
 func (g *generator) cube() string {
 	return g.expand(2, "(#M .* reshape([1, 2, 3], [1, 1, 3]))", "(A + reshape(0..5 * r, [1, 1, 5 * r + 1]))", "repmat(#M, [1, 1, 2])",
 		"cumsum(q(#K), 0)", "cumsum(q(#K), 1)", "cumsum(q(#K), 2)", "circshift(#K, [1, -1, 1])",
+		"reshape(reshape(q(#K)[:, :, 0..1], [numel(A), 2]) * [[1, 2, 0], [3, -1, 1]], [size(A, 0), n, 3])",
 		"shuffledims(cumsum(q(shuffledims(#K, [2, 0, 1])), 1), [1, 2, 0])", "shuffledims(cumsum(q(shuffledims(#K, [1, 0, 2])), 1), [1, 0, 2])")
 }
 
@@ -157,7 +159,10 @@ func (g *generator) statement() {
 func (g *generator) assignment() string {
 	templates := []string{"i = mod(#I, 19)", "j = mod(j + #I, 7)", "s += dq(#S)", "t = dq(#S)", "t = max(t, dq(#S))", "[i, j] = [j, i]"}
 	if g.inKernel {
-		return g.expand(1, append(templates, "c = [dq(#S), t, 1.0]", "c = dq(c + p)")...)
+		return g.expand(1, append(templates, "c = [dq(#S), t, 1.0]", "c = dq(c + p)",
+			"h = zeros(7); for a = 0..n-1; h[dq(#S + a)] += a; g = h; h[mod(a, 7)] = g[dq(#S)] + 1; end; t = dq(dotprod(h, 1..7))",
+			"h = [t, 4, s, 9, 1, #S]; for a = 1..5; b = a; while b > 0 && h[b-1] > h[b]; [h[b], h[b-1]] = [h[b-1], h[b]]; b -= 1; end; end; t = dq(h[2])",
+			"h = zeros(40); for a = 0..n-1; if #C; h[a + i] = #S; endif; end; t = dq(h[dq(#S)] + h[n])")...)
 	}
 	return g.expand(1, append(templates, "u[#X] = q(#S)", "u[#X] = q(#S)", "v[#X] += q(#S)", "v[#X] += q(#S)", "A[0, #X] = q(#S)", "B[#X, #X] -= q(#S)",
 		"bytes[mod(abs(#I), max(n, 1))] = 20 * q(#S)", "p[mod(abs(#I), 3)] = q(#S)", "p = q(p + c)", "c = p", "c += 1", "c = bump(p, mod(#I, 5))",
