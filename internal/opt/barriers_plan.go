@@ -67,6 +67,12 @@ func planTeam(loop *ir.Value) *teamPlan {
 	return p
 }
 
+// WaitsTogether reports whether the nest that a threads loop starts has barriers, and all its threads reach the same ones.
+func WaitsTogether(loop *ir.Value) bool {
+	plan := planTeam(loop)
+	return plan != nil && !plan.isMasked()
+}
+
 func (p *teamPlan) isMasked() bool { return len(p.divergent) > 0 }
 
 func (p *teamPlan) onSpine(v *ir.Value) bool {

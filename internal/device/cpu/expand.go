@@ -4,32 +4,16 @@ import (
 	"math/bits"
 
 	"github.com/blazar-lang/blazar/internal/ir"
-	"github.com/blazar-lang/blazar/internal/kernel"
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
 // expand spells out the operations that no processor has: math functions, index mappings, and integer
 // division that is total.
 func expand(_ *opt.Context, f *ir.Func) {
-	if opt.Contains(f, ir.OpMath) {
-		schedule(f)
-		ir.Rewrite(f, expandMath)
-	}
+	opt.ExpandMath(f)
 	if f.Body.Find(isCompoundInt) != nil {
 		ir.Rewrite(f, expandInt)
 	}
-}
-
-func expandMath(r *ir.Rewriter, v *ir.Value) bool {
-	if v.Op != ir.OpMath {
-		return false
-	}
-	args := r.MapAll(v.Args)
-	if owner := v.Block.Owner; owner != nil && owner.Op == ir.OpIf {
-		args[0] = r.Pin(args[0]) // only this branch needs it
-	}
-	r.Bind(v, kernel.Expand(r.Builder, ir.MathFunc(v.Int), args...))
-	return true
 }
 
 func isCompoundInt(v *ir.Value) bool {

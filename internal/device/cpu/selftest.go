@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 
@@ -28,24 +29,33 @@ func SelfTest(isa string) error {
 	if err != nil {
 		return err
 	}
-	got, err := selfTestOutput(native)
+	if err := CompareWithReference(native, selfTestKernel); err != nil {
+		return fmt.Errorf("%s code on this processor: %w", isa, err)
+	}
+	return nil
+}
+
+// CompareWithReference runs the text of a function on a device and on the reference device. Its parameters are a count
+// and buffers of that many random elements, and it has one result.
+func CompareWithReference(d device.Device, function string) error {
+	got, err := selfTestOutput(d, function)
 	if err != nil {
 		return err
 	}
-	want, err := selfTestOutput(reference.New())
+	want, err := selfTestOutput(reference.New(), function)
 	if err != nil {
 		return err
 	}
 	if !bytes.Equal(got, want) {
-		return fmt.Errorf("%s code gives wrong results on this processor", isa)
+		return errors.New("the self-test gives wrong results")
 	}
 	return nil
 }
 
 // selfTestOutput returns all that the kernel computes from fixed random inputs.
-func selfTestOutput(d device.Device) ([]byte, error) {
+func selfTestOutput(d device.Device, function string) ([]byte, error) {
 	const count = 83 // several vectors and a tail
-	m, err := ir.Parse("selftest.ir", selfTestKernel)
+	m, err := ir.Parse("selftest.ir", function)
 	if err != nil {
 		return nil, err
 	}
