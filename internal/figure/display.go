@@ -35,13 +35,20 @@ func newDisplay(name string) *Display { return &Display{Name: name, next: Place{
 
 // Subplot chooses the tile for later drawings.
 func (d *Display) Subplot(place Place) error {
-	if min(place.Rows, place.Columns) < 1 || max(place.Rows, place.Columns) > MaxTiles {
-		return fmt.Errorf("a grid has 1 to %d rows and columns, not %dx%d", MaxTiles, place.Rows, place.Columns)
+	err := place.check()
+	if err == nil {
+		d.next = place
 	}
-	if place.Index < 0 || place.Index >= place.Rows*place.Columns {
-		return fmt.Errorf("tile %d is outside 0..%d", place.Index, place.Rows*place.Columns-1)
+	return err
+}
+
+func (p Place) check() error {
+	if min(p.Rows, p.Columns) < 1 || max(p.Rows, p.Columns) > MaxTiles {
+		return fmt.Errorf("a grid has 1 to %d rows and columns, not %dx%d", MaxTiles, p.Rows, p.Columns)
 	}
-	d.next = place
+	if p.Index < 0 || p.Index >= p.Rows*p.Columns {
+		return fmt.Errorf("tile %d is outside 0..%d", p.Index, p.Rows*p.Columns-1)
+	}
 	return nil
 }
 

@@ -26,7 +26,7 @@ const (
 // Figure is an image or a plot, with its labels. After changing a field, call Gallery.Changed.
 type Figure struct {
 	Title, XLabel, YLabel string
-	// Image is nil in a plot.
+	// Image is nil in a plot. Any series lie over it.
 	Image  *Image
 	Series []Series
 	// Legend names the series, in order.
@@ -97,7 +97,6 @@ func (f *Figure) setImage(image *Image) { f.Image, f.Series, f.points = image, n
 
 // addSeries reports whether older series had to go.
 func (f *Figure) addSeries(series []Series) (dropped bool) {
-	f.Image = nil
 	for _, s := range series {
 		f.Series = append(f.Series, s)
 		f.points += len(s.Y)
@@ -113,7 +112,7 @@ func (f *Figure) addSeries(series []Series) (dropped bool) {
 
 func (f *Figure) bytes() int {
 	if f.Image != nil {
-		return f.Image.Pixels.Storage().Size()
+		return f.Image.Pixels.Storage().Size() + 16*f.points
 	}
 	return 16 * f.points
 }

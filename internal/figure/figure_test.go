@@ -223,3 +223,31 @@ func TestConnectIsTransitive(t *testing.T) {
 		t.Error("the links are wrong")
 	}
 }
+
+func TestSubplotsFillAWindowBeforeOpeningAnother(t *testing.T) {
+	gallery := NewGallery("", io.Discard)
+	var names []string
+	for _, index := range []int{0, 1, 0, -1, 1} {
+		if index >= 0 {
+			if err := gallery.Subplot(Place{1, 2, index}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		names = append(names, must(gallery.Show(nil, flat(4, 0))).display.Name[9:])
+	}
+	if got := strings.Join(names, " "); got != "1 1 2 3 4" {
+		t.Errorf("the windows were %s", got)
+	}
+}
+
+func TestAHeldImageLiesUnderItsPoints(t *testing.T) {
+	gallery := NewGallery("", io.Discard)
+	gallery.Hold = true
+	must(gallery.Show(nil, flat(300, 0)))
+	picture := must(must(gallery.Plot(nil, Series{X: []float64{250}, Y: []float64{40}, Style: Style{Marker: '.', Colour: 'r'}})).Render())
+	marked, _, _, _ := picture.At(250, 40).RGBA()
+	mirrored, _, _, _ := picture.At(250, 259).RGBA()
+	if picture.Bounds().Dx() != 300 || marked == 0 || mirrored != 0 {
+		t.Errorf("in %v, the point has the red %d and its mirror image %d", picture.Bounds(), marked, mirrored)
+	}
+}

@@ -22,11 +22,17 @@ type Gallery struct {
 	Hold bool
 	// Discard drops figures instead of writing them.
 	Discard bool
+	// Announce names each file on the messages as it is written.
+	Announce bool
+	// Prefix starts the names of the files.
+	Prefix string
 
 	folder   string
 	messages io.Writer
 	// current was drawn last, and window last outside a form.
 	current, window *Figure
+	// tiled is the window in which Subplot has chosen the place of the next drawing.
+	tiled *Display
 	// pending is the displays that are still to be written, the most recently changed last.
 	pending        []*Display
 	pendingBytes   int
@@ -76,12 +82,34 @@ func (g *Gallery) target(display *Display) *Figure {
 		g.current = display.figure()
 		return g.current
 	}
-	if !g.Hold || g.window == nil {
-		g.windows++
-		g.window = newDisplay(fmt.Sprintf("figure-%03d", g.windows)).figure()
+	switch {
+	case g.tiled != nil:
+		g.window, g.tiled = g.tiled.figure(), nil
+	case !g.Hold || g.window == nil:
+		g.window = g.newWindow().figure()
 	}
 	g.current = g.window
 	return g.current
+}
+
+func (g *Gallery) newWindow() *Display {
+	g.windows++
+	return newDisplay(fmt.Sprintf("figure-%03d", g.windows))
+}
+
+// Subplot chooses a tile for the next drawing outside a form. It is in the last window if that is held, or has
+// room there, and otherwise in a new one.
+func (g *Gallery) Subplot(place Place) error {
+	if err := place.check(); err != nil {
+		return err
+	}
+	if g.tiled == nil && g.window != nil {
+		g.tiled = g.window.display
+	}
+	if g.tiled == nil || !g.Hold && slices.ContainsFunc(g.tiled.Tiles, func(t Tile) bool { return t.overlaps(place) }) {
+		g.tiled = g.newWindow()
+	}
+	return g.tiled.Subplot(place)
 }
 
 // Changed notes that a figure's file must be written, or written again. It fails if the folder
@@ -138,13 +166,17 @@ func (g *Gallery) writeOldest() error {
 	if err != nil {
 		return fmt.Errorf("cannot draw %s: %w", display.Name, err)
 	}
-	return imagefile.Save(filepath.Join(g.folder, display.Name+".png"), picture)
+	path := filepath.Join(g.folder, g.Prefix+display.Name+".png")
+	if err = imagefile.Save(path, picture); err == nil && g.Announce {
+		g.say("wrote %s", path)
+	}
+	return err
 }
 
 func (g *Gallery) makeFolder() (err error) {
 	if g.folder != "" {
 		err = os.MkdirAll(g.folder, 0o777)
-	} else if g.folder, err = os.MkdirTemp("", "blazar-figures-"); err == nil {
+	} else if g.folder, err = os.MkdirTemp("", "blazar-figures-"); err == nil && !g.Announce {
 		g.say("figures are in %s", g.folder)
 	}
 	if err != nil {

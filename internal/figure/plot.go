@@ -28,13 +28,9 @@ func (f *Figure) renderPlot() image.Image {
 	for i, series := range f.Series {
 		xs.include(series.X)
 		ys.include(series.Y)
-		colour, chosen := colours[series.Style.Colour]
-		if !chosen {
-			colour = colourCycle[i%len(colourCycle)]
-		}
-		axes.Add(trace{series, colour})
+		axes.Add(f.trace(i))
 		if i < len(f.Legend) {
-			axes.Legend.Add(f.Legend[i], trace{series, colour})
+			axes.Legend.Add(f.Legend[i], f.trace(i))
 		}
 	}
 	setUpAxis(&axes.X, f.XLabel, f.XLimits, xs, 0.01)

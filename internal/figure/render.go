@@ -75,6 +75,9 @@ func (f *Figure) Render() (image.Image, error) {
 		draw.NearestNeighbor.Scale(enlarged, enlarged.Rect, picture, picture.Bounds(), draw.Src, nil)
 		picture = enlarged
 	}
+	if f.Series != nil {
+		picture = f.withSeries(picture)
+	}
 	if f.Title == "" && f.XLabel == "" && f.YLabel == "" {
 		return picture, nil
 	}

@@ -11,13 +11,14 @@ import (
 
 func figureRows() []row {
 	return append(drawingRows(),
+		row{"subplot(rows: number, columns: number, index: number)", subplot, "Puts the next drawing in a tile of a grid, counted from 0. A tile that is taken opens a new window, unless hold is on."},
 		row{"title(text)", label(setTitle), "Sets the title of the most recent figure."},
 		row{"xlabel(text)", label(setXLabel), "Labels the horizontal axis."},
 		row{"ylabel(text)", label(setYLabel), "Labels the vertical axis."},
 		row{"legend(...names)", label(setLegend), "Names the series of a plot, in order. The names may come in one cell vector."},
 		row{"xlim(limits: reals)", label(setXLimits), "Fixes the horizontal axis to [low, high]."},
 		row{"ylim(limits: reals)", label(setYLimits), "Fixes the vertical axis to [low, high]."},
-		row{"hold(state: string)", hold, `With "on", later plots join the current figure and images replace its content; "off" ends that. Returns whether a window is open, so 0 without a screen.`},
+		row{"hold(state: string)", hold, `With "on", later plots join the current figure, over any image with x as the column and y as the row, and images replace its content; "off" ends that. Returns whether a window is open, so 0 without a screen.`},
 		row{"sync_framerate(fps: number)", nothing, "Paces display updates. Without a screen it does not wait."},
 		row{"form(title?: string)", newForm, "A new window of controls: a qform."},
 	)
@@ -47,8 +48,8 @@ func figureClass() class {
 		}}
 }
 
-// galleryOf returns the run's figures, which are written when it ends.
-func galleryOf(t value.Thread) *figure.Gallery {
+// GalleryOf returns the run's figures, which are written when it ends.
+func GalleryOf(t value.Thread) *figure.Gallery {
 	folder := optionsOf(t).Figures
 	return stateOf(t, func() *figure.Gallery {
 		gallery := figure.NewGallery(folder, t.Stderr())
@@ -95,7 +96,7 @@ func imshow(c call) (value.Value, error) {
 		return c.fail("%w", err)
 	}
 	snapshot.Linear = linear
-	return c.figureResult(galleryOf(c.Thread).Show(c.display(), snapshot))
+	return c.figureResult(GalleryOf(c.Thread).Show(c.display(), snapshot))
 }
 
 func plot(usual figure.Style) func(call) (value.Value, error) {
@@ -123,7 +124,7 @@ func plot(usual figure.Style) func(call) (value.Value, error) {
 			}
 			series = append(series, more...)
 		}
-		return c.figureResult(galleryOf(c.Thread).Plot(c.display(), series...))
+		return c.figureResult(GalleryOf(c.Thread).Plot(c.display(), series...))
 	}
 }
 
@@ -159,7 +160,7 @@ func (c call) seriesOf(x, y *array.Array, style figure.Style) ([]figure.Series, 
 // label makes a function that changes the most recent figure.
 func label(change func(c call, f *figure.Figure) error) func(call) (value.Value, error) {
 	return func(c call) (value.Value, error) {
-		gallery := galleryOf(c.Thread)
+		gallery := GalleryOf(c.Thread)
 		current := gallery.Current()
 		if current == nil {
 			c.warn("%s does nothing before the first figure", c.name)
@@ -211,7 +212,7 @@ func hold(c call) (value.Value, error) {
 	if c.text(0) != "on" && c.text(0) != "off" {
 		return c.fail(`the state is "on" or "off", not %q`, c.text(0))
 	}
-	galleryOf(c.Thread).Hold = c.text(0) == "on"
+	GalleryOf(c.Thread).Hold = c.text(0) == "on"
 	return value.Bool(false), nil
 }
 

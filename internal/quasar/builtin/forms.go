@@ -9,7 +9,7 @@ import (
 )
 
 func newForm(c call) (value.Value, error) {
-	form := galleryOf(c.Thread).NewForm(join(c.args))
+	form := GalleryOf(c.Thread).NewForm(join(c.args))
 	return value.OfHost(&handle{class: formClass(), thread: c.Thread, form: form, control: form.Root}), nil
 }
 
@@ -170,5 +170,9 @@ func setIcon(h *handle, v value.Value) (err error) {
 }
 
 func subplot(c call) (value.Value, error) {
-	return c.done(c.display().Subplot(figure.Place{Rows: c.integer(0), Columns: c.integer(1), Index: c.integer(2)}))
+	place := figure.Place{Rows: c.integer(0), Columns: c.integer(1), Index: c.integer(2)}
+	if c.self == nil {
+		return c.done(GalleryOf(c.Thread).Subplot(place))
+	}
+	return c.done(c.display().Subplot(place))
 }

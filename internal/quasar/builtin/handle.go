@@ -96,7 +96,7 @@ func textField(name string, text func(h *handle) *string) field {
 		func(h *handle, v value.Value) error {
 			*text(h) = v.Text()
 			if h.figure != nil {
-				return galleryOf(h.thread).Changed(h.figure)
+				return GalleryOf(h.thread).Changed(h.figure)
 			}
 			return nil
 		}}

@@ -30,7 +30,7 @@ const (
 var hostFunctions = map[string]hostResult{
 	"print": givesNothing, "disp": givesNothing, "printf": givesNothing, "tic": givesNothing, "imwrite": givesNothing,
 	"title": givesNothing, "xlabel": givesNothing, "ylabel": givesNothing, "legend": givesNothing,
-	"xlim": givesNothing, "ylim": givesNothing, "sync_framerate": givesNothing, "progress": givesNothing,
+	"xlim": givesNothing, "ylim": givesNothing, "sync_framerate": givesNothing, "progress": givesNothing, "subplot": givesNothing,
 	"imshow": givesFigure, "hdr_imshow": givesFigure, "plot": givesFigure, "scatter": givesFigure, "pause": givesFigure,
 	"toc": givesScalar, "sprintf": givesString, "strcat": givesString, "sort": givesAlike,
 	"fft1": givesComplex, "fft2": givesComplex, "fft3": givesComplex,
