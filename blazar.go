@@ -1,28 +1,21 @@
-// Package blazar runs programs in the array language Quasar. It is the one place that wires the front
-// end to the rest of the system.
+// Package blazar runs programs in the array language Quasar. Load a program, then Run it as the command line
+// does, or Start it and Call its functions on Go slices. A fault in a program is an *Error.
+//
+// This package is the one place that wires the front end to the rest of the system.
 package blazar
 
 import (
 	"cmp"
 	"context"
 	"io"
+	"path/filepath"
 
-	"github.com/blazar-lang/blazar/internal/array"
-	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/progress"
-	"github.com/blazar-lang/blazar/internal/quasar/builtin"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
-	"github.com/blazar-lang/blazar/internal/quasar/region"
 	"github.com/blazar-lang/blazar/internal/quasar/resolve"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/source"
 )
-
-// Diagnostics lists problems in a program. Its Err method is nil if they are all warnings.
-type Diagnostics = source.Diagnostics
-
-// Render formats an error of this package for a terminal, with source lines and the call stack.
-func Render(err error) string { return source.Render(err) }
 
 // Options configures a run. The zero value runs in single precision and discards output.
 type Options struct {
@@ -36,12 +29,11 @@ type Options struct {
 	Compile Compile
 	// DisabledPasses names optimisations to leave out. See PassNames.
 	DisabledPasses []string
-	// Timings, if set, receives the compiler's figures when Run ends, also with an error.
+	// Timings, if set, receives the compiler's figures when Run or Close ends, also after an error.
 	Timings *Timings
 
+	// Stdout takes what the program prints, and Stderr its warnings. If Stderr is a terminal, it shows progress.
 	Stdout, Stderr io.Writer
-
-	discardFigures bool
 }
 
 // Compile is a rule for what to compile.
@@ -57,8 +49,6 @@ const (
 	CompileNever
 )
 
-var policies = map[Compile]region.Policy{CompileAuto: region.WhenWorthwhile, CompileAlways: region.Always}
-
 // Program is a loaded file with its imports. It may be run many times, also concurrently.
 type Program struct {
 	Warnings Diagnostics
@@ -67,6 +57,15 @@ type Program struct {
 
 // Load reads a program. A name that is defined nowhere is an error only when a run reaches it.
 func Load(path string) (*Program, error) { return load(path, false) }
+
+// Parse is Load for a program that is in memory. Messages call it name, and its imports are sought in name's folder.
+func Parse(name, text string) (*Program, error) {
+	file, err := source.Decode(name, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return resolved(file, false)
+}
 
 // Check is Load, but reports every name that is defined nowhere.
 func Check(path string) (warnings Diagnostics, err error) {
@@ -85,7 +84,7 @@ func CheckSyntax(path string) (warnings Diagnostics, err error) {
 	}
 	_, diagnostics := syntax.Parse(file)
 	if err := diagnostics.Err(); err != nil {
-		return nil, err
+		return nil, located(err)
 	}
 	return diagnostics, nil
 }
@@ -95,9 +94,13 @@ func load(path string, strict bool) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	return resolved(file, strict)
+}
+
+func resolved(file *source.File, strict bool) (*Program, error) {
 	module, diagnostics := resolve.Program(file, resolve.Options{Library: interp.Library{}, Strict: strict})
 	if err := diagnostics.Err(); err != nil {
-		return nil, err
+		return nil, located(err)
 	}
 	return &Program{Warnings: diagnostics, module: module}, nil
 }
@@ -105,35 +108,17 @@ func load(path string, strict bool) (*Program, error) {
 // Run executes the program's top level and then its main, whose arguments are made from the words in
 // args. If ctx ends first, the error wraps the context's.
 func (p *Program) Run(ctx context.Context, args []string, options Options) error {
-	policy, compiles := policies[options.Compile]
-	if !compiles {
-		return p.run(ctx, args, options, nil)
-	}
-	c, err := options.compiler(compiler.Options{})
+	e, err := newEngine(options)
 	if err != nil {
 		return err
 	}
-	accelerator := region.New(c, policy)
-	err = p.run(ctx, args, options, accelerator)
-	if c.Flush(); options.Timings != nil {
-		*options.Timings = c.Timings()
-		options.Timings.Hits += accelerator.Reentries()
-	}
-	return err
+	return p.run(ctx, args, e, e.newInterpreter(p.dir()))
 }
 
-func (p *Program) run(ctx context.Context, args []string, options Options, accelerator interp.Accelerator) error {
-	scalar := array.Float32
-	if options.Double {
-		scalar = array.Float64
-	}
-	meter := progress.Open(options.Stderr)
-	defer meter.Close()
-	return interp.Run(progress.NewContext(ctx, meter), p.module, args, interp.Options{
-		Scalar:      scalar,
-		Accelerator: accelerator,
-		Stdout:      meter.Guard(cmp.Or(options.Stdout, io.Discard)),
-		Stderr:      meter.Guard(cmp.Or(options.Stderr, io.Discard)),
-		State:       map[any]any{builtin.OptionsKey{}: builtin.Options{Figures: options.Figures, DiscardFigures: options.discardFigures}},
-	})
+func (p *Program) run(ctx context.Context, args []string, e *engine, session *interp.Session) error {
+	defer e.close()
+	err := session.Run(progress.NewContext(ctx, e.meter), p.module, args)
+	return cmp.Or(located(err), session.Close())
 }
+
+func (p *Program) dir() string { return filepath.Dir(p.module.File.Name) }

@@ -51,9 +51,11 @@ func (p *Program) Explain(ctx context.Context, args []string, options Options) (
 	if err != nil {
 		return &Explanation{}, err
 	}
-	accelerator := region.New(observed, region.EveryLoop)
-	options.Stdout, options.discardFigures = io.Discard, true
-	err = p.run(ctx, args, options, accelerator)
+	options.Stdout = io.Discard
+	e := engineWith(options, observed, region.EveryLoop)
+	e.library.DiscardFigures = true
+	err = p.run(ctx, args, e, e.newInterpreter(p.dir()))
+	accelerator := e.accelerators[0]
 
 	explanation := &Explanation{}
 	for _, r := range accelerator.Remarks() {

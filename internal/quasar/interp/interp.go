@@ -57,8 +57,12 @@ type program struct {
 // program is a *source.Diagnostic; if ctx ends, it wraps the context's error.
 func Run(ctx context.Context, module *syntax.Module, args []string, options Options) error {
 	s := NewSession(filepath.Dir(module.File.Name), options)
-	err := s.do(ctx, func() { s.t.start(module, args) })
-	return cmp.Or(err, s.Close())
+	return cmp.Or(s.Run(ctx, module, args), s.Close())
+}
+
+// Run is the function Run, but for the work that Close does.
+func (s *Session) Run(ctx context.Context, module *syntax.Module, args []string) error {
+	return s.do(ctx, func() { s.t.start(module, args) })
 }
 
 // start runs the file that the user named.

@@ -14,7 +14,8 @@ import (
 // Session is an interpreter that outlives one piece of work. It serves one goroutine at a time. A failure of the
 // program is a *source.Diagnostic, which wraps the context's error if that has ended, and leaves the session usable.
 type Session struct {
-	t *thread
+	t    *thread
+	site callSite // of the latest Call
 	// prompt holds the variables that entries share. See Enter.
 	prompt *frame
 }
@@ -84,11 +85,12 @@ func (s *Session) Share(loaded *Loaded) { maps.Copy(s.t.modules, loaded.modules)
 // Call calls a function or a type, which may come from another session. The last len(names) arguments are passed
 // by name. Several results come as a tuple.
 func (s *Session) Call(ctx context.Context, fn value.Value, args []value.Value, names []string) (result value.Value, err error) {
-	var site callSite
+	site := &s.site
+	*site = callSite{}
 	if candidates := value.Candidates(fn); candidates != nil && (names != nil || checkCount(candidates[0].Func, len(args)) != nil) {
 		site.at = candidates[0].Func.At // for want of a calling line to blame
 	}
-	err = s.do(ctx, func() { result = s.t.call(&site, fn, args, names) })
+	err = s.do(ctx, func() { result = s.t.call(site, fn, args, names) })
 	return result, err
 }
 
