@@ -69,13 +69,14 @@ func rootCommand() *cobra.Command {
 		Short: "Blazar runs array programs written in Quasar",
 		Example: `  blazar run denoise.q photo.png 12
   blazar explain denoise.q photo.png 12
-  blazar check *.q`,
+  blazar check *.q
+  blazar doc imfilter`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("blazar {{.Version}}\n")
-	root.AddCommand(runCommand(), checkCommand(), explainCommand(), devicesCommand(), cacheCommand(), versionCommand())
+	root.AddCommand(runCommand(), docCommand(), checkCommand(), explainCommand(), devicesCommand(), cacheCommand(), versionCommand())
 	return root
 }
 

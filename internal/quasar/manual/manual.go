@@ -30,12 +30,12 @@ type Topic struct {
 	Entries []Entry
 }
 
-// Names lists the names of a topic, each once.
+// Names lists the functions and types of a topic, each once.
 func (t Topic) Names() []string {
 	var names []string
 	for _, e := range t.Entries {
-		if !slices.Contains(names, e.Name) {
-			names = append(names, e.Name)
+		if name, _, _ := strings.Cut(e.Name, "."); !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return names
@@ -174,8 +174,8 @@ func Search(words []string) []Entry {
 func Suggest(word string) string {
 	var names []string
 	for _, topic := range Topics() {
-		for _, name := range topic.Names() {
-			names = append(names, name[strings.IndexByte(name, '.')+1:])
+		for _, e := range topic.Entries {
+			names = append(names, strings.Split(e.Name, ".")...)
 		}
 	}
 	return source.Suggest(word, names)
