@@ -227,7 +227,7 @@ func checkCarried(loop *Value) error {
 		}
 		switch op := carried.Reduction(); op {
 		case OpInvalid:
-		case OpAdd, OpMul, OpMin, OpMax, OpAnd, OpOr, OpXor:
+		case OpAdd, OpMul, OpMin, OpMax, OpLesser, OpGreater, OpAnd, OpOr, OpXor:
 			if !signatures[op].operands[0].admits(carried.Type, carried) {
 				return fmt.Errorf("%s cannot reduce %s", op, carried.Type)
 			}
