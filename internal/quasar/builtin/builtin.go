@@ -74,6 +74,10 @@ var functions = sync.OnceValue(func() map[string]*value.Builtin {
 			byName[function.Name] = function
 		}
 	}
+	for _, p := range primitives() {
+		function := p.row().bind(nil)
+		byName[function.Name] = function
+	}
 	return byName
 })
 
@@ -96,7 +100,7 @@ func Constant(name string, scalar array.Elem) (value.Value, bool) {
 func Names() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(functions())), maps.Keys(constants))
 	slices.Sort(names)
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return PrimitiveResults(name) > 0 })
 }
 
 // AlongDimension returns the function of package stdlib that does the work of sum, prod or mean when

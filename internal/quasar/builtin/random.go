@@ -10,19 +10,30 @@ func randomRows() []row {
 	return []row{
 		{"rand(...dims)", random(numeric.Uniform), "Uniform numbers in [0, 1); one number if there are no extents. Every run of a program draws the same numbers, on any device and with any number of threads, so results can be repeated."},
 		{"randn(...dims)", random(numeric.Normal), "Standard normal numbers; one number if there are no extents."},
+		{"rng(seed: number)", reseed, "Starts the random numbers afresh from a seed, which is an int. A program starts as after rng(0)."},
 	}
 }
 
-// generator counts the numbers drawn so far. Each depends only on the seed and on that count.
+// generator holds the stream, and the count of numbers drawn from it. Each number depends on those two alone.
 type generator struct {
-	drawn *array.Array
+	state *array.Array
 }
 
-// RandomStream returns the seed of a run, and the array of one int that counts the numbers drawn so far.
-// Compiled code advances it too.
-func RandomStream(t value.Thread) (seed uint64, drawn *array.Array) {
-	g := stateOf(t, func() *generator { return &generator{arrayOf(value.Int(0))} })
-	return optionsOf(t).Seed, g.drawn
+// RandomState returns the two ints of the run's generator: its stream and its count. Compiled code changes them too.
+func RandomState(t value.Thread) *array.Array {
+	return stateOf(t, func() *generator {
+		state, _ := array.New(array.Int32, 1, 2) // too small to be refused
+		value.SetAt(state, 0, value.OfNumber(numeric.StreamOf(optionsOf(t).Seed)))
+		return &generator{state}
+	}).state
+}
+
+func reseed(c call) (value.Value, error) {
+	seed, _ := c.args[0].AsNumber()
+	state := RandomState(c.Thread)
+	value.SetAt(state, 0, value.Cast(seed, array.Int32))
+	value.SetAt(state, 1, value.Int(0))
+	return none, nil
 }
 
 // drawnAtOnce keeps the counters for a large array small beside it.
@@ -31,10 +42,10 @@ const drawnAtOnce = 1 << 21
 // random applies a distribution to the next counters, which for a large array is done by compiled code.
 func random(distribution *numeric.Distribution) func(call) (value.Value, error) {
 	return func(c call) (value.Value, error) {
-		seed, drawn := RandomStream(c.Thread)
-		next := &array.Write[int32](drawn)[0]
+		state := array.Write[int32](RandomState(c.Thread))
+		stream, next := value.Int(int(state[0])), &state[1]
 		draw := func(counters value.Value) (value.Value, error) {
-			return c.Map(distribution.Func(c.Scalar()), value.OfNumber(numeric.StreamOf(seed)), counters)
+			return c.Map(distribution.Func(c.Scalar()), stream, counters)
 		}
 		first := *next
 		if len(c.args) == 0 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
 // How work down the columns is divided. None of it depends on the number of threads, so no rounding does.
@@ -41,7 +42,9 @@ func (l *lowerer) along(t tensor, args []symbol, scans bool) tensor {
 		return nil
 	}
 	n := lines{l, l.current(t), extents[:d], extents[d+1:], extents[d], numeric.Add, l.cast(start, t.header().elem)}
-	if start.Re.IsInt(1) {
+	if named, ok := args[2].(constant); ok {
+		n.fn = numeric.Lookup(named.Function().(*value.Builtin).Name)
+	} else if start.Re.IsInt(1) {
 		n.fn = numeric.Mul
 	}
 	h := arrayHeader{elem: t.header().elem, extents: extents}

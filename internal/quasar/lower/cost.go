@@ -22,7 +22,7 @@ const (
 var (
 	cheapFunctions = []string{
 		"+", "-", "*", "^", "==", "!=", "<", "<=", ">", ">=", "&&", "||", "!", "min", "max", "and", "or", "xor", "not", "shl", "shr",
-		"abs", "sign", "floor", "ceil", "frac", "int", "float", "saturate", "clamp", "lerp", "isnan", "complex", "real", "imag", "conj",
+		"abs", "sign", "floor", "ceil", "frac", "int", "float", "saturate", "clamp", "lerp", "ifelse", "isnan", "complex", "real", "imag", "conj",
 	}
 	dividingFunctions = []string{"/", "sqrt", "rsqrt", "round"}
 )

@@ -37,6 +37,10 @@ func (l *lowerer) callBuiltin(fn *value.Builtin, all arguments) symbol {
 		return l.random(name, numeric.Uniform, args)
 	case "randn":
 		return l.random(name, numeric.Normal, args)
+	case "rng":
+		return l.reseed(args[0])
+	case "argsort":
+		return l.argsort(fn, args)
 	case "size":
 		return l.size(args)
 	case "numel":
@@ -75,6 +79,9 @@ func (l *lowerer) callBuiltin(fn *value.Builtin, all arguments) symbol {
 		return l.startKernel(all, name == "serial_do")
 	case "shared", "shared_zeros":
 		return l.sharedArray(args)
+	}
+	if results := builtin.PrimitiveResults(name); results > 0 {
+		return l.callPrimitive(fn, args, results)
 	}
 	return l.callHost(fn, args)
 }
@@ -147,14 +154,8 @@ func (l *lowerer) generated(name string, args []symbol, element func(offset *ir.
 
 // random takes numbers from the run's one stream, in the order that the interpreter would.
 func (l *lowerer) random(name string, distribution *numeric.Distribution, args []symbol) symbol {
-	if l.parallel != nil {
-		l.revise(&l.parallel.inOrder)
-	}
-	seed, drawn := builtin.RandomStream(l.Thread)
-	counter := l.known(value.OfArray(drawn), "<random>").(*dense)
-	place := l.placeAt(counter, &position{offset: l.b.Int(0)})
-	first, count := l.b.Load(place), l.b.Int(1)
-	stream := numeric.Const(l.b, numeric.StreamOf(seed)).Re
+	seed, place := l.randomState()
+	stream, first, count := l.b.Load(seed), l.b.Load(place), l.b.Int(1)
 	draw := func(offset *ir.Value) number {
 		return numeric.Real(distribution.Build(l.b, ir.ValueOf(l.Scalar), stream, l.b.Add(first, offset)))
 	}

@@ -15,7 +15,11 @@ func (l *lowerer) standIn(fn *syntax.Function, all arguments) tensor {
 		return nil
 	}
 	if parts, ok := all.values[0].(*list); ok && fn.Name == "__join" {
-		return l.joined(parts.items, int(all.values[1].(number).Re.Int))
+		d := l.indexOf(all.values[1].(number))
+		if l.wantConstant(d); !d.IsConst() || d.Int < 0 || d.Int >= syntax.MaxRank || len(parts.items) < 2 {
+			return nil
+		}
+		return l.joined(parts.items, int(d.Int))
 	}
 	t, ok := all.values[0].(tensor)
 	if !ok {
@@ -134,7 +138,7 @@ func (l *lowerer) shifted(t tensor, by []symbol) tensor {
 	})
 }
 
-// joined implements vertcat and horzcat for arrays of one type that are known to fit and not to be empty.
+// joined implements cat, vertcat and horzcat for arrays of one type that are known to fit and not to be empty.
 func (l *lowerer) joined(items []symbol, d int) tensor {
 	var h arrayHeader
 	parts := make([]tensor, len(items))
@@ -143,7 +147,7 @@ func (l *lowerer) joined(items []symbol, d int) tensor {
 		if !ok || i > 0 && t.header().elem != h.elem {
 			return nil
 		}
-		own, fits := t.header().extents, l.b.Bool(true)
+		own, fits := l.padded(t.header().extents, d+1), l.b.Bool(true)
 		if parts[i] = t; i == 0 {
 			h = arrayHeader{elem: t.header().elem, extents: own}
 		} else {
@@ -157,7 +161,7 @@ func (l *lowerer) joined(items []symbol, d int) tensor {
 			return nil
 		}
 	}
-	if shape, fixed := constantShape(h.extents); len(parts) == 0 || fixed && l.fitsRegisters(shape) {
+	if shape, fixed := constantShape(h.extents); fixed && l.fitsRegisters(shape) {
 		return nil
 	}
 	l.requireSize(h.elem, h.extents)
@@ -165,7 +169,7 @@ func (l *lowerer) joined(items []symbol, d int) tensor {
 	l.nest(h.extents[:d], ir.Parallel, func(row []*ir.Value) {
 		start := l.b.Int(0)
 		for _, t := range parts {
-			own := t.header().extents
+			own := l.padded(t.header().extents, d+1)
 			l.nest(own[d:], ir.Parallel, func(rest []*ir.Value) {
 				from := slices.Concat(row, rest)
 				to := &position{indices: replaced(from, d, l.b.Add(start, from[d]))}

@@ -132,6 +132,18 @@ func lerp(b *ir.Builder, x []Term) Term {
 	return add(b, multiply(b, x[0], subtract(b, constant(b, t, 1), t)), multiply(b, x[1], t))
 }
 
+func either(b *ir.Builder, x []Term) Term {
+	condition, then, otherwise := Truth(b, x[0]), x[1], x[2]
+	if then.Im == nil && otherwise.Im == nil {
+		return then.with(b.Select(condition, then.Re, otherwise.Re))
+	}
+	return makeComplex(b, []Term{
+		Real(b.Select(condition, then.Re, otherwise.Re)), Real(b.Select(condition, imaginaryPart(b, then).Re, imaginaryPart(b, otherwise).Re)),
+	})
+}
+
+func hypotenuse(b *ir.Builder, x, y Term) Term { return absolute(b, makeComplex(b, []Term{x, y})) }
+
 func shiftRight(b *ir.Builder, x, n Term) Term {
 	if x.Elem == array.Uint64 {
 		return x.with(b.ShrU(x.Re, n.Re))

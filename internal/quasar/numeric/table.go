@@ -72,6 +72,8 @@ var Functions = []*Func{
 	define("periodize", "i, N", reals, binary(periodize), "The index i wrapped into 0..N-1."),
 	define("mirror_ext", "i, N", reals, binary(mirror), "The index i reflected into 0..N-1."),
 	define("lerp", "a, b, t", inexact, lerp, "a*(1-t) + b*t."),
+	define("ifelse", "condition, a, b", numbers, either, "a where the condition is not zero, and b elsewhere."),
+	define("hypot", "x, y", floats, binary(hypotenuse), "sqrt(x^2 + y^2), without overflow on the way."),
 
 	define("sqrt", "x", inexact, unary(squareRoot), "The square root; NaN for a negative real."),
 	define("rsqrt", "x", inexact, unary(reciprocalRoot), "1/sqrt(x)."),

@@ -137,6 +137,12 @@ func (e *entry) appendLeaves(leaves []device.Value, v value.Value, f *lower.Form
 			leaves = appendNumber(leaves, v.Item(i), f.Elem)
 		}
 		return leaves, slices.Equal(v.Shape(), f.Shape)
+	case lower.TupleForm:
+		fits := v.Kind() == value.TupleKind && len(v.Results()) == len(f.Parts)
+		for i := 0; fits && i < len(f.Parts); i++ {
+			leaves, fits = e.appendLeaves(leaves, v.Results()[i], f.Parts[i])
+		}
+		return leaves, fits
 	case lower.OpaqueForm:
 		e.opaque = append(e.opaque, v)
 		return append(leaves, device.Value{Bits: ir.Bits(len(e.calling.Constants) + len(e.opaque) - 1)}), v.Kind() == value.StringKind

@@ -14,12 +14,20 @@ function y = cumprod(x, d : int = __running_dimension(x))
     y = __scan(__widened(x), d, 1, (a, b) -> a * b)
 end
 
-% The variance of all elements, dividing by one less than their number.
-function y = var(x)
-    y = sum(abs(x - mean(x)) .^ 2) / max(numel(x) - 1, 1)
+% The variance of all elements, or along dimension d, dividing by one less than their number.
+function y = var(x, d : int)
+    y = sum(__energy(x - mean(x, d)), d) / max(size(x, d) - 1, 1)
 end
 
-% The standard deviation of all elements: the square root of var.
+function y = var(x)
+    y = sum(__energy(x - mean(x))) / max(numel(x) - 1, 1)
+end
+
+% The standard deviation of all elements, or along dimension d: the square root of var.
+function y = std(x, d : int)
+    y = sqrt(var(x, d))
+end
+
 function y = std(x)
     y = sqrt(var(x))
 end
@@ -54,9 +62,7 @@ function y = __widened(x : scalar)
 end
 
 function y = __folded(x, d : int)
-    if d < 0
-        error("dimensions count from 0, so there is no dimension ", d)
-    endif
+    __require_dimension(d)
     y = reshape(x, prod(size(x, 0..d-1)), size(x, d), prod(size(x, d+1..ndims(x))))
 end
 

@@ -17,13 +17,13 @@ end
 % The convolution of signals, images or volumes. The shape is "full", "same" (the size of x) or "valid" (where h fits inside x).
 function y = convn[T](x : cube[T], h, shape : string = "full")
     h = flip(flip(flip(__mask(h, "convn"), 0), 1), 2)
-    x = __promoted(x, h)
+    values = __promoted(x, h)
     [M, N, K] = size(x)
     [P, Q, R] = size(h)
     match shape with
-    | "full" -> y = __correlation(x, h, 1 - P, 1 - Q, 1 - R, M + P - 1, N + Q - 1, K + R - 1, "safe")
-    | "same" -> y = __correlation(x, h, -shr(P - 1, 1), -shr(Q - 1, 1), -shr(R - 1, 1), M, N, K, "safe")
-    | "valid" -> y = __correlation(x, h, 0, 0, 0, max(M - P + 1, 0), max(N - Q + 1, 0), max(K - R + 1, 0), "safe")
+    | "full" -> y = __correlation(values, h, 1 - P, 1 - Q, 1 - R, M + P - 1, N + Q - 1, K + R - 1, "safe")
+    | "same" -> y = __correlation(values, h, -shr(P - 1, 1), -shr(Q - 1, 1), -shr(R - 1, 1), M, N, K, "safe")
+    | "valid" -> y = __correlation(values, h, 0, 0, 0, max(M - P + 1, 0), max(N - Q + 1, 0), max(K - R + 1, 0), "safe")
     | _ -> error("there is no shape """, shape, """; the shapes are full, same and valid")
     end
 end

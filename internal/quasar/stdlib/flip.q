@@ -19,3 +19,42 @@ function [] = __require_dimension(d : int)
         error("dimensions count from 0, so there is no dimension ", d)
     endif
 end
+
+% Reverses the order of the rows.
+function y = flipud[T](x : cube[T])
+    y = flip(x, 0)
+end
+
+% Reverses the order of the columns.
+function y = fliplr[T](x : cube[T])
+    y = flip(x, 1)
+end
+
+% Turns an image anticlockwise by so many quarters.
+function y = rot90[T](x : cube[T], quarters : int = 1)
+    match periodize(quarters, 4) with
+    | 0 -> y = copy(x)
+    | 1 -> y = flip(shuffledims(x, [1, 0, 2]), 0)
+    | 2 -> y = flip(flip(x, 0), 1)
+    | _ -> y = flip(shuffledims(x, [1, 0, 2]), 1)
+    end
+end
+
+% Moves the zero frequency to the centre, after fft1, fft2 or fft3 as the rank says.
+function y = fftshift[T](x : cube[T], rank : int = 2)
+    y = __half_turn(x, rank, 1)
+end
+
+% Undoes fftshift.
+function y = ifftshift[T](x : cube[T], rank : int = 2)
+    y = __half_turn(x, rank, -1)
+end
+
+% One dimension is the one that fft1 takes.
+function y = __half_turn(x, rank : int, way : int)
+    [M, N, K] = size(x)
+    if rank < 1 || rank > 3
+        error("a spectrum has 1, 2 or 3 dimensions, not ", rank)
+    endif
+    y = __shifted(x, rank > 1 || N == 1 ? way * shr(M, 1) : 0, way * shr(N, 1), rank > 2 ? way * shr(K, 1) : 0)
+end

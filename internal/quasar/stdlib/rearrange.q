@@ -127,6 +127,12 @@ function y = horzcat(...parts)
     y = __join(parts, 1, "horzcat")
 end
 
+% Joins arrays along dimension d, as cat(2, red, green, blue) does.
+function y = cat(d : int, ...parts)
+    __require_dimension(d)
+    y = __join(parts, d, "cat")
+end
+
 % Empty parts are skipped, so that a loop can grow an array from [].
 function y = __join(parts, d : int, name : string)
     y = []
@@ -140,14 +146,14 @@ function y = __join(parts, d : int, name : string)
 end
 
 function y = __join_two(a, b, d : int, name : string)
-    every = 0..max(max(ndims(a), ndims(b)), 2)-1
+    every = 0..max(max(ndims(a), ndims(b)), max(d + 1, 2))-1
     if any((size(a, every) != size(b, every)) .* (every != d))
         error(name, " cannot join arrays of size ", size(a), " and ", size(b))
     endif
     dims = size(a, every)
     dims[d] += size(b, d)
-    % Seen as this many rows, both joins put a row of b after each row of a.
-    rows = d == 0 ? 1 : size(a, 0)
+    % Seen as this many rows, every join puts a row of b after each row of a.
+    rows = d == 0 ? 1 : prod(size(a, 0..max(d - 1, 0)))
     left = prod(size(a, d..numel(every)-1))
     right = prod(size(b, d..numel(every)-1))
     y = __zeros_for(a, b, rows, left + right)

@@ -7,17 +7,17 @@ function y = imresize[T](x : cube[T], factor, method : string = "bilinear", anti
     if isempty(x) && rows * columns > 0
         error("imresize cannot enlarge an empty image")
     endif
-    x = __widened(x)
+    values = __widened(x)
     if method == "nearest"
-        y = __nearest_resized(x, rows, columns)
+        y = __nearest_resized(values, rows, columns)
     else
         [top, down] = __resampling(M, rows, method, antialias)
         [left, across] = __resampling(N, columns, method, antialias)
         % The pass along rows gathers, so it gets the smaller image.
         if rows <= M
-            y = __resampled_rows(__resampled_columns(x, top, down), left, across)
+            y = __resampled_rows(__resampled_columns(values, top, down), left, across)
         else
-            y = __resampled_columns(__resampled_rows(x, left, across), top, down)
+            y = __resampled_columns(__resampled_rows(values, left, across), top, down)
         endif
     endif
 end

@@ -76,4 +76,4 @@ sum("text")   % error: must be a number or a numeric array, but got a string
 ---
 dotprod([1, 2], [1, 2, 3])   % error: differ in length
 ---
-sort(eye(2))   % error: must be a row or a column
+sort(eye(2), -1)   % error: there is no dimension -1

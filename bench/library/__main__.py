@@ -1,0 +1,144 @@
+"""Times each array function of Blazar's library beside NumPy or SciPy, and compares their results.
+
+Run it on an idle machine. A ratio above 1 means that Blazar is faster. "First" is Blazar's first call
+in a new process without a cache, so it includes any compilation. The exit status is 1 if a case fails.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from harness import FOLDER, Case, Digest, Workspace, inputs_in, read_cases, seconds_per_call
+
+SIDES = {"64": (8, 4), "512": (512, 64), "4096": (4096, 256)}  # of an image, and of a volume of as many elements
+TOLERANCE = 1e-3
+
+# Each round stores into every input at a place that the compiler cannot know, so that no work can leave the loop,
+# and puts its results in a cell array that outlives the loop, so that all of them must be computed and stored.
+PROGRAM = """import "{harness}"
+{preamble}
+tic()
+{statement}
+first = toc("") / 1000
+print size({result}), digest({result})
+spots = ivec(2)
+{cells}
+function [] = batch(count : int)
+    for round = 1..count
+        turn = and(round, 1)
+        {touch}
+        {statement}
+        {keep}
+    end
+end
+print [first, seconds_per_call(batch)]
+"""
+
+
+@dataclass(frozen=True)
+class Timing:
+    case: Case
+    size: str
+    peer: float
+    blazar: float
+    first: float
+
+    @property
+    def ratio(self) -> float:
+        return self.peer / self.blazar
+
+
+def program_for(case: Case, workspace: Workspace) -> str:
+    outputs = case.statement.split(" = ")[0].strip("[]").split(", ")
+    return PROGRAM.format(
+        harness=FOLDER / "harness.q",
+        preamble="\n".join(workspace.preamble(f"{case.quasar.work} {case.quasar.result}")),
+        statement=case.statement,
+        result=case.quasar.result,
+        cells="; ".join(f"kept_{name} = `{name}'" for name in outputs),
+        touch="; ".join(f"{name}[spots[turn]] = {name}[spots[1 - turn]]" for name in inputs_in(case.quasar.work)),
+        keep="; ".join(f"kept_{name}[0] = {name}" for name in outputs),
+    )
+
+
+def measure(case: Case, size: str, workspace: Workspace, command: list[str], scratch: Path) -> Timing:
+    """Raises ValueError if Blazar fails or disagrees."""
+    peer, result = seconds_per_call(workspace.batch(case.python))
+    want: Digest = workspace.digest(case.python, result)
+    del result
+    program = scratch / f"{case.name}_{size}.q"
+    program.write_text(program_for(case, workspace))
+    run = subprocess.run([*command, program], capture_output=True, text=True, env={**os.environ, "BLAZAR_CACHE": "off"}, check=False)
+    if run.returncode != 0:
+        raise ValueError(run.stderr.strip())
+    *extents, a, b, first, blazar = map(float, run.stdout.translate(str.maketrans("[],", "   ")).split())
+    if extents != want.size or not np.allclose([a, b], want.sums, rtol=0, atol=max(TOLERANCE, case.tolerance) * want.magnitude):
+        raise ValueError(f"Blazar gives the size {extents} and the digest {[a, b]}, but its peer {want}")
+    return Timing(case, size, peer, blazar, first)
+
+
+def duration(seconds: float) -> str:
+    unit, scale = next((u, s) for u, s in (("s", 1), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9), ("ns", 0)) if seconds >= s)
+    return f"{seconds / (scale or 1e-9):6.1f} {unit:2}"
+
+
+def summarise(timings: list[Timing]) -> None:
+    counted = [t for t in timings if "exempt" not in t.case.flags]
+    for size in [*SIDES, "all sizes"]:
+        if ratios := [t.ratio for t in counted if size in (t.size, "all sizes")]:
+            slower = sum(ratio < 1 for ratio in ratios)
+            print(f"{size}: geometric mean {statistics.geometric_mean(ratios):.2f} over {len(ratios)} cases, {slower} slower")
+    for title, chosen in (("slower", [t for t in counted if t.ratio < 1]), ("exempt", [t for t in timings if t not in counted])):
+        if chosen:
+            print(f"{title}:", ", ".join(f"{t.case.name} {t.size} {t.ratio:.2f}" for t in sorted(chosen, key=lambda t: t.ratio)))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 bench/library", description=__doc__)
+    parser.add_argument("--blazar", help="the blazar command (default: build it)")
+    parser.add_argument("--only", help="comma-separated functions, or headings of cases.txt (default: all)")
+    parser.add_argument("--sizes", default=",".join(SIDES), help="some of 64 (8 x 8), 512 (512 x 512) and 4096 (4096 x 4096)")
+    parser.add_argument("--precision", choices=("single", "double"), default="single")
+    parser.add_argument("--slow", action="store_true", help="also run the cases whose time grows with the cube of 4096")
+    parser.add_argument("--keep", metavar="DIR", help="leave the Quasar programs in this folder")
+    options = parser.parse_args()
+
+    cases, sizes = read_cases("cases.txt"), options.sizes.split(",")
+    wanted = set(options.only.split(",") if options.only else [case.name for case in cases])
+    if unknown := (wanted - {case.name for case in cases} - {case.section for case in cases}) | (set(sizes) - set(SIDES)):
+        parser.error("no such function, heading or size: " + ", ".join(sorted(unknown)))
+
+    timings, failures = [], 0
+    with tempfile.TemporaryDirectory() as temporary:
+        blazar = options.blazar or f"{temporary}/blazar"
+        if not options.blazar:
+            subprocess.run(["go", "build", "-o", blazar, "./cmd/blazar"], cwd=FOLDER.parents[1], check=True)
+        command = [blazar, "run", "--precision", options.precision]
+        print(f"{'':52}{'Size':>5} {'Peer':>9} {'Blazar':>9} {'Ratio':>7} {'First':>9}")
+        for size in sizes:
+            side, edge = SIDES[size]
+            workspace = Workspace({"M": side, "N": side, "D": edge, "E": edge, "F": edge}, getattr(np, options.precision), {})
+            for case in cases:
+                if not wanted & {case.name, case.section} or size == "4096" and "slow" in case.flags and not options.slow:
+                    continue
+                try:
+                    t = measure(case, size, workspace, command, Path(options.keep or temporary))
+                except ValueError as problem:
+                    failures += 1
+                    print(f"{case.quasar.work} at {size} failed: {problem}", file=sys.stderr)
+                    continue
+                timings.append(t)
+                call = case.quasar.work.split(" = ")[-1]
+                print(f"{call:52.51}{size:>5} {duration(t.peer)} {duration(t.blazar)} {t.ratio:7.2f} {duration(t.first)}", flush=True)
+    summarise(timings)
+    return 1 if failures else 0
+
+
+sys.exit(main())

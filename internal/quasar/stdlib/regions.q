@@ -1,0 +1,214 @@
+% Thresholds and regions
+
+% Otsu's threshold, in the units of x and from a histogram of its range. The foreground is x > threshold.
+function threshold = otsu_threshold(x : cube{:}, bins : int = 256)
+    lo = min(x)
+    hi = max(x)
+    shares = histogram(x, bins, lo, hi) / numel(x)
+    whole = sum(shares)
+    moment = sum(shares .* (0..bins-1))
+    [share, partial, best, choice] = [0.0, 0.0, -1.0, 0.0]
+    for b = 0..bins-2
+        share += shares[b]
+        partial += b * shares[b]
+        between = (moment * share - whole * partial) ^ 2 / (share * (whole - share))
+        if shares[b] > 0 && between > best
+            best = between
+            choice = b
+        endif
+    end
+    threshold = lo + (choice + 0.5) * (hi - lo) / bins
+end
+
+% Spreads the values evenly from 0 to peak: each becomes the share of elements in its bin of the histogram or a lower one.
+function y = histeq(x : cube{:}, peak : scalar = 255, bins : int = 256)
+    lo = min(x)
+    hi = max(x)
+    levels = cumsum(histogram(x, bins, lo, hi), 1)
+    levels = levels * (peak / levels[bins - 1])
+    y = zeros(size(x))
+    for i = 0..numel(x)-1
+        y[i] = levels[__histogram_bin(x[i], bins, lo, hi)]
+    end
+end
+
+% [labels, count]: ints that number the connected regions that are not zero, from 1 in row-major order. The connectivity is 4 or 8 for an image and 6 or 26 for a volume; the default is the larger.
+function [labels, count : int] = bwlabel[T](x : cube[T], connectivity : int = size(x, 2) > 1 ? 26 : 8)
+    [M, N, K] = size(x)
+    if connectivity != 6 && connectivity != 26 && (K > 1 || connectivity != 4 && connectivity != 8)
+        error("the connectivity is 4 or 8 for an image and 6 or 26 for a volume, but got ", connectivity, " for the size ", size(x))
+    endif
+    % The unit of work is a run of elements along the last dimension.
+    if K > 1
+        [labels, count] = __labelled_lines(reshape(x, M * N, K), N, connectivity > 6)
+        labels = reshape(labels, M, N, K)
+    else
+        [labels, count] = __labelled_lines(x, M, connectivity > 6)
+    endif
+end
+
+% The rows of x are the lines of a volume, so many to a plane.
+function [labels, count : int] = __labelled_lines(x, plane : int, diagonal : int)
+    [M, N] = size(x, 0..1)
+    % The runs of line i are those from first[i] up to first[i + 1]. Run r covers edges[2r] up to edges[2r + 1].
+    first = ivec(M + 1)
+    at = __extended(x, "safe")
+    for i = 0..M-1
+        runs = 0
+        for j = 0..N-1
+            runs += (x[i, j] != 0) * (at(i, j - 1, 0) == 0)
+        end
+        first[i + 1] = runs
+    end
+    for i = 1..M
+        first[i] += first[i - 1]
+    end
+    edges = ivec(2 * first[M] + 1)
+    for i = 0..M-1
+        n = 2 * first[i]
+        inside = 0
+        for j = 0..N-1
+            edges[n] = j
+            n += xor(inside, x[i, j] != 0)
+            inside = x[i, j] != 0
+        end
+        edges[n] = N
+    end
+
+    parent = ivec(first[M] + 1)
+    for r = 0..first[M]-1
+        parent[r] = r
+    end
+    for i = 1..M-1
+        row = mod(i, plane)
+        if row > 0
+            __join_lines(parent, edges, first, i, i - 1, diagonal)
+        endif
+        if i >= plane
+            for beside = max(-diagonal, -row)..min(diagonal, plane - 1 - row)
+                __join_lines(parent, edges, first, i, i - plane + beside, diagonal)
+            end
+        endif
+    end
+    % A parent comes before its children, so one pass turns parents into labels.
+    count = 0
+    for r = 0..first[M]-1
+        count += parent[r] == r
+        parent[r] = parent[r] == r ? count : parent[parent[r]]
+    end
+
+    labels = mat[int](M, N)
+    for i = 0..M-1
+        r = first[i] - 1
+        inside = 0
+        for j = 0..N-1
+            r += (x[i, j] != 0) > inside
+            inside = x[i, j] != 0
+            labels[i, j] = inside * parent[clamp(r, numel(parent) - 1)]
+        end
+    end
+end
+
+% Unites the runs of line i with those that they touch in an earlier line.
+function [] = __join_lines(parent, edges, first, i : int, earlier : int, slack : int)
+    a = first[i]
+    b = first[earlier]
+    while a < first[i + 1] && b < first[earlier + 1]
+        if max(edges[2 * a], edges[2 * b]) < min(edges[2 * a + 1], edges[2 * b + 1]) + slack
+            p = __root(parent, a)
+            q = __root(parent, b)
+            parent[max(p, q)] = min(p, q)
+        endif
+        ends_first = edges[2 * a + 1] < edges[2 * b + 1]
+        a += ends_first
+        b += 1 - ends_first
+    end
+end
+
+function r : int = __root(parent, r : int)
+    while parent[r] != r
+        parent[r] = parent[parent[r]]
+        r = parent[r]
+    end
+end
+
+% Keeps the regions of at least so many elements as ones, and makes the rest zero.
+function y = bwareaopen[T](x : cube[T], least : int, connectivity : int = size(x, 2) > 1 ? 26 : 8)
+    [labels, count] = bwlabel(x, connectivity)
+    y = __chosen_regions(labels, bincount(labels, count + 1) >= least)
+end
+
+% Ones where the label is not 0 and is chosen.
+function y = __chosen_regions(labels, chosen)
+    y = zeros(size(labels))
+    for i = 0..numel(y)-1
+        y[i] = (labels[i] > 0) * chosen[clamp(labels[i], numel(chosen) - 1)]
+    end
+end
+
+% Ones where a mat is not zero, and in the holes that no path along rows and columns joins to the border.
+function y = fill_holes[T](x : mat[T])
+    [M, N] = size(x)
+    [labels, count] = bwlabel(x == 0, 4)
+    outside = zeros(count + 1)
+    for i = 0..(N > 0 ? M - 1 : -1)
+        outside[labels[i, 0]] = 1
+        outside[labels[i, N - 1]] = 1
+    end
+    for j = 0..(M > 0 ? N - 1 : -1)
+        outside[labels[0, j]] = 1
+        outside[labels[M - 1, j]] = 1
+    end
+    y = 1 - __chosen_regions(labels, outside)
+end
+
+% [area, centroid, bounds] of the regions 1, 2, ... of a labelled mat: a vec of counts, rows of [row, column], and rows of [top, left, bottom, right], inclusive.
+function [area, centroid, bounds] = regionprops[T](labels : mat[T])
+    [M, N] = size(labels)
+    count = isempty(labels) ? 0 : max(int(max(labels)), 0)
+    % Whole numbers keep the sums of a large region exact.
+    sums = mat[int64](count + 1, 3)
+    corners = mat[int](count + 1, 4)
+    corners[:, 0..1] = max(M, N)
+    corners[:, 2..3] = -1
+    for i = 0..M-1
+        for j = 0..N-1
+            r = clamp(int(labels[i, j]), count)
+            if r > 0
+                sums[r, 0] += 1
+                sums[r, 1] += i
+                sums[r, 2] += j
+                corners[r, 0] = min(corners[r, 0], i)
+                corners[r, 1] = min(corners[r, 1], j)
+                corners[r, 2] = i
+                corners[r, 3] = max(corners[r, 3], j)
+            endif
+        end
+    end
+    area = float(reshape(sums[1..count, 0], count))
+    centroid = float(sums[1..count, 1..2]) ./ float(sums[1..count, 0])
+    bounds = float(corners[1..count, :])
+end
+
+% Canny's edges as ones: the ridges of the Sobel gradient after a blur, where they exceed low and lead to a place above high.
+function y = canny(x : mat, sigma : scalar, low : scalar, high : scalar)
+    [M, N] = size(x)
+    blurred = gaussian_filter(x, sigma)
+    down = sobel(blurred, 0)
+    across = sobel(blurred, 1)
+    strength = sqrt(down .^ 2 + across .^ 2)
+    ridges = zeros(M, N)
+    for i = 1..M-2
+        for j = 1..N-2
+            % The neighbours along the gradient lie between a side's pixel and a corner's.
+            steep = abs(down[i, j]) > abs(across[i, j])
+            rising = down[i, j] * across[i, j] < 0
+            t = min(abs(down[i, j]), abs(across[i, j])) / max(abs(down[i, j]), abs(across[i, j]))
+            ahead = lerp(steep ? strength[i + 1, j] : rising ? strength[i, j - 1] : strength[i, j + 1], rising ? strength[i + 1, j - 1] : strength[i + 1, j + 1], t)
+            behind = lerp(steep ? strength[i - 1, j] : rising ? strength[i, j + 1] : strength[i, j - 1], rising ? strength[i - 1, j + 1] : strength[i - 1, j - 1], t)
+            ridges[i, j] = (strength[i, j] >= low) * (strength[i, j] >= max(ahead, behind)) * strength[i, j]
+        end
+    end
+    [labels, count] = bwlabel(ridges, 8)
+    y = __chosen_regions(labels, bincount(labels .* (ridges >= high), count + 1) > 0)
+end
