@@ -19,8 +19,12 @@ func Hoist(_ *Context, f *ir.Func) {
 		body := loop.Body()
 		effects := EffectsOf(body)
 		varies := func(v *ir.Value) bool { return !lifted[v] && body.Defines(v) }
+		// Iterations of a parallel loop never read each other's stores, so only the same one's earlier stores count.
+		isAtomic := func(v *ir.Value) bool { return v.Op == ir.OpAtomic }
+		isUnwritten := loop.IsParallel() && effects.Opaque == nil && !slices.ContainsFunc(effects.Accesses, isAtomic)
 		for v := range body.All() {
-			movable := v.Op.IsPure() || v.Op == ir.OpLoad && !effects.MayWrite(v.Buffer(), aliases)
+			isUnwritten = isUnwritten && v.Op != ir.OpStore && !v.IsLoop()
+			movable := v.Op.IsPure() || v.Op == ir.OpLoad && (isUnwritten || !effects.MayWrite(v.Buffer(), aliases))
 			if movable && !lifted[v] && !slices.ContainsFunc(v.Args, varies) {
 				lifted[v] = true
 				before[loop] = append(before[loop], v)

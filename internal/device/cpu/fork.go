@@ -11,13 +11,13 @@ import (
 
 // submit runs a stage after those that are waiting, or lets it wait with them.
 func (w *worker) submit(s *stage) error {
-	workers := w.device.pool.Workers()
-	if !s.waits || len(w.queue.stages) == 0 || !w.queue.add(s, workers) {
+	strips := s.strips(w.device)
+	if !s.waits || len(w.queue.stages) == 0 || !w.queue.add(s, strips) {
 		if err := w.drain(); err != nil {
 			return err
 		}
-		w.queue.add(s, workers)
-		if !s.waits || s.work < w.device.launchWork {
+		w.queue.add(s, strips)
+		if !s.waits || s.stake < w.device.launchWork {
 			return w.drain()
 		}
 	}
@@ -217,7 +217,7 @@ func (w *worker) zero(address uint64, bytes []byte) error {
 		clear(bytes)
 		return nil
 	}
-	s := &stage{launchExit: &launchExit{}, hi: int64(len(bytes)), work: float64(len(bytes)), granule: cacheLine, clears: true}
+	s := &stage{launchExit: &launchExit{}, hi: int64(len(bytes)), work: float64(len(bytes)), stake: float64(len(bytes)), granule: cacheLine, clears: true}
 	s.footprints = []footprint{{address: address, size: s.hi, stride: 1, hi: 1, written: true, overwrites: true}}
 	// Native code knows that something waits only if a launch has told it so.
 	s.waits = len(w.queue.stages) > 0

@@ -9,7 +9,7 @@ import (
 )
 
 // launchExit runs a kernel on all threads, now or together with later ones. Its arguments are the
-// kernel's, the estimated work, and a footprint for each buffer. Its results are the kernel's, then
+// kernel's, the estimated work and stake, and a footprint for each buffer. Its results are the kernel's, then
 // whether launches are still waiting.
 type launchExit struct {
 	kernel, params int
@@ -49,10 +49,11 @@ func (f footprint) of(iterations span) span {
 // stage is one launch.
 type stage struct {
 	*launchExit
-	args       []uint64
-	lo, hi     int64
-	work       float64
-	footprints []footprint
+	args   []uint64
+	lo, hi int64
+	// stake is the work of this launch, or of a larger one that comes right after it.
+	work, stake float64
+	footprints  []footprint
 	// granule divides the iterations into chunks. If chunked, each is a call of its own with its own
 	// results, which are merged in order: rounding then depends on neither threads nor tiles.
 	granule  int64
@@ -74,9 +75,10 @@ const (
 
 func (e *launchExit) serve(w *worker, slots []uint64) error {
 	s := &stage{launchExit: e, args: slices.Clone(slots[:e.params]), work: math.Float64frombits(slots[e.params])}
+	s.stake = math.Float64frombits(slots[e.params+1])
 	s.lo, s.hi = int64(int32(slots[paramLo])), int64(int32(slots[paramHi]))
 	for k, use := range e.buffers {
-		fields := slots[e.params+1+footprintFields*k:]
+		fields := slots[e.params+2+footprintFields*k:]
 		f := footprint{
 			address: slots[use.param], size: int64(fields[0]), stride: int64(fields[1]), lo: int64(fields[2]), hi: int64(fields[3]),
 			written: use.written, overwrites: use.overwritten, dies: ir.Bits(fields[4]).Canonical(ir.Bool) != 0,
@@ -111,6 +113,17 @@ func (s *stage) pieces(d *Device, most int) int64 {
 		return 1
 	}
 	return int64(min(float64(most), 2*s.work/d.launchWork))
+}
+
+// strips returns into how many strips to cut a queue that starts with this stage. Each seam costs, so a worker
+// gets a second strip, which evens out their speeds, only if they are long.
+func (s *stage) strips(d *Device) int {
+	const longStrip = 16 // launches
+	workers, launches := d.pool.Workers(), s.stake/d.launchWork
+	if launches >= longStrip*2*float64(workers) {
+		return 2 * workers
+	}
+	return min(workers, max(int(4*launches), 2))
 }
 
 // lengthOf returns the iterations in each of so many pieces.

@@ -32,7 +32,11 @@ type launchSite struct {
 	pairs  *opt.RowPairs // or nil
 	kernel *ir.Func
 	exit   *launchExit
-	code   int64
+	// next is the launch that follows at once, if this one gives it no value.
+	next *launchSite
+	// work is the estimate, and stake the largest among this launch and those that follow at once.
+	work, stake *ir.Value
+	code        int64
 }
 
 func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
@@ -155,15 +159,32 @@ func (s *launchSite) buildKernel(host *hostFunc) *ir.Func {
 	return kernel
 }
 
-// emit calls the kernel if the work is too little for threads, and otherwise leaves to launch it.
+// estimate emits the work of this launch and of the next ones.
+func (s *launchSite) estimate(r *ir.Rewriter) {
+	if s.work != nil {
+		return
+	}
+	s.work = estimateWork(r, s.loop, s.loop)
+	if s.stake = s.work; s.next != nil {
+		values := s.loop.Block.Values
+		for _, v := range values[slices.Index(values, s.loop)+1 : slices.Index(values, s.next.loop)] {
+			r.Copy(v)
+		}
+		s.next.estimate(r)
+		s.stake = r.Greater(s.work, s.next.stake)
+	}
+}
+
+// emit calls the kernel if the work is too little for threads, and otherwise leaves to launch it. A little
+// work before a large launch, such as setting a border, goes along with it to the cores that have the rows.
 func (s *launchSite) emit(r *ir.Rewriter, queue *queuePlan, launchWork float64) {
 	loop := s.loop
 	args := slices.Concat(r.MapAll(loop.Args[:2]), []*ir.Value{r.Bool(false), r.Bool(false), r.Bool(true)}, r.MapAll(s.passed))
-	work := estimateWork(r, loop, loop)
+	s.estimate(r)
 	isSingle := r.Eq(r.Sub(args[paramHi], args[paramLo]), r.Int(1))
-	direct := r.And(r.Or(r.Lt(work, r.Float(ir.F64, launchWork)), isSingle), r.Not(queue.isWaiting(r)))
+	direct := r.And(r.Or(r.Lt(s.stake, r.Float(ir.F64, launchWork)), isSingle), r.Not(queue.isWaiting(r)))
 	partial := r.If(direct, func() []*ir.Value { return r.Call(s.kernel, args...) }, func() []*ir.Value {
-		results := r.EmitCall(ir.OpExit, append(slices.Clone(s.exit.types), ir.Bool), s.code, nil, slices.Concat(args, []*ir.Value{work}, s.footprints(r))...)
+		results := r.EmitCall(ir.OpExit, append(slices.Clone(s.exit.types), ir.Bool), s.code, nil, slices.Concat(args, []*ir.Value{s.work, s.stake}, s.footprints(r))...)
 		queue.setWaiting(r, results[len(s.exit.types)])
 		return results[:len(s.exit.types)]
 	})

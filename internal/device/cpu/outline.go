@@ -69,6 +69,11 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 		site.exit.kernel = slices.Index(c.Module.Funcs, site.kernel)
 		site.code, launches[loop] = o.exits.add(site.exit), site
 	}
+	for i, loop := range loops {
+		if i > 0 && launches[loop].exit.waits && launches[loops[i-1]].exit.waits && followsAtOnce(loops[i-1], loop) {
+			launches[loops[i-1]].next = launches[loop]
+		}
+	}
 	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
 		queue.before(r, v)
 		if site := launches[v]; site != nil {
@@ -78,6 +83,13 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 		return false
 	})
 	opt.Promote(c, f)
+}
+
+// followsAtOnce reports whether only arithmetic that needs nothing from the first loop stands before the second.
+func followsAtOnce(first, second *ir.Value) bool {
+	values := first.Block.Values
+	return first.Block == second.Block && len(first.Results) == 0 &&
+		!slices.ContainsFunc(values[slices.Index(values, first)+1:slices.Index(values, second)], func(v *ir.Value) bool { return !v.Op.IsPure() })
 }
 
 // share adds a kernel to the module, unless the same loop of the source has given an equal one before.

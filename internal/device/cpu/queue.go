@@ -47,8 +47,7 @@ func (f frontier) limit(writes bool) int64 {
 const (
 	far = math.MaxInt64 / 2
 
-	maxStages       = 64
-	stripsPerWorker = 2
+	maxStages = 64
 )
 
 var clearFrontier = frontier{far, far}
@@ -102,10 +101,10 @@ func (q *queue) leave(index int, frontiers []frontier, direction, end int64) {
 	}
 }
 
-// add appends a stage, unless too much of it would be left to the seams.
-func (q *queue) add(s *stage, workers int) bool {
+// add appends a stage, unless too much of it would be left to the seams. The first sets the number of strips.
+func (q *queue) add(s *stage, strips int) bool {
 	if q.strips == nil {
-		q.strips = make([]strip, stripsPerWorker*workers)
+		q.strips = make([]strip, strips)
 	}
 	var buffers []int
 	for _, f := range s.footprints {

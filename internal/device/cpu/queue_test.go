@@ -128,7 +128,7 @@ func blurStage(from, to uint64, radius int64) *stage {
 
 func TestLaterStagesFollowEarlierOnesTileByTile(t *testing.T) {
 	var q queue
-	if !q.add(blurStage(1, 2, 0), 2) || !q.add(blurStage(2, 3, 2), 2) {
+	if !q.add(blurStage(1, 2, 0), 4) || !q.add(blurStage(2, 3, 2), 4) {
 		t.Fatal("two stencils do not share a queue")
 	}
 	var calls []string
@@ -139,7 +139,7 @@ func TestLaterStagesFollowEarlierOnesTileByTile(t *testing.T) {
 	if seam := q.seam(1, 1); seam != (span{98, 102}) || !q.seamsAreApart() {
 		t.Errorf("the seam is %v", seam)
 	}
-	if q.add(blurStage(3, 1, 60), 2) {
+	if q.add(blurStage(3, 1, 60), 4) {
 		t.Error("a stencil wider than a strip joined the queue")
 	}
 }

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -67,32 +68,60 @@ func estimateWork(r *ir.Rewriter, v, launched *ir.Value) *ir.Value {
 	}
 	if v.Op == ir.OpFor {
 		lo, hi := v.Args[0], v.Args[1]
-		if k := slices.Index(hi.Args, lo); hi.Op == ir.OpAdd && k >= 0 && launched.Body().Defines(lo) {
-			lo, hi = nil, hi.Args[1-k]
+		u := usualValues{r, launched, map[*ir.Value]*ir.Value{}}
+		var trips *ir.Value
+		if k := slices.Index(hi.Args, lo); hi.Op == ir.OpAdd && k >= 0 {
+			trips = u.of(hi.Args[1-k])
+		} else if first, end := u.of(lo), u.of(hi); first != nil && end != nil {
+			trips = r.Sub(end, first)
 		}
-		if trips := usualValue(r, hi, launched); trips != nil && (lo == nil || !launched.Body().Defines(lo)) {
-			if lo != nil {
-				trips = r.Sub(trips, r.Convert(ir.F64, r.Map(lo)))
-			}
+		if trips != nil {
 			return r.Mul(work, r.Greater(trips, r.Zero(ir.F64)))
 		}
 	}
 	return r.Mul(work, r.Float(ir.F64, guessedTrips))
 }
 
-// usualValue emits, as an f64 before the launched loop, what a count in it is but for the last of some pieces.
-// It returns nil if that is not known.
-func usualValue(r *ir.Rewriter, count, launched *ir.Value) *ir.Value {
-	inside := launched.Body().Defines
-	switch {
-	case !inside(count):
-		return r.Convert(ir.F64, r.Map(count))
-	case count.Op == ir.OpMin && inside(count.Args[0]) != inside(count.Args[1]):
-		return usualValue(r, count.Args[ir.BoolBits(inside(count.Args[0]))], launched)
-	case (count.Op == ir.OpAdd || count.Op == ir.OpDiv) && count.Args[1].IsConst():
-		if x := usualValue(r, count.Args[0], launched); x != nil {
-			return r.Binary(count.Op, x, usualValue(r, count.Args[1], launched))
-		}
+// usualValues emits, as f64 before the launched loop, about what the counts in it are on average.
+type usualValues struct {
+	r        *ir.Rewriter
+	launched *ir.Value
+	known    map[*ir.Value]*ir.Value
+}
+
+// of returns nil for a count that depends on data.
+func (u usualValues) of(count *ir.Value) *ir.Value {
+	const mostValues = 64
+	usual, done := u.known[count]
+	if !done && len(u.known) < mostValues {
+		u.known[count] = nil
+		usual = u.derive(count)
+		u.known[count] = usual
 	}
-	return nil
+	return usual
+}
+
+func (u usualValues) derive(count *ir.Value) *ir.Value {
+	r, op, operands := u.r, count.Op, count.Args
+	switch loop := count.CountedBy(); {
+	case !u.launched.Body().Defines(count):
+		return r.Convert(ir.F64, r.Map(count))
+	case loop != nil:
+		op, operands = ir.OpSelect, loop.Args[:2]
+	case op == ir.OpSelect:
+		operands = operands[1:]
+	case !slices.Contains([]ir.Op{ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpDiv, ir.OpMin, ir.OpMax}, op):
+		return nil
+	}
+	switch x, y := u.of(operands[0]), u.of(operands[1]); {
+	case x == nil || y == nil:
+		if op == ir.OpMin || op == ir.OpMax {
+			return cmp.Or(x, y)
+		}
+		return nil
+	case op == ir.OpSelect:
+		return r.Mul(r.Add(x, y), r.Float(ir.F64, 0.5))
+	default:
+		return r.Binary(op, x, y)
+	}
 }
