@@ -235,6 +235,9 @@ func hasAttributes(v *Value) bool {
 	case OpShuffle:
 		sources, ok := v.Aux.([]int)
 		return ok && len(sources) == lanes && slices.Min(sources) >= -1 && slices.Max(sources) < 2*lanes
+	case OpRead, OpWrite:
+		bytes, packed := v.Aux.(Packed)
+		return !packed || int(bytes) > v.Args[0].Type.Elem.Size() && bytes <= 4
 	case OpExtract:
 		return uint64(v.Int) < uint64(v.Args[0].Type.Lanes)
 	case OpWiden, OpGather, OpIf, OpAlloc:

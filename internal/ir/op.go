@@ -98,8 +98,8 @@ const (
 	// Machine level, in place. An access starts at element index+Int of the buffer, where index is an i64;
 	// a vector is consecutive elements, and lanes that a mask turns off read 0 and touch no memory.
 
-	OpRead        // buffer, index, optional mask
-	OpWrite       // buffer, index, value, optional mask; Aux: Streaming{} for an aligned write past the cache
+	OpRead        // buffer, index, optional mask; Aux: Packed, if any
+	OpWrite       // buffer, index, value, optional mask; Aux: Streaming{} for an aligned write past the cache, or Packed
 	OpGather      // buffer, vector of i32 indices, mask; 64-bit elements use the half of the indices that Int names
 	OpAtomicAdd   // buffer, index, value: 32-bit or 64-bit integers; gives the old value
 	OpCompareSwap // buffer, index, old, new: any element, compared as bits; gives whether it stored
@@ -114,6 +114,10 @@ const (
 
 // Streaming marks an OpWrite that bypasses the cache.
 type Streaming struct{}
+
+// Packed marks an unmasked OpRead or OpWrite of narrow elements, of which each i32 lane holds several: so many
+// bytes of memory in its low bytes, and when read, zeros above.
+type Packed int
 
 type opTraits uint8
 

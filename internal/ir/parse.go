@@ -290,8 +290,10 @@ func (p *parser) attributes(v *Value) {
 	switch v.Op {
 	case OpCall:
 		v.Aux = p.funcLabel()
-	case OpWrite:
-		if p.accept("streaming") {
+	case OpRead, OpWrite:
+		if p.accept("packed") {
+			v.Aux = Packed(p.integer(""))
+		} else if v.Op == OpWrite && p.accept("streaming") {
 			v.Aux = Streaming{}
 		}
 	case OpCheck:

@@ -187,6 +187,8 @@ func (p *printer) attributes(v *Value) []string {
 		words = append(words, p.label(aux))
 	case Streaming:
 		words = append(words, "streaming")
+	case Packed:
+		words = append(words, "packed", strconv.Itoa(int(aux)))
 	case []string:
 		words = append(words, "["+join(aux, strconv.Quote)+"]")
 	case []int:

@@ -25,10 +25,17 @@ var accessesBySize = [...]struct{ load, store opcode }{
 
 // access selects the operations on memory.
 func (s selection) access(v *ir.Value) reg {
-	switch v.Op {
+	switch isTriple := v.Aux == ir.Packed(tripleBytes); v.Op {
 	case ir.OpRead:
+		if isTriple {
+			return s.readTriples(v)
+		}
 		return s.read(v)
 	case ir.OpWrite:
+		if isTriple {
+			s.writeTriples(v)
+			return none
+		}
 		in, updates := s.update(v)
 		if !updates {
 			in = s.write(v)
@@ -54,8 +61,19 @@ func (s selection) access(v *ir.Value) reg {
 	return unsupported(v)
 }
 
+// laneElem returns what memory holds for each lane of a read or write.
+func laneElem(access *ir.Value) array.Elem {
+	switch access.Aux {
+	case ir.Packed(2):
+		return array.Uint16
+	case ir.Packed(4):
+		return array.Uint32
+	}
+	return access.Args[0].Type.Elem
+}
+
 func (s selection) read(v *ir.Value) reg {
-	t, elem := v.Type, v.Args[0].Type.Elem
+	t, elem := v.Type, laneElem(v)
 	in := inst{Op: regalloc.Load, Size: codegen.SizeOf(t), Cond: formatOf(t), Mem: s.Address(v)}
 	switch masked := len(v.Args) > 2; {
 	case masked && !s.AVX512:
@@ -99,7 +117,7 @@ func (s selection) update(v *ir.Value) (inst, bool) {
 }
 
 func (s selection) write(v *ir.Value) inst {
-	x, size := v.Args[2], uint8(v.Args[0].Type.Elem.Size())
+	x, size := v.Args[2], uint8(laneElem(v).Size())
 	t := x.Type
 	in := inst{Op: regalloc.Store, Size: size * max(t.Lanes, 1), Cond: formatOf(t), Src: [3]reg{s.Reg(x)}, Mem: s.Address(v)}
 	switch _, streaming := v.Aux.(ir.Streaming); {
@@ -134,9 +152,9 @@ func (s selection) lowBytes(x reg, size int) reg {
 		control[i] = byte(i/size*4 + i%size)
 		control[xmmBytes+i] = control[i]
 	}
-	words := pattern{0, 4, free, free, free, free, free, free}
-	if size == 2 {
-		words = pattern{0, 1, 4, 5, free, free, free, free}
+	words := pattern{free, free, free, free, free, free, free, free}
+	for i := range size {
+		words[i], words[size+i] = i, 4+i
 	}
 	return s.permute(s.share(vpshufb, 0, x, s.Bytes(control[:])), words)
 }

@@ -87,7 +87,7 @@ func (Target) Machine() *codegen.Machine { return &machine }
 func (Target) Supports(q codegen.Query) bool {
 	switch q.Op {
 	case ir.OpRead, ir.OpWrite:
-		return !q.Masked && !q.Streaming
+		return !q.Masked && !q.Streaming && q.Packed == 0
 	case ir.OpDiv:
 		return q.Result.IsFloat()
 	case ir.OpMul:

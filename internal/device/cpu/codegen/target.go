@@ -99,6 +99,8 @@ type Query struct {
 	Result, Operand ir.Type
 	// Masked and Streaming qualify a read or write.
 	Masked, Streaming bool
+	// Packed is the bytes of an ir.Packed access, or 0.
+	Packed int
 }
 
 // Cond is a target's code for a condition of the flags. Flipping its lowest bit negates it.

@@ -115,6 +115,11 @@ func groupChannels(s *shapes, dependences opt.Dependences) map[*ir.Value]*group 
 func (b *body) loadChannel(v *ir.Value, mask vector) vector {
 	g := b.groups[v]
 	channel := slices.Index(g.channels, v)
+	if mask == nil {
+		if x := b.loadPacked(g, v, channel); x != nil {
+			return x
+		}
+	}
 	t, count := b.registerType(v.Type), b.registerCount(v.Type)
 	n, gap := int(t.Lanes), g.stride-len(g.channels)
 	if b.windows[g] == nil {
@@ -161,6 +166,9 @@ func (b *body) windowMask(g *group, mask vector) vector {
 }
 
 func (b *body) storeChannels(g *group, mask vector) {
+	if mask == nil && b.storePacked(g) {
+		return
+	}
 	values := make([]*ir.Value, g.stride)
 	for channel, store := range g.channels {
 		values[channel] = store.Stored()

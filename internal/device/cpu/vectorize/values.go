@@ -16,6 +16,7 @@ type body struct {
 	parts   int
 	vectors map[*ir.Value]vector
 	windows map[*group]vector
+	pixels  map[*group]vector // of packed groups, one in each lane
 	anchors map[anchor]*ir.Value
 	// transposed has the loads of a square, one after another.
 	transposed map[*square]vector
@@ -37,7 +38,7 @@ type body struct {
 func (l *loopEmitter) newBody(parts int) *body {
 	return &body{
 		loopEmitter: l, parts: parts, vectors: map[*ir.Value]vector{},
-		windows: map[*group]vector{}, anchors: map[anchor]*ir.Value{}, transposed: map[*square]vector{},
+		windows: map[*group]vector{}, pixels: map[*group]vector{}, anchors: map[anchor]*ir.Value{}, transposed: map[*square]vector{},
 	}
 }
 
