@@ -177,7 +177,7 @@ func (b *body) writeRun(store *ir.Value, r run, x, mask vector) {
 		return
 	}
 	// Masked stores are slow even where they exist.
-	b.If(b.allOf(mask), complete, func() []*ir.Value {
+	some := func() []*ir.Value {
 		for k, register := range x {
 			if b.ISA.Supports(codegen.Query{Op: ir.OpWrite, Result: register.Type, Operand: r.buffer().Type, Masked: true}) {
 				b.access(ir.OpWrite, ir.Void, r.plus(k*n), nil, register, mask[k])
@@ -187,7 +187,18 @@ func (b *body) writeRun(store *ir.Value, r run, x, mask vector) {
 			b.eachLane(mask[k:k+1], func(lane *ir.Value) { b.Store(b.element(r.plus(k*n), lane), b.readLane(lanes, lane)) })
 		}
 		return nil
-	})
+	}
+	if b.ownsLanes == nil || !b.isCertainStore(store) {
+		b.If(b.allOf(mask), complete, some)
+		return
+	}
+	// No other thread has the elements of the other lanes, so they can be written back as they are.
+	b.If(b.ownsLanes, func() []*ir.Value {
+		for k, old := range b.readRun(x[0].Type, len(x), r, nil) {
+			b.access(ir.OpWrite, ir.Void, r.plus(k*n), nil, b.Select(mask[k], x[k], old))
+		}
+		return nil
+	}, some)
 }
 
 func (b *body) scatter(v *ir.Value, mask vector) {

@@ -23,6 +23,9 @@ type body struct {
 	// origin, if set, is an iteration that lies a whole number of vectors before lane 0.
 	origin *ir.Value
 
+	// ownsLanes, if set, is the condition that the lanes which a tail turns off are iterations of this loop too.
+	ownsLanes *ir.Value
+
 	// mask is the lanes that are running, or nil for all.
 	mask vector
 	// exits are the enclosing scopes that lanes leave one by one, innermost last.

@@ -144,19 +144,42 @@ func (b *body) whole(start, rounds *ir.Value) []*ir.Value {
 	})
 }
 
-// masked runs count iterations from start, where count is an i64 below a few vectors. If running an
-// iteration twice does no harm, and the loop has enough trips, the last vector overlaps others to stay full.
+// masked runs count iterations from start, where count is an i64 below a few vectors. If the loop has enough
+// trips the last vector overlaps others, so that every lane is one of its iterations. Those lanes run again if
+// that does no harm.
 func (b *body) masked(start, count, trips *ir.Value, partial []*ir.Value) []*ir.Value {
 	const longest = 64
 	n := b.Convert(ir.I32, b.Max(b.Min(count, b.IntOf(ir.I64, longest)), b.Zero(ir.I64)))
-	overlaps := b.And(b.Bool(b.isRepeatable()), b.Le(b.IntOf(ir.I64, int64(b.width())), trips))
+	repeats, overlaps := b.isRepeatable(), b.Le(b.IntOf(ir.I64, int64(b.width())), trips)
+	if !repeats && b.storesUnconditionally() {
+		b.ownsLanes = overlaps
+	} else if !repeats {
+		overlaps = b.Bool(false)
+	}
 	counter := ir.Counter{Lo: b.Int(0), Hi: b.Div(b.AddInt(n, b.width()-1), b.Int(b.width())), Schedule: ir.Serial}
 	return b.For(counter, partial, func(round *ir.Value, partial []*ir.Value) []*ir.Value {
 		skipped := b.MulInt(round, b.width())
-		first, last := b.Add(start, skipped), b.AddInt(b.Map(b.loop.Args[1]), -b.width())
-		running := b.Select(overlaps, b.Int(b.width()), b.Sub(n, skipped))
-		return b.iterate(b.Select(overlaps, b.Min(first, last), first), fullAsNil(b.lanesBelow(running)), partial)
+		next, left := b.Add(start, skipped), b.Sub(n, skipped)
+		first := b.Select(overlaps, b.Min(next, b.AddInt(b.Map(b.loop.Args[1]), -b.width())), next)
+		if repeats {
+			return b.iterate(first, fullAsNil(b.lanesBelow(b.Select(overlaps, b.Int(b.width()), left))), partial)
+		}
+		if b.ownsLanes == nil {
+			return b.iterate(first, fullAsNil(b.lanesBelow(left)), partial)
+		}
+		fresh := b.ramp(b.Sub(first, next), 1)
+		return b.iterate(first, fullAsNil(b.lanewise(ir.OpWithin, ir.Bool, fresh, b.splat(left))), partial)
 	})
+}
+
+// storesUnconditionally reports whether the loop has a store that every iteration certainly makes.
+func (l *loopEmitter) storesUnconditionally() bool {
+	return slices.ContainsFunc(l.loop.Body().Values, l.isCertainStore) && l.loop.Body().End.Op == ir.OpYield &&
+		l.loop.Body().Find(func(v *ir.Value) bool { return v.Op == ir.OpCheck || v.Op == ir.OpLoop || v.Op == ir.OpUnreachable }) == nil
+}
+
+func (l *loopEmitter) isCertainStore(v *ir.Value) bool {
+	return v.Op == ir.OpStore && v.Block == l.loop.Body() && v.Predicate().IsTrue()
 }
 
 // isRepeatable reports whether an iteration only stores what it computes from memory that the loop leaves alone.
