@@ -110,7 +110,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "fma", Run: opt.FuseMultiplyAdd}, // before expand, so that math functions round as they are written
 		{Name: "expand", Run: expand, Required: true},
 		{Name: "polls", Run: insertPolls, Required: true},
-		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.cacheSwitches(f)) }},
+		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.cacheSwitches(f)) }, Parts: []string{vectorize.PartLift}},
 		{Name: "resident", Run: d.keepResident},
 		{Name: "lower", Run: exits.lower, Required: true},
 		{Name: "schedule", Run: d.schedule},

@@ -83,3 +83,36 @@ func TestPixelsReadBackwards(t *testing.T) {
 		}
 	}
 }
+
+func TestPixelsOfNarrowChannels(t *testing.T) {
+	for _, elem := range []array.Elem{array.Uint8, array.Int8, array.Uint16, array.Int16} {
+		for channels := 2; channels <= 4; channels++ {
+			for _, skipped := range []int{-1, 0, channels - 1} { // a channel that is never read
+				source := func(c int) int {
+					if c = (c + 1) % channels; c == skipped {
+						return (c + 1) % channels
+					}
+					return c
+				}
+				checkMoves(t, elem, channels, func(b *ir.Builder, from, to, n *ir.Value) {
+					b.Each(n, ir.Parallel, func(pixel *ir.Value) {
+						for c := range channels {
+							x := b.Load(b.At(from, ir.Inside, b.AddInt(b.MulInt(pixel, channels), source(c))))
+							b.Store(b.At(to, ir.Inside, b.AddInt(b.MulInt(pixel, channels), c)), b.Shr(b.MulInt(x, 1<<16+1), b.Int(16)))
+						}
+					})
+				}, func(b *ir.Builder, at, _ *ir.Value) *ir.Value {
+					c, from := b.Rem(at, b.Int(channels)), b.Int(0)
+					for k := range channels {
+						from = b.Select(b.Eq(c, b.Int(k)), b.Int(source(k)), from)
+					}
+					narrowed := func(x *ir.Value) *ir.Value {
+						low := b.Int(int(ir.ElemRange(elem).Min))
+						return b.Add(b.And(b.Sub(x, low), b.Int(1<<(8*elem.Size())-1)), low)
+					}
+					return narrowed(b.Shr(b.MulInt(narrowed(b.Add(b.Sub(at, c), from)), 1<<16+1), b.Int(16)))
+				})
+			}
+		}
+	}
+}

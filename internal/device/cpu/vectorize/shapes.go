@@ -71,11 +71,16 @@ func analyse(loop *ir.Value, inInterior bool) *shapes {
 	for _, accumulator := range loop.Carried() {
 		s.raise(accumulator, varying)
 	}
+	s.settle()
+	return s
+}
+
+// settle follows what has been raised through the loop.
+func (s *shapes) settle() {
 	for ; s.changed; s.rounds++ {
 		s.changed = false
-		s.visit(loop.Body())
+		s.visit(s.loop.Body())
 	}
-	return s
 }
 
 func checksNeedOrder(loop *ir.Value) bool {

@@ -7,6 +7,11 @@ import (
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
+func isTiny(loop *ir.Value) bool {
+	const expansion = 16 // of an index mapping
+	return opt.IsTiny(loop, expansion*opt.TinySize)
+}
+
 // spellOut emits each vector of a tiny loop with its counter a constant, and returns the partial reductions.
 func (l *loopEmitter) spellOut() []*ir.Value {
 	lo, hi := int(l.loop.Args[0].Int), int(l.loop.Args[1].Int)

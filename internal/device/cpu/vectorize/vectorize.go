@@ -35,7 +35,11 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, cache CacheSwitches) {
 	changed := false
 	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
 		if !loop.IsParallel() {
-			return nil
+			p := t.findLifted(loop, aliases, uses)
+			if p == nil || !c.Enabled(PartLift) {
+				return nil
+			}
+			return func(r *ir.Rewriter) { p.emit(&loopEmitter{Target: t, Rewriter: r, shapes: analyse(p.inner, false)}) }
 		}
 		s := analyse(loop, false)
 		if reason := s.obstacle(); reason != "" {
@@ -88,9 +92,8 @@ type loopEmitter struct {
 
 // emit returns the partial reductions, one part wide.
 func (l *loopEmitter) emit(streams map[*ir.Value]*ir.Value) []*ir.Value {
-	const expansion = 16 // of an index mapping
 	loop := l.loop
-	if opt.IsTiny(loop, expansion*opt.TinySize) {
+	if isTiny(loop) {
 		l.blocks = map[block]*ir.Value{}
 		return l.spellOut()
 	}
