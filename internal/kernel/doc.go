@@ -13,8 +13,8 @@
 // whole range the error, in units of the last place of the true result, is at most:
 //
 //	0  fmod
-//	2  exp exp2 log acos hypot gamma
-//	3  log2 log10 sin cos asin atan atan2 sinh cosh tanh asinh acosh atanh erf lgamma
+//	2  exp2 log acos hypot gamma
+//	3  exp log2 log10 sin cos asin atan atan2 sinh cosh tanh asinh acosh atanh erf lgamma
 //	4  tan pow erfc erfinv erfcinv
 //
 // For lgamma of a negative operand, a result below 1 in magnitude has the absolute error allowed at 1. The bounds

@@ -1,12 +1,47 @@
 package kernel
 
-import "math"
+import (
+	"math"
 
-// exponential is fraction * root^2, where root is a power of two. Two such factors reach from below the
-// subnormals to beyond overflow, so neither needs a branch: a Gaussian weight underflows all the time.
-type exponential struct{ fraction, root num }
+	"github.com/blazar-lang/blazar/internal/ir"
+)
 
-func (e exponential) value() num { return e.fraction.mul(e.root).mul(e.root) }
+// exponential is p(r) * 2^n, where n is in the low bits of a float that was rounded by adding a magic number.
+type exponential struct {
+	p          polynomial
+	r, shifted num
+	// isSmall says that n is far from overflow, and then shifted is biased for one power of two instead of two.
+	isSmall bool
+}
+
+// headroom is the binary places by which a small exponential scales its polynomial down and its power of two up, so
+// that the latter reaches below the subnormals. That needs no branch: a Gaussian weight underflows all the time.
+func (f format) headroom() int { return f.fraction + 3 }
+
+// reduceExponent divides x into n steps and a rest, which less computes from the limited x and n.
+func reduceExponent(p polynomial, x num, step float64, less func(x, n num) num) exponential {
+	f, known := x.format(), boundsOf(x.v, 0)
+	isSmall := known.hi < step*float64(f.bias-f.headroom())
+	if least := -step * float64(f.bias+f.fraction+1); known.lo < least {
+		x = x.atLeast(least)
+	}
+	magic := f.magic() + float64(f.bias+f.headroom())
+	if !isSmall {
+		x, magic = x.atMost(step*float64(f.bias+3)), f.magic()+float64(2*f.bias)
+	}
+	shifted := x.fma(1/step, magic)
+	return exponential{p, less(x, shifted.sub(magic)), shifted, isSmall}
+}
+
+// times returns the value times a power of two near 1. Both ways round alike.
+func (e exponential) times(factor float64) num {
+	f, n := e.r.format(), e.shifted.bits()
+	if e.isSmall {
+		return e.p.scaled(math.Ldexp(factor, -f.headroom())).at(e.r).mul(n.shl(f.fraction).float())
+	}
+	half := n.binary(ir.OpShrU, 1).shl(f.fraction)
+	return e.p.scaled(factor).at(e.r).mul(half.float()).mul(n.shl(f.fraction).sub(half).float())
+}
 
 // nearestPower returns the integer n nearest to x*factor, and 2^n. That is 0 for n = -bias.
 func nearestPower(x num, factor float64) (n, power num) {
@@ -16,30 +51,16 @@ func nearestPower(x num, factor float64) (n, power num) {
 	return shifted.sub(magic), shifted.bits().shl(f.fraction).float()
 }
 
-// limitExponent keeps x where nearestPower(x, 1/step) works.
-func limitExponent(x num, step float64) num {
-	limit := step * float64(x.format().bias)
-	return x.atLeast(-limit).atMost(limit)
-}
-
-// lessLn2 returns x - n * times * log(2).
-func lessLn2(x, n num, times float64) num {
+// lessLn2 returns x - n * log(2).
+func lessLn2(x, n num) num {
 	step := x.wideOf(ln2)
-	return n.fma(step.lo.mul(-times), n.fma(step.hi.mul(-times), x))
+	return n.fma(step.lo.neg(), n.fma(step.hi.neg(), x))
 }
 
-func expFactors(x num) exponential {
-	x = limitExponent(x, 2*math.Ln2)
-	n, root := nearestPower(x, math.Log2E/2)
-	return exponential{expPoly.at(lessLn2(x, n, 2)), root}
-}
-
-func exp(x num) num { return expFactors(x).value() }
+func exp(x num) num { return reduceExponent(expPoly, x, math.Ln2, lessLn2).times(1) }
 
 func exp2(x num) num {
-	x = limitExponent(x, 2)
-	n, root := nearestPower(x, 0.5)
-	return exponential{exp2Poly.at(n.fma(-2, x)), root}.value()
+	return reduceExponent(exp2Poly, x, 1, func(x, n num) num { return x.sub(n) }).times(1)
 }
 
 // expWide errs by less than half an ulp before its last rounding, so a result that is a float comes out
@@ -51,7 +72,7 @@ func expWide(x wide) num {
 	step := hi.wideOf(ln2)
 	r, excess := n.fma(step.hi.neg(), hi), n.fma(step.lo.neg(), x.lo.unless(hi.ne(x.hi), 0))
 	linear := orderedSum(r.like(1), r)
-	tail := r.mul(r).fma(expNarrowPoly.above(2, r), linear.lo)
+	tail := r.mul(r).fma(expFinePoly.above(2, r), linear.lo)
 	fraction := linear.hi.add(excess.fma(linear.hi.add(tail), tail))
 	half, first := nearestPower(n, 0.5)
 	_, second := nearestPower(n.sub(half), 1)
@@ -59,11 +80,7 @@ func expWide(x wide) num {
 }
 
 // halfExp returns e^x / 2, which is finite for a little longer than e^x.
-func halfExp(x num) num {
-	e := expFactors(x)
-	e.fraction = e.fraction.mul(0.5)
-	return e.value()
-}
+func halfExp(x num) num { return reduceExponent(expFinePoly, x, math.Ln2, lessLn2).times(0.5) }
 
 func sinh(x num) num {
 	a := x.abs()
@@ -81,7 +98,7 @@ func tanh(x num) num {
 	a := x.abs().atMost(x.byType(10, 20))
 	a = a.add(a)
 	n, power := nearestPower(a, math.Log2E)
-	r := lessLn2(a, n, 1)
-	m := power.fma(r.mul(r).fma(expNarrowPoly.above(2, r), r), power.sub(1))
+	r := lessLn2(a, n)
+	m := power.fma(r.mul(r).fma(expFinePoly.above(2, r), r), power.sub(1))
 	return m.div(m.add(2)).timesSign(x)
 }

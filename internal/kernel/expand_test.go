@@ -95,7 +95,7 @@ var claims = [ir.MathFuncCount]struct {
 	plain  func(x, y float64) float64
 	ranges []sampler
 }{
-	ir.Exp:     {2, one(math.Exp), []sampler{exponents(math.Ln2)}},
+	ir.Exp:     {3, one(math.Exp), []sampler{exponents(math.Ln2)}},
 	ir.Exp2:    {2, one(math.Exp2), []sampler{exponents(1)}},
 	ir.Log:     {2, one(math.Log), []sampler{near(1)}},
 	ir.Log2:    {3, one(math.Log2), []sampler{near(1)}},
@@ -294,7 +294,7 @@ func run(t *testing.T, p *Program, args ...ir.Bits) ir.Bits {
 
 // The functions that dominate image filters must not grow unnoticed.
 func TestCommonPathsAreShort(t *testing.T) {
-	for f, budget := range map[ir.MathFunc]int{ir.Exp: 16, ir.Log: 18, ir.Pow: 29, ir.Sin: 22, ir.Tanh: 20, ir.Atan2: 27} {
+	for f, budget := range map[ir.MathFunc]int{ir.Exp: 17, ir.Log: 18, ir.Pow: 29, ir.Sin: 22, ir.Tanh: 20, ir.Atan2: 27} {
 		b := ir.NewBuilder(&ir.Func{})
 		args := []*ir.Value{b.Param(ir.F32), b.Param(ir.F32)}
 		if f == ir.Pow {

@@ -148,6 +148,17 @@ func values(nums ...num) []*ir.Value {
 // polynomial holds coefficients for each float type, lowest first.
 type polynomial struct{ single, double []float64 }
 
+// scaled returns p times a power of two.
+func (p polynomial) scaled(factor float64) polynomial {
+	times := func(coefficients []float64) (scaled []float64) {
+		for _, c := range coefficients {
+			scaled = append(scaled, c*factor)
+		}
+		return scaled
+	}
+	return polynomial{times(p.single), times(p.double)}
+}
+
 // at evaluates p by Horner's rule, which takes the fewest instructions.
 func (p polynomial) at(x num) num { return p.above(0, x) }
 
@@ -162,6 +173,22 @@ func (p polynomial) above(degree int, x num) num {
 		sum = sum.fma(x, coefficients[i])
 	}
 	return sum
+}
+
+// inPairs is above by two chains side by side, one for the even powers and one for the odd. It takes half the time,
+// and one more instruction unless the square of x is needed anyway.
+func (p polynomial) inPairs(degree int, x num) num {
+	alternate := func(first int) polynomial {
+		every := func(coefficients []float64) (chosen []float64) {
+			for i := first; i < len(coefficients); i += 2 {
+				chosen = append(chosen, coefficients[i])
+			}
+			return chosen
+		}
+		return polynomial{every(p.single), every(p.double)}
+	}
+	square := x.mul(x)
+	return alternate(degree+1).at(square).fma(x, alternate(degree).at(square))
 }
 
 // odd returns x * p(x^2), for a p that starts with 1. The result for a zero may have either sign.

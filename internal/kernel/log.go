@@ -6,14 +6,18 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
-// splitNormal returns a positive normal x as (1+f) * 2^e, with 1+f between the square roots of 1/2 and 2.
-// For any other float32, |e| is at least 126.
+// unit is what one step of the exponent counts in the results of split. For a float32 that saves a shift.
+func (x num) unit() float64 { return x.byType(0x1p23, 1) }
+
+// splitNormal returns a positive normal x as (1+f) * 2^(e/unit), with 1+f between the square roots of 1/2 and 2.
+// For any other float32, |e| is at least 126 units.
 func splitNormal(x num) (f, e num) {
-	form, least := x.format(), x.like(math.Sqrt2/2).bits()
-	offset := x.bits().sub(least)
-	f = offset.and(offset.like(1).shl(form.fraction).sub(1)).add(least).float().sub(1)
+	form := x.format()
+	offset := x.bits().sub(x.like(math.Sqrt2 / 2).bits())
+	exponent := offset.and(offset.like(-1).shl(form.fraction))
+	f = x.bits().sub(exponent).float().sub(1)
 	if x.isSingle() {
-		return f, offset.binary(ir.OpShr, form.fraction).convert(ir.F32)
+		return f, exponent.convert(ir.F32)
 	}
 	// AVX2 can neither shift nor convert a signed 64-bit integer.
 	biased := offset.add(x.like(1).bits()).binary(ir.OpShrU, form.fraction)
@@ -25,11 +29,11 @@ func split(x num) (f, e num) {
 	form := x.format()
 	f, e = splitNormal(x)
 	// Adding one to the exponent makes infinity and NaN negative, or nearly zero if they had a sign.
-	unit := x.bits().like(1).shl(form.fraction)
-	return bothUnlessRare(f, e, x.bits().add(unit).lt(unit.add(unit)), func() (num, num) {
+	step := x.bits().like(1).shl(form.fraction)
+	return bothUnlessRare(f, e, x.bits().add(step).lt(step.add(step)), func() (num, num) {
 		x := x.pin()
 		f, e := splitNormal(x.mul(math.Ldexp(1, form.fraction)))
-		e = e.sub(form.fraction).unless(x.isInf(), x).unless(x.eq(0), math.Inf(-1))
+		e = e.sub(float64(form.fraction)*x.unit()).unless(x.isInf(), x).unless(x.eq(0), math.Inf(-1))
 		return f, e.unless(x.ge(0).not(), math.NaN())
 	})
 }
@@ -37,7 +41,7 @@ func split(x num) (f, e num) {
 // logReduced returns log(1+f) for an f from split.
 func logReduced(f num) num {
 	if f.isSingle() {
-		return f.mul(f).fma(logPoly.above(1, f), f)
+		return f.mul(f).fma(logPoly.inPairs(1, f), f)
 	}
 	// One division halves the length of the polynomial, and 2s is f - sf.
 	s := f.div(f.add(2))
@@ -47,12 +51,12 @@ func logReduced(f num) num {
 
 func log(x num) num {
 	f, e := split(x)
-	return e.fma(math.Ln2, logReduced(f))
+	return e.fma(math.Ln2/x.unit(), logReduced(f))
 }
 
 func log2(x num) num {
 	f, e := split(x)
-	return logReduced(f).fma(math.Log2E, e)
+	return logReduced(f).fma(math.Log2E, e.mul(1/x.unit()))
 }
 
 // log10 is exact at the powers of ten, since all but the last rounding are of small terms.
@@ -64,7 +68,7 @@ func log10(x num) num {
 		lower := step.hi.bits().sub(1).float()
 		step = wide{lower, step.hi.sub(lower).add(step.lo)}
 	}
-	return e.fma(step.hi, logReduced(f).fma(math.Log10E, e.mul(step.lo)))
+	return e.fma(step.hi.div(x.unit()), logReduced(f).fma(math.Log10E, e.mul(step.lo.div(x.unit()))))
 }
 
 // logWide returns the logarithm of a float64 to about 64 bits. It is NaN unless x is positive and finite.
@@ -91,7 +95,7 @@ func log1p(u, x num) num {
 	sum, large := u.add(1), x.gt(x.byType(0x1p13, 0x1p28))
 	lost := u.sub(sum.sub(1)).div(sum).unless(sum.isInf(), 0)
 	f, e := split(sum.unless(large, x))
-	return e.unless(large, e.add(1)).fma(math.Ln2, logReduced(f).add(lost.unless(large, 0)))
+	return e.unless(large, e.add(x.unit())).fma(math.Ln2/x.unit(), logReduced(f).add(lost.unless(large, 0)))
 }
 
 func asinh(x num) num {

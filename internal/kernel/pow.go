@@ -17,16 +17,16 @@ func pow(x, y num) num {
 		return powPrecise(x, y)
 	}
 	f, e := splitNormal(x)
-	fraction := f.mul(log2Poly.at(f))
-	form := x.format()
-	shifted := y.fma(e.add(fraction), form.magic())
+	form, unit := x.format(), x.unit()
+	fraction, factor := f.mul(log2Poly.scaled(unit).inPairs(0, f)), y.mul(1/unit)
+	shifted := factor.fma(e.add(fraction), form.magic())
 	// The large product y*e cancels against the integer before anything is rounded.
-	r := y.fma(fraction, y.fma(e, shifted.from(form.magic())))
-	result := exp2NarrowPoly.at(r).bits().add(shifted.bits().shl(form.fraction)).float()
+	r := factor.fma(fraction, factor.fma(e, shifted.from(form.magic())))
+	result := exp2Poly.at(r).bits().add(shifted.bits().shl(form.fraction)).float()
 
-	// Within this limit x and the result are both normal.
-	limit := y.abs().atLeast(1).into(120).unless(quick.not(), -1)
-	return result.unlessRare(e.abs().gt(limit), func() num {
+	// Within this limit x and the result are both normal. Processors have more units that compare integers.
+	limit := y.abs().atLeast(1).into(120*unit).unless(quick.not(), -1)
+	return result.unlessRare(e.abs().bits().gt(limit.bits()), func() num {
 		// Black pixels are common enough to deserve a way round the precise code.
 		x, y := x.pin(), y.pin()
 		ofZero := y.like(0).unless(y.lt(0), math.Inf(1))

@@ -10,7 +10,7 @@ import (
 // fills each chain's waits with the start of the next, by scheduling for a simple model of a processor.
 
 const (
-	issueWidth = 4
+	issueWidth, multipliers = 4, 2
 	// lookAhead is how far an operation may move up, which bounds the values that it adds to the registers.
 	lookAhead = 64
 )
@@ -67,22 +67,51 @@ func stagger(block *ir.Block) {
 	}
 }
 
-func staggerRun(run []*ir.Value) {
-	const unscheduled = 1 << 30
-	readyAt := map[*ir.Value]int{}
-	for _, v := range run {
-		readyAt[v] = unscheduled
-	}
-	pending, ordered := slices.Clone(run), run[:0]
-	for cycle, first := 0, 0; first < len(pending); cycle++ {
-		issued := 0
-		for i := first; i < min(first+lookAhead, len(pending)) && issued < issueWidth; i++ {
-			if v := pending[i]; v != nil && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return readyAt[arg] > cycle }) {
-				ordered, readyAt[v], pending[i] = append(ordered, v), cycle+latency(v), nil
-				issued++
+// waiting is an operation that has yet to be scheduled.
+type waiting struct {
+	*ir.Value
+	users   []int
+	missing int // operands that are not scheduled either
+	readyAt int
+}
+
+// dependencesOf links each operation of a run to those that use it.
+func dependencesOf(run []*ir.Value) []waiting {
+	pending, places := make([]waiting, len(run)), make(map[*ir.Value]int, len(run))
+	for i, v := range run {
+		pending[i].Value = v
+		for _, arg := range v.Args {
+			if at, ok := places[arg]; ok {
+				pending[at].users = append(pending[at].users, i)
+				pending[i].missing++
 			}
 		}
-		for first < len(pending) && pending[first] == nil {
+		places[v] = i
+	}
+	return pending
+}
+
+func multiplies(v *ir.Value) bool {
+	return v.Type.IsFloat() && (v.Op == ir.OpFMA || v.Op == ir.OpMul || v.Op == ir.OpDiv || v.Op == ir.OpLesser || v.Op == ir.OpGreater)
+}
+
+func staggerRun(run []*ir.Value) {
+	pending, ordered := dependencesOf(run), run[:0]
+	for cycle, first := 0, 0; first < len(pending); cycle++ {
+		issued, products := 0, 0
+		for i := first; i < min(first+lookAhead, len(pending)) && issued < issueWidth; i++ {
+			w := &pending[i]
+			if w.Value == nil || w.missing > 0 || w.readyAt > cycle || multiplies(w.Value) && products == multipliers {
+				continue
+			}
+			for _, user := range w.users {
+				pending[user].missing--
+				pending[user].readyAt = max(pending[user].readyAt, cycle+latency(w.Value))
+			}
+			issued, products = issued+1, products+int(ir.BoolBits(multiplies(w.Value)))
+			ordered, w.Value = append(ordered, w.Value), nil
+		}
+		for first < len(pending) && pending[first].Value == nil {
 			first++
 		}
 	}
@@ -90,7 +119,7 @@ func staggerRun(run []*ir.Value) {
 
 // shareConstants loads a constant once for neighbouring operations, which would otherwise each fetch it from memory.
 func shareConstants(f *ir.Func, block *ir.Block) {
-	const fewestUses, reach = 3, 8
+	const fewestUses, reach = 3, 16
 	values := block.Values
 	block.Values = make([]*ir.Value, 0, len(values))
 	for at, v := range values {

@@ -107,7 +107,7 @@ func (l *lowering) lowerValue(v *ir.Value) {
 	case ir.OpPin:
 		held := l.Reg(v.Args[0])
 		if v.Args[0].IsConst() { // asks for it in a register
-			held = l.Emit(v.Type, Inst{Op: regalloc.Move, Size: SizeOf(v.Type), Src: [len(Inst{}.Src)]Reg{held}})
+			held = l.Emit(v.Type, Inst{Op: regalloc.Move, Size: SizeOf(v.Type), Tie: 1, Src: [len(Inst{}.Src)]Reg{held}})
 		}
 		l.define(v, held)
 	case ir.OpStack:

@@ -191,7 +191,9 @@ func (a *allocator) instruction(in *Inst) {
 	if in.Dst = dst; folded >= 0 {
 		in.Src[folded], in.Mem = Memory, a.address(a.slotOf(operands[folded]))
 	}
-	a.out = append(a.out, *in)
+	if in.Op != Move || in.Dst != in.Src[0] {
+		a.out = append(a.out, *in)
+	}
 }
 
 func (a *allocator) define(reg, r Reg) {
