@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/progress"
 )
 
 // submit runs a stage after those that are waiting, or lets it wait with them.
@@ -46,6 +47,11 @@ func (w *worker) drain() error {
 			s.args[paramPrefetch] = uint64(ir.BoolBits(bytes >= w.device.streamBytes && f.readsFirst(index)))
 		}
 	}
+	if meter := progress.From(w.ctx); meter != nil && w.parent == nil {
+		f.shown = true
+		meter.Watch(&f)
+		defer meter.Unwatch(&f)
+	}
 	if len(f.stages) == 1 {
 		f.runAlone()
 	} else {
@@ -68,6 +74,7 @@ type fork struct {
 	queue
 	host    *worker
 	members []member
+	shown   bool // on a progress meter
 
 	// The failure that running in order would meet first decides the error. Later work is abandoned,
 	// and earlier work runs on.
@@ -137,6 +144,9 @@ func (f *fork) run(worker, index int, iterations span) {
 		order := int64(index)<<33 | (first - s.lo)
 		if err := f.call(m, index, order, span{first, end}); err != nil {
 			f.fail(order, err)
+		}
+		if f.shown {
+			s.done.Add(end - first)
 		}
 		first = end
 	}

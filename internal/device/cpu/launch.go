@@ -3,15 +3,18 @@ package cpu
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // launchExit runs a kernel on all threads, now or together with later ones. Its arguments are the
 // kernel's, the estimated work and stake, and a footprint for each buffer. Its results are the kernel's, then
 // whether launches are still waiting.
 type launchExit struct {
+	site           *source.Site
 	kernel, params int
 	types          []ir.Type
 	reductions     []ir.Op
@@ -60,6 +63,7 @@ type stage struct {
 	chunked  bool
 	partials []uint64
 	copies   []privateCopies
+	done     atomic.Int64 // iterations, counted only while a meter shows them
 	// clears makes this stage zero its buffer instead; an iteration is a byte.
 	clears bool
 }

@@ -42,7 +42,7 @@ type launchSite struct {
 func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
 	s := &launchSite{loop: loop, contents: h.contents, effects: opt.EffectsOf(loop.Body())}
 	s.capture()
-	s.exit = &launchExit{params: fixedParams + len(s.passed), types: ir.TypesOf(loop.Results)}
+	s.exit = &launchExit{site: loop.Site, params: fixedParams + len(s.passed), types: ir.TypesOf(loop.Results)}
 	for _, carried := range loop.Carried() {
 		s.exit.reductions = append(s.exit.reductions, carried.Reduction())
 	}
