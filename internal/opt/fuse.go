@@ -9,29 +9,37 @@ import (
 // maxFusedSize keeps the streams of a fused loop within what a processor's registers and prefetchers follow.
 const maxFusedSize = 60
 
+// maxFollowers keeps the search for the end of a group linear.
+const maxFollowers = 32
+
 // Fuse joins consecutive element-wise loops over one range, such as the updates and the inner product of a
 // solver's step, so that each array passes through the processor once.
 func Fuse(c *Context, f *ir.Func) {
 	d := NewDependences(f)
-	groups := map[*ir.Value][]*ir.Value{} // by last member
+	groups := map[*ir.Value]fused{} // by last member
 	delayed := map[*ir.Value]bool{}
 	var visit func(block *ir.Block)
 	visit = func(block *ir.Block) {
-		var group []*ir.Value
+		var group fused
 		for _, v := range block.Values {
-			needsGroup := slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Op == ir.OpResult && slices.Contains(group, arg.Owner) })
+			needsGroup := slices.ContainsFunc(v.Args, group.gives)
 			switch {
 			case isElementwise(v) && !needsGroup && d.canJoin(group, v):
-				if len(group) > 0 {
-					delete(groups, group[len(group)-1])
-					delayed[group[len(group)-1]] = true
-					groups[v] = append(group, v)
+				if len(group.loops) > 0 {
+					last := group.loops[len(group.loops)-1]
+					delete(groups, last)
+					for _, earlier := range append([]*ir.Value{last}, group.followers...) {
+						delayed[earlier] = true
+					}
+					groups[v] = fused{append(group.loops, v), group.followers}
 				}
-				group = append(group, v)
+				group.loops = append(group.loops, v)
 			case isElementwise(v):
-				group = []*ir.Value{v}
+				group = fused{loops: []*ir.Value{v}}
+			case needsGroup && v.Op.IsPure() && len(group.followers) < maxFollowers:
+				group.followers = append(slices.Clip(group.followers), v)
 			case needsGroup, !v.Op.IsPure() && (v.Op != ir.OpAlloc || c.Module.ExactFailures):
-				group = nil
+				group = fused{}
 				for _, inner := range v.Blocks {
 					visit(inner)
 				}
@@ -42,11 +50,28 @@ func Fuse(c *Context, f *ir.Func) {
 		return
 	}
 	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
-		if groups[v] != nil {
-			emitFused(r, groups[v])
+		group, isLast := groups[v]
+		if isLast {
+			emitFused(r, group.loops)
+			for _, follower := range group.followers {
+				r.Site = follower.Site
+				r.Copy(follower)
+			}
 		}
-		return delayed[v] || groups[v] != nil
+		return delayed[v] || isLast
 	})
+}
+
+// fused is loops that become one, where the last stands.
+type fused struct {
+	loops []*ir.Value
+	// followers are the pure operations among them that need their results, and so must wait.
+	followers []*ir.Value
+}
+
+// gives reports whether a value exists only after the loops.
+func (g fused) gives(v *ir.Value) bool {
+	return v.Op == ir.OpResult && slices.Contains(g.loops, v.Owner) || slices.Contains(g.followers, v)
 }
 
 // isElementwise reports whether v is a parallel loop of plain arithmetic, loads and stores.
@@ -56,11 +81,13 @@ func isElementwise(v *ir.Value) bool {
 }
 
 // canJoin reports whether an iteration of next needs only the same iteration of the loops before it, and shares an array with them.
-func (d Dependences) canJoin(group []*ir.Value, next *ir.Value) bool {
-	size, shares, later := next.Body().Size(), len(group) == 0, EffectsOf(next.Body())
-	for _, loop := range group {
-		usesResult := func(v *ir.Value) bool { return slices.ContainsFunc(loop.Results, v.Uses) }
-		if size += loop.Body().Size(); size > maxFusedSize || !slices.Equal(loop.Args[:2], next.Args[:2]) || next.Body().Find(usesResult) != nil {
+func (d Dependences) canJoin(group fused, next *ir.Value) bool {
+	size, shares, later := next.Body().Size(), len(group.loops) == 0, EffectsOf(next.Body())
+	if next.Body().Find(func(v *ir.Value) bool { return slices.ContainsFunc(v.Args, group.gives) }) != nil {
+		return false
+	}
+	for _, loop := range group.loops {
+		if size += loop.Body().Size(); size > maxFusedSize || !slices.Equal(loop.Args[:2], next.Args[:2]) {
 			return false
 		}
 		for _, x := range EffectsOf(loop.Body()).Accesses {

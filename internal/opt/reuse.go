@@ -13,7 +13,7 @@ const (
 )
 
 // ReuseBuffers allocates a loop's temporary arrays once, in front of it. An array that the next iteration
-// reads, as after `signal = filtered`, takes turns between two buffers.
+// reads, as after `signal = filtered`, takes turns between two buffers, or is updated in place if that does no harm.
 func ReuseBuffers(c *Context, f *ir.Func) {
 	if c.Module.ExactFailures {
 		return
@@ -51,6 +51,8 @@ func ReuseBuffers(c *Context, f *ir.Func) {
 type reused struct {
 	alloc      *ir.Value
 	alternates bool
+	// replaces is the place among the carried values of the array that this one can be computed over, or -1.
+	replaces int
 }
 
 func findReusable(loop *ir.Value) []reused {
@@ -69,20 +71,48 @@ func findReusable(loop *ir.Value) []reused {
 		if v.Op != ir.OpAlloc || slices.ContainsFunc(v.Args, func(extent *ir.Value) bool { return body.Defines(extent) || extent.Range.Min < 0 }) {
 			continue
 		}
-		if large > maxReusedLarge && !isSmall(v) || !staysInLoop(v, body, body.End) {
+		if !staysInLoop(v, body, body.End) {
 			continue
 		}
-		each, diesNextIteration := reused{alloc: v}, true
+		each, diesNextIteration := reused{alloc: v, replaces: -1}, true
 		for k, next := range body.End.Args {
 			if next == v {
 				each.alternates, diesNextIteration = true, diesNextIteration && staysInLoop(loop.Carried()[k], body, nil)
 			}
 		}
-		if diesNextIteration {
+		if k := slices.Index(body.End.Args, v); k >= 0 && diesNextIteration && !isSmall(v) &&
+			!slices.Contains(body.End.Args[k+1:], v) && canOverwrite(loop.Carried()[k], v) {
+			each.alternates, each.replaces = false, k
+		}
+		if diesNextIteration && (large <= maxReusedLarge || isSmall(v) || each.replaces >= 0) {
 			found = append(found, each)
 		}
 	}
 	return found
+}
+
+// canOverwrite reports whether the last that a block reads of an array is in the element-wise loop that first
+// touches a new one, and each element before the same one of the new array is stored, as in x = x + step.
+func canOverwrite(old, alloc *ir.Value) bool {
+	var store, lastRead *ir.Value
+	for v := range alloc.Block.All() {
+		switch {
+		case v.Op == ir.OpBreak && v.Uses(old), v.IsAccess() && v.Buffer() == old && store != nil:
+			return false
+		case !v.IsAccess():
+		case v.Buffer() == old:
+			lastRead = v
+		case v.Buffer() == alloc && store == nil:
+			store = v
+		}
+	}
+	if alloc.Int != 0 || store == nil || lastRead == nil || store.Op != ir.OpStore || store.Block != lastRead.Block {
+		return false
+	}
+	loop := store.Block.Owner
+	return loop.Block == alloc.Block && isElementwise(loop) && !slices.ContainsFunc(store.Block.Values, func(v *ir.Value) bool {
+		return v.IsAccess() && (v.Buffer() == old || v.Buffer() == alloc) && !slices.Equal(v.Indices(), []*ir.Value{loop.Index()})
+	})
 }
 
 func isSmall(alloc *ir.Value) bool {
@@ -120,6 +150,7 @@ func emitReusing(r *ir.Rewriter, loop *ir.Value, plan []reused) []*ir.Value {
 	}
 	for _, each := range plan {
 		switch {
+		case each.replaces >= 0:
 		case !each.alternates:
 			r.Bind(each.alloc, allocate(each.alloc)[0])
 		case isSmall(each.alloc):
@@ -133,6 +164,9 @@ func emitReusing(r *ir.Rewriter, loop *ir.Value, plan []reused) []*ir.Value {
 	return r.For(counter, initial, func(i *ir.Value, carried []*ir.Value) []*ir.Value {
 		var swapped []*ir.Value
 		for _, each := range plan {
+			if k := each.replaces; k >= 0 { // the array that the loop began with may be someone else's
+				r.Bind(each.alloc, r.IfRare(r.Eq(i, counter.Lo), func() []*ir.Value { return allocate(each.alloc) }, func() []*ir.Value { return carried[k : k+1] })[0])
+			}
 			if each.alternates {
 				pair := carried[own+len(swapped):]
 				// A large buffer is made when it is needed, by which time the array that the loop began with is dead.
