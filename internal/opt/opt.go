@@ -40,6 +40,7 @@ var Neutral = []Pass{
 	{Name: "scatter", Run: ParallelizeScatters},
 	{Name: "pivot", Run: SplitAtPivots},
 	{Name: "channels", Run: SelectChannels},
+	{Name: "interchange", Run: Interchange},
 	{Name: "adopt", Run: AdoptCopies},
 	{Name: "fuse", Run: Fuse},
 	{Name: "forward", Run: Forward},

@@ -107,6 +107,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "rows", Run: d.target().UnrollRows},
 		{Name: "forward", Run: opt.Forward},
 		{Name: "hoist", Run: opt.Hoist},
+		{Name: "checks", Run: opt.RaiseChecks},
 		{Name: "fma", Run: opt.FuseMultiplyAdd}, // before expand, so that math functions round as they are written
 		{Name: "expand", Run: expand, Required: true},
 		{Name: "polls", Run: insertPolls, Required: true},

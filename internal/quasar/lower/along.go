@@ -13,7 +13,7 @@ const (
 	// rowsAtOnce is how many rows a vector of totals takes in before it goes back to memory.
 	rowsAtOnce = 8
 	// The elements in a block of columns: enough to read memory at its pace, and few enough for the nearest cache.
-	narrowestBlock, widestBlock = 1024, 2048
+	narrowestBlock, widestBlock = 256, 2048
 	// wantedTasks is how many pieces a sum is cut into, if each gets at least shortestChunk rows.
 	wantedTasks, shortestChunk = 32, 64
 )

@@ -169,11 +169,13 @@ func (g *generator) assignment() string {
 		"w = q(#V)", "w += q(#V)", "[u, w] = [w, u]", "u[:] = q(#V)", "v[1..n] = q(#V)", "u[n-1..-1..0] += q(#V)", "v[abs(q(#V))] = q(#V)", "bytes[:] = q(#V)",
 		"T = q(#M)", "T = A", "A[:, :] = q(#M)", "B[0, :] = q(#V)", "B[:, 1..n] -= q(#M)", "T += q(#S)",
 		"for a = -1..1; for b = 0..r; T += q(circshift(#M, [a, b])); end; end", "for a = 0..2; w = max(w, q(#V) - a); end",
+		"for a = 0..n-1; t = sum(q(T)); s = sum(q(T .* A)); T = q(T + A + t); end", "for a = 1..n; C = q(T + a); if #C; break; endif; T = C; end",
 		"for a = 0..1; w -= q(#V + #S); end", "T = zeros(size(A)); T[1..size(T, 0)-1, 0..n-1-r] = q(#M)[1..size(T, 0)-1, r..n-1]",
 		"T = zeros(size(A)); T[0, :] = q(#V); T[1..size(T, 0)-1, :] = q(#M)[1..size(T, 0)-1, :]",
 		"C = q(#K); C[:, :, 0] = C[:, :, 1] + q(#M); C[:, :, 1] += 1; T = sum(C, 2)",
 		"T = copy(A); T[1..size(T, 0)-2, r..n-2] = q(#M)[1..size(T, 0)-2, r..n-2]", "T = q(#M); w = q(#V); A[:, :] = q(T - #M)", "T = q(sum(q(#K), 2))",
-		"try; u[#X] = 1; for k = 0..n-1; v[k] = k; u[2 * k] += 1; end; catch; s += 1; end", "print #I, q(#S) + 0")...)
+		"try; u[#X] = 1; for k = 0..n-1; v[k] = k; u[2 * k] += 1; end; catch; s += 1; end", "print #I, q(#S) + 0",
+		"T = zeros(size(A)); for b = 0..size(T, 1)-1; for a = 0..size(T, 0)-1; T[a, b] = q(A[a, b] + a - 2 * b); end; end")...)
 }
 
 func (g *generator) block(counter string) {

@@ -72,11 +72,11 @@ func (b *body) loadSquare(v *ir.Value, mask vector) vector {
 		b.transposed[q] = b.IfRare(b.Not(b.allOf(fits)), func() []*ir.Value {
 			return columns(func(k int) vector { return b.gather(view, indices(k), mask) })
 		}, func() []*ir.Value {
-			byColumn := make([]vector, n)
+			byColumn, runOf := make([]vector, n), b.runsOf(q, v)
 			for first := 0; first < b.width(); first += n {
 				rows := make(vector, n)
 				for lane := range rows {
-					rows[lane] = b.access(ir.OpRead, t, b.runOfLane(q, v, first+lane), nil)
+					rows[lane] = b.access(ir.OpRead, t, runOf(first+lane), nil)
 				}
 				for k, register := range b.transpose(rows) {
 					byColumn[k] = append(byColumn[k], register)
@@ -89,21 +89,27 @@ func (b *body) loadSquare(v *ir.Value, mask vector) vector {
 }
 
 func (b *body) storeSquare(q *square) {
-	n := len(q.accesses)
+	n, runOf := len(q.accesses), b.runsOf(q, q.last)
 	for k := range b.width() / n {
 		columns := make(vector, n)
 		for i, store := range q.accesses {
 			columns[i] = b.vectorOf(store.Stored())[k]
 		}
 		for lane, row := range b.transpose(columns) {
-			b.access(ir.OpWrite, ir.Void, b.runOfLane(q, q.last, k*n+lane), nil, row)
+			b.access(ir.OpWrite, ir.Void, runOf(k*n+lane), nil, row)
 		}
 	}
 }
 
-// runOfLane returns the elements of a square that one lane has, given an access whose index has been emitted.
-func (b *body) runOfLane(q *square, access *ir.Value, lane int) run {
-	return run{b.Map(access.View()), b.indexOfLane(access.Indices()[0], lane, 0), -slices.Index(q.accesses, access)}
+// runsOf returns what gives the elements of a square that a lane has, given an access whose index has been emitted.
+func (b *body) runsOf(q *square, access *ir.Value) func(lane int) run {
+	index := access.Indices()[0]
+	indexOf := func(lane int) *ir.Value { return b.indexOfLane(index, lane, 0) }
+	if form, _ := (opt.Affines{}).Of(index).Split(access.Block); slices.ContainsFunc(form.Terms, func(t opt.Term) bool { return b.of(t.Atom).varying }) {
+		read := b.laneReader(index) // nothing could be hoisted, and a load for each lane is cheapest
+		indexOf = func(lane int) *ir.Value { return read(b.Int(lane)) }
+	}
+	return func(lane int) run { return run{b.Map(access.View()), indexOf(lane), -slices.Index(q.accesses, access)} }
 }
 
 // indexOfLane returns one lane of an old i32. Sums are taken apart, so that their invariant terms leave inner loops.
@@ -118,11 +124,13 @@ func (b *body) indexOfLane(old *ir.Value, lane, depth int) *ir.Value {
 	return b.laneOf(b.vectors[old], lane)
 }
 
-// transpose exchanges registers and lanes, by the shuffles that processors do fastest: first it interleaves
-// within each 128 bits, and then it exchanges whole pieces of that size.
+// transpose exchanges registers and lanes, by the shuffles that processors do fastest: first it exchanges
+// pieces of 128 bits, which leaves half the registers unused if few columns are, and then it interleaves within each.
 func (b *body) transpose(x vector) vector {
 	n, piece := len(x), 128/x[0].Type.Bits()
-	for round := range bits.Len(uint(n)) - 1 {
+	rounds, inPiece := bits.Len(uint(n))-1, bits.Len(uint(piece))-1
+	for step := range rounds {
+		round := (step + inPiece) % rounds
 		distance := 1 << round
 		source := func(lane, upper int) int { return lane&^distance + upper*distance + lane&distance/distance*n }
 		if distance < piece {
