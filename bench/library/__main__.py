@@ -21,7 +21,7 @@ SIDES = {"64": (8, 4), "512": (512, 64), "4096": (4096, 256)}  # of an image, an
 TOLERANCE = 1e-3
 
 # Each round stores into every input at a place that the compiler cannot know, so that no work can leave the loop,
-# and puts its results in a cell array that outlives the loop, so that all of them must be computed and stored.
+# and reads the results of the round before at such a place, so that all of them must be computed and stored.
 PROGRAM = """import "{harness}"
 {preamble}
 tic()
@@ -29,16 +29,16 @@ tic()
 first = toc("") / 1000
 print size({result}), digest({result})
 spots = ivec(2)
-{cells}
-function [] = batch(count : int)
-    for round = 1..count
+seen = zeros(1)
+function [{outputs}] = batch(calls : int, {outputs})
+    for round = 1..calls
         turn = and(round, 1)
+        {read}
         {touch}
         {statement}
-        {keep}
     end
 end
-print [first, seconds_per_call(batch)]
+print [first, seconds_per_call(calls -> batch(calls, {outputs}))]
 """
 
 
@@ -62,9 +62,9 @@ def program_for(case: Case, workspace: Workspace) -> str:
         preamble="\n".join(workspace.preamble(f"{case.quasar.work} {case.quasar.result}")),
         statement=case.statement,
         result=case.quasar.result,
-        cells="; ".join(f"kept_{name} = `{name}'" for name in outputs),
+        outputs=", ".join(outputs),
         touch="; ".join(f"{name}[spots[turn]] = {name}[spots[1 - turn]]" for name in inputs_in(case.quasar.work)),
-        keep="; ".join(f"kept_{name}[0] = {name}" for name in outputs),
+        read="; ".join(f"seen[0] += element({name}, spots[turn])" for name in outputs),
     )
 
 

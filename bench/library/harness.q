@@ -24,6 +24,14 @@ function [] = expect(r, dims, sums, magnitude, share = 0)
     assert(abs(digest(r) - sums) <= share * magnitude, "the digest is ", digest(r))
 end
 
+function y = element(r, position : int)
+    if isscalar(r)
+        y = real(r)
+    else
+        y = real(r[position])
+    endif
+end
+
 % The least seconds that a call takes. batch(n) makes n calls.
 function best = seconds_per_call(batch)
     best = 1 / 0
