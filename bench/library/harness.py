@@ -131,14 +131,13 @@ class Workspace:
 
 def seconds_per_call(batch: Callable[[int], Any]) -> tuple[float, Any]:
     """Times as harness.q does, but lets one very long call suffice, since it has nothing to compile."""
-    best, count, spent = float("inf"), 1, 0.0
-    for done in range(8):
+    best, calls, steady, batches = float("inf"), 1, 0, 0
+    while steady < 4 and (best < 0.02 or batches < (3 if best < 0.3 else 1)):
         start = time.perf_counter()
-        result = batch(count)
-        elapsed = time.perf_counter() - start
-        best = min(best, elapsed / count)
-        spent += elapsed if done > 0 else 0
-        if best > 0.3 or spent > 0.1 and (done > 2 or best > 0.02):
-            break
-        count = int(min(max(0.003 / best, 1), 1e6))
+        result = batch(calls)
+        each = (time.perf_counter() - start) / calls
+        steady = 0 if each < 0.9 * best else steady + 1
+        best = min(best, each)
+        calls = int(min(max(0.005 / best, 1), 1e6))
+        batches += 1
     return best, result

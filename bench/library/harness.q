@@ -32,20 +32,17 @@ function y = element(r, position : int)
     endif
 end
 
-% The least seconds that a call takes. batch(n) makes n calls.
+% The least seconds that a call takes. batch(n) makes n calls. Batches go on until four have gained little.
 function best = seconds_per_call(batch)
     best = 1 / 0
-    count = 1
-    spent = 0.0
-    for round = 1..8
+    [calls, steady, batches] = [1, 0, 0]
+    while steady < 4 && (best < 0.02 || batches < 3)
         tic()
-        batch(count)
-        elapsed = toc("") / 1000
-        best = min(best, elapsed / count)
-        spent += round > 1 ? elapsed : 0
-        if spent > 0.1 && (round > 3 || best > 0.02)
-            break
-        endif
-        count = int(clamp(0.003 / best, 1, 1e6))
+        batch(calls)
+        each = toc("") / 1000 / calls
+        steady = each < 0.9 * best ? 0 : steady + 1
+        best = min(best, each)
+        calls = clamp(floor(0.005 / best), 1, 1e6)
+        batches += 1
     end
 end
