@@ -47,7 +47,7 @@ func TestChecksumsAgreeToOnePartInAThousand(t *testing.T) {
 }
 
 func TestTablePutsTheWorstFirst(t *testing.T) {
-	got := table([]comparison{{"quick", 0.016, 0.002}, {"slow", 0.005, 0.010}})
+	got := table("C", []comparison{{"quick", 0.016, 0.002}, {"slow", 0.005, 0.010}})
 	want := `program                    C ms  Blazar ms   C/Blazar
 slow                       5.00      10.00       0.50
 quick                     16.00       2.00       8.00
@@ -71,13 +71,16 @@ func TestSelectPrograms(t *testing.T) {
 }
 
 func TestEveryProgramHasAPeer(t *testing.T) {
-	names, err := selectPrograms("programs", "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, name := range names {
-		if _, err := os.Stat(filepath.Join("programs", name, peerFile)); err != nil {
-			t.Error(err)
+	t.Chdir("..")
+	for _, s := range []suite{arraySuite, hostSuite} {
+		names, err := selectPrograms(s.dir, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range names {
+			if _, err := os.Stat(filepath.Join(s.dir, name, s.peerFile)); err != nil {
+				t.Error(err)
+			}
 		}
 	}
 }

@@ -1,12 +1,15 @@
 // Bench times each Quasar program in bench/programs against its C peer and prints a table of the
 // ratios, worst first. Run it from the root of the repository, on an idle machine:
 //
-//	go run ./bench [--blazar PATH] [--only NAME,...] [--rounds N]
+//	go run ./bench [--host] [--blazar PATH] [--only NAME,...] [--rounds N]
 //
 // A program is a folder with main.q and peer.c. Both print "checksum N" and "seconds N", the best
 // of five repetitions after one to warm up; harness.q and harness.h do that for them. A first line
 // of "% precision: double" in main.q sets Blazar's precision, and one of "// link: FLAGS" in
 // peer.c names libraries. The peers need gcc, and one of them FFTW (Debian's libfftw3-dev).
+//
+// With --host it times those in bench/host, which use strings, cells, objects and closures, against
+// a peer.py each. The python3 on the PATH runs those.
 //
 // The programs are written as a user would write them. When one is slow, improve the compiler and
 // leave the program as it is.
@@ -27,15 +30,30 @@ import (
 	"github.com/klauspost/cpuid/v2"
 )
 
-const programsDir = "bench/programs"
+// A suite is a folder of programs whose peers are in one language.
+type suite struct {
+	dir, language, peerFile string
+	// peerCommands returns the ways to run a peer; the fastest counts.
+	peerCommands func(r runner, path string) ([][]string, error)
+}
+
+var (
+	arraySuite = suite{"bench/programs", "C", "peer.c", runner.buildC}
+	hostSuite  = suite{"bench/host", "Python", "peer.py", runner.interpretPython}
+)
 
 func main() {
 	blazar := flag.String("blazar", "", "`path` of the blazar command (default: build it)")
 	only := flag.String("only", "", "comma-separated `names` of the programs to run (default: all)")
 	rounds := flag.Int("rounds", 1, "run each program `n` times and keep the best")
+	host := flag.Bool("host", false, "time host code against Python, and not array code against C")
 	flag.Parse()
 
-	names, err := selectPrograms(programsDir, *only)
+	chosen := arraySuite
+	if *host {
+		chosen = hostSuite
+	}
+	names, err := selectPrograms(chosen.dir, *only)
 	switch {
 	case err != nil:
 		exit(2, err)
@@ -44,7 +62,7 @@ func main() {
 	case *rounds < 1:
 		exit(2, errors.New("--rounds must be at least 1"))
 	}
-	if err := run(names, *blazar, *rounds); err != nil {
+	if err := run(chosen, names, *blazar, *rounds); err != nil {
 		exit(1, err)
 	}
 }
@@ -81,7 +99,7 @@ func selectPrograms(dir, list string) ([]string, error) {
 }
 
 // run compares the named programs and prints the table. A failure of one does not stop the rest.
-func run(names []string, blazar string, rounds int) (err error) {
+func run(s suite, names []string, blazar string, rounds int) (err error) {
 	scratch, err := os.MkdirTemp("", "blazar-bench")
 	if err != nil {
 		return err
@@ -95,12 +113,12 @@ func run(names []string, blazar string, rounds int) (err error) {
 		}
 	}
 
-	r := runner{blazar: blazar, scratch: scratch, rounds: rounds}
+	r := runner{suite: s, blazar: blazar, scratch: scratch, rounds: rounds}
 	var comparisons []comparison
 	var failed []string
 	for i, name := range names {
 		fmt.Fprintf(os.Stderr, "[%d/%d] %s\n", i+1, len(names), name)
-		c, err := r.compare(filepath.Join(programsDir, name))
+		c, err := r.compare(filepath.Join(s.dir, name))
 		if err != nil {
 			fmt.Fprintf(os.Stderr, "%s failed: %v\n", name, err)
 			failed = append(failed, name)
@@ -109,7 +127,7 @@ func run(names []string, blazar string, rounds int) (err error) {
 		comparisons = append(comparisons, c)
 	}
 
-	fmt.Print(table(comparisons))
+	fmt.Print(table(s.language, comparisons))
 	fmt.Printf("processor: %s, %d threads\n", cpuid.CPU.BrandName, runtime.NumCPU())
 	if len(failed) > 0 {
 		return fmt.Errorf("failed, and left out of the mean: %s", strings.Join(failed, ", "))

@@ -16,7 +16,6 @@ import (
 
 const (
 	programFile = "main.q"
-	peerFile    = "peer.c"
 
 	// checksumTolerance is relative. It allows for sums taken in another order.
 	checksumTolerance = 1e-3
@@ -36,6 +35,7 @@ type result struct {
 
 // A runner builds peers and runs programs.
 type runner struct {
+	suite
 	blazar  string // the command under test
 	scratch string // a folder for the peers' executables
 	rounds  int
@@ -43,7 +43,7 @@ type runner struct {
 
 // compare times the program in dir and its peer, and checks that every run has the same checksum.
 func (r runner) compare(dir string) (comparison, error) {
-	commands, err := r.peerCommands(dir)
+	commands, err := r.peerCommands(r, filepath.Join(dir, r.peerFile))
 	if err != nil {
 		return comparison{}, err
 	}
@@ -66,8 +66,8 @@ func (r runner) compare(dir string) (comparison, error) {
 				want = got.checksum
 			}
 			if !checksumsAgree(got.checksum, want) {
-				return comparison{}, fmt.Errorf("%s has checksum %g, but plain C has %g",
-					filepath.Base(command[0]), got.checksum, want)
+				return comparison{}, fmt.Errorf("%s has checksum %g, but plain %s has %g",
+					filepath.Base(command[0]), got.checksum, r.language, want)
 			}
 			best[i] = min(best[i], got.seconds)
 		}
@@ -76,9 +76,13 @@ func (r runner) compare(dir string) (comparison, error) {
 	return comparison{name: filepath.Base(dir), peer: slices.Min(best[:last]), blazar: best[last]}, nil
 }
 
-// peerCommands builds the peer in dir with each row of peerFlags.
-func (r runner) peerCommands(dir string) ([][]string, error) {
-	path := filepath.Join(dir, peerFile)
+// interpretPython lets the peer import the harness of its suite.
+func (r runner) interpretPython(path string) ([][]string, error) {
+	return [][]string{{"env", "PYTHONPATH=" + r.dir, "python3", "-B", path}}, nil
+}
+
+// buildC builds a peer with each row of peerFlags.
+func (r runner) buildC(path string) ([][]string, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ type comparison struct {
 func (c comparison) ratio() float64 { return c.peer / c.blazar }
 
 // table lays out the comparisons, worst ratio first, above their geometric mean.
-func table(comparisons []comparison) string {
+func table(language string, comparisons []comparison) string {
 	if len(comparisons) == 0 {
 		return ""
 	}
@@ -26,7 +26,7 @@ func table(comparisons []comparison) string {
 		return cmp.Compare(a.ratio(), b.ratio())
 	})
 	var b strings.Builder
-	fmt.Fprintf(&b, "%-20s %10s %10s %10s\n", "program", "C ms", "Blazar ms", "C/Blazar")
+	fmt.Fprintf(&b, "%-20s %10s %10s %10s\n", "program", language+" ms", "Blazar ms", language+"/Blazar")
 	logSum := 0.0
 	for _, c := range worstFirst {
 		fmt.Fprintf(&b, "%-20s %10.2f %10.2f %10.2f\n", c.name, 1000*c.peer, 1000*c.blazar, c.ratio())
