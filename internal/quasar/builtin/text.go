@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,7 +42,7 @@ func (c call) writeLine(line string) error {
 }
 
 func printLine(c call) (value.Value, error) { return none, c.writeLine(join(c.args)) }
-func strcat(c call) (value.Value, error)    { return value.String(join(c.args)), nil }
+func strcat(c call) (value.Value, error)    { return value.Join(c.args...) }
 
 func sprintf(c call) (value.Value, error) {
 	text, err := format(c.text(0), c.args[1:])
@@ -59,38 +60,49 @@ func printf(c call) (value.Value, error) {
 	return none, c.writeLine(strings.TrimSuffix(text.Text(), "\n"))
 }
 
-// escapes is what a format expands. Any other backslash stays, as in a Windows path.
-var escapes = map[string]string{`\n`: "\n", `\t`: "\t", `\\`: `\`, "%%": "%"}
+// escaped returns what the start of a format expands to, or 0. Any other backslash stays, as in a Windows path.
+func escaped(pattern string) byte {
+	switch pattern[:min(2, len(pattern))] {
+	case `\n`:
+		return '\n'
+	case `\t`:
+		return '\t'
+	case `\\`, "%%":
+		return pattern[0]
+	}
+	return 0
+}
 
 // format ignores surplus values, as C does.
 func format(pattern string, values []value.Value) (string, error) {
-	var text strings.Builder
+	text := make([]byte, 0, 128)
 	for pattern != "" {
-		if expansion, escaped := escapes[pattern[:min(2, len(pattern))]]; escaped {
-			text.WriteString(expansion)
-			pattern = pattern[2:]
+		if first := pattern[0]; first != '%' && first != '\\' || len(pattern) == 1 || first == '\\' && escaped(pattern) == 0 {
+			text, pattern = append(text, first), pattern[1:]
 			continue
 		}
-		if pattern[0] != '%' || len(pattern) == 1 {
-			text.WriteByte(pattern[0])
-			pattern = pattern[1:]
+		if expansion := escaped(pattern); expansion != 0 {
+			text, pattern = append(text, expansion), pattern[2:]
 			continue
 		}
-		conversion, rest, err := parseConversion(pattern)
-		if err != nil {
+		var c conversion
+		if err := c.parse(pattern); err != nil {
 			return "", err
 		}
 		if len(values) == 0 {
-			return "", fmt.Errorf("there is no value for %s", conversion.text)
+			return "", fmt.Errorf("there is no value for %s", c.text)
 		}
-		field, err := conversion.apply(values[0])
-		if err != nil {
-			return "", err
+		var plain bool
+		if text, plain = c.appendPlain(text, values[0]); !plain {
+			field, err := c.apply(values[0])
+			if err != nil {
+				return "", err
+			}
+			text = append(text, field...)
 		}
-		text.WriteString(field)
-		pattern, values = rest, values[1:]
+		pattern, values = pattern[len(c.text):], values[1:]
 	}
-	return text.String(), nil
+	return string(text), nil
 }
 
 // conversion is one % of a format. Its precision is empty or starts with a dot.
@@ -99,31 +111,62 @@ type conversion struct {
 	verb                          byte
 }
 
-func parseConversion(pattern string) (c conversion, rest string, err error) {
-	const digits = "0123456789"
-	rest = pattern[1:]
-	take := func(set string) string {
-		taken := rest[:len(rest)-len(strings.TrimLeft(rest, set))]
-		rest = rest[len(taken):]
-		return taken
-	}
-	c.flags, c.width = take("-+ 0#"), take(digits)
-	if strings.HasPrefix(rest, ".") {
-		rest = rest[1:]
-		c.precision = "." + take(digits)
-	}
-	take("hl")
-	if rest == "" || strings.IndexByte("diuxXocfeEgGs", rest[0]) < 0 {
-		return c, "", fmt.Errorf("unknown conversion at %.8q; write %%%% for a per cent sign", pattern)
-	}
-	c.verb, rest = rest[0], rest[1:]
-	c.text = pattern[:len(pattern)-len(rest)]
-	for _, number := range []string{c.width, strings.TrimPrefix(c.precision, ".")} {
-		if n, _ := strconv.Atoi(number); n > maxFieldWidth { // Atoi saturates
-			return c, "", errors.New("a width or precision is at most " + strconv.Itoa(maxFieldWidth))
+// parse reads the conversion that a pattern starts with.
+func (c *conversion) parse(pattern string) error {
+	at := 1
+	take := func(in func(byte) bool) string {
+		start := at
+		for at < len(pattern) && in(pattern[at]) {
+			at++
 		}
+		return pattern[start:at]
 	}
-	return c, rest, nil
+	isDigit := func(b byte) bool { return b >= '0' && b <= '9' }
+	c.flags = take(func(b byte) bool { return b == '-' || b == '+' || b == ' ' || b == '0' || b == '#' })
+	c.width = take(isDigit)
+	if start := at; at < len(pattern) && pattern[at] == '.' {
+		at++
+		take(isDigit)
+		c.precision = pattern[start:at]
+	}
+	take(func(b byte) bool { return b == 'h' || b == 'l' })
+	if at == len(pattern) || strings.IndexByte("diuxXocfeEgGs", pattern[at]) < 0 {
+		return fmt.Errorf("unknown conversion at %.8q; write %%%% for a per cent sign", pattern)
+	}
+	if c.verb, c.text = pattern[at], pattern[:at+1]; max(fieldSize(c.width), fieldSize(c.precision)) > maxFieldWidth {
+		return errors.New("a width or precision is at most " + strconv.Itoa(maxFieldWidth))
+	}
+	return nil
+}
+
+// fieldSize returns a width or precision as a number, which stops growing just past the limit.
+func fieldSize(text string) (n int) {
+	for _, digit := range []byte(strings.TrimPrefix(text, ".")) {
+		n = min(10*n+int(digit-'0'), maxFieldWidth+1)
+	}
+	return n
+}
+
+// appendPlain does the commonest conversions much faster than apply, and reports whether this was one.
+func (c *conversion) appendPlain(text []byte, v value.Value) ([]byte, bool) {
+	var room [32]byte
+	var digits []byte
+	switch x := v.Float(); {
+	case c.verb == 's' && len(c.text) == 2:
+		return value.AppendFormat(text, v), true
+	case c.flags != "" && (c.flags != "0" || math.Signbit(x)):
+		return text, false
+	case c.verb == 'd' && c.precision == "" && v.IsInt():
+		digits = strconv.AppendInt(room[:0], int64(v.Int()), 10)
+	case c.verb == 'f' && v.IsScalar() && math.Abs(x) <= math.MaxFloat64:
+		digits = strconv.AppendFloat(room[:0], x, 'f', fieldSize(cmp.Or(c.precision, ".6")), 64)
+	default:
+		return text, false
+	}
+	for range fieldSize(c.width) - len(digits) {
+		text = append(text, cmp.Or(c.flags, " ")[0])
+	}
+	return append(text, digits...), true
 }
 
 func (c conversion) apply(v value.Value) (string, error) {

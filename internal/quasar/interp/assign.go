@@ -2,7 +2,6 @@ package interp
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
@@ -20,8 +19,28 @@ func (c *compiler) assign(e *syntax.Assign) evaluator {
 	if targets, ok := e.Target.(*syntax.ArrayLit); ok {
 		return c.multipleAssign(targets, e.Value)
 	}
-	x, store := c.expr(e.Value), c.target(e.Target)
-	return func(f *frame) value.Value { return store(f, x(f)) }
+	x := c.operand(e.Value)
+	switch target := e.Target.(type) {
+	case *syntax.Name:
+		if slot := target.Binding.Slot; storesAsItIs(target) {
+			return func(f *frame) value.Value {
+				v := x.in(f)
+				f.Slots[slot] = v
+				return v
+			}
+		}
+	case *syntax.Field:
+		owner, field := c.operand(target.X), &fieldSite{Field: target}
+		return func(f *frame) value.Value {
+			v := x.in(f)
+			return field.write(f.t, owner.in(f), v)
+		}
+	case *syntax.Index:
+		indexed := c.indexing(target)
+		return func(f *frame) value.Value { return indexed.modify(f, nil, x.in(f)) }
+	}
+	store := c.target(e.Target)
+	return func(f *frame) value.Value { return store(f, x.in(f)) }
 }
 
 func (c *compiler) target(e syntax.Expr) storer {
@@ -31,8 +50,8 @@ func (c *compiler) target(e syntax.Expr) storer {
 	case *syntax.Index:
 		return c.storeIndex(e)
 	case *syntax.Field:
-		owner := c.expr(e.X)
-		return func(f *frame, v value.Value) value.Value { return f.t.setField(e, owner(f), v) }
+		owner, field := c.operand(e.X), &fieldSite{Field: e}
+		return func(f *frame, v value.Value) value.Value { return field.write(f.t, owner.in(f), v) }
 	case *syntax.ArrayLit:
 		return c.unpack(e, false)
 	case *syntax.Annotated:
@@ -137,48 +156,37 @@ func (c *compiler) unpack(e *syntax.ArrayLit, isSize bool) storer {
 	}
 }
 
-// updater is the operator of a compound assignment.
-type updater struct {
-	op   syntax.Op
-	fn   *numeric.Func
-	site *callSite
-}
-
-func (u *updater) combine(t *thread, old, operand value.Value) value.Value {
-	return t.binary(u.site, u.op, u.fn, old, operand)
-}
-
-// update is combine, but works in place on an array that keeps its shape and type.
-func (u *updater) update(t *thread, old, operand value.Value) value.Value {
-	v := t.binary(u.site, u.op, u.fn, old, operand)
-	if old.Kind() != value.ArrayKind || old.IsShort() {
-		return v
-	}
-	if a, b := old.Array(), v.Array(); b != nil && a.Elem() == b.Elem() && slices.Equal(a.Shape(), b.Shape()) {
-		copy(array.Overwrite[uint8](a), array.Read[uint8](b))
-		return old
-	}
-	return v
-}
-
 func (c *compiler) compound(e *syntax.Assign) evaluator {
-	operand := c.expr(e.Value)
-	u := &updater{op: e.Op, fn: numeric.BinaryOperator(e.Op, e.Target, e.Value), site: c.operatorSite(e)}
+	right, o := c.operand(e.Value), c.operator(e, e.Op, numeric.BinaryOperator(e.Op, e.Target, e.Value))
 	switch target := e.Target.(type) {
 	case *syntax.Index:
-		return c.updateIndex(target, u, operand)
+		x := c.indexing(target)
+		return func(f *frame) value.Value { return x.modify(f, o, right.in(f)) }
 	case *syntax.Field:
-		owner := c.expr(target.X)
+		owner, field := c.operand(target.X), &fieldSite{Field: target}
 		return func(f *frame) value.Value {
-			t, y, o := f.t, operand(f), owner(f)
-			return t.setField(target, o, u.update(t, t.field(target, o), y))
-		}
-	default:
-		name := target.(*syntax.Name)
-		load, store := c.name(name), c.storeName(name)
-		return func(f *frame) value.Value {
-			y := operand(f)
-			return store(f, u.update(f.t, load(f), y))
+			t, y, object := f.t, right.in(f), owner.in(f)
+			return field.write(t, object, t.update(o, field.read(t, object), y))
 		}
 	}
+	name := e.Target.(*syntax.Name)
+	left, store := c.operand(name), c.storeName(name)
+	if slot := name.Binding.Slot; storesAsItIs(name) {
+		return func(f *frame) value.Value {
+			y, v := right.in(f), left.in(f)
+			if v.IsInt() && y.IsInt() && o.op <= syntax.Mul {
+				v = onTwoInts(o.op, v, y)
+			} else {
+				v = f.t.update(o, v, y)
+			}
+			f.Slots[slot] = v
+			return v
+		}
+	}
+	return func(f *frame) value.Value {
+		y := right.in(f)
+		return store(f, f.t.update(o, left.in(f), y))
+	}
 }
+
+func storesAsItIs(name *syntax.Name) bool { return name.Declared == nil && !name.Binding.Widened }

@@ -97,16 +97,18 @@ func (t *thread) applyToArrays(site *callSite, fn *numeric.Func, operands []valu
 }
 
 func (t *thread) mapArrays(site *callSite, fn *numeric.Func, operands []value.Value, shape []int) *array.Array {
+	var full [numeric.MaxArgs]value.Value
 	var room [numeric.MaxArgs]numeric.Operand
 	inputs := room[:len(operands)]
 	for i, v := range operands {
-		if v.IsNumber() {
+		if full[i] = v; v.IsNumber() {
 			inputs[i].Number = v.Number()
 		} else {
 			inputs[i].Array = t.broadcast(&site.at, v.Array(), shape)
+			full[i] = value.OfArray(inputs[i].Array)
 		}
 	}
-	if result := t.arithmetic(&site.at, fn, inputs, shape); result != nil {
+	if result := t.arithmetic(site, fn, full[0], full[1]); result != nil {
 		return result
 	}
 	result, err := fn.Map(t.scalar, inputs...)
@@ -174,60 +176,4 @@ func (t *thread) broadcast(at *source.Span, a *array.Array, shape []int) *array.
 	}
 	s := selection{at: at, extents: a.Shape(), axes: axes, shape: shape}
 	return t.gather(&s, value.OfArray(a), syntax.Checked).Array()
-}
-
-// arithmetic does + - * / of scalars, which is most of the work on arrays. Otherwise it returns nil.
-func (t *thread) arithmetic(at *source.Span, fn *numeric.Func, inputs []numeric.Operand, shape []int) *array.Array {
-	if fn != numeric.Add && fn != numeric.Sub && fn != numeric.Mul && fn != numeric.Div {
-		return nil
-	}
-	for _, input := range inputs {
-		if input.Array != nil && input.Array.Elem() != t.scalar ||
-			input.Array == nil && input.Number.Elem != t.scalar && input.Number.Elem != array.Int32 {
-			return nil
-		}
-	}
-	result := t.newArray(at, t.scalar, shape...)
-	if t.scalar == array.Float32 {
-		arithmeticOf(fn, array.Overwrite[float32](result), inputs[0], inputs[1])
-	} else {
-		arithmeticOf(fn, array.Overwrite[float64](result), inputs[0], inputs[1])
-	}
-	return result
-}
-
-func arithmeticOf[T float32 | float64](fn *numeric.Func, out []T, left, right numeric.Operand) {
-	// A number is spread over the output, where each copy is read just before it is replaced.
-	elements := func(operand numeric.Operand) []T {
-		if operand.Array != nil {
-			return array.Read[T](operand.Array)
-		}
-		fill(out, T(operand.Number.Float64()))
-		return out
-	}
-	x, y := elements(left)[:len(out)], elements(right)[:len(out)]
-	switch fn {
-	case numeric.Add:
-		for i := range out {
-			out[i] = x[i] + y[i]
-		}
-	case numeric.Sub:
-		for i := range out {
-			out[i] = x[i] - y[i]
-		}
-	case numeric.Mul:
-		for i := range out {
-			out[i] = x[i] * y[i]
-		}
-	default:
-		for i := range out {
-			out[i] = x[i] / y[i]
-		}
-	}
-}
-
-func fill[T any](out []T, x T) {
-	for i := range out {
-		out[i] = x
-	}
 }

@@ -14,18 +14,78 @@ type evaluator func(*frame) value.Value
 
 // expr compiles an expression that must have exactly one value.
 func (c *compiler) expr(e syntax.Expr) evaluator {
-	x := c.effect(e)
-	switch e.(type) {
-	case *syntax.Call, *syntax.Sequence, *syntax.Conditional:
-		return func(f *frame) value.Value {
-			v := x(f).First()
-			if !v.IsDefined() {
-				f.t.noValue(e)
-			}
-			return v
-		}
+	switch e := e.(type) {
+	case *syntax.Call:
+		c.single = e
+	case *syntax.Conditional:
+		return c.conditional(e, c.expr)
+	case *syntax.Sequence:
+		x := c.effect(e)
+		return func(f *frame) value.Value { return f.t.single(e, x(f)) }
 	}
-	return x
+	return c.effect(e)
+}
+
+// single returns the first of the values that an expression has given.
+func (t *thread) single(e syntax.Expr, v value.Value) value.Value {
+	if !v.IsDefined() {
+		t.noValue(e)
+	}
+	return v.First()
+}
+
+// conditional compiles c ? a : b, and its branches with compile.
+func (c *compiler) conditional(e *syntax.Conditional, compile func(syntax.Expr) evaluator) evaluator {
+	c.enter()
+	defer c.leave()
+	inside := c.offered
+	c.offered = false
+	cond, then, otherwise := c.condition(&condition{}, e.Cond), compile(e.Then), compile(e.Else)
+	c.offered = inside
+	return func(f *frame) value.Value {
+		if f.t.truth(&cond.at, cond.in(f)) {
+			return then(f)
+		}
+		return otherwise(f)
+	}
+}
+
+// operand is a compiled expression that is read without a call if it is a constant, or a variable that has a value.
+type operand struct {
+	slot     int // or -1
+	constant value.Value
+	evaluate evaluator
+}
+
+func (c *compiler) operand(e syntax.Expr) *operand { return c.operandAt(&operand{}, e) }
+
+// operandAt fills in an operand, which must then not be copied.
+func (c *compiler) operandAt(o *operand, e syntax.Expr) *operand {
+	*o = operand{slot: -1, evaluate: c.expr(e)}
+	c.watches[e].mayBypass(&o.evaluate)
+	switch e := e.(type) {
+	case *syntax.Name:
+		if e.Binding.Scope == syntax.Local {
+			o.slot = e.Binding.Slot
+		}
+	case *syntax.IntLit, *syntax.FloatLit, *syntax.StringLit, *syntax.Null:
+		o.constant = o.evaluate(nil)
+	}
+	return o
+}
+
+func (o *operand) in(f *frame) value.Value { return o.read(f, o.evaluate) }
+
+// read takes evaluate as a parameter because Go inlines it then.
+func (o *operand) read(f *frame, evaluate evaluator) value.Value {
+	v := o.constant
+	if o.slot >= 0 {
+		v = f.Slots[o.slot]
+	}
+	if v.IsDefined() {
+		return v
+	}
+	return evaluate(f)
 }
 
 func (t *thread) noValue(e syntax.Expr) { t.failf(e.Span(), "this gives no value") }
@@ -55,8 +115,7 @@ func (c *compiler) effect(e syntax.Expr) evaluator {
 	_, isAssignment := e.(*syntax.Assign)
 	offers := isAssignment || c.offered && !inside
 	x := c.node(e)
-	c.offered = inside
-	if offers {
+	if c.offered = inside; offers {
 		return c.offering(e, x)
 	}
 	return x
@@ -103,16 +162,16 @@ func (c *compiler) node(e syntax.Expr) evaluator {
 	case *syntax.Index:
 		return c.index(e)
 	case *syntax.Field:
-		x := c.expr(e.X)
-		return func(f *frame) value.Value { return f.t.field(e, x(f)) }
-	case *syntax.Conditional:
-		holds, then, otherwise := c.condition(e.Cond), c.effect(e.Then), c.effect(e.Else)
+		owner, field := c.operand(e.X), &fieldSite{Field: e}
 		return func(f *frame) value.Value {
-			if holds(f) {
-				return then(f)
+			v := owner.in(f)
+			if o := v.Object(); field.knows(o) && field.index >= 0 {
+				return o.Values[field.index]
 			}
-			return otherwise(f)
+			return field.read(f.t, v)
 		}
+	case *syntax.Conditional:
+		return c.conditional(e, c.effect)
 	case *syntax.Sequence:
 		return c.sequence(e)
 	case *syntax.Lambda:
@@ -175,18 +234,26 @@ func (c *compiler) name(e *syntax.Name) evaluator {
 	}
 }
 
-func (c *compiler) condition(e syntax.Expr) func(*frame) bool {
-	x, at := c.expr(e), e.Span()
-	return func(f *frame) bool {
-		v := x(f)
-		if v.IsInt() {
-			return v.Int() != 0
-		}
-		return f.t.truth(&at, v)
-	}
+// condition is a compiled expression that decides a branch.
+type condition struct {
+	operand
+	at source.Span
+}
+
+func (c *compiler) condition(into *condition, e syntax.Expr) *condition {
+	into.at = e.Span()
+	c.operandAt(&into.operand, e)
+	return into
 }
 
 func (t *thread) truth(at *source.Span, v value.Value) bool {
+	if v.IsInt() {
+		return v.Int() != 0
+	}
+	return t.generalTruth(at, v)
+}
+
+func (t *thread) generalTruth(at *source.Span, v value.Value) bool {
 	holds, err := value.Truth(v)
 	t.check(*at, err)
 	return holds

@@ -1,7 +1,9 @@
 package interp
 
 import (
+	"cmp"
 	"errors"
+	"math"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
@@ -17,15 +19,18 @@ type function struct {
 	children map[*syntax.Function]*function
 
 	// Set by compile.
-	compiled    bool
-	body        executor
-	result      evaluator
-	defaults    []evaluator
-	paramTypes  []*annotation
-	outputTypes []*annotation
-	height      int
-	// direct reports that a call with an argument for each parameter needs no choice and no inference.
-	direct     bool
+	compiled     bool
+	body         block
+	result       evaluator
+	defaults     []evaluator
+	paramTypes   []*annotation
+	outputTypes  []*annotation
+	height       int
+	captureSlots []int
+	onlyOutput   int // its slot, or -1
+	leastDirect  int // see takesDirectly
+	// prepares is false if arguments from the host need nothing done to them.
+	prepares   bool
 	usesShared bool
 	site       *Site
 
@@ -46,6 +51,13 @@ func (code *function) nested(fn *syntax.Function) *function {
 }
 
 func (p *program) codeOf(c *value.Closure) *function {
+	if code := c.Code.(*function); code.program == p && code.compiled {
+		return code
+	}
+	return p.compiledCodeOf(c)
+}
+
+func (p *program) compiledCodeOf(c *value.Closure) *function {
 	code := c.Code.(*function)
 	if code.program != p {
 		code = p.adopt(c.Func)
@@ -63,6 +75,9 @@ type compiler struct {
 	blocks  int
 	// offered reports that the expression being compiled is an operand of one that is offered whole.
 	offered bool
+	// single is the call that is about to be compiled for exactly one value.
+	single  *syntax.Call
+	watches map[syntax.Expr]*watch
 }
 
 func (c *compiler) enter() {
@@ -73,9 +88,18 @@ func (c *compiler) enter() {
 func (c *compiler) leave() { c.nesting-- }
 
 func (code *function) compile() {
-	c := &compiler{function: code}
+	c := &compiler{function: code, watches: map[syntax.Expr]*watch{}}
 	code.compiled = true
-	code.direct = code.TypeParams == nil && (code.At.File.Library || !(Library{}).Has(code.Name))
+	least, most := value.Arity(code.Function)
+	if code.leastDirect = least; most == value.Variadic || code.TypeParams != nil || !code.At.File.Library && (Library{}).Has(code.Name) {
+		code.leastDirect = math.MaxInt
+	}
+	for _, b := range code.Captures {
+		code.captureSlots = append(code.captureSlots, b.Slot)
+	}
+	if code.prepares, code.onlyOutput = code.Device, -1; len(code.Outputs) == 1 {
+		code.onlyOutput = code.Outputs[0].Name.Binding.Slot
+	}
 	for _, p := range code.Params {
 		var byDefault evaluator
 		if p.Default != nil {
@@ -83,7 +107,7 @@ func (code *function) compile() {
 		}
 		code.defaults = append(code.defaults, byDefault)
 		code.paramTypes = append(code.paramTypes, c.annotation(p.Type))
-		code.direct = code.direct && !p.Variadic
+		code.prepares = code.prepares || p.Type != nil || p.Default != nil
 	}
 	for _, p := range code.Outputs {
 		code.outputTypes = append(code.outputTypes, c.annotation(p.Type))
@@ -91,6 +115,7 @@ func (code *function) compile() {
 	code.body = c.block(code.Body)
 	if code.Result != nil {
 		code.result = c.effect(code.Result)
+		c.watches[code.Result].mayBypass(&code.result)
 	}
 	code.site = c.newSite(code.Function)
 	if code.Kind == syntax.KernelFunc {
@@ -107,22 +132,30 @@ func (code *function) newFrame() *frame {
 	return &frame{Frame: value.Frame{Func: code.Function, Slots: make([]value.Value, len(code.Locals))}, code: code}
 }
 
-// release lets a later call reuse the frame, unless a closure may refer to it.
+// release lets a later call reuse the frame, unless a closure refers to it.
 func (f *frame) release() {
-	if !f.Func.HasClosures {
-		clear(f.Slots)
+	if !f.referred {
+		for i := len(f.Slots) - 1; i >= 0; i-- { // for a few, faster than the call that clear makes
+			f.Slots[i] = value.Value{}
+		}
 		f.code.spare = append(f.code.spare, f)
 	}
 }
 
 // frameFor returns a frame with the closure's captures in place.
-func (t *thread) frameFor(c *value.Closure) *frame {
-	f := t.codeOf(c).newFrame()
+func (t *thread) frameFor(c *value.Closure) *frame { return t.codeOf(c).newFrame().withCaptures(t, c) }
+
+func (f *frame) withCaptures(t *thread, c *value.Closure) *frame {
 	f.t = t
-	for i, b := range c.Func.Captures {
-		f.Slots[b.Slot] = c.Capture(i)
+	for i, slot := range f.code.captureSlots {
+		f.Slots[slot] = c.Capture(i)
 	}
 	return f
+}
+
+// takesDirectly reports whether a call with so many arguments in order needs no choice and no inference.
+func (code *function) takesDirectly(count int) bool {
+	return count >= code.leastDirect && count <= len(code.Params)
 }
 
 // prepare converts the arguments in a frame that is on top, and supplies defaults.
@@ -139,7 +172,7 @@ func (f *frame) prepare() {
 		if !code.Device {
 			v = f.t.unshared(v)
 		}
-		if declared := code.paramTypes[i]; declared != nil && !p.Variadic {
+		if declared := code.paramTypes[i]; declared != nil && !p.Variadic && !(declared.isCurrent(f) && v.IsPlainly(declared.latest)) {
 			var err error
 			if v, err = declared.convert(f, v); err != nil {
 				f.t.pop()
@@ -183,30 +216,44 @@ func (f *frame) zeroOutputs() {
 	}
 }
 
-// run calls the function whose frame holds its arguments.
-func (t *thread) run(site *callSite, f *frame) value.Value {
+// run calls the function whose frame holds its arguments. If single is not nil, that call wants exactly one value.
+func (t *thread) run(site *callSite, f *frame, single *syntax.Call) value.Value {
 	code := f.code
 	if code.Kind == syntax.KernelFunc {
 		t.failf(site.at, "%s is a kernel; start it with parallel_do or serial_do", code.Name)
 	}
-	t.push(f, site)
-	f.prepare()
+	if t.link(f, site); !t.admits(f) { // push, without a call
+		t.refuse(f)
+	}
+	t.top = f
+	if code.prepares || site.device {
+		f.prepare()
+	}
 	result, done := value.Value{}, false
 	if t.due(code.site) {
 		var err error
 		result, done, err = t.options.Accelerator.Call(t.offer(code.site, f))
 		t.check(code.At, err)
 	}
-	if !done {
-		result = f.execute()
+	switch {
+	case done:
+	case code.result != nil:
+		result = code.result(f)
+	default:
+		code.body.run(f)
 	}
-	if code.Outputs != nil {
+	if code.onlyOutput >= 0 && f.Slots[code.onlyOutput].IsDefined() {
+		result = f.Slots[code.onlyOutput]
+	} else if code.Outputs != nil {
 		result = f.outputs()
 	}
 	t.pop()
 	f.release()
 	if code.Device && !site.device {
-		return t.unshared(result)
+		result = t.unsharedResults(result)
+	}
+	if single != nil && (!result.IsDefined() || result.Kind() == value.TupleKind) {
+		return t.single(single, result)
 	}
 	return result
 }
@@ -215,7 +262,7 @@ func (f *frame) execute() value.Value {
 	if f.code.result != nil {
 		return f.code.result(f)
 	}
-	f.code.body(f)
+	f.code.body.run(f)
 	return value.Value{}
 }
 
@@ -240,14 +287,19 @@ func (f *frame) outputs() value.Value {
 // unshared turns a short vector, which is a value, into an array that can be referred to.
 func (t *thread) unshared(v value.Value) value.Value {
 	if v.IsShort() {
-		return value.OfArray(t.copyOf(v.Array()))
-	}
-	if v.Kind() == value.TupleKind {
-		for i, result := range v.Results() {
-			v.Results()[i] = t.unshared(result)
-		}
+		return t.duplicate(v)
 	}
 	return v
+}
+
+func (t *thread) duplicate(v value.Value) value.Value { return value.OfArray(t.copyOf(v.Array())) }
+
+// unsharedResults is unshared for what a call gives.
+func (t *thread) unsharedResults(v value.Value) value.Value {
+	for i, result := range v.Results() {
+		v.Results()[i] = t.unshared(result)
+	}
+	return t.unshared(v)
 }
 
 func (t *thread) copyOf(a *array.Array) *array.Array {
@@ -259,33 +311,48 @@ func (t *thread) copyOf(a *array.Array) *array.Array {
 // annotation is a declared type, ready for use. It is nil where there is none.
 type annotation struct {
 	written *syntax.Type
-	static  *value.Type // if it names only built-in types
+	static  bool // it names only built-in types, and always means latest
 	device  bool
+	// slot is that of the only variable that it names, or -1. While that holds the type named, the annotation means latest.
+	slot   int
+	named  value.Value
+	latest *value.Type
 }
 
 func (c *compiler) annotation(t *syntax.Type) *annotation {
 	if t == nil {
 		return nil
 	}
-	a := &annotation{written: t, device: c.Device}
+	a := &annotation{written: t, device: c.Device, slot: -1}
+	if only := cmp.Or(t.Pointee, t); only.Args == nil && only.Name != nil && only.Name.Binding != nil && only.Name.Binding.Scope == syntax.Local {
+		a.slot = only.Name.Binding.Slot
+	}
 	if value.IsStatic(t) {
-		a.static, _ = value.EvalType(t, nil, c.options.Scalar) // a faulty one fails when it is used
+		a.latest, _ = value.EvalType(t, nil, c.options.Scalar) // a faulty one fails when it is used
+		a.static = a.latest != nil
 	}
 	return a
 }
 
+// isCurrent reports whether the annotation means latest in a frame.
+func (a *annotation) isCurrent(f *frame) bool {
+	return a.static || a.named.IsDefined() && f.Slots[a.slot] == a.named
+}
+
 func (a *annotation) in(f *frame) *value.Type {
-	if a.static != nil {
-		return a.static
+	if a.isCurrent(f) {
+		return a.latest
 	}
 	t, err := value.EvalType(a.written, f.Slots, f.t.scalar)
-	f.t.check(a.written.At, err)
+	if f.t.check(a.written.At, err); a.slot >= 0 {
+		a.named, a.latest = f.Slots[a.slot], t
+	}
 	return t
 }
 
 func (a *annotation) convert(f *frame, v value.Value) (value.Value, error) {
 	t := a.in(f)
-	if t.Kind == value.NumberType && t.Number == v.Elem() {
+	if v.IsPlainly(t) {
 		return v, nil
 	}
 	v, err := value.Convert(v, t)

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -13,10 +14,10 @@ import (
 // indexing is a compiled X[indices], to be read or written.
 type indexing struct {
 	*syntax.Index
-	base    evaluator     // of X, or if that is a field of its owner
-	field   *syntax.Field // X, if it is one
+	base    *operand   // of X, or if that is a field of its owner
+	field   *fieldSite // X, if it is one
 	indices []indexer
-	plain   []evaluator // the indices, if none is a colon, range or spread
+	plain   []*operand // the indices, if none is a colon, range or spread
 	// mode, declared and slot describe the variable, if X is one. Otherwise slot is -1.
 	mode     syntax.Mode
 	declared *annotation
@@ -30,10 +31,10 @@ type indexer func(*frame)
 
 func (c *compiler) indexing(e *syntax.Index) *indexing {
 	x := &indexing{Index: e, mode: syntax.DefaultMode.In(c.Function), slot: -1, device: c.Device}
-	if x.field, _ = e.X.(*syntax.Field); x.field != nil {
-		x.base = c.expr(x.field.X)
+	if field, ok := e.X.(*syntax.Field); ok {
+		x.base, x.field = c.operand(field.X), &fieldSite{Field: field}
 	} else {
-		x.base = c.expr(e.X)
+		x.base = c.operand(e.X)
 	}
 	if base, ok := e.X.(*syntax.Name); ok {
 		x.mode, x.declared = base.Mode.In(c.Function), c.annotation(base.Declared)
@@ -75,29 +76,29 @@ func (c *compiler) indexer(x *indexing, e syntax.Expr) indexer {
 			}
 		}
 	default:
-		evaluate := c.expr(e)
-		x.plain = append(x.plain, evaluate)
-		return func(f *frame) { f.t.pushAxis(&at, evaluate(f)) }
+		index := c.operand(e)
+		x.plain = append(x.plain, index)
+		return func(f *frame) { f.t.pushAxis(&at, index.in(f)) }
 	}
 }
 
 // element evaluates the indices. If they are ints inside the array, as is usual, it returns the
 // position. Otherwise it leaves their axes on the stack and returns -1.
 func (x *indexing) element(f *frame, base value.Value) int {
-	a := base.Array()
-	if a == nil || x.plain == nil || len(x.plain) > len(fewIndices{}) {
+	if len(x.plain) == 1 {
+		return x.singleIndex(f.t, base, x.plain[0].in(f))
+	}
+	if !base.IsIndexable() || x.plain == nil || len(x.plain) > len(fewIndices{}) {
 		for _, index := range x.indices {
 			index(f)
 		}
 		return -1
 	}
-	if len(x.plain) == 1 {
-		return x.singleIndex(f, a)
-	}
 	var values fewIndices
-	position, inside := 0, len(x.plain) >= len(a.Shape())
+	shape := base.Shape()
+	position, inside := 0, len(x.plain) >= len(shape)
 	for d, index := range x.plain {
-		v, n := index(f), a.Extent(d)
+		v, n := index.in(f), extent(shape, d)
 		values[d], position, inside = v, position*n+v.Int(), inside && v.IsInt() && uint(v.Int()) < uint(n)
 	}
 	if inside {
@@ -113,18 +114,17 @@ func (x *indexing) element(f *frame, base value.Value) int {
 type fewIndices [4]value.Value
 
 // singleIndex is element for one index, which may also be an ivec of coordinates.
-func (x *indexing) singleIndex(f *frame, a *array.Array) int {
-	v := x.plain[0](f)
-	if v.IsInt() && uint(v.Int()) < uint(a.Len()) {
+func (x *indexing) singleIndex(t *thread, base, v value.Value) int {
+	if v.IsInt() && uint(v.Int()) < uint(base.Len()) && base.IsIndexable() {
 		return v.Int()
 	}
-	if p := v.Array(); p != nil && p.Elem() == array.Int32 && p.Len() == len(a.Shape()) && a.Extent(0) > 1 {
+	if p, a := v.Array(), base.Array(); p != nil && a != nil && p.Elem() == array.Int32 && p.Len() == len(a.Shape()) && a.Extent(0) > 1 {
 		if position := positionOf(array.Read[int32](p), a.Shape()); position >= 0 {
 			return position
 		}
 	}
 	at := x.Indices[0].Span()
-	f.t.pushAxis(&at, v)
+	t.pushAxis(&at, v)
 	return -1
 }
 
@@ -175,35 +175,38 @@ func (x *indexing) selection(f *frame, base value.Value, mark int) selection {
 	return s
 }
 
-// modeOf returns the access mode, which for a field of a class is that of its declaration.
-func (x *indexing) modeOf(owner value.Value) syntax.Mode {
-	if o := owner.Object(); o != nil {
-		if declared := o.FieldType(x.field.Name); declared != nil && declared.Mode != syntax.DefaultMode {
-			return declared.Mode
-		}
+// fieldOf returns the field that X is, with its access mode, which in a class is that of its declaration.
+func (x *indexing) fieldOf(t *thread, owner value.Value) (value.Value, syntax.Mode) {
+	v := x.field.read(t, owner)
+	if o := owner.Object(); o != nil && o.Class != nil && x.field.index < len(o.Class.Types) {
+		return v, cmp.Or(o.Class.Types[x.field.index].Mode, x.mode)
 	}
-	return x.mode
-}
-
-// access evaluates X and returns it with its access mode.
-func (x *indexing) access(f *frame) (value.Value, syntax.Mode) {
-	if x.field == nil {
-		return x.base(f), x.mode
-	}
-	owner := x.base(f)
-	return f.t.field(x.field, owner), x.modeOf(owner)
+	return v, x.mode
 }
 
 func (c *compiler) index(e *syntax.Index) evaluator {
 	x := c.indexing(e)
 	return func(f *frame) value.Value {
 		t, mark := f.t, len(f.t.axes)
-		base, mode := x.access(f)
+		base, mode := x.base.in(f), x.mode
+		if x.field != nil {
+			base, mode = x.fieldOf(t, base)
+		}
 		if typ := base.Type(); typ != nil {
 			return x.withElem(f, typ)
 		}
-		if position := x.element(f, base); position >= 0 {
-			return value.At(base.Array(), position)
+		position := -1
+		if len(x.plain) != 1 {
+			position = x.element(f, base)
+		} else if i, c := x.plain[0].in(f), base.Cell(); c != nil && i.IsInt() && uint(i.Int()) < uint(len(c.Items)) {
+			return c.Items[i.Int()]
+		} else if base.Kind() == value.StringKind && i.IsInt() && uint(i.Int()) < uint(base.Characters()) {
+			return base.Substring(i.Int(), 1)
+		} else {
+			position = x.singleIndex(t, base, i)
+		}
+		if position >= 0 {
+			return base.Item(position)
 		}
 		v := x.read(f, base, mode, mark)
 		t.dropAxes(mark)
@@ -213,7 +216,7 @@ func (c *compiler) index(e *syntax.Index) evaluator {
 
 func (x *indexing) read(f *frame, base value.Value, mode syntax.Mode, mark int) value.Value {
 	if base.Kind() == value.StringKind {
-		return x.substring(f, base.Text(), mark)
+		return x.substring(f, base, mark)
 	}
 	s := x.selection(f, base, mark)
 	v := f.t.gather(&s, base, mode)
@@ -223,8 +226,11 @@ func (x *indexing) read(f *frame, base value.Value, mode syntax.Mode, mark int) 
 	return v
 }
 
-func (x *indexing) substring(f *frame, text string, mark int) value.Value {
-	runes := []rune(text)
+func (x *indexing) substring(f *frame, text value.Value, mark int) value.Value {
+	if axes := f.t.axes[mark:]; len(axes) == 1 && axes[0].isRunIn(text.Len()) {
+		return text.Substring(axes[0].first, axes[0].count)
+	}
+	runes := []rune(text.Text())
 	codes := f.t.newArray(&x.At, array.Int32, len(runes))
 	copy(array.Overwrite[rune](codes), runes)
 	chosen := x.read(f, value.OfArray(codes), syntax.Checked, mark)
@@ -241,7 +247,7 @@ func (x *indexing) withElem(f *frame, typ *value.Type) value.Value {
 	}
 	result := *typ
 	if result.Elem = nil; len(x.plain) == 1 {
-		result.Elem = x.plain[0](f).Type()
+		result.Elem = x.plain[0].in(f).Type()
 	}
 	if typ.Kind != value.ArrayType || result.Elem == nil {
 		f.t.failf(x.At, "only an array type can be indexed, and only with a type, as in vec[int]")
@@ -249,24 +255,27 @@ func (x *indexing) withElem(f *frame, typ *value.Type) value.Value {
 	return value.OfType(&result)
 }
 
-// modify evaluates X and the indices, and stores the operand, or with an updater combines it with what is there.
-func (x *indexing) modify(f *frame, u *updater, operand value.Value) value.Value {
+// modify evaluates X and the indices, and stores the operand, or with an operator combines it with what is there.
+func (x *indexing) modify(f *frame, o *operator, operand value.Value) value.Value {
 	t, mark := f.t, len(f.t.axes)
-	base, mode := x.access(f)
+	base, mode := x.base.in(f), x.mode
+	if x.field != nil {
+		base, mode = x.fieldOf(t, base)
+	}
 	if base.IsShort() { // a value: the variable gets a changed copy
 		base = value.Short(t.copyOf(base.Array()))
 	}
 	v := operand
 	if position := x.element(f, base); position >= 0 {
-		if u != nil {
-			v = u.combine(t, value.At(base.Array(), position), operand)
+		if o != nil {
+			v = t.update(o, base.Item(position), operand)
 		}
 		t.setElement(&x.At, base, position, v, x.overflow)
 	} else {
 		s := x.selection(f, base, mark)
-		if u != nil {
+		if o != nil {
 			old := t.gather(&s, base, mode)
-			v = u.update(t, old, reshapedLike(old, operand))
+			v = t.update(o, old, reshapedLike(old, operand))
 		} else if mode != syntax.Checked {
 			mode = syntax.Safe
 		}
@@ -282,11 +291,6 @@ func (x *indexing) modify(f *frame, u *updater, operand value.Value) value.Value
 func (c *compiler) storeIndex(e *syntax.Index) storer {
 	x := c.indexing(e)
 	return func(f *frame, v value.Value) value.Value { return x.modify(f, nil, v) }
-}
-
-func (c *compiler) updateIndex(e *syntax.Index, u *updater, operand evaluator) evaluator {
-	x := c.indexing(e)
-	return func(f *frame) value.Value { return x.modify(f, u, operand(f)) }
 }
 
 // reshapedLike gives v the shape of a selection if they differ only in extents of 1.

@@ -5,6 +5,9 @@
 // package numeric. Kernels are interpreted on one thread, point by point; only those that can reach a
 // barrier get a coroutine for each point of a block. An Accelerator may take over the hot parts.
 //
+// Small functions that return a hot closure are marked noinline, since Go inlines nothing into the copy of a
+// closure that inlining makes.
+//
 // A failure of the program travels as a panic that holds a *source.Diagnostic, up to the nearest try
 // statement or entry point. Calls nest at most MaxCallDepth deep.
 package interp
@@ -51,6 +54,7 @@ type program struct {
 	adopted  map[*syntax.Function]*function
 
 	spareLaunches []*launch
+	asleep        []*watch
 }
 
 // Run executes a module's top level and then its main, to which it passes args. A failure of the

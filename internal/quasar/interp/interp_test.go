@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -98,6 +99,35 @@ func benchmark(b *testing.B, text string) {
 	for b.Loop() {
 		if _, err := run(b.Context(), module, nil); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestAppendingTakesLinearMemory(t *testing.T) {
+	for _, statement := range []string{`s += "word"`, `s = s + i`, `s = strcat(s, "word")`, "c = horzcat(c, `i')", "c = horzcat(c[1..999], `i')"} {
+		allocated := func(rounds int) uint64 {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			if _, err := run(t.Context(), load(t, fmt.Sprintf(`s = ""; c = cell(1000); for i = 1..%d; %s; end`, rounds, statement)), nil); err != nil {
+				t.Fatal(err)
+			}
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		if perRound := allocated(20_000) / 20_000; perRound > 1000 {
+			t.Errorf("%s allocates %d bytes a round", statement, perRound)
+		}
+	}
+}
+
+func TestQuickFormsAgreeWithPackageNumeric(t *testing.T) {
+	// Arrays of ints take the long way.
+	const program = `samples = int([-2147483647 - 1, -7, -1, 0, 1, 3, 2147483647])
+		for a = samples; for b = samples; assert((%s) == (%s)); end; end`
+	for _, form := range []string{"min(#, b)", "max(#, b)", "mod(#, b)", "and(#, b)", "or(#, b)", "xor(#, b)", "# < b", "# >= b", "# != b", "int(# / b)"} {
+		text := fmt.Sprintf(program, strings.Replace(form, "#", "a", 1), strings.Replace(form, "#", "(a + vec[int](1))", 1))
+		if _, err := run(t.Context(), load(t, text), nil); err != nil {
+			t.Errorf("%s: %v", form, err)
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
 	}
 	var result value.Value
 	if closure.Func.Outputs != nil {
-		result = t.unshared(start.outputs())
+		result = t.unsharedResults(start.outputs())
 	}
 	start.release()
 	l.Launch, l.start, l.shared = Launch{}, nil, nil

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
@@ -11,30 +10,42 @@ import (
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
-// maxText is the most bytes in a string.
-const maxText = 1 << 30
+func (t *thread) join(at *source.Span, parts ...value.Value) value.Value {
+	text, err := value.Join(parts...)
+	t.check(*at, err)
+	return text
+}
 
-func (t *thread) join(at source.Span, parts ...value.Value) value.Value {
-	texts, size := make([]string, len(parts)), 0
-	for i, part := range parts {
-		texts[i] = value.Format(part)
-		size += len(texts[i])
+// pushAll evaluates expressions onto the argument stack, and returns where they start.
+func (f *frame) pushAll(list []evaluator) (base int) {
+	t := f.t
+	base = len(t.args)
+	for _, x := range list {
+		v := x(f)
+		t.args = append(t.args, v)
 	}
-	if size > maxText {
-		t.failf(at, "cannot make a string of %d bytes: the limit is %d", size, maxText)
-	}
-	t.check(at, array.Reserve(size))
-	return value.String(strings.Join(texts, ""))
+	return base
 }
 
 func (c *compiler) interpolation(e *syntax.Interpolation) evaluator {
 	parts := c.exprs(e.Parts)
-	return func(f *frame) value.Value { return f.t.join(e.At, evaluateAll(f, parts)...) }
+	return func(f *frame) value.Value {
+		t, base := f.t, f.pushAll(parts)
+		text := t.join(&e.At, t.args[base:]...)
+		t.dropArgs(base)
+		return text
+	}
 }
 
 func (c *compiler) cellLit(e *syntax.CellLit) evaluator {
 	elems := c.exprs(e.Elems)
-	return func(f *frame) value.Value { return f.t.cellOf(evaluateAll(f, elems)) }
+	return func(f *frame) value.Value {
+		items := make([]value.Value, len(elems))
+		for i, x := range elems {
+			items[i] = f.t.unshared(x(f))
+		}
+		return value.CellOf(items...)
+	}
 }
 
 func (t *thread) cellOf(items []value.Value) value.Value {
@@ -100,19 +111,24 @@ func (c *compiler) arrayLit(e *syntax.ArrayLit) evaluator {
 			break
 		}
 	}
-	return func(f *frame) value.Value {
-		t := f.t
-		base := len(t.args)
-		for _, elem := range elems {
-			v := elem(f)
-			t.args = append(t.args, v)
-		}
+	evaluate := func(f *frame) value.Value {
+		t, base := f.t, f.pushAll(elems)
 		v := t.arrayOf(&e.At, t.args[base:], levels, device)
 		t.dropArgs(base)
 		if device {
 			return shortIfItFits(v)
 		}
 		return v
+	}
+	if !device || len(elems) > value.MaxShort || !syntax.AreIntLits(e.Elems) {
+		return evaluate
+	}
+	var known value.Value // a short vector never changes, so one serves every evaluation
+	return func(f *frame) value.Value {
+		if !known.IsDefined() {
+			known = evaluate(f)
+		}
+		return known
 	}
 }
 
@@ -148,6 +164,11 @@ func (t *thread) arrayOf(at *source.Span, items []value.Value, levels int, devic
 		}
 		if !stacks && value.Rank(item.Shape()) > 1 {
 			t.failf(*at, "cannot join %s with numbers", value.Describe(item))
+		}
+		if a := item.Array(); a.Elem() == elem {
+			copy(array.Write[uint8](result)[next*elem.Size():], array.Read[uint8](a))
+			next += a.Len()
+			continue
 		}
 		for i := range item.Len() {
 			value.SetAt(result, next, item.Item(i))

@@ -15,7 +15,7 @@ func (t *thread) load(m *syntax.Module) *frame {
 	f := t.define(m)
 	t.modules[m] = f
 	t.push(f, t.currentSite())
-	f.code.body(f)
+	f.code.body.run(f)
 	t.pop()
 	return f
 }
@@ -114,7 +114,12 @@ func (f *frame) addFunctions(slot int, added value.Value, imported bool) {
 
 // newClosure returns a closure that has captured nothing yet.
 func (f *frame) newClosure(code *function) *value.Closure {
-	return &value.Closure{Func: code.Function, Captured: make([]value.Value, len(code.Captures)), Outer: &f.Frame, Code: code}
+	made := &struct { // in one allocation, if it captures little
+		value.Closure
+		room [2]value.Value
+	}{Closure: value.Closure{Func: code.Function, Outer: &f.Frame, Code: code}}
+	made.Captured = slices.Grow(made.room[:0], len(code.Captures))[:len(code.Captures)]
+	return &made.Closure
 }
 
 func (f *frame) capture(c *value.Closure) {
@@ -125,6 +130,8 @@ func (f *frame) capture(c *value.Closure) {
 	}
 	if complete {
 		c.Outer = nil // let go of the variables that it has no use for
+	} else {
+		f.referred = true
 	}
 }
 

@@ -2,27 +2,102 @@ package interp
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
-func fieldOf(owner value.Value, name string) (value.Value, bool) {
-	if o := owner.Object(); o != nil {
-		return o.Get(name)
+// fieldSite is a place that names a field. It remembers the layout of the latest object, as the next is likely to have it too.
+type fieldSite struct {
+	*syntax.Field
+	// names are those of that object, and index is the field's among them or -1.
+	names []string
+	index int
+	known bool
+	// extended is names with the field added, if an object has needed that. Objects that are built alike share it.
+	extended []string
+}
+
+// knows reports whether o, which may be nil, has the layout that the site remembers.
+func (s *fieldSite) knows(o *value.Object) bool {
+	return o != nil && unsafe.SliceData(o.Names) == unsafe.SliceData(s.names) && len(o.Names) == len(s.names) && s.known
+}
+
+// find returns the index of the field in o, or -1.
+func (s *fieldSite) find(o *value.Object) int {
+	if !s.knows(o) {
+		s.learn(o)
 	}
-	if h := owner.Host(); h != nil {
-		return h.Field(name)
+	return s.index
+}
+
+func (s *fieldSite) learn(o *value.Object) {
+	s.names, s.index, s.known, s.extended = o.Names, slices.Index(o.Names, s.Name), true, nil
+}
+
+func (s *fieldSite) lookUp(owner value.Value) (value.Value, bool) {
+	if o := owner.Object(); o != nil {
+		if i := s.find(o); i >= 0 {
+			return o.Values[i], true
+		}
+	} else if h := owner.Host(); h != nil {
+		return h.Field(s.Name)
 	}
 	return value.Value{}, false
 }
 
-func (t *thread) field(e *syntax.Field, owner value.Value) value.Value {
-	v, ok := fieldOf(owner, e.Name)
+func (s *fieldSite) read(t *thread, owner value.Value) value.Value {
+	v, ok := s.lookUp(owner)
 	if !ok {
-		t.missingField(e, owner)
+		t.missingField(s.Field, owner)
 	}
+	return v
+}
+
+func (s *fieldSite) write(t *thread, owner, v value.Value) value.Value {
+	o := owner.Object()
+	if s.knows(o) && s.index >= 0 && o.Class == nil && !v.IsShort() {
+		o.Values[s.index] = v
+		return v
+	}
+	if o == nil {
+		if owner.Host() == nil {
+			t.missingField(s.Field, owner)
+		}
+		t.check(s.At, owner.Host().SetField(s.Name, v))
+		return v
+	}
+	i := s.find(o)
+	switch {
+	case i < 0 && !o.IsOpen():
+		t.missingField(s.Field, owner)
+	case o.Class != nil && o.Class.Def.Kind == syntax.ImmutableClass:
+		t.fail(source.Errorf(s.At, "cannot change a field of %s, which is immutable", value.Describe(owner)).
+			Note(o.Class.Def.Name.At, "declare it as a `mutable class` to allow that"))
+	case i < 0:
+		if s.extended == nil {
+			s.extended = append(slices.Clip(o.Names), s.Name)
+		}
+		const usualFields = 4
+		if o.Values == nil {
+			o.Values = make([]value.Value, 0, usualFields)
+		}
+		i, o.Names, o.Values = len(o.Names), s.extended, append(o.Values, value.Null)
+	}
+	return t.setField(&s.At, o, i, v)
+}
+
+// setField stores into the field at an index, converting to its type if it has one.
+func (t *thread) setField(at *source.Span, o *value.Object, i int, v value.Value) value.Value {
+	if v = t.unshared(v); o.Class != nil && i < len(o.Class.Types) && !v.IsPlainly(o.Class.Types[i]) {
+		var err error
+		if v, err = value.Convert(v, o.Class.Types[i]); err != nil {
+			t.failf(*at, "field `%s`: %v", o.Names[i], err)
+		}
+	}
+	o.Values[i] = v
 	return v
 }
 
@@ -38,38 +113,6 @@ func (t *thread) missingField(e *syntax.Field, owner value.Value) {
 	t.fail(d)
 }
 
-func (t *thread) setField(e *syntax.Field, owner, v value.Value) value.Value {
-	if h := owner.Host(); h != nil {
-		t.check(e.At, h.SetField(e.Name, v))
-		return v
-	}
-	o := owner.Object()
-	if o == nil || !mayHave(o, e.Name) {
-		t.missingField(e, owner)
-	}
-	if o.Class != nil && o.Class.Def.Kind == syntax.ImmutableClass {
-		t.fail(source.Errorf(e.At, "cannot change a field of %s, which is immutable", value.Describe(owner)).
-			Note(o.Class.Def.Name.At, "declare it as a `mutable class` to allow that"))
-	}
-	return t.initField(e.At, o, e.Name, v)
-}
-
-func mayHave(o *value.Object, name string) bool {
-	return o.Class == nil || o.Class.Def.Kind == syntax.DynamicClass || o.FieldType(name) != nil
-}
-
-func (t *thread) initField(at source.Span, o *value.Object, name string, v value.Value) value.Value {
-	v = t.unshared(v)
-	if declared := o.FieldType(name); declared != nil {
-		var err error
-		if v, err = value.Convert(v, declared); err != nil {
-			t.failf(at, "field `%s`: %v", name, err)
-		}
-	}
-	o.Set(name, v)
-	return v
-}
-
 // construct calls a type.
 func (t *thread) construct(site *callSite, typ *value.Type, args []value.Value, names []string) value.Value {
 	switch t.check(site.at, typ.Err); {
@@ -78,7 +121,7 @@ func (t *thread) construct(site *callSite, typ *value.Type, args []value.Value, 
 	case typ.Kind == value.ObjectType && len(args) == len(names):
 		o := &value.Object{}
 		for i, name := range names {
-			t.initField(site.at, o, name, args[i])
+			o.Set(name, t.unshared(args[i]))
 		}
 		return value.OfObject(o)
 	case names != nil:
@@ -90,7 +133,7 @@ func (t *thread) construct(site *callSite, typ *value.Type, args []value.Value, 
 		}
 		return v
 	case len(args) == 1 && typ.Kind == value.StringType:
-		return t.join(site.at, args[0])
+		return t.join(&site.at, args[0])
 	case len(args) == 1 && typ.Kind == value.NumberType:
 		return t.constructNumber(site, typ, args[0])
 	}
@@ -105,7 +148,7 @@ func (t *thread) constructNumber(site *callSite, typ *value.Type, x value.Value)
 	}
 	v, err := value.Convert(x, typ)
 	if t.check(site.at, err); v.Same(x) && v.Kind() == value.ArrayKind && !v.IsShort() {
-		return value.OfArray(t.copyOf(v.Array()))
+		return t.duplicate(v)
 	}
 	return v
 }
@@ -134,7 +177,7 @@ func (t *thread) instantiate(site *callSite, class *value.Class, args []value.Va
 	namesFields := names != nil && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(class.Names, name) })
 	// A constructor builds its result with the default one, which it cannot hide from itself.
 	if c, f, fits := t.choose(value.Candidates(class.Constructors), args, names); fits && !namesFields && c.Func != t.top.Func {
-		return t.run(site, f)
+		return t.run(site, f, nil)
 	}
 	v, err := value.Zero(&value.Type{Kind: value.ClassType, Class: class})
 	t.check(site.at, err)
@@ -142,13 +185,26 @@ func (t *thread) instantiate(site *callSite, class *value.Class, args []value.Va
 	if positional > len(class.Names) {
 		t.failf(site.at, "%s has %d fields, but got %d", class.Def.Name.Text, len(class.Names), positional)
 	}
-	for i, name := range slices.Concat(class.Names[:positional], names) {
-		if !mayHave(o, name) {
-			d := source.Errorf(site.at, "%s has no field `%s`", class.Def.Name.Text, name)
-			d.Suggestion = source.Suggest(name, class.Names)
-			t.fail(d)
+	for i, arg := range args {
+		at, field := site.argument(i), i
+		if i >= positional {
+			field = t.namedField(site, o, names[i-positional])
 		}
-		t.initField(site.argument(i), o, name, args[i])
+		t.setField(&at, o, field, arg)
 	}
 	return v
+}
+
+// namedField returns the index of a field that a constructor call names, which it adds to a dynamic class.
+func (t *thread) namedField(site *callSite, o *value.Object, name string) int {
+	if i := slices.Index(o.Names, name); i >= 0 {
+		return i
+	}
+	if !o.IsOpen() {
+		d := source.Errorf(site.at, "%s has no field `%s`", o.Class.Def.Name.Text, name)
+		d.Suggestion = source.Suggest(name, o.Names)
+		t.fail(d)
+	}
+	o.Set(name, value.Null)
+	return len(o.Names) - 1
 }

@@ -45,13 +45,14 @@ func (f *frame) offerLoop(site *Site, rest *Rounds) (flow, bool) {
 
 // offering returns an evaluator that offers e before it falls back on interpret.
 func (c *compiler) offering(e syntax.Expr, interpret evaluator) evaluator {
-	site, readsLarge := c.newSite(e), c.largeOperandTest(e)
-	if readsLarge == nil {
+	site, w := c.newSite(e), c.newWatch(e)
+	if w == nil {
 		return interpret
 	}
 	accelerator := c.options.Accelerator
-	return func(f *frame) value.Value {
-		if readsLarge(f) && f.t.due(site) {
+	c.watches[e], w.plain = w, interpret
+	w.offering = func(f *frame) value.Value {
+		if w.sees(f) && f.t.due(site) {
 			result, done, err := accelerator.Expr(f.t.offer(site, f))
 			if f.t.check(e.Span(), err); done {
 				return result
@@ -59,28 +60,7 @@ func (c *compiler) offering(e syntax.Expr, interpret evaluator) evaluator {
 		}
 		return interpret(f)
 	}
-}
-
-// largeOperandTest returns the test of whether e reads a large array, or nil if it cannot or nobody cares.
-func (c *compiler) largeOperandTest(e syntax.Expr) func(*frame) bool {
-	if c.options.Accelerator == nil {
-		return nil
-	}
-	slots, fields := arrayOperands(e)
-	if slots == nil && fields == nil {
-		return nil
-	}
-	least := c.options.Accelerator.MinElements()
-	return func(f *frame) bool {
-		large := false
-		for _, slot := range slots {
-			large = large || isLarge(f.Slots[slot], least)
-		}
-		for _, field := range fields {
-			large = large || isLarge(value.Peek(f.Slots, field), least)
-		}
-		return large
-	}
+	return w.offering
 }
 
 // lengthOfRun returns how many statements at the start of a list are offered together.
@@ -108,14 +88,18 @@ func lengthOfRun(list []syntax.Stmt) int {
 	return end
 }
 
-// offeringRun returns the steps of some expression statements. What is left of them is offered before each.
-func (c *compiler) offeringRun(run []syntax.Stmt) []executor {
-	steps, tests, sites := make([]executor, len(run)), make([]func(*frame) bool, len(run)), make([]*Site, len(run))
+// offeringRun returns the steps of some expression statements. What is left of them is offered before each but the last.
+func (c *compiler) offeringRun(run []syntax.Stmt) block {
+	c.enter()
+	defer c.leave()
+	steps, watches, sites := make(block, len(run)), make([]*watch, len(run)), make([]*Site, len(run))
 	offers := false
 	for i, s := range run {
-		if steps[i] = c.stmt(s); i < len(run)-1 {
-			tests[i], sites[i] = c.largeOperandTest(s.(*syntax.ExprStmt).X), c.newSite(s)
-			offers = offers || tests[i] != nil
+		e := s.(*syntax.ExprStmt).X
+		steps[i].expr = c.effect(e)
+		if c.watches[e].mayBypass(&steps[i].expr); i < len(run)-1 {
+			watches[i], sites[i] = c.newWatch(e), c.newSite(s)
+			offers = offers || watches[i] != nil
 		}
 	}
 	if !offers {
@@ -124,13 +108,13 @@ func (c *compiler) offeringRun(run []syntax.Stmt) []executor {
 	// Statements that keep finding no large array, as in a loop on numbers, stop looking for a while.
 	const patience, pause = 4, 252
 	accelerator, idle := c.options.Accelerator, 0
-	return []executor{func(f *frame) flow {
+	return block{{stmt: func(f *frame) flow {
 		looks := f.t.launch == nil && f.t.tries == 0
 		if looks {
 			looks, idle = idle < patience, (idle+1)%(patience+pause)
 		}
 		for i := 0; i < len(steps); {
-			large := looks && tests[i] != nil && tests[i](f)
+			large := looks && watches[i] != nil && watches[i].findsLarge(f)
 			if large {
 				idle = 0
 			}
@@ -141,57 +125,11 @@ func (c *compiler) offeringRun(run []syntax.Stmt) []executor {
 					continue
 				}
 			}
-			steps[i](f)
+			steps[i].expr(f)
 			i++
 		}
 		return proceeding
-	}}
-}
-
-func isLarge(v value.Value, least int) bool {
-	return v.Kind() == value.ArrayKind && v.Array().Len() >= least
-}
-
-// arrayOperands returns the slots of the variables, and the fields, that e may use as whole arrays or slices.
-func arrayOperands(e syntax.Expr) (slots []int, fields []*syntax.Field) {
-	var visit func(syntax.Node) bool
-	visit = func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Name:
-			if n.Binding.Scope == syntax.Local {
-				slots = append(slots, n.Binding.Slot)
-			}
-		case *syntax.Field:
-			if value.IsPath(n) {
-				fields = append(fields, n)
-				return false
-			}
-		case *syntax.Assign:
-			if n.Op != syntax.NoOp || isSlice(n.Target) {
-				return true
-			} else if !value.IsPath(n.Value) {
-				syntax.Walk(n.Value, visit)
-			}
-			if target, indexes := n.Target.(*syntax.Index); indexes {
-				visit(target)
-			}
-			return false
-		case *syntax.Index:
-			if index := onlyIndex(n); index != nil {
-				visit(index)
-			}
-			return isSlice(n)
-		case *syntax.Call:
-			name, ok := n.Func.(*syntax.Name)
-			return !ok || name.Text != "size" && name.Text != "numel"
-		case *syntax.Lambda:
-			return false
-		}
-		return true
-	}
-	syntax.Walk(e, visit)
-	slices.Sort(slots)
-	return slices.Compact(slots), fields
+	}}}
 }
 
 // onlyIndex returns the variable in x[i], which may hold a vector of indices, or nil.
@@ -235,15 +173,13 @@ var wholeArrayFunctions = []string{
 
 // offerMap offers an element-wise operation if an operand is large.
 func (t *thread) offerMap(site *callSite, fn *numeric.Func, operands []value.Value) (value.Value, bool) {
-	accelerator := t.options.Accelerator
-	if site.offer == nil {
+	if site.offer == nil || !slices.ContainsFunc(operands, t.isLarge) {
 		return value.Value{}, false
 	}
-	least := accelerator.MinElements()
-	if !slices.ContainsFunc(operands, func(v value.Value) bool { return isLarge(v, least) }) || !t.due(site.offer) {
+	if t.wakeWatches(); !t.due(site.offer) {
 		return value.Value{}, false
 	}
-	result, done, err := accelerator.Map(t.offer(site.offer, t.top), fn, slices.Clone(operands))
+	result, done, err := t.options.Accelerator.Map(t.offer(site.offer, t.top), fn, slices.Clone(operands))
 	t.check(site.at, err)
 	return result, done
 }

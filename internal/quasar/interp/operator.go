@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -9,141 +8,145 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/stdlib"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
-func (c *compiler) operatorSite(e syntax.Expr) *callSite {
-	return &callSite{at: e.Span(), device: c.Device, offer: c.newSite(e)}
+// operator is one use of an operator. What it does to numbers is fn.
+type operator struct {
+	op   syntax.Op
+	fn   *numeric.Func
+	site callSite
+}
+
+func (c *compiler) operator(e syntax.Expr, op syntax.Op, fn *numeric.Func) *operator {
+	return &operator{op, fn, callSite{at: e.Span(), device: c.Device, offer: c.newSite(e)}}
 }
 
 func (c *compiler) unary(e *syntax.Unary) evaluator {
 	if literal, ok := e.X.(*syntax.IntLit); ok && e.Op == syntax.Negate {
 		return constant(value.Int(-int(literal.Value)))
 	}
-	operand, fn, site := c.expr(e.X), numeric.Operator(e.Op), c.operatorSite(e)
+	operand, o := c.expr(e.X), c.operator(e, e.Op, numeric.Operator(e.Op))
 	return func(f *frame) value.Value {
 		switch x := operand(f); {
-		case e.Op == syntax.Negate && x.IsInt():
+		case o.op == syntax.Negate && x.IsInt():
 			return value.Int(-x.Int())
-		case e.Op == syntax.Negate && x.IsScalar():
+		case o.op == syntax.Negate && x.IsScalar():
 			return value.Scalar(x.Elem(), -x.Float())
-		case e.Op == syntax.Not && (x.IsInt() || !x.IsNumber() && !x.IsIndexable()):
-			return value.Bool(!f.t.truth(&site.at, x))
+		case o.op == syntax.Not && (x.IsInt() || !x.IsNumber() && !x.IsIndexable()):
+			return value.Bool(!f.t.truth(&o.site.at, x))
 		default:
-			return f.t.apply(site, fn, x)
+			return f.t.apply(&o.site, o.fn, x)
 		}
 	}
 }
 
 func (c *compiler) binary(e *syntax.Binary) evaluator {
-	left, right, op := c.expr(e.X), c.expr(e.Y), e.Op
-	fn, site := numeric.BinaryOperator(op, e.X, e.Y), c.operatorSite(e)
-	if op != syntax.And && op != syntax.Or {
-		return func(f *frame) value.Value { return f.t.binary(site, op, fn, left(f), right(f)) }
+	left, right := c.operand(e.X), c.operand(e.Y)
+	o := c.operator(e, e.Op, numeric.BinaryOperator(e.Op, e.X, e.Y))
+	switch {
+	case e.Op == syntax.And || e.Op == syntax.Or:
+		return o.logical(left, right)
+	case e.Op.IsComparison():
+		return o.comparison(left, right)
 	}
 	return func(f *frame) value.Value {
-		t, x := f.t, left(f)
-		if x.IsIndexable() {
-			return t.apply(site, fn, x, right(f))
+		x, y := left.in(f), right.in(f)
+		if x.IsInt() && y.IsInt() && o.op <= syntax.Mul {
+			return onTwoInts(o.op, x, y)
+		} else if x.Kind() == value.StringKind && o.op == syntax.Add {
+			return f.t.concatenate(&o.site.at, x, y)
 		}
-		holds := t.truth(&site.at, x)
-		if holds == (op == syntax.Or) {
+		return f.t.binary(o, x, y)
+	}
+}
+
+//go:noinline
+func (o *operator) comparison(left, right *operand) evaluator {
+	wanted := orderings[o.op]
+	return func(f *frame) value.Value {
+		switch x, y := left.in(f), right.in(f); {
+		case x.IsInt() && y.IsInt():
+			return value.Bool(wanted&orderOf(x.Int(), y.Int()) != 0)
+		case x.Kind() == value.StringKind && y.Kind() == value.StringKind:
+			return value.Bool(wanted&orderOfText(x.Text(), y.Text()) != 0)
+		case y == value.Null && o.op <= syntax.NotEqual:
+			return value.Bool((x == y) == (o.op == syntax.Equal))
+		default:
+			return f.t.binary(o, x, y)
+		}
+	}
+}
+
+//go:noinline
+func (o *operator) logical(left, right *operand) evaluator {
+	return func(f *frame) value.Value {
+		t, x := f.t, left.in(f)
+		if x.IsIndexable() {
+			return t.apply(&o.site, o.fn, x, right.in(f))
+		}
+		holds := t.truth(&o.site.at, x)
+		if holds == (o.op == syntax.Or) {
 			return value.Bool(holds)
 		}
-		y := right(f)
+		y := right.in(f)
 		if y.IsIndexable() {
-			return t.apply(site, fn, value.Bool(holds), y)
+			return t.apply(&o.site, o.fn, value.Bool(holds), y)
 		}
-		return value.Bool(t.truth(&site.at, y))
+		return value.Bool(t.truth(&o.site.at, y))
 	}
 }
 
-// binary applies an operator. What op does to numbers is fn, whose commonest cases are repeated here for speed.
-func (t *thread) binary(site *callSite, op syntax.Op, fn *numeric.Func, x, y value.Value) value.Value {
-	var a, b float64
-	switch {
-	case x.IsInt() && y.IsInt():
-		switch op {
-		case syntax.Add:
-			return value.Int(x.Int() + y.Int())
-		case syntax.Sub:
-			return value.Int(x.Int() - y.Int())
-		case syntax.Mul, syntax.ElemMul:
-			return value.Int(x.Int() * y.Int())
-		}
-		if op.IsComparison() {
-			return value.Bool(compare(op, x.Int(), y.Int()))
-		}
-		a, b = t.widened(x), t.widened(y)
-	case x.Elem() == t.scalar && y.Elem() == t.scalar:
-		a, b = x.Float(), y.Float()
-	case x.Elem() == t.scalar && y.IsInt():
-		a, b = x.Float(), t.widened(y)
-	case x.IsInt() && y.Elem() == t.scalar:
-		a, b = t.widened(x), y.Float()
-	default:
-		return t.generalBinary(site, op, fn, x, y)
-	}
-	// Rounding the float64 result of two float32s gives the correctly rounded float32 result.
-	switch op {
-	case syntax.Add:
-		return value.Scalar(t.scalar, a+b)
-	case syntax.Sub:
-		return value.Scalar(t.scalar, a-b)
-	case syntax.Mul, syntax.ElemMul:
-		return value.Scalar(t.scalar, a*b)
-	case syntax.Div, syntax.ElemDiv:
-		return value.Scalar(t.scalar, a/b)
-	}
-	if op.IsComparison() {
-		return value.Bool(compare(op, a, b))
-	}
-	return t.apply(site, fn, x, y)
-}
-
-func (t *thread) widened(n value.Value) float64 {
-	if t.scalar == array.Float32 {
-		return float64(float32(n.Int()))
-	}
-	return float64(n.Int())
-}
-
-func compare[T cmp.Ordered](op syntax.Op, a, b T) bool {
-	switch op {
-	case syntax.Equal:
-		return a == b
-	case syntax.NotEqual:
-		return a != b
-	case syntax.Less:
-		return a < b
-	case syntax.LessEqual:
-		return a <= b
-	case syntax.Greater:
-		return a > b
-	default:
-		return a >= b
-	}
-}
-
-func (t *thread) generalBinary(site *callSite, op syntax.Op, fn *numeric.Func, x, y value.Value) value.Value {
+// generalBinary applies an operator to anything but two real numbers.
+func (t *thread) generalBinary(o *operator, x, y value.Value) value.Value {
 	isData := func(v value.Value) bool { return v.IsNumber() || v.IsIndexable() }
 	xText, yText := x.Kind() == value.StringKind, y.Kind() == value.StringKind
-	switch {
+	switch op, site := o.op, &o.site; {
+	case xText && yText && op.IsComparison():
+		return value.Bool(orderings[op]&orderOfText(x.Text(), y.Text()) != 0)
+	case op == syntax.Add && (xText || yText):
+		return t.concatenate(&site.at, x, y)
 	case op == syntax.Mul && isProduct(x, y):
 		return t.product(site, x, y)
 	case op == syntax.Pow && isSquare(x) && y.IsNumber():
 		return t.callLibrary(site, stdlib.MatrixPower, x, y)
 	case isData(x) && isData(y):
-		return t.apply(site, fn, x, y)
-	case op == syntax.Add && (xText || yText):
-		return t.join(site.at, x, y)
-	case op.IsComparison() && xText && yText:
-		return value.Bool(compare(op, x.Text(), y.Text()))
+		if x.IsShort() || y.IsShort() {
+			if result := t.arithmetic(site, o.fn, x, y); result != nil {
+				return value.Short(result)
+			}
+		}
+		return t.apply(site, o.fn, x, y)
 	case op == syntax.Equal || op == syntax.NotEqual:
 		same := x.Same(y) || x.Type() != nil && y.Type() != nil && x.Type().Equal(y.Type())
 		return value.Bool(same == (op == syntax.Equal))
 	}
-	t.failf(site.at, "cannot apply `%s` to %s and %s", op, value.Describe(x), value.Describe(y))
+	t.failf(o.site.at, "cannot apply `%s` to %s and %s", o.op, value.Describe(x), value.Describe(y))
 	return value.Value{}
+}
+
+// update is binary for a compound assignment, which works in place on an array that keeps its shape and type.
+func (t *thread) update(o *operator, old, operand value.Value) value.Value {
+	switch {
+	case old.Kind() == value.StringKind && o.op == syntax.Add:
+		return t.concatenate(&o.site.at, old, operand)
+	case old.Kind() != value.ArrayKind || old.IsShort():
+		return t.binary(o, old, operand)
+	}
+	v := t.binary(o, old, operand)
+	if a, b := old.Array(), v.Array(); b != nil && a.Elem() == b.Elem() && slices.Equal(a.Shape(), b.Shape()) {
+		copy(array.Overwrite[uint8](a), array.Read[uint8](b))
+		return old
+	}
+	return v
+}
+
+func (t *thread) concatenate(at *source.Span, x, y value.Value) value.Value {
+	text, err := value.Concatenate(x, y)
+	if err != nil {
+		t.raise(*at, err)
+	}
+	return text
 }
 
 // isProduct reports whether x * y may be a matrix product. Two vecs of one length multiply element by element.

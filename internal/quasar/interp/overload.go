@@ -21,7 +21,7 @@ func (t *thread) callOverloads(site *callSite, candidates []*value.Closure, args
 	if f == nil {
 		t.failToChoose(site, candidates, args, names)
 	}
-	return t.run(site, f)
+	return t.run(site, f, nil)
 }
 
 // choose returns the candidate that fits best, with a frame that holds the arguments. If they do not

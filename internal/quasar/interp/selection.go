@@ -44,6 +44,11 @@ func (a *axis) countIn(extent int) int {
 	return a.count
 }
 
+// isRunIn reports whether the indices are one number or a range of neighbours, all below an extent.
+func (a *axis) isRunIn(extent int) bool {
+	return (a.form == singleAxis || a.form == rangeAxis && a.step == 1) && a.first >= 0 && a.first+a.count <= extent
+}
+
 // indexOf converts as int does.
 func indexOf(n value.Value) int {
 	if x := n.Float(); math.Abs(x) < math.MaxInt32 {
@@ -121,6 +126,9 @@ func (s *selection) isElement() bool {
 // run returns where the selection lies if it is a vec of neighbours inside the array, such as the
 // channels of a pixel. Otherwise the count is 0.
 func (s *selection) run() (start, count int) {
+	if extent, _ := s.extent(0); s.linear && s.shape == nil && s.axes[0].isRunIn(extent) {
+		return s.axes[0].first, s.axes[0].count
+	}
 	last := len(s.extents) - 1
 	if len(s.axes) != last+1 || s.axes[last].step != 1 {
 		return 0, 0
@@ -170,8 +178,9 @@ func (t *thread) stray(s *selection, d, index int, mode syntax.Mode) int {
 	if mode == syntax.Clamped {
 		extent--
 	}
-	mapped := t.apply(&callSite{at: *s.at}, numeric.Lookup(boundaryMaps[mode]), value.Int(index), value.Int(extent))
-	return mapped.Int() * stride
+	mapped, err := numeric.Lookup(boundaryMaps[mode]).Apply(t.scalar, value.Int(index).Number(), value.Int(extent).Number())
+	t.check(*s.at, err)
+	return value.OfNumber(mapped).Int() * stride
 }
 
 // describe writes the first element that has a given index on axis d.
@@ -198,10 +207,14 @@ func (t *thread) locate(s *selection, mode syntax.Mode, l *layout) {
 	if len(s.axes) > syntax.MaxRank {
 		t.failf(*s.at, "an array takes at most %d indices, but got %d", syntax.MaxRank, len(s.axes))
 	}
-	total := 0
+	total, selected := 0, 1.0
 	for d := range s.axes {
 		extent, _ := s.extent(d)
-		total += s.axes[d].countIn(extent)
+		count := s.axes[d].countIn(extent)
+		total, selected = total+count, selected*float64(count)
+	}
+	if t.asleep != nil && selected >= float64(t.options.Accelerator.MinElements()) {
+		t.wakeWatches()
 	}
 	offsets := t.offsets[:0]
 	if total > cap(offsets) {

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
@@ -22,52 +21,72 @@ const (
 // executor is a compiled statement.
 type executor func(*frame) flow
 
-func (c *compiler) block(list []syntax.Stmt) executor {
+// step is a statement of a block: an expression, or else any other.
+type step struct {
+	expr evaluator
+	stmt executor
+}
+
+// block is a compiled list of statements.
+type block []step
+
+func (b block) run(f *frame) (next flow) {
+	for _, s := range b {
+		if next = f.do(s.expr, s.stmt); next != proceeding {
+			break
+		}
+	}
+	return next
+}
+
+// do takes the parts of a step as parameters because Go inlines it then.
+func (f *frame) do(expr evaluator, stmt executor) flow {
+	if expr == nil {
+		return stmt(f)
+	}
+	expr(f)
+	return proceeding
+}
+
+func (c *compiler) block(list []syntax.Stmt) (steps block) {
 	c.enter()
 	defer c.leave()
 	c.blocks++
-	var steps []executor
+	watches := map[int]*watch{}
 	for len(list) > 0 {
 		run := list[:max(1, lengthOfRun(list))]
-		if list = list[len(run):]; len(run) > 1 {
-			steps = append(steps, c.offeringRun(run)...)
-		} else if step := c.stmt(run[0]); step != nil {
-			steps = append(steps, step)
+		list = list[len(run):]
+		if _, isExpr := run[0].(*syntax.ExprStmt); isExpr {
+			for i, s := range c.offeringRun(run) {
+				if s.expr != nil {
+					watches[len(steps)] = c.watches[run[i].(*syntax.ExprStmt).X]
+				}
+				steps = append(steps, s)
+			}
+		} else if s := c.stmt(run[0]); s != nil {
+			steps = append(steps, step{stmt: s})
 		}
 	}
 	c.blocks--
-	if len(steps) == 1 {
-		return steps[0]
+	for i, w := range watches { // the steps move no more
+		w.mayBypass(&steps[i].expr)
 	}
-	return func(f *frame) flow {
-		for _, step := range steps {
-			if next := step(f); next != proceeding {
-				return next
-			}
-		}
-		return proceeding
-	}
+	return steps
 }
 
-// stmt returns nil for a statement that does nothing.
+// stmt compiles a statement that is no expression. It returns nil for one that does nothing.
 func (c *compiler) stmt(s syntax.Stmt) executor {
 	c.enter()
 	defer c.leave()
 	switch s := s.(type) {
-	case *syntax.ExprStmt:
-		x := c.effect(s.X)
-		return func(f *frame) flow {
-			x(f)
-			return proceeding
-		}
 	case *syntax.If:
 		return c.ifChain(s)
 	case *syntax.For:
 		return c.forLoop(s)
 	case *syntax.While:
-		return c.conditionLoop(s, c.condition(s.Cond), s.Body, nil)
+		return c.conditionLoop(s, c.condition(&condition{}, s.Cond), s.Body, nil)
 	case *syntax.Repeat:
-		return c.conditionLoop(s, nil, s.Body, c.condition(s.Until))
+		return c.conditionLoop(s, nil, s.Body, c.condition(&condition{}, s.Until))
 	case *syntax.Match:
 		return c.match(s)
 	case *syntax.Try:
@@ -101,21 +120,22 @@ func (c *compiler) stmt(s syntax.Stmt) executor {
 
 func (c *compiler) ifChain(s *syntax.If) executor {
 	type branch struct {
-		holds func(*frame) bool
-		body  executor
+		condition
+		body block
 	}
 	branches := make([]branch, len(s.Branches))
 	for i, b := range s.Branches {
-		branches[i] = branch{c.condition(b.Cond), c.block(b.Body)}
+		c.condition(&branches[i].condition, b.Cond)
+		branches[i].body = c.block(b.Body)
 	}
 	otherwise := c.block(s.Else)
 	return func(f *frame) flow {
-		for _, b := range branches {
-			if b.holds(f) {
-				return b.body(f)
+		for i := range branches {
+			if b := &branches[i]; f.t.truth(&b.at, b.in(f)) {
+				return b.body.run(f)
 			}
 		}
-		return otherwise(f)
+		return otherwise.run(f)
 	}
 }
 
@@ -141,7 +161,7 @@ func (c *compiler) forLoop(s *syntax.For) executor {
 	if !isRange {
 		return c.forEach(s, store, body)
 	}
-	evaluate, site := c.rangeOf(over), c.loopSite(s)
+	evaluate, site, slot, plain := c.rangeOf(over), c.loopSite(s), s.Var.Binding.Slot, storesAsItIs(s.Var)
 	return func(f *frame) flow {
 		r := evaluate(f)
 		for k := 0; k < r.Count; k++ {
@@ -153,8 +173,12 @@ func (c *compiler) forLoop(s *syntax.For) executor {
 				k = rest.Next
 			}
 			f.t.poll(&s.At)
-			store(f, r.At(k))
-			if next := body(f); next >= breaking {
+			if plain && r.First.IsInt() {
+				f.Slots[slot] = value.Int(r.First.Int() + k*r.Step.Int())
+			} else {
+				store(f, r.At(k))
+			}
+			if next := body.run(f); next >= breaking {
 				return afterLoop(next)
 			}
 		}
@@ -162,7 +186,7 @@ func (c *compiler) forLoop(s *syntax.For) executor {
 	}
 }
 
-func (c *compiler) forEach(s *syntax.For, store storer, body executor) executor {
+func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
 	evaluate := c.expr(s.Over)
 	return func(f *frame) flow {
 		items := evaluate(f)
@@ -175,7 +199,7 @@ func (c *compiler) forEach(s *syntax.For, store storer, body executor) executor 
 		for k := range items.Len() {
 			f.t.poll(&s.At)
 			store(f, items.Item(k))
-			if next := body(f); next >= breaking {
+			if next := body.run(f); next >= breaking {
 				return afterLoop(next)
 			}
 		}
@@ -184,7 +208,7 @@ func (c *compiler) forEach(s *syntax.For, store storer, body executor) executor 
 }
 
 // conditionLoop compiles while, which has a test before its body, or repeat, which has one after it.
-func (c *compiler) conditionLoop(s syntax.Stmt, while func(*frame) bool, list []syntax.Stmt, until func(*frame) bool) executor {
+func (c *compiler) conditionLoop(s syntax.Stmt, while *condition, list []syntax.Stmt, until *condition) executor {
 	body, site, at := c.block(list), c.newSite(s), s.Span()
 	return func(f *frame) flow {
 		for {
@@ -193,10 +217,10 @@ func (c *compiler) conditionLoop(s syntax.Stmt, while func(*frame) bool, list []
 					return next
 				}
 			}
-			if f.t.poll(&at); while != nil && !while(f) {
+			if f.t.poll(&at); while != nil && !f.t.truth(&while.at, while.in(f)) {
 				return proceeding
 			}
-			if next := body(f); next >= breaking || until != nil && until(f) {
+			if next := body.run(f); next >= breaking || until != nil && f.t.truth(&until.at, until.in(f)) {
 				return afterLoop(next)
 			}
 		}
@@ -204,20 +228,28 @@ func (c *compiler) conditionLoop(s syntax.Stmt, while func(*frame) bool, list []
 }
 
 func (c *compiler) match(s *syntax.Match) executor {
-	subject := c.expr(s.Subject)
-	values, bodies := make([][]evaluator, len(s.Arms)), make([]executor, len(s.Arms))
+	subject := c.operand(s.Subject)
+	values, bodies := make([][]*operand, len(s.Arms)), make([]block, len(s.Arms))
 	for i, arm := range s.Arms {
-		values[i], bodies[i] = c.exprs(arm.Values), c.block(arm.Body)
-	}
-	site := &callSite{at: s.Subject.Span()}
-	return func(f *frame) flow {
-		x := subject(f)
-		equals := func(candidate evaluator) bool {
-			return f.t.truth(&site.at, f.t.binary(site, syntax.Equal, numeric.Equal, x, candidate(f)))
+		for _, candidate := range arm.Values {
+			values[i] = append(values[i], c.operand(candidate))
 		}
+		bodies[i] = c.block(arm.Body)
+	}
+	o := &operator{op: syntax.Equal, fn: numeric.Equal, site: callSite{at: s.Subject.Span()}}
+	return func(f *frame) flow {
+		x := subject.in(f)
 		for i, body := range bodies {
-			if len(values[i]) == 0 || slices.ContainsFunc(values[i], equals) {
-				return body(f)
+			fits := len(values[i]) == 0
+			for k := 0; k < len(values[i]) && !fits; k++ {
+				if y := values[i][k].in(f); x.Kind() == value.StringKind && y.Kind() == value.StringKind {
+					fits = x.Text() == y.Text()
+				} else {
+					fits = f.t.truth(&o.site.at, f.t.binary(o, x, y))
+				}
+			}
+			if fits {
+				return body.run(f)
 			}
 		}
 		return proceeding
@@ -233,18 +265,18 @@ func (c *compiler) try(s *syntax.Try) executor {
 	return func(f *frame) (next flow) {
 		t := f.t
 		t.tries++
-		err := t.protect(func() { next = body(f) })
+		err := t.protect(func() { next = body.run(f) })
 		t.tries--
-		raised, failed := errors.AsType[*failure](err)
-		if !failed {
+		if err == nil {
 			return next
 		}
+		raised, _ := errors.AsType[*failure](err)
 		if t.ctx.Err() != nil {
 			panic(raised)
 		}
 		if store != nil {
 			store(f, value.String(raised.diagnostic.Message))
 		}
-		return handler(f)
+		return handler.run(f)
 	}
 }

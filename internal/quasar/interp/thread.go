@@ -46,6 +46,8 @@ type frame struct {
 	from   *callSite
 	depth  int
 	height int
+	// referred reports that a closure may look up one of the variables later.
+	referred bool
 }
 
 // callSite is a place that calls.
@@ -68,17 +70,30 @@ func (site *callSite) argument(i int) source.Span {
 }
 
 func (t *thread) push(f *frame, from *callSite) {
+	if t.link(f, from); !t.admits(f) {
+		t.refuse(f)
+	}
+	t.top = f
+}
+
+// link prepares a frame to be the top one.
+func (t *thread) link(f *frame, from *callSite) {
 	f.t, f.caller, f.from, f.depth, f.height = t, t.top, from, 1, f.code.height
 	if t.top != nil {
 		f.depth += t.top.depth
 		f.height += t.top.height
 	}
-	if f.depth > MaxCallDepth || f.height > maxHeight {
-		t.fail(source.Errorf(from.at, "recursion is too deep: %d calls are active", f.depth-1).
-			Note(source.Span{}, "check that `%s` has a case that does not call it again", f.Func.Name))
-	}
-	t.poll(&from.at)
-	t.top = f
+}
+
+func (t *thread) admits(f *frame) bool {
+	return f.depth <= MaxCallDepth && f.height <= maxHeight && !t.cancelled.Load()
+}
+
+// refuse fails a call that is too deep, or comes after an interruption.
+func (t *thread) refuse(f *frame) {
+	t.poll(&f.from.at)
+	t.fail(source.Errorf(f.from.at, "recursion is too deep: %d calls are active", f.depth-1).
+		Note(source.Span{}, "check that `%s` has a case that does not call it again", f.Func.Name))
 }
 
 func (t *thread) pop() { t.top = t.top.caller }
@@ -91,9 +106,11 @@ func (t *thread) dropArgs(base int) {
 
 func (t *thread) poll(at *source.Span) {
 	if t.cancelled.Load() {
-		t.check(*at, t.ctx.Err())
+		t.interrupt(at)
 	}
 }
+
+func (t *thread) interrupt(at *source.Span) { t.check(*at, t.ctx.Err()) }
 
 // failure is the panic that carries an error of the program.
 type failure struct {
@@ -148,7 +165,7 @@ func (t *thread) raise(at source.Span, err error) {
 
 // protect runs body and returns the failure that ends it, if any, with the thread as it was before.
 func (t *thread) protect(body func()) (err error) {
-	saved := *t
+	top, site, tries, args, axes, launch, wait := t.top, t.site, t.tries, len(t.args), len(t.axes), t.launch, t.wait
 	defer func() {
 		r := recover()
 		if r == nil {
@@ -158,10 +175,9 @@ func (t *thread) protect(body func()) (err error) {
 		if !ok {
 			panic(r)
 		}
-		t.dropArgs(len(saved.args))
-		saved.args = t.args
-		saved.axes = t.axes[:len(saved.axes)]
-		*t, err = saved, raised
+		t.dropArgs(args)
+		t.dropAxes(axes)
+		t.top, t.site, t.tries, t.launch, t.wait, err = top, site, tries, launch, wait, raised
 	}()
 	body()
 	return nil

@@ -23,7 +23,9 @@ func (t *thread) gather(s *selection, from value.Value, mode syntax.Mode) value.
 			return value.Int(0)
 		}
 	}
-	if start, count := s.run(); a != nil && count > 0 {
+	if start, count := s.run(); a == nil && count > 0 {
+		return value.OfCell(from.Cell().Run(start, count))
+	} else if count > 0 {
 		result, size := t.newArray(s.at, a.Elem(), 1, count), a.Elem().Size()
 		copy(array.Overwrite[uint8](result), array.Read[uint8](a)[start*size:])
 		return value.OfArray(result)
@@ -76,7 +78,7 @@ func (t *thread) scatter(s *selection, into value.Value, mode syntax.Mode, v val
 			items[i] = t.asItem(s.at, c, item)
 		}
 		t.locate(s, mode, &l)
-		transfer(&l, c.Items, items, writing)
+		transfer(&l, c.Writable(), items, writing)
 		return
 	}
 	a := into.Array()
@@ -121,8 +123,8 @@ func (t *thread) asElements(at *source.Span, target *array.Array, v value.Value,
 }
 
 func (t *thread) asItem(at *source.Span, c *value.Cell, v value.Value) value.Value {
-	if v.Kind() == value.NullKind {
-		return v
+	if v.Kind() == value.NullKind || c.Elem.Kind == value.AnyType {
+		return t.unshared(v)
 	}
 	v, err := value.Convert(t.unshared(v), c.Elem)
 	t.check(*at, err)
@@ -132,7 +134,7 @@ func (t *thread) asItem(at *source.Span, c *value.Cell, v value.Value) value.Val
 func (t *thread) setElement(at *source.Span, into value.Value, position int, v value.Value, overflow numeric.Overflow) {
 	a := into.Array()
 	if a == nil {
-		into.Cell().Items[position] = t.asItem(at, into.Cell(), v)
+		into.Cell().Writable()[position] = t.asItem(at, into.Cell(), v)
 		return
 	}
 	if v.Elem() == a.Elem() || v.IsInt() && a.Elem().IsFloat() {

@@ -40,7 +40,23 @@ func (l *lowerer) joinFunctions(f, g *Form) *Form {
 			return nil
 		}
 	}
-	return &Form{Kind: OneOfForm, Parts: parts}
+	// A function that a loop wraps in another has a larger form after each pass.
+	const maxForms = 256
+	joined := &Form{Kind: OneOfForm, Parts: parts}
+	if joined.spend(maxForms) < 0 {
+		l.refuse("it builds functions out of one another")
+	}
+	return joined
+}
+
+// spend takes the number of forms in f off a budget, and stops counting when that is overdrawn.
+func (f *Form) spend(budget int) int {
+	for _, part := range f.Parts {
+		if budget >= 0 {
+			budget = part.spend(budget)
+		}
+	}
+	return budget - 1
 }
 
 // leavesOfChoice returns the number of the function, and then the leaves of every alternative.

@@ -55,6 +55,8 @@ type Output struct {
 
 // Service is a call that the interpreter makes for compiled code.
 type Service struct {
+	// Text marks one that makes or compares strings.
+	Text bool
 	Site *source.Site
 	Args []*Form
 	Call func(t value.Thread, args []value.Value) (value.Value, error)

@@ -56,7 +56,7 @@ func (l *lowerer) callHost(fn *value.Builtin, args []symbol) symbol {
 	case gives == givesScalar:
 		return l.service(args, &Form{Kind: NumberForm, Elem: l.Scalar}, fn.Call)
 	case gives == givesString:
-		return l.service(args, &Form{Kind: OpaqueForm}, fn.Call)
+		return l.textService(args, &Form{Kind: OpaqueForm}, fn.Call)
 	case gives == givesBlock:
 		shape := []int{1, len(l.dims(fn.Name+": ", args))}
 		return l.unshared(l.service(args, &Form{Kind: SmallForm, Elem: array.Int32, Shape: shape, Short: true}, fn.Call))
@@ -149,6 +149,12 @@ func (l *lowerer) service(args []symbol, result *Form, call func(value.Thread, [
 	return l.rebuild(result, &results, nil)
 }
 
+func (l *lowerer) textService(args []symbol, result *Form, call func(value.Thread, []value.Value) (value.Value, error)) symbol {
+	s := l.service(args, result, call)
+	l.calling.Services[len(l.calling.Services)-1].Text = true
+	return s
+}
+
 // joinText returns the printed forms of values as one string.
 func (l *lowerer) joinText(parts []symbol) symbol {
 	return l.callHost(l.global("strcat").(constant).Function().(*value.Builtin), parts)
@@ -162,7 +168,7 @@ func (l *lowerer) compareText(x, y symbol) symbol {
 	if values, ok := l.constants([]symbol{x, y}); ok {
 		return l.int(strings.Compare(values[0].Text(), values[1].Text()))
 	}
-	return l.service([]symbol{x, y}, &Form{Kind: NumberForm, Elem: array.Int32}, compare)
+	return l.textService([]symbol{x, y}, &Form{Kind: NumberForm, Elem: array.Int32}, compare)
 }
 
 // handleOf returns the number by which the program's caller knows a string.

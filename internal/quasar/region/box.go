@@ -36,7 +36,7 @@ func (e *entry) startBoxes() {
 // contents returns the fields or elements of the value, and what gives the form of each.
 func (b *box) contents() ([]value.Value, func(int) *lower.Form) {
 	if c := b.value.Cell(); c != nil {
-		return c.Items, func(int) *lower.Form { return b.layout.Forms[0] }
+		return c.Writable(), func(int) *lower.Form { return b.layout.Forms[0] }
 	}
 	return b.value.Object().Values, func(i int) *lower.Form { return b.layout.Forms[i] }
 }

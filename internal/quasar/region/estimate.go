@@ -20,7 +20,7 @@ const (
 	callWork      = 20
 	// entryWork is what it costs to enter compiled code.
 	entryWork        = 60
-	workPerBoxedWord = 4
+	workPerBoxedWord = 12
 )
 
 // estimate returns the work of interpreting a region.
@@ -85,10 +85,12 @@ func (e *estimator) node(root syntax.Node) {
 			return false
 		case *syntax.Function:
 			return false
-		case *syntax.Name:
-			e.work += float64(e.variable(n).Len())
-		case *syntax.Field:
-			e.work += float64(e.variable(n).Len())
+		case *syntax.Name, *syntax.Field:
+			if v := e.variable(n.(syntax.Expr)); v.IsIndexable() {
+				e.work += float64(v.Len())
+			} else {
+				e.work++
+			}
 		case *syntax.Index:
 			return e.index(n)
 		case *syntax.Call:
@@ -136,6 +138,8 @@ func (e *estimator) rounds(loop syntax.Node) float64 {
 	if counted, ok := loop.(*syntax.For); ok {
 		if over, isRange := counted.Over.(*syntax.Range); isRange {
 			return e.count(over)
+		} else if items := e.variable(counted.Over); items.IsIndexable() {
+			return float64(items.Len())
 		}
 	}
 	return unknownRounds
@@ -190,7 +194,7 @@ func (e *estimator) size(call *syntax.Call) float64 {
 		return math.NaN()
 	}
 	v := e.variable(call.Args[0])
-	if !v.IsIndexable() {
+	if !v.IsIndexable() && v.Kind() != value.StringKind {
 		return math.NaN()
 	}
 	if callee.Text == "numel" {

@@ -33,6 +33,8 @@ func TestWhatIsWorthCompiling(t *testing.T) {
 		"x = ones(200000); y = 2 * x + 1":                                                          1,
 		"o = object(); o.x = ones(200000); o.x[:] = 2":                                             1,
 		"function y = f(n); y = n < 2 ? n : f(n - 1); end; f(20000)":                               1,
+		`s = ""; for i = 1..50000; s += i; end`:                                                    0,
+		`s = 0; for i = 1..50000; s += i; if i < 0; print "at " + i; end; end`:                     1,
 		"x = randn(200000)":                                                                        1,
 		"x = ones(200000); a = x + 1; b = a .* x; print sum(b[0..9])":                              1,
 		"x = ones(200000); a = x + 1; b = a .* x; c = find([1]); d = b + x; e = 2 * d; print e[0]": 2,

@@ -198,6 +198,9 @@ func (a *Accelerator) isDue(o interp.Offer, s *site, r *lower.Region, rounds int
 		return true
 	}
 	if o.Site.Visits < s.nextTry {
+		if r.Kind == lower.CallRegion && a.policy == WhenWorthwhile {
+			o.Site.Skip = pause(r, rounds) + lull(o.Site) // looking for a variant costs more than a small call
+		}
 		return false
 	}
 	if a.policy == Always || a.policy == EveryLoop && r.Kind != lower.CallRegion {
@@ -216,10 +219,16 @@ func (a *Accelerator) isDue(o interp.Offer, s *site, r *lower.Region, rounds int
 	}
 	if s.work < worthwhile {
 		o.Site.Skip = pause(r, rounds)
+		if work < worthwhile/100 && (r.Kind == lower.CallRegion || len(s.variants) >= manyVariants) {
+			o.Site.Skip += lull(o.Site)
+		}
 		return false
 	}
 	return true
 }
+
+// lull returns how many more occasions pass at a site whose offers are small and keep coming to nothing.
+func lull(s *interp.Site) int { return min(s.Visits/32, 1024) }
 
 // pause returns how many occasions the estimate of a region has already counted.
 func pause(r *lower.Region, rounds int) int {

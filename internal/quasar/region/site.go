@@ -15,6 +15,8 @@ import (
 const (
 	// maxVariants is how many translations a site keeps.
 	maxVariants = 16
+	// manyVariants is how many show that the types at a site keep changing.
+	manyVariants = 6
 	// missesToLoosen is how many translations one part of an input may cause by changing.
 	missesToLoosen = 2
 )
@@ -107,6 +109,11 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 		program, err := lower.Translate(&region, options)
 		if err != nil {
 			return nil, nil, err
+		}
+		if a.policy == WhenWorthwhile {
+			if refusal := textRefusal(r, program.Calling.Services); refusal != nil {
+				return nil, nil, refusal
+			}
 		}
 		return program.Module, program.Calling, nil
 	}})

@@ -42,7 +42,6 @@ func (r *resolver) function(fn *syntax.Function, parent *scope, m *module) *scop
 }
 
 func (w *walker) nested(fn *syntax.Function) {
-	w.scope.fn.HasClosures = true
 	rules := w.module.rules
 	w.function(fn, w.scope, w.module)
 	w.module.rules = slices.Clip(rules)
@@ -266,7 +265,6 @@ func (w *walker) typ(t *syntax.Type) {
 }
 
 func (w *walker) typeDef(def *syntax.TypeDef) {
-	w.scope.fn.HasClosures = true
 	w.scope.define(def.Name)
 	eraseParams := func(t *syntax.Type) {
 		if t.Name != nil && slices.ContainsFunc(def.TypeParams, func(p *syntax.Name) bool { return p.Text == t.Name.Text }) {

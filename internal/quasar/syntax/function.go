@@ -30,12 +30,11 @@ type Function struct {
 	Faulty bool
 
 	// Set by resolve.
-	Device      bool       // has kernel semantics: it is a kernel or device function, or is nested in one
-	Locals      []*Binding // by slot; the parameters come first, in order
-	Captures    []*Binding // the locals that have an Outer, in the order of a closure's values
-	HasClosures bool       // defines a function, lambda or type
-	Imported    bool       // is the top level of a module whose variables another one reads
-	HasBarrier  bool       // contains syncthreads itself
+	Device     bool       // has kernel semantics: it is a kernel or device function, or is nested in one
+	Locals     []*Binding // by slot; the parameters come first, in order
+	Captures   []*Binding // the locals that have an Outer, in the order of a closure's values
+	Imported   bool       // is the top level of a module whose variables another one reads
+	HasBarrier bool       // contains syncthreads itself
 }
 
 // Special identifies a kernel parameter that the launch supplies.

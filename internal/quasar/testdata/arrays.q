@@ -120,3 +120,12 @@ c = cell(1)
 c[0] = c
 print c                             % prints: `...'
 d = c + 1                           % error: contains itself
+---
+% A list that is grown or cut shares no store with the one it came from.
+list = `0'
+for k = 1..99; list = horzcat(list, `k'); end
+longer = horzcat(list, `"a"'); other = horzcat(list, `"b"'); rest = list[1..99]; alias = list
+list[1] = -1; longer[2] = -2; rest[2] = -3
+assert(longer[100] == "a" && other[100] == "b" && numel(list) == 100 && alias[1] == -1)
+assert(list[1..3] == `-1, 2, 3' && longer[1..3] == `1, -2, 3' && other[1..3] == `1, 2, 3' && rest[0..2] == `1, 2, -3')
+assert(horzcat(rest, `7')[99] == 7 && longer[100] == "a")

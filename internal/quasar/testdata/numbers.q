@@ -73,3 +73,14 @@ a[0] = 257; b[1] = 258; c[2] = 259; d[0, 0] = 260
 assert(a == [1, 2, 3] && d == 4)
 strict = vec[int8'checked](200)
 for i = 0..199; strict[i] = i; end  % error: 128
+---
+% A string that is appended to stays as it was, and long ones index by character.
+text = ""
+for k = 0..99; text += "aé" + mod(k, 10); end
+left = text + "L"; right = text + "€"
+assert(numel(text) == 300 && left[300] == "L" && right[300] == "€" && left[0..299] == text)
+for k = 0..99
+    assert(text[3*k..3*k+1] == "aé" && right[3*k + 2] == "" + mod(k, 10))
+end
+assert(text[2..-1..0] == "0éa" && text[5..4] == "" && "abcdefghij" < "abcdefghik" && "ab" < "abc")
+x = text[300]                       % error: index 300 is outside

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
@@ -60,13 +59,13 @@ var numberShape = []int{1, 1}
 
 // Shape returns the size of v: 1xN for a string, and 1x1 for all else that is no array. The caller must not change it.
 func (v Value) Shape() []int {
-	switch v.kind {
+	switch v.Kind() {
 	case ArrayKind:
 		return v.Array().Shape()
 	case CellKind:
 		return v.Cell().Shape
 	case StringKind:
-		return []int{1, utf8.RuneCountInString(v.Text())}
+		return []int{1, v.Characters()}
 	default:
 		return numberShape
 	}
@@ -74,15 +73,23 @@ func (v Value) Shape() []int {
 
 // Len returns the product of the extents of v.
 func (v Value) Len() int {
-	n := 1
-	for _, extent := range v.Shape() {
-		n *= extent
+	switch v.Kind() {
+	case ArrayKind:
+		return v.Array().Len()
+	case StringKind:
+		return v.Characters()
+	case CellKind:
+		if shape := v.Cell().Shape; len(shape) == 2 {
+			return shape[0] * shape[1]
+		}
+		return int(points(v.Cell().Shape))
+	default:
+		return 1
 	}
-	return n
 }
 
 // IsIndexable reports whether v is an array or a cell array.
-func (v Value) IsIndexable() bool { return v.kind == ArrayKind || v.kind == CellKind }
+func (v Value) IsIndexable() bool { return v.Kind() == ArrayKind || v.Kind() == CellKind }
 
 // Item returns the element of an array or cell array at a row-major position.
 func (v Value) Item(i int) Value {
@@ -99,6 +106,8 @@ func At(a *array.Array, i int) Value {
 		return ofFloat32(array.Read[float32](a)[i])
 	case array.Int32:
 		return Int(int(array.Read[int32](a)[i]))
+	case array.Float64:
+		return Scalar(array.Float64, array.Read[float64](a)[i])
 	default:
 		return OfNumber(numeric.Load(a, i))
 	}
@@ -106,7 +115,7 @@ func At(a *array.Array, i int) Value {
 
 // SetAt stores a number at a row-major position, converted as by Cast.
 func SetAt(a *array.Array, i int, v Value) {
-	if v = Cast(v, a.Elem()); v.elem == array.Float32 {
+	if v = Cast(v, a.Elem()); v.Elem() == array.Float32 {
 		array.Write[float32](a)[i] = float32(math.Float64frombits(v.bits))
 	} else if a.Elem() == array.Int32 {
 		array.Write[int32](a)[i] = int32(v.bits)
@@ -148,7 +157,7 @@ func truth(v Value, depth int) (bool, error) {
 	if depth > MaxDepth {
 		return false, ErrTooDeep
 	}
-	switch v.kind {
+	switch v.Kind() {
 	case NumberKind:
 		return v.Complex() != 0, nil
 	case ArrayKind, CellKind:
@@ -159,7 +168,7 @@ func truth(v Value, depth int) (bool, error) {
 		}
 		return true, nil
 	case NullKind, ObjectKind, HostKind:
-		return v.kind != NullKind, nil
+		return v.Kind() != NullKind, nil
 	default:
 		return false, fmt.Errorf("%s cannot be a condition", Describe(v))
 	}
@@ -184,7 +193,7 @@ func AppendExtents(extents []int, args ...Value) ([]int, error) {
 			arg = arg.Item(i)
 		}
 		n, ok := arg.AsNumber()
-		if !ok || n.elem.IsComplex() {
+		if !ok || n.Elem().IsComplex() {
 			return nil, fmt.Errorf("an extent must be a real number, but got %s", Describe(arg))
 		}
 		if !(math.Abs(n.Float()) < 1<<62) {

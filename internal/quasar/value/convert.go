@@ -29,29 +29,29 @@ func Fit(v Value, t *Type) Cost {
 		return Generic
 	case NumberType:
 		if v.IsNumber() {
-			return numberCost(v.elem, t.Number)
+			return numberCost(v.Elem(), t.Number)
 		}
 		if n, ok := v.AsNumber(); ok {
-			return max(Narrowing, numberCost(n.elem, t.Number))
+			return max(Narrowing, numberCost(n.Elem(), t.Number))
 		}
 	case ArrayType:
 		if v.IsIndexable() && fitsShape(v.Shape(), t) {
 			return min(Misfit, slack(v.Shape(), t)+elemCost(v, t.Elem))
 		}
 	case StringType:
-		fits = v.kind == StringKind
+		fits = v.Kind() == StringKind
 	case ObjectType:
-		if v.kind == ObjectKind && v.Object().Class != nil {
+		if v.Kind() == ObjectKind && v.Object().Class != nil {
 			return Exact + 1
 		}
-		fits = v.kind == ObjectKind || v.kind == HostKind || v.kind == NullKind
+		fits = v.Kind() == ObjectKind || v.Kind() == HostKind || v.Kind() == NullKind
 	case ClassType:
-		fits = v.kind == ObjectKind && v.Object().Class == t.Class ||
-			v.kind == NullKind && (t.Pointer || t.Class.Def.Kind == syntax.DynamicClass)
+		fits = v.Kind() == ObjectKind && v.Object().Class == t.Class ||
+			v.Kind() == NullKind && (t.Pointer || t.Class.Def.Kind == syntax.DynamicClass)
 	case FunctionType:
-		fits = v.kind == FunctionKind || v.kind == TypeKind || v.kind == NullKind
+		fits = v.Kind() == FunctionKind || v.Kind() == TypeKind || v.Kind() == NullKind
 	case TypeType:
-		fits = v.kind == TypeKind
+		fits = v.Kind() == TypeKind
 	}
 	if fits {
 		return Exact
@@ -64,7 +64,7 @@ func Has(v Value, t *Type) bool {
 	if t.Kind == ArrayType && t.Rank != syntax.AnyExtent && Rank(v.Shape()) != t.Rank {
 		return false
 	}
-	if t.Kind == ArrayType && t.Elem.Kind == AnyType && v.kind != CellKind {
+	if t.Kind == ArrayType && t.Elem.Kind == AnyType && v.Kind() != CellKind {
 		return false
 	}
 	return Fit(v, t) < Widening
@@ -99,7 +99,7 @@ func elemCost(v Value, elem *Type) Cost {
 		return Misfit
 	case elem.Kind == NumberType:
 		return Widening + Fit(c.Items[0], elem)
-	case c.Items[0].kind == NullKind:
+	case c.Items[0].Kind() == NullKind:
 		return Generic
 	default:
 		return Fit(c.Items[0], elem)
@@ -132,10 +132,24 @@ func slack(shape []int, t *Type) Cost {
 	}
 }
 
+// IsPlainly is a quick test for the commonest values that need no conversion to a type.
+func (v Value) IsPlainly(t *Type) bool {
+	switch t.Kind {
+	case NumberType:
+		return v.Elem() == t.Number
+	case StringType:
+		return v.Kind() == StringKind
+	case ClassType:
+		return v.Kind() == ObjectKind && (*Object)(v.ref).Class == t.Class
+	default:
+		return t.Kind == AnyType
+	}
+}
+
 // Convert returns v as a value of the declared type t. An array is copied only if its elements change.
 func Convert(v Value, t *Type) (Value, error) {
 	switch {
-	case t.Kind == AnyType, t.Kind == NumberType && v.elem == t.Number:
+	case v.IsPlainly(t):
 		return v, nil
 	case Fit(v, t) >= Misfit:
 		return Value{}, fmt.Errorf("expected %s, but got %s", t, Describe(v))
@@ -148,14 +162,13 @@ func Convert(v Value, t *Type) (Value, error) {
 		return OfNumber(converted), err
 	case t.Kind != ArrayType || t.Elem.Kind == AnyType:
 		return v, nil
-	case v.kind == CellKind || t.Elem.Kind != NumberType:
+	case v.Kind() == CellKind || t.Elem.Kind != NumberType:
 		return convertItems(v, t.Elem)
 	case v.Array().Elem() == t.Elem.Number:
 		return v, nil
 	}
 	a, err := numeric.ConvertArray(v.Array(), t.Elem.Number, Overflow(t.Elem.Mode))
-	v.ref = a
-	return v, err
+	return reference(v.tag, a), err
 }
 
 // convertItems converts to or from a cell array, element by element.
@@ -165,7 +178,7 @@ func convertItems(v Value, elem *Type) (Value, error) {
 	}
 	items := make([]Value, v.Len())
 	for i := range items {
-		if items[i] = v.Item(i); items[i].kind == NullKind && elem.Kind != NumberType {
+		if items[i] = v.Item(i); items[i].Kind() == NullKind && elem.Kind != NumberType {
 			continue
 		}
 		var err error

@@ -14,12 +14,23 @@ const maxFormatDepth = 100
 
 // Format returns the text that print shows for v.
 func Format(v Value) string {
-	if v.kind == StringKind {
+	if v.Kind() == StringKind {
 		return v.Text()
+	}
+	if v.Kind() == NumberKind {
+		return formatNumber(v)
 	}
 	var p printer
 	p.value(v)
 	return p.String()
+}
+
+// AppendFormat appends the text that print shows for v.
+func AppendFormat(text []byte, v Value) []byte {
+	if v.IsInt() {
+		return strconv.AppendInt(text, int64(v.Int()), 10)
+	}
+	return append(text, Format(v)...)
 }
 
 func (v Value) String() string { return Format(v) }
@@ -27,7 +38,7 @@ func (v Value) String() string { return Format(v) }
 // Describe names the type of v, and the size of an array, for a message: "a mat of size 2x3".
 func Describe(v Value) string {
 	var name string
-	switch v.kind {
+	switch v.Kind() {
 	case Undefined:
 		return "no value"
 	case NullKind:
@@ -48,11 +59,11 @@ func Describe(v Value) string {
 
 type printer struct {
 	strings.Builder
-	open []any // the containers being printed, to notice a cycle
+	open []Value // the containers being printed, to notice a cycle
 }
 
 func (p *printer) value(v Value) {
-	switch v.kind {
+	switch v.Kind() {
 	case NumberKind:
 		p.WriteString(formatNumber(v))
 	case StringKind:
@@ -74,14 +85,14 @@ func (p *printer) value(v Value) {
 
 func (p *printer) container(v Value) {
 	for depth, open := range p.open {
-		if open == v.ref || depth == maxFormatDepth {
+		if open == v || depth == maxFormatDepth {
 			p.WriteString("...")
 			return
 		}
 	}
-	p.open = append(p.open, v.ref)
+	p.open = append(p.open, v)
 	switch shape := v.Shape(); {
-	case v.kind == ObjectKind:
+	case v.Kind() == ObjectKind:
 		p.object(v)
 	case v.Len() == 0:
 		p.rows(v, []int{0}, 0, v.Len(), 0)
@@ -108,7 +119,7 @@ func (p *printer) object(v Value) {
 func (p *printer) rows(v Value, shape []int, first, count, indent int) {
 	opener, separator, closer := "[ ", ", ", "]"
 	switch {
-	case v.kind == CellKind:
+	case v.Kind() == CellKind:
 		opener, closer = "`", "'"
 	case count == 0:
 		opener = "["
@@ -131,18 +142,18 @@ func (p *printer) rows(v Value, shape []int, first, count, indent int) {
 
 func formatNumber(v Value) string {
 	switch {
-	case v.elem == array.Uint64:
+	case v.Elem() == array.Uint64:
 		return strconv.FormatUint(v.bits, 10)
-	case v.elem.IsInteger():
+	case v.Elem().IsInteger():
 		return strconv.Itoa(v.Int())
-	case v.elem.IsFloat():
-		return formatFloat(v.Float(), v.elem)
+	case v.Elem().IsFloat():
+		return formatFloat(v.Float(), v.Elem())
 	}
 	z, sign := v.Complex(), "+"
 	if imag(z) < 0 {
 		sign = ""
 	}
-	return fmt.Sprintf("%s%s%si", formatFloat(real(z), v.elem.Part()), sign, formatFloat(imag(z), v.elem.Part()))
+	return fmt.Sprintf("%s%s%si", formatFloat(real(z), v.Elem().Part()), sign, formatFloat(imag(z), v.Elem().Part()))
 }
 
 func formatFloat(x float64, elem array.Elem) string {

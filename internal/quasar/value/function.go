@@ -79,7 +79,7 @@ func (o *Overloads) FuncName() string { return o.Funcs[0].Func.Name }
 
 // Candidates returns the Quasar functions that v stands for.
 func Candidates(v Value) []*Closure {
-	switch f := v.ref.(type) {
+	switch f := v.Function().(type) {
 	case *Closure:
 		return []*Closure{f}
 	case *Overloads:

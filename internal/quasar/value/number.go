@@ -17,23 +17,23 @@ func OfNumber(n numeric.Number) Value {
 	case n.Elem.IsComplex():
 		return Complex(n.Elem, n.Complex128())
 	default:
-		return Value{kind: NumberKind, elem: n.Elem, bits: uint64(n.Re)}
+		return number(n.Elem, uint64(n.Re))
 	}
 }
 
 func ofFloat32(x float32) Value {
-	return Value{kind: NumberKind, elem: array.Float32, bits: math.Float64bits(float64(x))}
+	return Value{tag: float32Tag, bits: math.Float64bits(float64(x))}
 }
 
 // Number returns the number that v is.
 func (v Value) Number() numeric.Number {
 	switch {
-	case v.elem == array.Float32:
-		return numeric.Number{Elem: v.elem, Re: ir.Bits(math.Float32bits(float32(math.Float64frombits(v.bits))))}
-	case v.elem.IsComplex():
-		return numeric.Complex(v.elem.Part(), v.Complex())
+	case v.Elem() == array.Float32:
+		return numeric.Number{Elem: v.Elem(), Re: ir.Bits(math.Float32bits(float32(math.Float64frombits(v.bits))))}
+	case v.Elem().IsComplex():
+		return numeric.Complex(v.Elem().Part(), v.Complex())
 	default:
-		return numeric.Number{Elem: v.elem, Re: ir.Bits(v.bits)}
+		return numeric.Number{Elem: v.Elem(), Re: ir.Bits(v.bits)}
 	}
 }
 
@@ -41,12 +41,12 @@ func (v Value) Number() numeric.Number {
 // real it keeps the real part.
 func Cast(v Value, elem array.Elem) Value {
 	switch {
-	case v.elem == elem:
+	case v.Elem() == elem:
 		return v
-	case v.elem == array.Int32 && elem.IsFloat():
+	case v.Elem() == array.Int32 && elem.IsFloat():
 		return Scalar(elem, float64(v.Int()))
-	case v.elem.IsComplex() && !elem.IsComplex():
-		v = Scalar(v.elem.Part(), v.Float())
+	case v.Elem().IsComplex() && !elem.IsComplex():
+		v = Scalar(v.Elem().Part(), v.Float())
 	}
 	n, err := numeric.Convert(v.Number(), elem, numeric.Saturating)
 	if err != nil {

@@ -3,9 +3,7 @@ package value
 import (
 	"fmt"
 	"slices"
-	"unsafe"
 
-	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
@@ -20,8 +18,9 @@ type Class struct {
 
 // Object is an open record, or an instance of a class. The zero Object is an empty record.
 type Object struct {
-	Class  *Class   // nil for a record
-	Names  []string // in the order of creation; a class's own come first
+	Class *Class // nil for a record
+	// Names are in the order of creation, a class's own first. Objects share them, so they are never changed in place.
+	Names  []string
 	Values []Value
 }
 
@@ -42,6 +41,9 @@ func (o *Object) Set(name string, v Value) {
 	o.Names = append(slices.Clip(o.Names), name) // instances share their class's names
 	o.Values = append(o.Values, v)
 }
+
+// IsOpen reports whether o takes new fields.
+func (o *Object) IsOpen() bool { return o.Class == nil || o.Class.Def.Kind == syntax.DynamicClass }
 
 // FieldType returns the declared type of a field, or nil.
 func (o *Object) FieldType(name string) *Type {
@@ -100,39 +102,8 @@ func construct(t *Type, extents []int, depth int) (Value, error) {
 		return OfArray(a), err
 	}
 	c, err := NewCell(t.Elem, extents...)
-	for i := 0; err == nil && i < len(c.Items); i++ {
+	for i := 0; err == nil && t.Elem.Kind != AnyType && i < len(c.Items); i++ {
 		c.Items[i], err = zero(t.Elem, depth+1)
 	}
 	return OfCell(c), err
-}
-
-// MaxCellItems is the most elements that a cell array has.
-const MaxCellItems = 1 << 26
-
-// Cell is a dense row-major array of values that need not be numbers.
-type Cell struct {
-	Elem  *Type // what a store converts to
-	Shape []int
-	Items []Value
-}
-
-// NewCell returns a cell array full of null. One extent makes a vector.
-func NewCell(elem *Type, extents ...int) (*Cell, error) {
-	shape := slices.Clone(Normalize(extents))
-	n, err := array.Count(array.Uint8, shape)
-	if err != nil {
-		return nil, err
-	}
-	if n > MaxCellItems {
-		return nil, fmt.Errorf("cannot allocate a cell array of size %s: the limit is %d elements", array.FormatShape(shape), MaxCellItems)
-	}
-	if err := array.Reserve(n * int(unsafe.Sizeof(Value{}))); err != nil {
-		return nil, err
-	}
-	return &Cell{Elem: elem, Shape: shape, Items: slices.Repeat([]Value{Null}, n)}, nil
-}
-
-// CellOf returns a cell vector that keeps items.
-func CellOf(items ...Value) Value {
-	return OfCell(&Cell{Elem: Any, Shape: []int{1, len(items)}, Items: items})
 }

@@ -25,10 +25,10 @@ func NewRange(first, step, last Value, scalar array.Elem) (Range, error) {
 	}
 	for _, bound := range []*Value{&first, &step, &last} {
 		n, ok := bound.AsNumber()
-		if !ok || n.elem.IsComplex() {
+		if !ok || n.Elem().IsComplex() {
 			return Range{}, fmt.Errorf("a range is made of real numbers, but got %s", Describe(*bound))
 		}
-		if *bound = n; n.elem.IsInteger() {
+		if *bound = n; n.Elem().IsInteger() {
 			*bound = Cast(n, array.Int32)
 		}
 	}
@@ -59,7 +59,7 @@ func (r Range) At(k int) Value {
 	if r.First.IsInt() {
 		return Int(r.First.Int() + k*r.Step.Int())
 	}
-	elem := r.First.elem
+	elem := r.First.Elem()
 	offset := Scalar(elem, float64(Scalar(elem, float64(k)).Float()*r.Step.Float()))
 	return Scalar(elem, r.First.Float()+offset.Float())
 }

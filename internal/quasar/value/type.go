@@ -67,9 +67,9 @@ func (t *Type) IsShort() bool {
 
 // TypeOf returns the type that v has.
 func TypeOf(v Value) *Type {
-	switch v.kind {
+	switch v.Kind() {
 	case NumberKind:
-		return NumberOf(v.elem)
+		return NumberOf(v.Elem())
 	case StringKind:
 		return &Type{Kind: StringType}
 	case ArrayKind:

@@ -132,7 +132,7 @@ func baseType(t *syntax.Type, slots []Value, scalar array.Elem) (*Type, error) {
 	}
 	binding := t.Name.Binding
 	if binding != nil && binding.Scope == syntax.Local {
-		if v := slots[binding.Slot]; v.kind == TypeKind {
+		if v := slots[binding.Slot]; v.Kind() == TypeKind {
 			return v.Type(), v.Type().Err
 		} else if v.IsDefined() {
 			return nil, source.Errorf(t.Name.At, "`%s` is %s, not a type", t.Name.Text, Describe(v))

@@ -1,13 +1,14 @@
 // Package value defines the values of a running Quasar program, their types, and how built-in
 // functions are called.
 //
-// A Value is four words and holds a real number without allocating. Everything else is a reference.
+// A Value holds a real number without allocating. Everything else is a reference.
 // Arrays and cells follow the language's model of shapes: at least two extents, with trailing 1s
 // after the second dropped, so that a vec is 1xN. Make them with NewArray and NewCell, which see to that.
 package value
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/array"
 )
@@ -32,19 +33,52 @@ const (
 	TupleKind
 )
 
-// Value is any Quasar value.
+// Value is any Quasar value. It is three words, so that two of them and more pass in registers.
 type Value struct {
-	kind Kind
-	elem array.Elem // of a number, and otherwise 0
-	bits uint64     // an integer, or a float64; for an array, 1 if it is a short vector
-	ref  any        // for a complex number, the imaginary part
+	tag tag
+	// bits is an integer or a float64; the lengths of a string; the length of a tuple.
+	bits uint64
+	// ref points at what the tag says. For a complex number that is the imaginary part.
+	ref unsafe.Pointer
+}
+
+// tag holds a Kind in its lowest byte, the type of a number in the next, and above that a variety of the kind.
+type tag uint32
+
+const (
+	elemShift    = 8
+	firstVariety = 1 << 16
+
+	intTag      = tag(NumberKind) | tag(array.Int32)<<elemShift
+	float32Tag  = tag(NumberKind) | tag(array.Float32)<<elemShift
+	float64Tag  = tag(NumberKind) | tag(array.Float64)<<elemShift
+	shortTag    = tag(ArrayKind) | firstVariety
+	bufferedTag = tag(StringKind) | firstVariety
+
+	closureTag   = tag(FunctionKind)
+	overloadsTag = tag(FunctionKind) | firstVariety
+	builtinTag   = tag(FunctionKind) | 2*firstVariety
+)
+
+func number(elem array.Elem, bits uint64) Value {
+	return Value{tag: tag(NumberKind) | tag(elem)<<elemShift, bits: bits}
+}
+
+func reference[T any](t tag, to *T) Value { return Value{tag: t, ref: unsafe.Pointer(to)} }
+
+// refIf returns what v points at if it has a tag, and otherwise nil.
+func (v Value) refIf(t tag) unsafe.Pointer {
+	if v.tag != t {
+		return nil
+	}
+	return v.ref
 }
 
 // Null is null and nullptr.
-var Null = Value{kind: NullKind}
+var Null = Value{tag: tag(NullKind)}
 
 // Int returns an int, wrapped to 32 bits.
-func Int(n int) Value { return Value{kind: NumberKind, elem: array.Int32, bits: uint64(int32(n))} }
+func Int(n int) Value { return Value{tag: intTag, bits: uint64(int32(n))} }
 
 // Bool returns the int 1 or 0.
 func Bool(b bool) Value {
@@ -59,7 +93,7 @@ func Scalar(elem array.Elem, x float64) Value {
 	if elem == array.Float32 {
 		x = float64(float32(x))
 	}
-	return Value{kind: NumberKind, elem: elem, bits: math.Float64bits(x)}
+	return number(elem, math.Float64bits(x))
 }
 
 // Complex returns z rounded to elem, which is Complex64 or Complex128.
@@ -67,7 +101,9 @@ func Complex(elem array.Elem, z complex128) Value {
 	if elem == array.Complex64 {
 		z = complex128(complex64(z))
 	}
-	return Value{kind: NumberKind, elem: elem, bits: math.Float64bits(real(z)), ref: imag(z)}
+	v := number(elem, math.Float64bits(real(z)))
+	v.ref = unsafe.Pointer(new(imag(z)))
+	return v
 }
 
 // ComplexOf returns the complex type whose parts have the type scalar.
@@ -78,66 +114,74 @@ func ComplexOf(scalar array.Elem) array.Elem {
 	return array.Complex64
 }
 
-// String returns a string value.
-func String(s string) Value { return Value{kind: StringKind, ref: s} }
-
 // OfArray returns a reference to a, whose shape must follow the model.
-func OfArray(a *array.Array) Value { return Value{kind: ArrayKind, ref: a} }
+func OfArray(a *array.Array) Value { return reference(tag(ArrayKind), a) }
 
 // MaxShort is the greatest length of a short vector.
 const MaxShort = 32
 
 // Short returns a as a vecN of device code. That is a value, so nobody may store into a again.
-func Short(a *array.Array) Value { return Value{kind: ArrayKind, bits: 1, ref: a} }
+func Short(a *array.Array) Value { return reference(shortTag, a) }
 
 // OfCell returns a reference to c.
-func OfCell(c *Cell) Value { return Value{kind: CellKind, ref: c} }
+func OfCell(c *Cell) Value { return reference(tag(CellKind), c) }
 
 // OfObject returns a reference to o.
-func OfObject(o *Object) Value { return Value{kind: ObjectKind, ref: o} }
+func OfObject(o *Object) Value { return reference(tag(ObjectKind), o) }
 
 // OfType returns t as a value.
-func OfType(t *Type) Value { return Value{kind: TypeKind, ref: t} }
+func OfType(t *Type) Value { return reference(tag(TypeKind), t) }
 
 // OfFunction returns f as a value.
-func OfFunction(f Function) Value { return Value{kind: FunctionKind, ref: f} }
+func OfFunction(f Function) Value {
+	switch f := f.(type) {
+	case *Closure:
+		return reference(closureTag, f)
+	case *Overloads:
+		return reference(overloadsTag, f)
+	default:
+		return reference(builtinTag, f.(*Builtin))
+	}
+}
 
 // OfHost returns a reference to h.
-func OfHost(h Host) Value { return Value{kind: HostKind, ref: h} }
+func OfHost(h Host) Value { return reference(tag(HostKind), &h) }
 
 // Tuple returns the several results of a call.
-func Tuple(results ...Value) Value { return Value{kind: TupleKind, ref: results} }
+func Tuple(results ...Value) Value {
+	return Value{tag(TupleKind), uint64(len(results)), unsafe.Pointer(unsafe.SliceData(results))}
+}
 
 // Kind returns the class of v.
-func (v Value) Kind() Kind { return v.kind }
+func (v Value) Kind() Kind { return Kind(v.tag) }
 
 // IsDefined reports whether v is not the zero Value.
-func (v Value) IsDefined() bool { return v.kind != Undefined }
+func (v Value) IsDefined() bool { return v.tag != 0 }
 
 // IsNumber reports whether v is a number of any type.
-func (v Value) IsNumber() bool { return v.kind == NumberKind }
+func (v Value) IsNumber() bool { return v.Kind() == NumberKind }
 
 // IsInt reports whether v is an int.
-func (v Value) IsInt() bool { return v.elem == array.Int32 }
+func (v Value) IsInt() bool { return v.tag == intTag }
 
 // IsScalar reports whether v is a real floating-point number.
-func (v Value) IsScalar() bool { return v.elem == array.Float32 || v.elem == array.Float64 }
+func (v Value) IsScalar() bool { return v.tag == float32Tag || v.tag == float64Tag }
 
 // IsShort reports whether v is a vecN of device code.
-func (v Value) IsShort() bool { return v.kind == ArrayKind && v.bits == 1 }
+func (v Value) IsShort() bool { return v.tag == shortTag }
 
 // Elem returns the type of a number, and 0 for any other value.
-func (v Value) Elem() array.Elem { return v.elem }
+func (v Value) Elem() array.Elem { return array.Elem(uint8(v.tag >> elemShift)) }
 
 // Int returns a number that has an integer type.
 func (v Value) Int() int { return int(v.bits) }
 
 // Float returns any number, or its real part.
 func (v Value) Float() float64 {
-	switch {
-	case v.elem >= array.Float32:
+	switch elem := v.Elem(); {
+	case elem >= array.Float32:
 		return math.Float64frombits(v.bits)
-	case v.elem == array.Uint64:
+	case elem == array.Uint64:
 		return float64(v.bits)
 	default:
 		return float64(int64(v.bits))
@@ -146,50 +190,83 @@ func (v Value) Float() float64 {
 
 // Complex returns any number.
 func (v Value) Complex() complex128 {
-	im, _ := v.ref.(float64)
-	return complex(v.Float(), im)
+	if v.Elem().IsComplex() {
+		return complex(v.Float(), *(*float64)(v.ref))
+	}
+	return complex(v.Float(), 0)
 }
 
-// Text returns the text of a string, and "" for any other value.
-func (v Value) Text() string { return as[string](v) }
-
 // Array returns the numeric array that v is, or nil.
-func (v Value) Array() *array.Array { return as[*array.Array](v) }
+func (v Value) Array() *array.Array {
+	if v.Kind() != ArrayKind {
+		return nil
+	}
+	return (*array.Array)(v.ref)
+}
 
 // Cell returns the cell array that v is, or nil.
-func (v Value) Cell() *Cell { return as[*Cell](v) }
+func (v Value) Cell() *Cell { return (*Cell)(v.refIf(tag(CellKind))) }
 
 // Object returns the record or class instance that v is, or nil.
-func (v Value) Object() *Object { return as[*Object](v) }
+func (v Value) Object() *Object { return (*Object)(v.refIf(tag(ObjectKind))) }
 
 // Type returns the type that v is, or nil. TypeOf gives the type that v has.
-func (v Value) Type() *Type { return as[*Type](v) }
-
-// Function returns the function that v is, or nil.
-func (v Value) Function() Function { return as[Function](v) }
+func (v Value) Type() *Type { return (*Type)(v.refIf(tag(TypeKind))) }
 
 // Closure returns the single Quasar function that v is, or nil.
-func (v Value) Closure() *Closure { return as[*Closure](v) }
+func (v Value) Closure() *Closure { return (*Closure)(v.refIf(closureTag)) }
+
+// Function returns the function that v is, or nil.
+func (v Value) Function() Function {
+	switch v.tag {
+	case closureTag:
+		return (*Closure)(v.ref)
+	case overloadsTag:
+		return (*Overloads)(v.ref)
+	case builtinTag:
+		return (*Builtin)(v.ref)
+	default:
+		return nil
+	}
+}
 
 // Host returns the host object that v is, or nil.
-func (v Value) Host() Host { return as[Host](v) }
+func (v Value) Host() Host {
+	if v.Kind() != HostKind {
+		return nil
+	}
+	return *(*Host)(v.ref)
+}
 
 // Results returns the results that a tuple holds, or nil.
-func (v Value) Results() []Value { return as[[]Value](v) }
+func (v Value) Results() []Value {
+	if v.Kind() != TupleKind {
+		return nil
+	}
+	return unsafe.Slice((*Value)(v.ref), v.bits)
+}
 
 // First returns the first result of a tuple, and any other value as it is.
 func (v Value) First() Value {
-	if v.kind == TupleKind {
-		return v.Results()[0]
+	if v.Kind() == TupleKind {
+		return *(*Value)(v.ref)
 	}
 	return v
 }
 
 // Same reports whether v and w are the same number, bit for bit, equal strings or the same reference.
-// Neither may be a tuple.
-func (v Value) Same(w Value) bool { return v == w }
-
-func as[T any](v Value) T {
-	t, _ := v.ref.(T)
-	return t
+// Neither may be a tuple. Go's == also tells apart equal strings, complex numbers and hosts that were made apart.
+func (v Value) Same(w Value) bool {
+	switch {
+	case v.bits != w.bits || v.Kind() != w.Kind():
+		return false
+	case v.Kind() == StringKind:
+		return v.Text() == w.Text()
+	case v.Kind() == HostKind:
+		return v.Host() == w.Host()
+	case v.Elem().IsComplex() && v.tag == w.tag:
+		return *(*uint64)(v.ref) == *(*uint64)(w.ref)
+	default:
+		return v == w
+	}
 }
