@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
@@ -40,23 +41,16 @@ func (l *lowerer) joinFunctions(f, g *Form) *Form {
 			return nil
 		}
 	}
-	// A function that a loop wraps in another has a larger form after each pass.
-	const maxForms = 256
-	joined := &Form{Kind: OneOfForm, Parts: parts}
-	if joined.spend(maxForms) < 0 {
+	// A function that a loop wraps in itself would have a larger form after each pass.
+	if slices.ContainsFunc(parts, func(part *Form) bool { return part.fn != nil && part.holds(part.fn) }) {
 		l.refuse("it builds functions out of one another")
 	}
-	return joined
+	return &Form{Kind: OneOfForm, Parts: parts}
 }
 
-// spend takes the number of forms in f off a budget, and stops counting when that is overdrawn.
-func (f *Form) spend(budget int) int {
-	for _, part := range f.Parts {
-		if budget >= 0 {
-			budget = part.spend(budget)
-		}
-	}
-	return budget - 1
+// holds reports whether a closure of fn is among the parts of f, at any depth.
+func (f *Form) holds(fn *syntax.Function) bool {
+	return slices.ContainsFunc(f.Parts, func(part *Form) bool { return part.fn == fn || part.holds(fn) })
 }
 
 // leavesOfChoice returns the number of the function, and then the leaves of every alternative.

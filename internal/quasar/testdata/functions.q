@@ -118,3 +118,9 @@ end
 ---
 function y = depth(n); y = n == 0 ? 0 : 1 + depth(n - 1); end
 assert(depth(50000) == 50000)
+---
+% A loop that wraps a function in another, to a depth that only the run knows
+compose = (f, g) -> x -> g(f(x))
+chain = x -> x
+for k = 1..40; chain = compose(chain, mod(k, 2) == 0 ? (x -> x + 1) : (x -> -x)); end
+assert(chain(5) == 5)
