@@ -54,7 +54,7 @@ type Formula func(offset *ir.Value, spectrum kernel.Complex) kernel.Complex
 type Spectrum struct {
 	*transform
 	work kernel.Flat
-	// half is set if work holds half the spectrum of a real plane.
+	// half takes the place of work for a real plane.
 	half *halfPlane
 	// pending says that the pass along the first axis has yet to run.
 	pending bool
@@ -64,9 +64,9 @@ type Spectrum struct {
 func (l *Library) Forward(b *ir.Builder, shape Shape, isReal bool, x Source) *Spectrum {
 	t := l.newTransform(b, shape)
 	if isReal && t.isPlane() {
-		h := t.newHalfPlane()
+		h := t.newHalfPlane(forward)
 		h.forwardRows(x)
-		return &Spectrum{t, h.work, h, true}
+		return &Spectrum{transform: t, half: h, pending: true}
 	}
 	s := &Spectrum{transform: t, work: t.allocate(2), pending: len(t.Axes) > 1}
 	from := t.widened(isReal, x)
@@ -109,7 +109,7 @@ func (s *Spectrum) Invert(y Formula) *ir.Value {
 func (l *Library) Inverse(b *ir.Builder, shape Shape, realOnly bool, y Source) *ir.Value {
 	t := l.newTransform(b, shape)
 	if realOnly && t.isPlane() {
-		return t.newHalfPlane().invert(func(offset *ir.Value, _ kernel.Complex) kernel.Complex { return y(offset) }, false)
+		return t.newHalfPlane(inverse).invert(func(offset *ir.Value, _ kernel.Complex) kernel.Complex { return y(offset) }, false)
 	}
 	var work kernel.Flat
 	if !realOnly || len(t.Axes) > 1 {

@@ -8,17 +8,15 @@ import (
 // maxChannels is the most interleaved lines that share a lane. More are spread over the lanes.
 const maxChannels = 4
 
-// lines is an array seen as count matrices of length rows, whose first width columns are to be transformed.
+// lines is an array seen as count matrices of length rows, whose columns are to be transformed.
 type lines struct {
 	count, length, width *ir.Value
-	// pitch is the distance between rows.
-	pitch *ir.Value
 	// apart counts the last columns, which must not share a strip with others.
 	apart int
 }
 
 func dense(count, length, width *ir.Value) lines {
-	return lines{count: count, length: length, width: width, pitch: width}
+	return lines{count: count, length: length, width: width}
 }
 
 func (t *transform) linesAlong(axis int) lines {
@@ -172,20 +170,28 @@ func (t *transform) eachStrip(l lines, plans []plan, body func(s strip, tiles []
 }
 
 // each visits the tiles that are full row by row, and then the rest.
-func (s strip) each(body func(point)) {
+func (s strip) each(body func(point)) { s.visit(false, body) }
+
+// eachBackwards is each for a body that stores a row from right to left. Devices reverse what they load more easily.
+func (s strip) eachBackwards(body func(point)) { s.visit(true, body) }
+
+func (s strip) visit(backwards bool, body func(point)) {
 	t, lanes := s.t, s.t.Int(s.t.Machine.Lanes)
-	visit := func(tile, lane, index *ir.Value) {
+	visit := func(tile, lane, index, count *ir.Value) {
+		if backwards {
+			lane = t.Sub(t.AddInt(count, -1), lane)
+		}
 		column := t.Add(s.first, t.offset(tile, lanes, lane))
-		body(point{tile, lane, index, column, t.offset(t.offset(s.matrix, s.length, index), s.pitch, column)})
+		body(point{tile, lane, index, column, t.offset(t.offset(s.matrix, s.length, index), s.width, column)})
 	}
-	full := t.Div(s.columns, lanes)
+	full, rest := t.Div(s.columns, lanes), t.Rem(s.columns, lanes)
 	t.Each(lanes, ir.Parallel, func(lane *ir.Value) {
 		t.Each(s.length, ir.Serial, func(index *ir.Value) {
-			t.Each(full, ir.Serial, func(tile *ir.Value) { visit(tile, lane, index) })
+			t.Each(full, ir.Serial, func(tile *ir.Value) { visit(tile, lane, index, lanes) })
 		})
 	})
-	t.Each(t.Rem(s.columns, lanes), ir.Parallel, func(lane *ir.Value) {
-		t.Each(s.length, ir.Serial, func(index *ir.Value) { visit(full, lane, index) })
+	t.Each(rest, ir.Parallel, func(lane *ir.Value) {
+		t.Each(s.length, ir.Serial, func(index *ir.Value) { visit(full, lane, index, rest) })
 	})
 }
 

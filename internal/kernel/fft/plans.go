@@ -23,6 +23,7 @@ const (
 // What running code asks for.
 const (
 	planQuestion = iota // how to transform a tile
+	pairQuestion        // the same for pairs of real rows
 	foldQuestion        // how to fold one long line
 )
 
@@ -36,8 +37,8 @@ const (
 
 // The header of a plan. The position of each result in the tile follows it.
 const (
-	planPoints = ownFields + iota
-	planOpposites
+	planPoints  = ownFields + iota
+	planColumns // for pairs of real rows: see addColumns
 	planSteps
 	planStepCount
 )
@@ -83,7 +84,7 @@ func (p *Plans) Answer(args ...int) ([]*array.Storage, error) {
 	if question == foldQuestion {
 		err = w.fold(length, way)
 	} else {
-		err = w.plan(length, channels, way)
+		err = w.plan(length, channels, way, question == pairQuestion)
 	}
 	if err != nil {
 		return nil, err
@@ -169,7 +170,8 @@ func radices(n int) (list []int, ok bool) {
 		eights++
 	}
 	powers, ok := map[int][]int{1: {}, 2: {2}, 4: {4}, 16: {4, 4}}[n]
-	return slices.Concat(list, powers, slices.Repeat([]int{8}, eights)), ok
+	// The first steps wait for the far cache, so they had better have much to compute. The last is the leaves.
+	return slices.Concat(list, slices.Repeat([]int{8}, max(eights-1, 0)), powers, slices.Repeat([]int{8}, min(eights, 1))), ok
 }
 
 // position returns where steps with some radices leave the frequency k of n.
@@ -182,7 +184,7 @@ func position(k, n int, radices []int) int {
 	return at
 }
 
-func (w *planner) plan(n, channels int, way direction) error {
+func (w *planner) plan(n, channels int, way direction, inPairs bool) error {
 	w.channels = channels
 	list, direct := radices(max(n, 1))
 	points, bytes := n*channels, convolutionBytes
@@ -204,11 +206,37 @@ func (w *planner) plan(n, channels int, way direction) error {
 		w.addPoints(n, frequency)
 		points = w.addConvolution(n) * channels
 	}
-	w.ints[planOpposites] = int32(w.addPoints(n, func(k int) int { return (n - k) % n }))
+	if inPairs {
+		w.addColumns(n, way, points)
+		points++
+	}
 	w.ints[planPoints] = int32(min(points, array.MaxNumbers))
 	w.ints[planSteps], w.ints[planStepCount] = int32(len(w.ints)), int32(len(w.steps)/stepLength)
 	w.ints = append(w.ints, w.steps...)
 	return nil
+}
+
+// addColumns appends, for each lane of each tile of a half plane, the offsets in a tile of rows of that column's own
+// element and of its opposite: after a forward transform, or before an inverse. A lane without a column gets a spare point.
+func (w *planner) addColumns(n int, way direction, spare int) {
+	w.ints[planColumns] = int32(len(w.ints))
+	add := func(first, count, lanes int) {
+		for lane := range lanes {
+			points := [2]int{spare, spare}
+			if e := first + lane; lane < count {
+				points = [2]int{ownSide: e, oppositeSide: (n-e/w.channels)%n*w.channels + e%w.channels}
+			}
+			for _, point := range points {
+				if way == forward && lane < count {
+					point = int(w.ints[headerLength+point])
+				}
+				w.ints = append(w.ints, int32(point*2*w.Lanes))
+			}
+		}
+	}
+	together := n / 2 * w.channels
+	add(w.channels, together, (together+w.Lanes-1)/w.Lanes*w.Lanes)
+	add(0, min(n, 1)*w.channels, w.Lanes)
 }
 
 // addButterflies transforms n points. Each part that fits the near cache is finished before the next.

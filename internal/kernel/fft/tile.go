@@ -50,29 +50,33 @@ func (t *transform) plan(length *ir.Value, channels int, way direction) plan {
 // position returns the point at which a transformed tile has an element.
 func (p plan) position(e *ir.Value) *ir.Value { return p.int(p.AddInt(e, headerLength)) }
 
-// opposite returns the element of the same channel with the opposite frequency.
-func (p plan) opposite(e *ir.Value) *ir.Value { return p.int(p.Add(p.field(planOpposites), e)) }
-
 // tile holds a line for each lane. A point is all their real parts, then all their imaginary parts.
 type tile struct {
 	plan
-	// The view has the points of one or more tiles, and this one starts at the point origin.
-	view, origin *ir.Value
+	// The view has the points of one or more tiles, which lie pitch apart. This one starts at the point origin.
+	view, origin, pitch *ir.Value
 }
 
 // newTiles returns the first of some tiles.
 func (t *transform) newTiles(p plan, count *ir.Value) tile {
-	points := t.Mul(count, p.field(planPoints))
-	return p.over(t.Alloc(t.Part, false, points, t.Int(2), t.Int(t.Machine.Lanes)), points, t.Int(0))
+	return t.tilesApart(p, count, p.field(planPoints))
+}
+
+// tilesApart is newTiles with room for at least so many points in each. An odd number spreads them over the sets of a cache.
+func (t *transform) tilesApart(p plan, count, pitch *ir.Value) tile {
+	pitch = t.Or(pitch, t.Int(1))
+	first := p.over(t.Alloc(t.Part, false, count, pitch, t.Int(2), t.Int(t.Machine.Lanes)), t.Mul(count, pitch), t.Int(0))
+	first.pitch = pitch
+	return first
 }
 
 func (p plan) over(buffer, points, origin *ir.Value) tile {
-	return tile{p, p.View(buffer, points, p.Int(2), p.Int(p.library.Machine.Lanes)), origin}
+	return tile{plan: p, view: p.View(buffer, points, p.Int(2), p.Int(p.library.Machine.Lanes)), origin: origin}
 }
 
 // further returns the tile that lies so many further on.
 func (t tile) further(count *ir.Value) tile {
-	t.origin = t.Add(t.origin, t.Mul(count, t.field(planPoints)))
+	t.origin = t.Add(t.origin, t.Mul(count, t.pitch))
 	return t
 }
 
