@@ -69,10 +69,10 @@ func (c *Contents) Overwrites(nest, buffer *ir.Value) bool {
 		return false
 	}
 	found, ok := findFill(buffer, nest)
-	for d, loop := range found.loops {
-		ok = ok && loop.Args[0].IsInt(0) && loop.Args[1] == found.view.Extents()[d]
+	for d, s := range found.loops {
+		ok = ok && s.offset == 0 && s.loop.Args[0].IsInt(0) && s.loop.Args[1] == found.view.Extents()[d]
 	}
-	return ok
+	return ok && !found.reads
 }
 
 // DeadAfter emits, where r stands at an old operation, a condition under which nothing will read what an

@@ -1,27 +1,27 @@
 package opt
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
-// DropZeroFills leaves a new array unzeroed if the first thing that touches it stores every element, or all but
+// DropZeroFills leaves a new array unzeroed if a loop nest stores every element before anything reads it, or all but
 // a margin, which alone is then zeroed. Where that depends on run-time bounds, a rare branch zeroes it after all.
 func DropZeroFills(c *Context, f *ir.Func) {
 	if c.Module.ExactFailures {
 		return
 	}
-	fills := map[*ir.Value][]fill{} // by the nest that overwrites
+	fills := map[*ir.Value][]fill{} // by the first operation that touches the array
 	unzeroed := map[*ir.Value]bool{}
 	for alloc := range f.Body.All() {
 		if alloc.Op != ir.OpAlloc || alloc.Int == 0 {
 			continue
 		}
-		if nest := firstUser(alloc); nest != nil && nest.Op == ir.OpFor {
-			if found, ok := findFill(alloc, nest); ok {
-				fills[nest], unzeroed[alloc] = append(fills[nest], found), true
-			}
+		if first, found, ok := findFirstFill(alloc); ok {
+			fills[first], unzeroed[alloc] = append(fills[first], found), true
 		}
 	}
 	if len(fills) == 0 {
@@ -61,16 +61,29 @@ func touches(v, buffer *ir.Value) bool {
 	return v.Op != ir.OpView && (v.Uses(buffer) || v.IsAccess() && v.Buffer() == buffer)
 }
 
-// firstUser returns the first operation of the allocation's block that touches it, or holds one that does.
-func firstUser(alloc *ir.Value) *ir.Value {
-	values := alloc.Block.Values
+// findFirstFill returns the first operation of the allocation's block that touches it, and the fill that
+// this is or that follows a few mere stores, such as those that set the first row of a table.
+func findFirstFill(alloc *ir.Value) (first *ir.Value, found fill, ok bool) {
+	const mostTried = 8
+	values, tried := alloc.Block.Values, 0
 	for _, v := range values[slices.Index(values, alloc)+1:] {
-		uses := func(inner *ir.Value) bool { return touches(inner, alloc) }
-		if uses(v) || slices.ContainsFunc(v.Blocks, func(b *ir.Block) bool { return b.Find(uses) != nil }) {
-			return v
+		holds := func(matches func(*ir.Value) bool) bool {
+			return matches(v) || slices.ContainsFunc(v.Blocks, func(b *ir.Block) bool { return b.Find(matches) != nil })
+		}
+		if !holds(func(x *ir.Value) bool { return touches(x, alloc) }) {
+			continue
+		}
+		first = cmp.Or(first, v)
+		if v.Op == ir.OpFor {
+			if found, ok = findFill(alloc, v); ok && found.isKnownAt(first) {
+				return first, found, true
+			}
+		}
+		if tried++; tried == mostTried || holds(func(x *ir.Value) bool { return touches(x, alloc) && x.Op != ir.OpStore }) {
+			break
 		}
 	}
-	return nil
+	return nil, fill{}, false
 }
 
 const (
@@ -84,25 +97,63 @@ const (
 // provided that the loops span the extents. The last dimension may be spelt out as constants instead.
 type fill struct {
 	buffer, view *ir.Value
-	loops        []*ir.Value // by dimension
+	loops        []sweep // by dimension
+	// reads says that it also loads elements, which lie outside what it stores or have been stored before.
+	reads bool
+}
+
+// sweep is an index that a loop's counter and a constant add up to.
+type sweep struct {
+	loop   *ir.Value
+	offset int64
+}
+
+func (s sweep) bounds(r *ir.Rewriter) (lo, hi *ir.Value) {
+	return r.AddInt(r.Map(s.loop.Args[0]), int(s.offset)), r.AddInt(r.Map(s.loop.Args[1]), int(s.offset))
+}
+
+// isKnownAt reports whether the extents and bounds of a fill exist before an operation of its block.
+func (f fill) isKnownAt(v *ir.Value) bool {
+	needed, later := slices.Clone(f.view.Extents()), v.Block.Values[slices.Index(v.Block.Values, v):]
+	for _, s := range f.loops {
+		needed = append(needed, s.loop.Args[:2]...)
+	}
+	return !slices.ContainsFunc(needed, func(x *ir.Value) bool { return x.Block == v.Block && slices.Contains(later, cmp.Or(x.Owner, x)) })
+}
+
+// trails reports whether a load is of an element that the sweeps have passed.
+func (f fill) trails(load *ir.Value) bool {
+	if load.Op != ir.OpLoad || load.View() != f.view || len(f.loops) != len(load.Indices()) {
+		return false
+	}
+	lead, depth := int64(0), math.MaxInt
+	for d, s := range f.loops {
+		counter, offset := ir.SplitConstant(load.Indices()[d])
+		if counter != s.loop.Index() || abs(offset) > widestMargin {
+			return false
+		}
+		if offset != s.offset && counter.Block.Depth < depth {
+			lead, depth = offset-s.offset, counter.Block.Depth
+		}
+	}
+	return lead < 0
 }
 
 func findFill(buffer, nest *ir.Value) (fill, bool) {
-	var stores []*ir.Value
+	var stores, others []*ir.Value
 	for v := range nest.Body().All() {
-		if touches(v, buffer) {
-			if v.Op != ir.OpStore {
-				return fill{}, false
-			}
+		if touches(v, buffer) && v.Op == ir.OpStore {
 			stores = append(stores, v)
+		} else if touches(v, buffer) {
+			others = append(others, v)
 		}
 	}
 	if len(stores) == 0 || nest.Uses(buffer) || nest.Body().Escape() != nil || nest.Body().Defines(stores[0].View()) {
 		return fill{}, false
 	}
-	found := fill{buffer: buffer, view: stores[0].View(), loops: sweptBy(stores[0], nest)}
+	found := fill{buffer: buffer, view: stores[0].View(), loops: sweptBy(stores[0], nest), reads: len(others) > 0}
 	extents := found.view.Extents()
-	if len(found.loops) == 0 {
+	if len(found.loops) == 0 || slices.ContainsFunc(others, func(v *ir.Value) bool { return !found.trails(v) }) {
 		return fill{}, false
 	}
 	if len(found.loops) == len(extents) {
@@ -124,15 +175,18 @@ func findFill(buffer, nest *ir.Value) (fill, bool) {
 
 // sweptBy returns the loops whose counters are a store's leading indices, if those loops are all that
 // stands between it and the outside of the nest, and it skips only what is outside the view.
-func sweptBy(store, nest *ir.Value) []*ir.Value {
-	var loops []*ir.Value
+func sweptBy(store, nest *ir.Value) []sweep {
+	var loops []sweep
 	for _, index := range store.Indices() {
-		loop := index.CountedBy()
-		if loop == nil || slices.Contains(loops, loop) || !nest.Body().Defines(index) || loop.Args[0].Range.Max > widestMargin || slices.ContainsFunc(loop.Args[:2], nest.Body().Defines) ||
-			len(loops) >= marginDimensions && leavesMargin(loop) {
+		counter, offset := ir.SplitConstant(index)
+		loop := counter.CountedBy()
+		s := sweep{loop, offset}
+		if loop == nil || slices.ContainsFunc(loops, func(known sweep) bool { return known.loop == loop }) || !nest.Body().Defines(counter) ||
+			loop.Args[0].Range.Max > widestMargin || slices.ContainsFunc(loop.Args[:2], nest.Body().Defines) ||
+			offset < 0 || offset > widestMargin || loop.Args[1].Range.Max+offset > math.MaxInt32 || len(loops) >= marginDimensions && s.leavesMargin() {
 			break
 		}
-		loops = append(loops, loop)
+		loops = append(loops, s)
 	}
 	if store.Block.Depth-nest.Block.Depth != len(loops) || !onlyBoundsTests(store.Predicate(), store) {
 		return nil
@@ -140,10 +194,10 @@ func sweptBy(store, nest *ir.Value) []*ir.Value {
 	return loops
 }
 
-// leavesMargin reports whether a loop plainly starts or ends inside its dimension.
-func leavesMargin(loop *ir.Value) bool {
-	_, short := ir.SplitConstant(loop.Args[1])
-	return !loop.Args[0].IsInt(0) || short < 0
+// leavesMargin reports whether a sweep plainly starts or ends inside its dimension.
+func (s sweep) leavesMargin() bool {
+	_, short := ir.SplitConstant(s.loop.Args[1])
+	return !s.loop.Args[0].IsInt(0) || short < 0 || s.offset > 0
 }
 
 func onlyBoundsTests(condition, access *ir.Value) bool {
@@ -161,10 +215,10 @@ func onlyBoundsTests(condition, access *ir.Value) bool {
 func (f fill) zeroUnlessCovered(r *ir.Rewriter) {
 	extents := r.MapAll(f.view.Extents())
 	covered := r.Eq(Product(r.Builder, extents), Product(r.Builder, r.MapAll(f.buffer.Args)))
-	hasMargin := slices.ContainsFunc(f.loops, leavesMargin)
-	for d, loop := range f.loops {
+	hasMargin := slices.ContainsFunc(f.loops, sweep.leavesMargin)
+	for d, s := range f.loops {
 		if !hasMargin || d >= marginDimensions {
-			covered = r.And(covered, r.Le(extents[d], r.Map(loop.Args[1])))
+			covered = r.And(covered, r.Le(extents[d], r.Map(s.loop.Args[1])))
 		}
 	}
 	r.IfRare(r.Not(covered), func() []*ir.Value {
@@ -183,16 +237,17 @@ func (f fill) zeroMargin(r *ir.Rewriter) {
 	if len(loops) == 1 {
 		extents = slices.Insert(extents, 0, r.Int(1))
 	} else {
-		lo, hi := r.Map(loops[0].Args[0]), r.Map(loops[0].Args[1])
+		lo, hi := loops[0].bounds(r)
 		isStored, loops = func(row *ir.Value) *ir.Value { return r.And(r.Le(lo, row), r.Lt(row, hi)) }, loops[1:]
 	}
 	depth := Product(r.Builder, extents[2:])
 	edge := func(column *ir.Value) *ir.Value { return r.Mul(r.Max(r.Min(column, extents[1]), r.Int(0)), depth) }
 	length := r.Mul(extents[1], depth)
 	view := r.View(r.Map(f.buffer), extents[0], length)
+	first, last := loops[0].bounds(r)
 	r.Each(extents[0], ir.Parallel, func(row *ir.Value) {
-		start := r.Select(isStored(row), edge(r.Map(loops[0].Args[0])), length)
-		end := r.Max(start, edge(r.Map(loops[0].Args[1])))
+		start := r.Select(isStored(row), edge(first), length)
+		end := r.Max(start, edge(last))
 		for _, margin := range [][2]*ir.Value{{r.Int(0), start}, {end, length}} {
 			r.For(ir.Counter{Lo: margin[0], Hi: margin[1], Schedule: ir.Serial}, nil, func(column *ir.Value, _ []*ir.Value) []*ir.Value {
 				r.Store(r.At(view, ir.Inside, row, column), r.Zero(ir.ValueOf(view.Type.Elem)))

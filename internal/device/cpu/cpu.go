@@ -95,6 +95,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 	o := &outliner{exits: exits, launchWork: d.launchWork, similar: map[kernelKey][]*ir.Func{}}
 	return []opt.Pass{
 		{Name: "barriers", Run: opt.SplitBarriers, Required: true},
+		{Name: "jam", Run: opt.JamRecurrences},
 		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs}},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},

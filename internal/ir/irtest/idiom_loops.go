@@ -126,6 +126,34 @@ func (c *composer) recur() {
 	})
 }
 
+// table fills a new matrix, perhaps after its first row, with cells that depend on their neighbours.
+func (c *composer) table() {
+	variable, fresh := pick(c.generator, c.arrays...), c.allocate()
+	x, y := c.matrix(c.Get(variable)), c.matrix(fresh)
+	c.mode = ir.Safe
+	if c.chance(50) {
+		c.span(c.width(), 0, func(j *ir.Value) { c.put(c.number(j), y, c.near(c.Int(0)), j) })
+	}
+	offset := c.between(0, 1)
+	c.span(c.rows, 1-offset, func(i *ir.Value) {
+		i = c.AddInt(i, offset)
+		state, edge := c.Var(ir.ValueOf(c.elem)), func() *ir.Value { return c.near(c.Int(0)) }
+		if c.chance(30) {
+			c.Set(state, c.read(y, c.near(i), edge()))
+		}
+		c.span(c.width(), 1-offset, func(j *ir.Value) {
+			j = c.AddInt(j, offset)
+			above := c.read(y, c.AddInt(i, pick(c.generator, -1, -1, -1, -2, 0, 1)), c.AddInt(j, pick(c.generator, 0, 0, -1, 1)))
+			c.Set(state, c.mix(c.mix(c.Get(state), above), c.read(x, i, j)))
+			c.put(c.Get(state), y, i, j)
+		})
+		if c.chance(30) {
+			c.put(c.Get(state), y, c.near(i), edge())
+		}
+	})
+	c.Set(variable, fresh)
+}
+
 // stepWhile walks an array in a `while`, up or down.
 func (c *composer) stepWhile() {
 	target, source := c.pair()
