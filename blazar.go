@@ -27,6 +27,9 @@ type Options struct {
 	Device *Device
 	// Compile says which parts of the program are compiled.
 	Compile Compile
+	// Check looks for data races, reads of uninitialised memory, stray indices and the first NaN, at much cost in speed.
+	// Findings go to Stderr, and make Run fail once the program has ended.
+	Check bool
 	// DisabledPasses names optimisations to leave out. See PassNames.
 	DisabledPasses []string
 	// Timings, if set, receives the compiler's figures when Run or Close ends, also after an error.
@@ -55,7 +58,7 @@ type Program struct {
 	module   *syntax.Module
 }
 
-// Load reads a program. A name that is defined nowhere is an error only when a run reaches it.
+// Load reads a program. A mistake in a function or a branch is an error only when a run reaches it.
 func Load(path string) (*Program, error) { return load(path, false) }
 
 // Parse is Load for a program that is in memory. Messages call it name, and its imports are sought in name's folder.
@@ -67,7 +70,7 @@ func Parse(name, text string) (*Program, error) {
 	return resolved(file, false)
 }
 
-// Check is Load, but reports every name that is defined nowhere.
+// Check is Load, but reports every mistake as an error.
 func Check(path string) (warnings Diagnostics, err error) {
 	program, err := load(path, true)
 	if err != nil {
@@ -118,7 +121,7 @@ func (p *Program) Run(ctx context.Context, args []string, options Options) error
 func (p *Program) run(ctx context.Context, args []string, e *engine, session *interp.Session) error {
 	defer e.close()
 	err := session.Run(progress.NewContext(ctx, e.meter), p.module, args)
-	return cmp.Or(located(err), session.Close())
+	return cmp.Or(located(err), session.Close(), e.findings.err())
 }
 
 func (p *Program) dir() string { return filepath.Dir(p.module.File.Name) }

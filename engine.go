@@ -12,6 +12,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/builtin"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/region"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // engine is what the interpreters of one run, instance or session have in common.
@@ -21,6 +22,7 @@ type engine struct {
 	policy   region.Policy
 	meter    *progress.Meter
 	library  builtin.Options
+	findings findings
 
 	stdout, stderr io.Writer
 	interpreters   uint64
@@ -58,6 +60,9 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 	}
 	if e.options.Double {
 		options.Scalar = array.Float64
+	}
+	if e.options.Check {
+		options.Check = func(d *source.Diagnostic) { e.findings.show(e.stderr, d) }
 	}
 	if e.compiler != nil {
 		accelerator := region.New(e.compiler, e.policy)

@@ -64,7 +64,7 @@ type arguments struct {
 }
 
 func (c *compiler) arguments(e *syntax.Call) *arguments {
-	list := &arguments{site: &callSite{at: e.At, args: e.Args, device: c.Device, offer: c.newSite(e)}}
+	list := &arguments{site: &callSite{at: e.At, args: e.Args, device: c.Device, offer: c.newOperationSite(e)}}
 	if c.single == e {
 		list.single = e
 	}

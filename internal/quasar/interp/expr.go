@@ -18,6 +18,9 @@ func (c *compiler) expr(e syntax.Expr) evaluator {
 	case *syntax.Call:
 		c.single = e
 	case *syntax.Conditional:
+		if c.readWhole[e] {
+			c.readWhole[e.Then], c.readWhole[e.Else] = true, true
+		}
 		return c.conditional(e, c.expr)
 	case *syntax.Sequence:
 		x := c.effect(e)
@@ -63,15 +66,20 @@ func (c *compiler) operand(e syntax.Expr) *operand { return c.operandAt(&operand
 func (c *compiler) operandAt(o *operand, e syntax.Expr) *operand {
 	*o = operand{slot: -1, evaluate: c.expr(e)}
 	c.watches[e].mayBypass(&o.evaluate)
-	switch e := e.(type) {
-	case *syntax.Name:
-		if e.Binding.Scope == syntax.Local {
-			o.slot = e.Binding.Slot
-		}
-	case *syntax.IntLit, *syntax.FloatLit, *syntax.StringLit, *syntax.Null:
+	if name, ok := e.(*syntax.Name); ok && name.Binding.Scope == syntax.Local && !(c.checked && (c.readWhole[e] || c.kernelOutput(e) >= 0)) {
+		o.slot = name.Binding.Slot
+	} else if isLiteral(e) {
 		o.constant = o.evaluate(nil)
 	}
 	return o
+}
+
+func isLiteral(e syntax.Expr) bool {
+	switch e.(type) {
+	case *syntax.IntLit, *syntax.FloatLit, *syntax.StringLit, *syntax.Null:
+		return true
+	}
+	return false
 }
 
 func (o *operand) in(f *frame) value.Value { return o.read(f, o.evaluate) }
@@ -114,7 +122,11 @@ func (c *compiler) effect(e syntax.Expr) evaluator {
 	c.offered = isArrayWork(e)
 	_, isAssignment := e.(*syntax.Assign)
 	offers := isAssignment || c.offered && !inside
-	x := c.node(e)
+	node := c.node
+	if c.checked {
+		node = c.checkedNode
+	}
+	x := node(e)
 	if c.offered = inside; offers {
 		return c.offering(e, x)
 	}

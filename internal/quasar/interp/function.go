@@ -78,6 +78,11 @@ type compiler struct {
 	// single is the call that is about to be compiled for exactly one value.
 	single  *syntax.Call
 	watches map[syntax.Expr]*watch
+
+	checked   bool
+	readWhole map[syntax.Expr]bool // the operands of which every element is read
+	updated   syntax.Expr          // the target of the latest compound assignment
+	forced    *syntax.For          // the loop that runs side by side because the one around it does
 }
 
 func (c *compiler) enter() {
@@ -88,7 +93,10 @@ func (c *compiler) enter() {
 func (c *compiler) leave() { c.nesting-- }
 
 func (code *function) compile() {
-	c := &compiler{function: code, watches: map[syntax.Expr]*watch{}}
+	c := &compiler{function: code, watches: map[syntax.Expr]*watch{}, checked: code.isChecked(code.Function)}
+	if c.checked {
+		c.readWhole = map[syntax.Expr]bool{}
+	}
 	code.compiled = true
 	least, most := value.Arity(code.Function)
 	if code.leastDirect = least; most == value.Variadic || code.TypeParams != nil || !code.At.File.Library && (Library{}).Has(code.Name) {

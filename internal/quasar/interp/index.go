@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/check"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -19,25 +20,31 @@ type indexing struct {
 	indices []indexer
 	plain   []*operand // the indices, if none is a colon, range or spread
 	// mode, declared and slot describe the variable, if X is one. Otherwise slot is -1.
-	mode     syntax.Mode
-	declared *annotation
-	slot     int
-	overflow numeric.Overflow
-	device   bool
+	mode        syntax.Mode
+	declared    *annotation
+	slot        int
+	overflow    numeric.Overflow
+	device      bool
+	defaultMode syntax.Mode
+	// In a function that is checked, these are the sites of the elements and of an array that is stored in them.
+	checked, stored *check.Site
 }
 
 // indexer evaluates one index and pushes its axis, or axes, on the thread's stack.
 type indexer func(*frame)
 
 func (c *compiler) indexing(e *syntax.Index) *indexing {
-	x := &indexing{Index: e, mode: syntax.DefaultMode.In(c.Function), slot: -1, device: c.Device}
+	x := &indexing{Index: e, defaultMode: syntax.DefaultMode.In(c.Function), slot: -1, device: c.Device}
+	if c.checked {
+		x.checked, x.stored = c.checker.NewSite(e.At, e.X.Span().Text()), c.checker.NewSite(e.At, "the stored array")
+	}
 	if field, ok := e.X.(*syntax.Field); ok {
 		x.base, x.field = c.operand(field.X), &fieldSite{Field: field}
 	} else {
 		x.base = c.operand(e.X)
 	}
 	if base, ok := e.X.(*syntax.Name); ok {
-		x.mode, x.declared = base.Mode.In(c.Function), c.annotation(base.Declared)
+		x.mode, x.declared = base.Mode, c.annotation(base.Declared)
 		if base.Binding.Scope == syntax.Local {
 			x.slot = base.Binding.Slot
 		}
@@ -179,9 +186,18 @@ func (x *indexing) selection(f *frame, base value.Value, mark int) selection {
 func (x *indexing) fieldOf(t *thread, owner value.Value) (value.Value, syntax.Mode) {
 	v := x.field.read(t, owner)
 	if o := owner.Object(); o != nil && o.Class != nil && x.field.index < len(o.Class.Types) {
-		return v, cmp.Or(o.Class.Types[x.field.index].Mode, x.mode)
+		return v, o.Class.Types[x.field.index].Mode
 	}
 	return v, x.mode
+}
+
+// modeFor returns what becomes of an index outside the array, given the mode as the program has written it.
+func (x *indexing) modeFor(written syntax.Mode, overwrites bool) syntax.Mode {
+	mode := cmp.Or(written, x.defaultMode)
+	if overwrites && mode != syntax.Checked {
+		return syntax.Safe
+	}
+	return mode
 }
 
 func (c *compiler) index(e *syntax.Index) evaluator {
@@ -195,8 +211,8 @@ func (c *compiler) index(e *syntax.Index) evaluator {
 		if typ := base.Type(); typ != nil {
 			return x.withElem(f, typ)
 		}
-		position := -1
-		if len(x.plain) != 1 {
+		var position int
+		if len(x.plain) != 1 || x.checked != nil {
 			position = x.element(f, base)
 		} else if i, c := x.plain[0].in(f), base.Cell(); c != nil && i.IsInt() && uint(i.Int()) < uint(len(c.Items)) {
 			return c.Items[i.Int()]
@@ -205,22 +221,27 @@ func (c *compiler) index(e *syntax.Index) evaluator {
 		} else {
 			position = x.singleIndex(t, base, i)
 		}
-		if position >= 0 {
-			return base.Item(position)
+		if position < 0 {
+			v := x.read(f, base, mode, mark)
+			t.dropAxes(mark)
+			return v
 		}
-		v := x.read(f, base, mode, mark)
-		t.dropAxes(mark)
-		return v
+		if x.checked != nil {
+			t.report(t.checker.Element(x.checked, base, position, check.Read))
+		}
+		return base.Item(position)
 	}
 }
 
-func (x *indexing) read(f *frame, base value.Value, mode syntax.Mode, mark int) value.Value {
+func (x *indexing) read(f *frame, base value.Value, written syntax.Mode, mark int) (v value.Value) {
 	if base.Kind() == value.StringKind {
 		return x.substring(f, base, mark)
 	}
 	s := x.selection(f, base, mark)
-	v := f.t.gather(&s, base, mode)
-	if x.device && base.Kind() == value.ArrayKind {
+	if x.checked != nil {
+		x.checkSelection(f.t, &s, base, written, check.Read, func() {})
+	}
+	if v = f.t.gather(&s, base, x.modeFor(written, false)); x.device && base.Kind() == value.ArrayKind {
 		return shortIfItFits(v)
 	}
 	return v
@@ -263,28 +284,50 @@ func (x *indexing) modify(f *frame, o *operator, operand value.Value) value.Valu
 		base, mode = x.fieldOf(t, base)
 	}
 	if base.IsShort() { // a value: the variable gets a changed copy
-		base = value.Short(t.copyOf(base.Array()))
+		changed := t.copyOf(base.Array())
+		if x.checked != nil {
+			t.checker.Copied(base.Array(), changed)
+		}
+		base = value.Short(changed)
 	}
 	v := operand
-	if position := x.element(f, base); position >= 0 {
+	if position := x.element(f, base); position < 0 {
+		v = x.modifySelection(f, base, mode, mark, o, operand)
+	} else {
 		if o != nil {
 			v = t.update(o, base.Item(position), operand)
 		}
-		t.setElement(&x.At, base, position, v, x.overflow)
-	} else {
-		s := x.selection(f, base, mark)
-		if o != nil {
-			old := t.gather(&s, base, mode)
-			v = t.update(o, old, reshapedLike(old, operand))
-		} else if mode != syntax.Checked {
-			mode = syntax.Safe
+		if x.checked != nil {
+			x.checkStore(t, base, position, o, v)
+		} else {
+			t.setElement(&x.At, base, position, v, x.overflow)
 		}
-		t.scatter(&s, base, mode, v, x.overflow)
-		t.dropAxes(mark)
 	}
 	if base.IsShort() && x.slot >= 0 {
 		f.Slots[x.slot] = base
 	}
+	return v
+}
+
+// modifySelection is modify for the axes above mark.
+func (x *indexing) modifySelection(f *frame, base value.Value, written syntax.Mode, mark int, o *operator, v value.Value) value.Value {
+	t, s, mode := f.t, x.selection(f, base, mark), x.modeFor(written, o == nil)
+	work := func() {
+		if o != nil {
+			old := t.gather(&s, base, mode)
+			v = t.update(o, old, reshapedLike(old, v))
+		}
+		t.scatter(&s, base, mode, v, x.overflow)
+	}
+	if x.checked == nil {
+		work()
+	} else {
+		if base.Kind() == value.ArrayKind && v.Kind() == value.ArrayKind {
+			t.report(t.checker.Whole(x.stored, v))
+		}
+		x.checkSelection(t, &s, base, written, accessOf(o), work)
+	}
+	t.dropAxes(mark)
 	return v
 }
 

@@ -23,6 +23,7 @@ import (
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/check"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -37,6 +38,8 @@ type Options struct {
 	State map[any]any
 	// Accelerator may be nil, to interpret everything.
 	Accelerator Accelerator
+	// Check, if set, makes the run look for the faults that package check describes, and is told of each.
+	Check func(*source.Diagnostic)
 }
 
 // program is the state of a run that all its threads share.
@@ -52,6 +55,8 @@ type program struct {
 	state    map[any]any
 	atExit   []func() error
 	adopted  map[*syntax.Function]*function
+
+	checker *check.Checker // nil unless the run is checked
 
 	spareLaunches []*launch
 	asleep        []*watch

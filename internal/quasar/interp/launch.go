@@ -1,11 +1,16 @@
 package interp
 
 import (
+	"fmt"
 	"iter"
 	"slices"
+	"sync/atomic"
 
+	"github.com/blazar-lang/blazar/internal/progress"
+	"github.com/blazar-lang/blazar/internal/quasar/check"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // launch is a Launch that is being prepared or interpreted. Its memory is reused.
@@ -14,7 +19,9 @@ type launch struct {
 	site  *callSite
 	start *frame
 	// shared holds the current block's arrays, one for each place that asks for one.
-	shared map[*callSite]value.Value
+	shared  map[*callSite]value.Value
+	threads *check.Group // nil unless the kernel is checked
+	started atomic.Int64 // counts the threads
 	// Room for the extents as they are given, and for those of the grid and the block.
 	given  [syntax.MaxRank]int
 	fitted [2][syntax.MaxRank]int
@@ -61,7 +68,7 @@ func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
 	t.check(site.argument(0), l.layOut(args[0]))
 
 	done := slices.Contains(l.Grid, 0)
-	if !done && t.due(site.offer) {
+	if !done && !t.isChecked(closure.Func) && t.due(site.offer) {
 		var err error
 		done, err = t.options.Accelerator.Launch(t.offer(site.offer, t.top), &l.Launch)
 		t.check(site.at, err)
@@ -145,11 +152,26 @@ func (l *launch) interpret(t *thread) {
 		blocks[d] = l.Grid[d] / block[d]
 	}
 	barriers, _ := l.reach()
+	if l.threads = nil; t.isChecked(l.Kernel.Func) {
+		l.threads = t.checker.Begin(check.Threads{IsKernel: true, InOrder: l.Serial, HasBarriers: barriers, Describe: l.describe}, l.start.Slots)
+		defer t.checker.End()
+	}
+	if meter := progress.From(t.ctx); meter != nil && outer == nil {
+		l.started.Store(0)
+		meter.Watch(l)
+		defer meter.Unwatch(l)
+	}
 	for blockIndex := range points(blocks) {
-		l.shared = map[*callSite]value.Value{}
-		frames := func(yield func(*frame) bool) {
+		if l.shared = nil; l.threads != nil {
+			l.threads.NextBlock()
+		}
+		frames := func(yield func(int, *frame) bool) {
 			for blockPos := range points(block) {
-				if !yield(l.point(t, block, blockIndex, blockPos)) {
+				number := 0
+				for d, extent := range l.Grid {
+					number = number*extent + blockIndex[d]*block[d] + blockPos[d]
+				}
+				if l.started.Add(1); !yield(number, l.point(t, block, blockIndex, blockPos)) {
 					return
 				}
 			}
@@ -158,13 +180,38 @@ func (l *launch) interpret(t *thread) {
 			l.runTogether(t, frames)
 			continue
 		}
-		for f := range frames {
+		for number, f := range frames {
+			l.resume(number)
 			l.runPoint(t, f)
 			l.copyOutputs(l.start, f)
 			f.release()
 		}
 	}
 	t.launch, t.wait = outer, wait
+}
+
+// Progress implements progress.Kernel.
+func (l *launch) Progress() (*source.Site, float64) {
+	share := float64(l.started.Load())
+	for _, extent := range l.Grid {
+		share /= float64(extent)
+	}
+	return &source.Site{Span: l.site.at}, share
+}
+
+// describe names a thread by its row-major number in the grid.
+func (l *launch) describe(thread int) string {
+	if len(l.Grid) == 1 {
+		return fmt.Sprint("the thread at pos ", thread)
+	}
+	return "the thread at pos " + check.FormatPoint(l.Grid, thread)
+}
+
+// resume notes which thread runs next.
+func (l *launch) resume(thread int) {
+	if l.threads != nil {
+		l.threads.Resume(thread)
+	}
 }
 
 // points yields the coordinates within some extents in row-major order, in one reused slice.
@@ -243,13 +290,14 @@ func (l *launch) copyOutputs(to, from *frame) {
 }
 
 // runTogether runs the threads of a block in turn, each up to its next barrier.
-func (l *launch) runTogether(t *thread, frames iter.Seq[*frame]) {
+func (l *launch) runTogether(t *thread, frames iter.Seq2[int, *frame]) {
 	type coroutine struct {
+		number int
 		frame  *frame
 		resume func() (struct{}, bool)
 	}
 	var live []coroutine
-	for f := range frames {
+	for number, f := range frames {
 		resume, stop := iter.Pull(func(yield func(struct{}) bool) {
 			own := &thread{program: t.program, scalar: t.scalar, top: t.top, tries: t.tries, launch: l}
 			own.wait = func() {
@@ -261,18 +309,21 @@ func (l *launch) runTogether(t *thread, frames iter.Seq[*frame]) {
 			l.runPoint(own, f)
 		})
 		defer stop()
-		live = append(live, coroutine{f, resume})
+		live = append(live, coroutine{number, f, resume})
 	}
 	for len(live) > 0 {
 		waiting := live[:0]
 		for _, c := range live {
 			l.copyOutputs(c.frame, l.start)
+			l.resume(c.number)
 			if _, atBarrier := c.resume(); atBarrier {
 				waiting = append(waiting, c)
 			}
 			l.copyOutputs(l.start, c.frame)
 		}
-		live = waiting
+		if live = waiting; l.threads != nil {
+			l.threads.NextPhase()
+		}
 	}
 }
 
@@ -288,12 +339,22 @@ func recoverAbandoned() {
 func isShared(name string) bool { return name == "shared" || name == "shared_zeros" }
 
 // sharedArray implements shared and shared_zeros.
-func (t *thread) sharedArray(dims []value.Value) value.Value {
-	if t.launch == nil {
+func (t *thread) sharedArray(dims []value.Value, zeroed bool) value.Value {
+	l := t.launch
+	if l == nil {
 		t.failf(t.site.at, "shared memory exists only inside a kernel")
 	}
-	if _, made := t.launch.shared[t.site]; !made {
-		t.launch.shared[t.site] = t.constructArray(t.site, value.ArrayOf(value.NumberOf(t.scalar), syntax.AnyExtent), dims)
+	if v, made := l.shared[t.site]; made {
+		return v
 	}
-	return t.launch.shared[t.site]
+	v := t.constructArray(t.site, value.ArrayOf(value.NumberOf(t.scalar), syntax.AnyExtent), dims)
+	if l.shared == nil {
+		l.shared = map[*callSite]value.Value{}
+	}
+	if l.shared[t.site] = v; l.threads != nil {
+		if l.threads.Share(v); !zeroed {
+			t.checker.Unset(v.Array(), t.site.at)
+		}
+	}
+	return v
 }

@@ -74,7 +74,9 @@ func (t *thread) find(name string) value.Value {
 			return t.startKernel(args, name == "serial_do")
 		})
 	case "shared", "shared_zeros":
-		return intrinsic(name, 1, value.Variadic, (*thread).sharedArray)
+		return intrinsic(name, 1, value.Variadic, func(t *thread, dims []value.Value) value.Value {
+			return t.sharedArray(dims, name == "shared_zeros")
+		})
 	case "eval":
 		return intrinsic(name, 1, 1, (*thread).eval)
 	}

@@ -25,8 +25,16 @@ func (t *thread) offer(site *Site, f *frame) Offer {
 	return Offer{Thread: t, Site: site, Frame: &f.Frame, InTry: t.tries > 0}
 }
 
-// newSite returns nil if there is nobody to make offers to.
+// newSite returns nil if there is nobody to make offers to, or the work must be watched.
 func (c *compiler) newSite(node syntax.Node) *Site {
+	if c.checked {
+		return nil
+	}
+	return c.newOperationSite(node)
+}
+
+// newOperationSite is newSite for a launch or a single operation on arrays.
+func (c *compiler) newOperationSite(node syntax.Node) *Site {
 	if c.options.Accelerator == nil {
 		return nil
 	}

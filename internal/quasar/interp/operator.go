@@ -19,7 +19,7 @@ type operator struct {
 }
 
 func (c *compiler) operator(e syntax.Expr, op syntax.Op, fn *numeric.Func) *operator {
-	return &operator{op, fn, callSite{at: e.Span(), device: c.Device, offer: c.newSite(e)}}
+	return &operator{op, fn, callSite{at: e.Span(), device: c.Device, offer: c.newOperationSite(e)}}
 }
 
 func (c *compiler) unary(e *syntax.Unary) evaluator {

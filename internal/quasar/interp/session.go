@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 
+	"github.com/blazar-lang/blazar/internal/quasar/check"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -28,6 +29,9 @@ func NewSession(dir string, options Options) *Session {
 		library: map[string]value.Value{}, state: map[any]any{}, adopted: map[*syntax.Function]*function{},
 	}
 	maps.Copy(p.state, options.State)
+	if options.Check != nil {
+		p.checker = &check.Checker{}
+	}
 	return &Session{t: &thread{program: p, scalar: options.Scalar}}
 }
 

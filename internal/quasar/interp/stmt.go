@@ -156,8 +156,12 @@ func (c *compiler) loopSite(s *syntax.For) *Site {
 }
 
 func (c *compiler) forLoop(s *syntax.For) executor {
-	store, body := c.storeName(s.Var), c.block(s.Body)
+	store := c.storeName(s.Var)
 	over, isRange := s.Over.(*syntax.Range)
+	if c.checked && !c.Device && isRange && (s.Schedule == syntax.ForceParallel || s == c.forced) {
+		return c.checkedLoop(s, store)
+	}
+	body := c.block(s.Body)
 	if !isRange {
 		return c.forEach(s, store, body)
 	}
@@ -187,6 +191,9 @@ func (c *compiler) forLoop(s *syntax.For) executor {
 }
 
 func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
+	if c.checked {
+		c.readWhole[s.Over] = true
+	}
 	evaluate := c.expr(s.Over)
 	return func(f *frame) flow {
 		items := evaluate(f)

@@ -28,6 +28,8 @@ type thread struct {
 	top   *frame
 	site  *callSite // of the built-in function being called
 	tries int
+	// passesNaN reports that an operand of the checked operation holds a NaN that is meant.
+	passesNaN bool
 
 	args    []value.Value // a stack of evaluated arguments
 	axes    []axis        // a stack of evaluated indices

@@ -23,7 +23,7 @@ type watch struct {
 
 // newWatch returns nil if e cannot read a large array, or nobody cares.
 func (c *compiler) newWatch(e syntax.Expr) *watch {
-	if c.options.Accelerator == nil {
+	if c.options.Accelerator == nil || c.checked {
 		return nil
 	}
 	slots, fields := arrayOperands(e)

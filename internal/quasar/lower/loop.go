@@ -3,7 +3,6 @@ package lower
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
@@ -220,7 +219,7 @@ func (l *lowerer) schedule(loop *syntax.For, facts *loopFacts) ir.Schedule {
 	if asked == syntax.Interpreted && !l.isDevice() {
 		l.refuse("the program asks for the loop to be interpreted")
 	}
-	l.forced = forcedNest{asked, onlyLoop(loop.Body)}
+	l.forced = forcedNest{asked, syntax.OnlyLoop(loop.Body)}
 	switch {
 	case asked == syntax.ForceSerial:
 		return ir.Serial
@@ -235,15 +234,6 @@ func (l *lowerer) schedule(loop *syntax.For, facts *loopFacts) ir.Schedule {
 type forcedNest struct {
 	schedule syntax.Schedule
 	inner    *syntax.For
-}
-
-func onlyLoop(body []syntax.Stmt) *syntax.For {
-	body = slices.DeleteFunc(slices.Clone(body), func(s syntax.Stmt) bool { _, ok := s.(*syntax.Attribute); return ok })
-	if len(body) != 1 {
-		return nil
-	}
-	loop, _ := body[0].(*syntax.For)
-	return loop
 }
 
 // enterParallel starts code whose rounds the program says are independent.

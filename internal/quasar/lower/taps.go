@@ -22,8 +22,8 @@ type taps struct {
 
 // onlyAssignment returns the assignment to a variable that is all that a nest does, or nil.
 func onlyAssignment(loop *syntax.For) *syntax.Assign {
-	for onlyLoop(loop.Body) != nil {
-		loop = onlyLoop(loop.Body)
+	for syntax.OnlyLoop(loop.Body) != nil {
+		loop = syntax.OnlyLoop(loop.Body)
 	}
 	if len(loop.Body) == 1 {
 		if statement, ok := loop.Body[0].(*syntax.ExprStmt); ok {

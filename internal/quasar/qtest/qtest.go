@@ -29,6 +29,17 @@ import (
 // change the options, to add an accelerator for example. It may be nil.
 func Run(t *testing.T, pattern string, configure func(*testing.T, *interp.Options)) {
 	t.Helper()
+	run(t, pattern, configure, false)
+}
+
+// RunChecked is Run with checking on. Each finding must be expected, as an error or a warning.
+func RunChecked(t *testing.T, pattern string, configure func(*testing.T, *interp.Options)) {
+	t.Helper()
+	run(t, pattern, configure, true)
+}
+
+func run(t *testing.T, pattern string, configure func(*testing.T, *interp.Options), checked bool) {
+	t.Helper()
 	paths, err := filepath.Glob(pattern)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no files match %s", pattern)
@@ -42,7 +53,7 @@ func Run(t *testing.T, pattern string, configure func(*testing.T, *interp.Option
 		for text := range strings.SplitSeq(file.Text, "\n---\n") {
 			// Blank lines stand in for earlier chunks, so that positions are those of the file.
 			chunk := source.NewFile(path, strings.Repeat("\n", line-1)+text)
-			t.Run(fmt.Sprintf("%s:%d", filepath.Base(path), line), func(t *testing.T) { runChunk(t, chunk, configure) })
+			t.Run(fmt.Sprintf("%s:%d", filepath.Base(path), line), func(t *testing.T) { runChunk(t, chunk, configure, checked) })
 			line += strings.Count(text, "\n") + 2
 		}
 	}
@@ -63,7 +74,7 @@ func expectations(chunk *source.File, kind string) (list []expectation) {
 	return list
 }
 
-func runChunk(t *testing.T, chunk *source.File, configure func(*testing.T, *interp.Options)) {
+func runChunk(t *testing.T, chunk *source.File, configure func(*testing.T, *interp.Options), checked bool) {
 	var output strings.Builder
 	options := interp.Options{
 		Scalar: array.Float32, Stdout: &output, Stderr: t.Output(),
@@ -76,6 +87,9 @@ func runChunk(t *testing.T, chunk *source.File, configure func(*testing.T, *inte
 		configure(t, &options)
 	}
 	module, diagnostics := resolve.Program(chunk, resolve.Options{Library: interp.Library{}})
+	if checked {
+		options.Check = func(d *source.Diagnostic) { diagnostics = append(diagnostics, d) }
+	}
 	if diagnostics.Err() == nil {
 		if err := interp.Run(t.Context(), module, nil, options); err != nil {
 			d, ok := errors.AsType[*source.Diagnostic](err)

@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // Walk calls visit for n and, where visit returns true, for the statements, expressions and
 // functions below it in the order of the text. It does not enter types or rules.
 func Walk(n Node, visit func(Node) bool) {
@@ -121,4 +123,14 @@ func Operands(e Expr, f func(*Expr)) {
 	case *TypeTest:
 		f(&e.X)
 	}
+}
+
+// OnlyLoop returns the for loop that is all of some statements, apart from attributes, or nil.
+func OnlyLoop(body []Stmt) *For {
+	body = slices.DeleteFunc(slices.Clone(body), func(s Stmt) bool { _, ok := s.(*Attribute); return ok })
+	if len(body) != 1 {
+		return nil
+	}
+	loop, _ := body[0].(*For)
+	return loop
 }
