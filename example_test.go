@@ -62,7 +62,7 @@ function [] = invert(x : vec[uint8])
 end`)
 	pixels := []uint8{0, 55, 255}
 	_, err := instance.Call(context.Background(), "invert", pixels)
-	fmt.Println(pixels, err)
+	fmt.Printf("%d %v\n", pixels, err)
 	// Output: [255 200 0] <nil>
 }
 

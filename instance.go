@@ -53,7 +53,8 @@ func (p *Program) Start(ctx context.Context, options Options) (*Instance, error)
 	}
 	in := &Instance{engine: e, dir: p.dir()}
 	in.idle = append(in.idle, in.newCaller())
-	if in.loaded, err = in.idle[0].Load(progress.NewContext(ctx, e.meter), p.module); err != nil {
+	in.loaded, err = in.idle[0].Load(progress.NewContext(ctx, e.meter), p.module)
+	if e.meter.Clear(); err != nil {
 		return nil, cmp.Or(located(err), in.Close())
 	}
 	return in, nil
@@ -74,7 +75,9 @@ func (in *Instance) Call(ctx context.Context, name string, args ...any) (Results
 	results, err := in.call(progress.NewContext(ctx, in.engine.meter), session, name, args)
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	in.idle = append(in.idle, session)
+	if in.idle = append(in.idle, session); uint64(len(in.idle)) == in.engine.interpreters {
+		in.engine.meter.Clear() // the terminal is the caller's again
+	}
 	return results, err
 }
 

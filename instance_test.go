@@ -166,6 +166,18 @@ end`)
 	}
 }
 
+func TestTheLibraryNeedsNoCallingFunction(t *testing.T) {
+	instance := startWith(t, blazar.Options{Figures: t.TempDir()}, "fill = __kernel__ (x : vec, pos : int) -> x[pos] = 2")
+	kernel, err := instance.Variable("fill")
+	x := make([]float32, 100000)
+	call(t, instance, "parallel_do", len(x), x, kernel)
+	call(t, instance, "imshow", blazar.Shaped(x, 1000, 100))
+	call(t, instance, "randn", 300, 300)
+	if got := call(t, instance, "sum", call(t, instance, "gaussian_filter", call(t, instance, "abs", x)[0], 0.1)[0]); err != nil || got[0] != float32(200000) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 // rendezvous is a writer that lets nobody on until it is closed, and says when somebody waits.
 type rendezvous struct{ waiting, open chan struct{} }
 

@@ -32,7 +32,7 @@ func Answer(words []string, columns int) (string, error) {
 		return "", errors.New(strings.TrimSuffix(fmt.Sprintf("nothing in the library is called or mentions `%s`; %s", query, suggestion), "; "))
 	}
 	if text.entries(found); suggestion != "" {
-		fmt.Fprintf(&text, "\nThese mention `%s`; or %s\n", query, suggestion)
+		text.WriteString("\nThese mention `" + query + "`; or " + suggestion + "\n")
 	}
 	return text.String(), nil
 }
