@@ -96,6 +96,8 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 	return []opt.Pass{
 		{Name: "barriers", Run: opt.SplitBarriers, Required: true},
 		{Name: "jam", Run: opt.JamRecurrences},
+		{Name: "extremes", Run: opt.SimplifyExtremes},
+		{Name: "join", Run: opt.JoinRows},
 		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs}},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},

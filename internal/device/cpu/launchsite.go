@@ -225,7 +225,7 @@ func (s *launchSite) footprints(r *ir.Rewriter) []*ir.Value {
 // rowsOf returns the band of rows that holds all the accesses to one buffer, if they advance together.
 func (s *launchSite) rowsOf(r *ir.Rewriter, context *opt.ContextAnalysis, accesses []*ir.Value) (rows opt.Band, ok bool) {
 	for i, access := range accesses {
-		if access.View() != accesses[0].View() || s.loop.Body().Defines(access.View()) || len(access.Indices()) == 0 {
+		if !opt.SameRows(access.View(), accesses[0].View()) || s.loop.Body().Defines(access.View()) || len(access.Indices()) == 0 {
 			return rows, false
 		}
 		band := context.Of(access.Indices()[0])

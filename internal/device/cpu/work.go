@@ -12,8 +12,10 @@ import (
 const (
 	// guessedTrips stands for the length of an inner loop that is not known before the launch.
 	guessedTrips = 32
-	mathWork     = 30
-	divisionWork = 6
+	// guessedRounds is the same for a `while`. Too few would leave a long one on one thread, and too many cost microseconds.
+	guessedRounds = 256
+	mathWork      = 30
+	divisionWork  = 6
 	// scalarWork is what an operation costs without vectors.
 	scalarWork = 4
 )
@@ -78,6 +80,9 @@ func estimateWork(r *ir.Rewriter, v, launched *ir.Value) *ir.Value {
 		if trips != nil {
 			return r.Mul(work, r.Greater(trips, r.Zero(ir.F64)))
 		}
+	}
+	if v.Op == ir.OpLoop {
+		return r.Mul(work, r.Float(ir.F64, guessedRounds))
 	}
 	return r.Mul(work, r.Float(ir.F64, guessedTrips))
 }

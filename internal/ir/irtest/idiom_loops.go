@@ -154,6 +154,25 @@ func (c *composer) table() {
 	c.Set(variable, fresh)
 }
 
+// converge filters a few times, and measures each change.
+func (c *composer) converge() {
+	c.mode = max(c.mode, ir.Safe)
+	c.Each(c.AddInt(c.small, 1), ir.Serial, func(*ir.Value) {
+		variable, fresh := pick(c.generator, c.arrays...), c.allocate()
+		c.filter(fresh, c.Get(variable))
+		x, y, extreme := c.flat(fresh), c.flat(c.Get(variable)), pick(c.generator, ir.OpMax, ir.OpMax, ir.OpMin)
+		change := c.Var(ir.ValueOf(c.elem))
+		c.Set(change, c.Const(change.Type, ir.Identity(extreme, change.Type)))
+		c.span(x.Extents()[0], 0, func(i *ir.Value) {
+			step := c.Sub(c.read(x, c.near(i)), c.read(y, i))
+			c.Set(change, c.Binary(extreme, c.Get(change), pick(c.generator, step, c.Unary(ir.OpAbs, step))))
+		})
+		c.addToTotal(c.Get(change))
+		c.addToTotal(c.Eq(c.Get(change), c.Get(change)))
+		c.Set(variable, fresh)
+	})
+}
+
 // stepWhile walks an array in a `while`, up or down.
 func (c *composer) stepWhile() {
 	target, source := c.pair()

@@ -78,7 +78,7 @@ func (c *composer) declareInputs() {
 
 func (c *composer) idiom() {
 	idioms := []func(){
-		c.elementwise, c.elementwise, c.stencil, c.stencil, c.renew, c.pivot, c.search, c.recur, c.table, c.stepWhile,
+		c.elementwise, c.elementwise, c.stencil, c.stencil, c.renew, c.pivot, c.search, c.recur, c.table, c.converge, c.stepWhile,
 		c.scatter, c.mosaic, c.lookUp, c.escape, c.tiny, c.poke, c.exchange, c.recurse,
 	}
 	if c.nesting < 2 {
