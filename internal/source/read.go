@@ -2,10 +2,12 @@ package source
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -31,16 +33,28 @@ func Read(path string) (*File, error) {
 	return Decode(path, data)
 }
 
-// Decode makes a File from UTF-8, or from UTF-16 with a byte-order mark. Lines may end in LF, CRLF or
-// CR. Invalid bytes become U+FFFD, which does no harm in a comment.
+// Decode makes a File of text that DecodeText accepts.
 func Decode(name string, data []byte) (*File, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, err := DecodeText(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, fmt.Errorf("%s: not a text file in UTF-8, or in UTF-16 with a byte-order mark", name)
+	return NewFile(name, text), nil
+}
+
+// DecodeText reads UTF-8, or UTF-16 with a byte-order mark. Lines may end in LF, CRLF or CR, and then end in LF.
+// Invalid bytes become U+FFFD, which does no harm in a comment or a heading.
+func DecodeText(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", err
 	}
-	text := strings.ToValidUTF8(string(data), "\uFFFD")
-	return NewFile(name, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)), nil
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("not a text file in UTF-8, or in UTF-16 with a byte-order mark")
+	}
+	text := string(data)
+	if !utf8.ValidString(text) {
+		text = string([]rune(text))
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), nil
 }

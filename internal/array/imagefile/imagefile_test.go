@@ -4,218 +4,268 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/png"
-	"io"
-	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/hhrutter/tiff"
-	"golang.org/x/image/bmp"
-
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/filetest"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 )
 
-func must[T any](result T, err error) T {
-	if err != nil {
-		panic(err)
+func must[T any](result T, err error) T { return filetest.Must(result, err) }
+
+func read(path string) *array.Array { return must(Read(context.Background(), path)) }
+
+func write(t testing.TB, path string, pixels *array.Array) string {
+	must(Write(t.Context(), path, pixels, Options{}))
+	return path
+}
+
+func sample(elem array.Elem, channels int) *array.Array {
+	top := map[array.Elem]float64{array.Uint8: 255, array.Uint16: 65535, array.Float32: 1}[elem]
+	return filetest.Image(elem, top, 21, 35, channels)
+}
+
+// asImageMagickSees returns a file's samples in 0..65535.
+func asImageMagickSees(t *testing.T, path string, channels int) *array.Array {
+	kind := []string{1: "gray", 3: "rgb", 4: "rgba"}[channels]
+	raw := filetest.Run(t, filepath.Dir(path), fmt.Sprintf("convert %s -auto-orient -depth 16 -endian lsb %s:-", filepath.Base(path), kind))
+	rows, columns := read(path).Extent(0), read(path).Extent(1)
+	pixels, data, err := raster.New(array.Uint16, rows, columns, channels)
+	if err != nil || copy(data, raw) != len(raw) || len(raw) != len(data) {
+		t.Fatalf("got %d bytes for %dx%d: %v", len(raw), rows, columns, err)
 	}
-	return result
+	return pixels
 }
 
-func encoded(encode func(io.Writer, image.Image) error, picture image.Image) []byte {
-	var buffer bytes.Buffer
-	return must(&buffer, encode(&buffer, picture)).Bytes()
-}
-
-func numbers(a *array.Array) []float64 {
-	all := make([]float64, a.Len())
-	a.CopyReals(all, 0)
-	return all
-}
-
-// ramp is smooth, so that JPEG keeps it closely.
-func ramp(channels int) *array.Array {
-	a := must(array.New(array.Float32, 9, 13, channels))
-	for i := range a.Len() {
-		array.Write[float32](a)[i] = float32(i/channels/13*4 + i/channels%13*3 + i%channels*50)
-	}
-	return a
-}
-
-func TestRoundTrip(t *testing.T) {
-	for extension, format := range formats {
-		for _, channels := range []int{1, 3, 4} {
-			t.Run(fmt.Sprint(extension, channels), func(t *testing.T) {
-				path := filepath.Join(t.TempDir(), "a"+strings.ToUpper(extension))
-				if err := Write(t.Context(), path, ramp(channels)); err != nil {
-					t.Fatal(err)
-				}
-				got, want := must(Read(path, array.Float64)), ramp(channels)
-				if !format.alpha {
-					want = ramp(min(channels, 3))
-				}
-				tolerance := 0.0
-				if strings.HasPrefix(extension, ".j") {
-					tolerance = 3
-				}
-				near := func(a, b float64) bool { return math.Abs(a-b) <= tolerance }
-				if got.Extent(0) != 9 || got.Extent(1) != 13 || !slices.EqualFunc(numbers(got), numbers(want), near) {
-					t.Errorf("got %v: %v", got.Shape(), numbers(got))
-				}
-			})
-		}
-	}
-}
-
-func TestSixteenBitsAndFullAlphaSurvive(t *testing.T) {
-	for _, name := range []string{"a.png", "a.tif"} {
-		for _, channels := range []int{1, 3, 4} {
-			want := must(array.New(array.Uint16, 1, 1, channels))
-			copy(array.Write[uint16](want), []uint16{40000, 258, 7, 65535})
-			path := filepath.Join(t.TempDir(), name)
-			if err := Write(t.Context(), path, want); err != nil {
-				t.Fatal(err)
-			}
-			if got := numbers(must(Read(path, array.Float32))); !slices.Equal(got, numbers(want)) {
-				t.Errorf("%s with %d channels: got %v", name, channels, got)
+func TestWrittenFilesReadBackHereAndInImageMagick(t *testing.T) {
+	for extension, f := range formats() {
+		for _, elem := range f.elems[:min(2, len(f.elems))] {
+			for _, channels := range f.channels {
+				t.Run(fmt.Sprint(extension, "/", elem, "/", channels), func(t *testing.T) {
+					want, tolerance := sample(elem, channels), 0.0
+					if strings.HasPrefix(extension, ".j") {
+						tolerance = 20
+					} else if extension == ".webp" { // which has no grey
+						filetest.Run(t, ".", "ffmpeg -version")
+						want = sample(elem, max(channels, 3))
+					}
+					path := write(t, filepath.Join(t.TempDir(), "a"+strings.ToUpper(extension)), want)
+					filetest.Compare(t, read(path), want, 1, tolerance)
+					if extension != ".exr" { // see that package
+						scale := map[array.Elem]float64{array.Uint8: 257, array.Uint16: 1, array.Float32: 65535}[elem]
+						filetest.Compare(t, asImageMagickSees(t, path, want.Extent(2)), want, scale, 257*tolerance+0.6)
+					}
+				})
 			}
 		}
 	}
 }
 
-func TestWriteRoundsAndClips(t *testing.T) {
-	a := must(array.New(array.Float64, 1, 6))
-	a.SetReals(0, []float64{-3, 0.49, 1.5, 300, math.NaN(), math.Inf(1)})
-	path := filepath.Join(t.TempDir(), "a.png")
-	if err := Write(t.Context(), path, a); err != nil {
-		t.Fatal(err)
-	}
-	if got := numbers(must(Read(path, array.Float32))); !slices.Equal(got, []float64{0, 0, 2, 255, 0, 255}) {
-		t.Errorf("got %v", got)
+// others are files that ImageMagick makes of an image with some channels. The tolerance is in levels of 8 bits.
+var others = []struct {
+	name, options   string
+	given, channels int
+	tolerance       float64
+}{
+	{"palette.png", "-colors 40 -type palette", 3, 3, 0},
+	{"palette-alpha.png", "-colors 40 -type palettealpha", 4, 4, 0},
+	{"grey-alpha.png", "-colorspace gray", 4, 4, 0},
+	{"interlaced.png", "-interlace png", 3, 3, 0},
+	{"two-bits.png", "-depth 2", 1, 1, 0},
+	{"420.jpg", "-sampling-factor 2x2", 3, 3, 3},
+	{"422.jpg", "-sampling-factor 2x1 -interlace plane", 3, 3, 3},
+	{"440.jpg", "-sampling-factor 1x2", 3, 3, 3},
+	{"411.jpg", "-sampling-factor 4x1", 3, 3, 3},
+	{"lossy.webp", "", 3, 3, 3},
+	{"lossy-alpha.webp", "", 4, 4, 3},
+	{"runs.bmp", "-type palette -compress rle", 1, 1, 0},
+	{"palette.gif", "", 3, 3, 0},
+	{"text.pbm", "-monochrome -compress none", 1, 1, 0},
+	{"binary.pbm", "-monochrome", 1, 1, 0},
+	{"text.ppm", "-compress none", 3, 3, 0},
+	{"four-bits.pgm", "-depth 4", 1, 1, 0},
+	{"alpha.pam", "", 4, 4, 0},
+	{"grey-alpha.pam", "-colorspace gray", 4, 4, 0},
+	{"runs.hdr", "-set colorspace rgb", 3, 3, 1},
+	{"palette.tif", "-colors 9 -type palette", 3, 3, 1},
+	{"palette-alpha.tif", "-colors 40 -type palettealpha", 4, 4, 1},
+	{"grey-alpha.tif", "-colorspace gray", 4, 4, 0},
+	{"multiplied.tif", "-define tiff:alpha=associated", 4, 4, 1},
+	{"cmyk.tif", "-colorspace cmyk", 3, 3, 1},
+	{"fax.tif", "-monochrome -compress group4", 1, 1, 0},
+	{"four-bits.tif", "-depth 4", 1, 1, 0},
+	{"jpeg.tif", "-compress jpeg", 3, 3, 3},
+	{"ycbcr.tif", "-colorspace ycbcr -sampling-factor 1x1 -quality 100 -compress jpeg", 3, 3, 3},
+}
+
+func convert(t testing.TB, channels int, options, name string) string {
+	folder := t.TempDir()
+	write(t, filepath.Join(folder, "given.png"), sample(array.Uint8, channels))
+	filetest.Run(t, folder, "convert given.png "+options+" "+name)
+	return filepath.Join(folder, name)
+}
+
+func TestFilesOfImageMagick(t *testing.T) {
+	for _, other := range others {
+		t.Run(other.name, func(t *testing.T) {
+			path := convert(t, other.given, other.options, other.name)
+			switch got := read(path); other.name {
+			case "runs.hdr":
+				filetest.Compare(t, got, sample(array.Uint8, 3), 1.0/255, other.tolerance/255)
+			case "ycbcr.tif", "multiplied.tif", "cmyk.tif": // which ImageMagick gives back as they are stored
+				filetest.Compare(t, got, sample(array.Uint8, other.channels), 1, 3*other.tolerance)
+			default:
+				filetest.Compare(t, got, asImageMagickSees(t, path, other.channels), 1.0/257, other.tolerance+0.01)
+			}
+		})
 	}
 }
 
-func TestDecodeLayouts(t *testing.T) {
-	one := image.Rect(0, 0, 1, 1)
-	palette := func(c color.Color) image.Image { return image.NewPaletted(one, color.Palette{c}) }
-	tests := map[string]struct {
-		data []byte
-		want []float64
-	}{
-		"grey palette":   {encoded(png.Encode, palette(color.Gray{9})), []float64{9}},
-		"colour palette": {encoded(png.Encode, palette(color.RGBA{1, 2, 3, 255})), []float64{1, 2, 3}},
-		"alpha palette":  {encoded(png.Encode, palette(color.NRGBA{200, 2, 3, 4})), []float64{200, 2, 3, 4}},
-		"premultiplied":  {encoded(encodeTIFF, &image.RGBA{Pix: []byte{51, 10, 0, 51}, Stride: 4, Rect: one}), []float64{255, 50, 0, 51}},
-		"CMYK":           {encoded(libraryTIFF, &image.CMYK{Pix: []byte{255, 0, 0, 0}, Stride: 4, Rect: one}), []float64{0, 255, 255}},
-	}
-	for name, test := range tests {
-		if got := numbers(must(decode(test.data, array.Float32))); !slices.Equal(got, test.want) {
-			t.Errorf("%s: got %v, want %v", name, got, test.want)
-		}
+func TestCostlyFormatsGoThroughFFmpeg(t *testing.T) {
+	filetest.Run(t, ".", "ffmpeg -version")
+	path := convert(t, 3, "", "a.jp2")
+	filetest.Compare(t, read(path), sample(array.Uint8, 3), 1, 0)
+	t.Setenv("PATH", "")
+	_, err := Read(t.Context(), path)
+	filetest.WantError(t, err, path, "JPEG 2000", "install the ffmpeg package")
+}
+
+func withOrientation(jpeg []byte, orientation byte) []byte {
+	exif := "\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(orientation) + "\x00\x00\x00\x00\x00\x00"
+	return slices.Concat(jpeg[:2], []byte(exif), jpeg[2:])
+}
+
+func TestJPEGOrientation(t *testing.T) {
+	path := write(t, filepath.Join(t.TempDir(), "a.jpg"), sample(array.Uint8, 3))
+	upright := must(os.ReadFile(path))
+	for orientation := range byte(9) {
+		got := read(filetest.Put(t, path, withOrientation(upright, orientation)))
+		filetest.Compare(t, got, asImageMagickSees(t, path, 3), 1.0/257, 3)
 	}
 }
 
-func stack() []byte {
-	var pages []image.Image
-	for page := range byte(3) {
-		pages = append(pages, &image.Gray{Pix: []byte{page}, Stride: 1, Rect: image.Rect(0, 0, 1, 1)})
-	}
-	return encoded(func(w io.Writer, _ image.Image) error { return tiff.EncodeAll(w, pages, nil) }, nil)
-}
-
-func libraryTIFF(w io.Writer, picture image.Image) error { return tiff.Encode(w, picture, nil) }
-
-func TestRGBTIFFHasThreeSamples(t *testing.T) {
-	picture := image.NewRGBA(image.Rect(0, 0, 1, 2))
-	copy(picture.Pix, []byte{1, 2, 3, 255, 4, 5, 6, 255})
-	data := encoded(encodeTIFF, picture)
-	const threeSamplesPerPixel = "\x01\x15\x00\x03\x00\x00\x00\x01\x00\x03"
-	if !bytes.Contains(data, []byte(threeSamplesPerPixel)) || !bytes.HasSuffix(data, []byte{0, 1, 2, 3, 4, 5, 6}) {
-		t.Errorf("the file is % x", data)
-	}
-}
-
-func TestPages(t *testing.T) {
-	if all := must(decodePages(stack(), array.Float32, nil)); len(all) != 3 || numbers(all[1])[0] != 1 {
-		t.Errorf("got %d pages, or the wrong ones", len(all))
-	}
-	if last := must(decodePages(stack(), array.Float32, []int{2})); numbers(last[0])[0] != 2 {
-		t.Error("page 2 is wrong")
-	}
-	_, err := decodePages(stack(), array.Float32, []int{3})
-	wantError(t, err, "page 3 is outside 0..2")
-	_, err = decodePages([]byte("II*\x00\x08\x00\x00\x00\x00\x00\x08\x00\x00\x00"), array.Float32, nil)
-	wantError(t, err, "loop")
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got %v, want an error with %q", err, part)
-		}
-	}
-}
-
-func TestReadErrorsNameFileAndCause(t *testing.T) {
-	const samplesTag = "\x15\x01\x03\x00\x01\x00\x00\x00"
-	grey := image.NewGray(image.Rect(0, 0, 8, 8))
-	huge := encoded(bmp.Encode, grey)
-	binary.LittleEndian.PutUint64(huge[18:], 100000<<32|100000)
-	for cause, data := range map[string][]byte{
-		"not a PNG, JPEG, TIFF or BMP": []byte("hello"),
-		"cut short":                    encoded(png.Encode, grey)[:20],
-		"grey and alpha":               bytes.Replace(encoded(libraryTIFF, grey), []byte(samplesTag+"\x01"), []byte(samplesTag+"\x02"), 1),
-		"beyond the limit":             huge,
-	} {
-		path := filepath.Join(t.TempDir(), "bad.png")
-		if err := os.WriteFile(path, data, 0o600); err != nil {
+func TestPalettesAndFullAlpha(t *testing.T) {
+	for _, test := range []struct {
+		colour color.Color
+		want   []float64
+	}{{color.Gray{9}, []float64{9}}, {color.RGBA{1, 2, 3, 255}, []float64{1, 2, 3}}, {color.NRGBA{200, 2, 3, 4}, []float64{200, 2, 3, 4}}} {
+		var file bytes.Buffer
+		if err := png.Encode(&file, image.NewPaletted(image.Rect(0, 0, 1, 1), color.Palette{test.colour})); err != nil {
 			t.Fatal(err)
 		}
-		_, err := Read(path, array.Float32)
-		wantError(t, err, path, cause)
+		if got := filetest.Numbers(must(decodePNG(file.Bytes()))); !slices.Equal(got, test.want) {
+			t.Errorf("got %v, want %v", got, test.want)
+		}
 	}
-	_, err := Read(t.TempDir(), array.Float32)
-	wantError(t, err, "not a regular file")
+	opaque := must(array.New(array.Uint16, 1, 1, 4))
+	copy(array.Write[uint16](opaque), []uint16{40000, 258, 7, 65535})
+	filetest.Compare(t, read(write(t, filepath.Join(t.TempDir(), "a.png"), opaque)), opaque, 1, 0)
 }
 
-func TestFailedWriteLeavesNothing(t *testing.T) {
-	folder := t.TempDir()
-	wantError(t, Write(t.Context(), filepath.Join(folder, "a.gif"), ramp(1)), "a.gif", "must end in")
-	wantError(t, Write(t.Context(), filepath.Join(folder, "a.png"), ramp(2)), "9x13x2")
-	wantError(t, Write(t.Context(), filepath.Join(folder, "a.png"), must(array.New(array.Float32, 0, 4))), "no pixels")
-	wantError(t, Write(t.Context(), filepath.Join(folder, "a.png"), must(array.New(array.Complex64, 2, 2))), "complex")
-	wantError(t, Write(t.Context(), filepath.Join(folder, "a.jpg"), must(array.New(array.Uint8, 1, 70000))), "too large")
-	ended, cancel := context.WithCancel(t.Context())
-	cancel()
-	wantError(t, Write(ended, filepath.Join(folder, "a.png"), ramp(1)), "canceled")
-	wantError(t, Write(t.Context(), filepath.Join(folder, "missing", "a.png"), ramp(1)), "no such file")
-	if left := must(os.ReadDir(folder)); len(left) > 0 {
+// ownFiles returns a file in each format that needs no other program.
+func ownFiles(t testing.TB) map[string][]byte {
+	files := map[string][]byte{}
+	for _, extension := range []string{".png", ".jpg", ".tif", ".bmp", ".ppm", ".pfm", ".exr"} {
+		files[extension] = must(os.ReadFile(write(t, filepath.Join(t.TempDir(), "a"+extension), filetest.Image(array.Uint8, 255, 5, 4, 3))))
+	}
+	return files
+}
+
+func TestEveryTruncationIsAnError(t *testing.T) {
+	for extension, data := range ownFiles(t) {
+		for size := range len(data) {
+			if _, err := decode(filetest.Input(data[:size])); err == nil {
+				t.Errorf("%s: %d of %d bytes were accepted", extension, size, len(data))
+			}
+		}
+		path := filetest.Put(t, filepath.Join(t.TempDir(), "a"+extension), data[:len(data)-20])
+		_, err := Read(t.Context(), path)
+		filetest.WantError(t, err, path, "cut short")
+	}
+}
+
+func TestAbsurdSizesAreRefusedBeforeAllocating(t *testing.T) {
+	const side = 20000
+	files, big, little := ownFiles(t), binary.BigEndian, binary.LittleEndian
+	after := func(extension, mark string) []byte {
+		return files[extension][bytes.Index(files[extension], []byte(mark))+len(mark):]
+	}
+	big.PutUint64(after(".png", "IHDR"), side<<32|side)
+	big.PutUint32(after(".png", "IHDR")[13:], crc32.ChecksumIEEE(files[".png"][12:29]))
+	big.PutUint32(after(".jpg", "\xff\xc0")[3:], side<<16|side)
+	little.PutUint64(files[".bmp"][bmpColumnsAt:], side<<32|side)
+	little.PutUint64(after(".exr", "dataWindow\x00box2i\x00")[12:], side<<32|side)
+	little.PutUint32(after(".tif", "\x00\x01\x04\x00\x01\x00\x00\x00"), side*side/10)
+	files[".ppm"], files[".pfm"] = []byte("P6 20000 20000 255 ..."), []byte("Pf 9999999999 9999999999 -1 ...")
+	files[".hdr"] = []byte("#?RADIANCE\n\n-Y 20000 +X 20000\n...")
+	for extension, data := range files {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := decode(filetest.Input(data))
+		filetest.WantError(t, err, "its header claims a size of")
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
+			t.Errorf("%s: allocated %d bytes", extension, after.TotalAlloc-before.TotalAlloc)
+		}
+	}
+}
+
+func TestErrorsNameFileAndCause(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for cause, test := range map[string]struct {
+		path   string
+		pixels *array.Array
+		elem   array.Elem
+	}{
+		"must end in":       {"a.xyz", sample(array.Uint8, 1), 0},
+		"21x35x2":           {"a.png", sample(array.Uint8, 2), 0},
+		"no pixels":         {"a.png", must(array.New(array.Float32, 0, 4)), 0},
+		"complex":           {"a.png", must(array.New(array.Complex64, 2, 2)), 0},
+		"too large":         {"a.jpg", must(array.New(array.Uint8, 1, 70000)), 0},
+		"grey only":         {"a.pgm", sample(array.Uint8, 3), 0},
+		"cannot hold int16": {"a.png", sample(array.Uint8, 3), array.Int16},
+		"no such file":      {"missing/a.png", sample(array.Uint8, 1), 0},
+	} {
+		_, err := Write(t.Context(), test.path, test.pixels, Options{Elem: test.elem})
+		filetest.WantError(t, err, test.path, cause)
+	}
+	if left := must(os.ReadDir(".")); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
+	_, err := Read(t.Context(), ".")
+	filetest.WantError(t, err, "not a regular file")
+	_, err = Read(t.Context(), filetest.Put(t, "a.png", []byte("hello")))
+	filetest.WantError(t, err, "a.png", "not a PNG")
 }
 
+// FuzzDecode covers the choice of a format, and all that has no package of its own.
 func FuzzDecode(f *testing.F) {
-	f.Add(stack())
-	for _, extension := range []string{".png", ".jpg", ".tif", ".bmp"} {
-		f.Add(encoded(formats[extension].encode, Picture(ramp(3), 0, 255)))
+	files := ownFiles(f)
+	for _, data := range [][]byte{files[".png"], files[".bmp"], withOrientation(files[".jpg"], 6)} {
+		f.Add(data)
+	}
+	for _, other := range others {
+		if extension := filepath.Ext(other.name); slices.Contains([]string{".jpg", ".webp", ".bmp", ".gif", ".hdr"}, extension) {
+			f.Add(must(os.ReadFile(convert(f, other.given, other.options, other.name))))
+		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := pageOffsets(data); err == nil && len(data) < 8 {
-			t.Error("a short header was accepted")
-		}
-		if config, _, err := image.DecodeConfig(bytes.NewReader(data)); err == nil && config.Width*config.Height > 1<<16 {
+		if config, _, err := image.DecodeConfig(bytes.NewReader(data)); err == nil && config.Width*config.Height > 1<<20 {
 			t.Skip("too slow to fuzz")
 		}
-		if pixels, err := decode(data, array.Float32); err == nil && Check(pixels) != nil {
-			t.Errorf("decoded an array that is no image: %v", Check(pixels))
+		pixels, err := decode(filetest.Input(data))
+		if _, left := errors.AsType[costly](err); err == nil && pixels.Len() == 0 || left && pixels != nil {
+			t.Errorf("got the shape %v and %v", pixels.Shape(), err)
 		}
 	})
 }

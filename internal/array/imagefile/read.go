@@ -1,99 +1,107 @@
-// Package imagefile reads and writes PNG, JPEG, TIFF and BMP files as arrays.
+// Package imagefile reads and writes image files as arrays. The content decides the format on reading, and the
+// extension on writing.
 //
-// An image is rows x columns for grey, and rows x columns x 3 or 4 for colour, where the fourth channel
-// is alpha that the colours are not multiplied by. Samples keep the file's range: 0..255, or 0..65535
-// for 16 bits. The content decides the format on reading, and the extension on writing. Colour profiles
-// and orientation tags are ignored, TIFF samples must be interleaved unsigned integers of at most 16 bits,
-// and BMP files uncompressed. TIFF is written uncompressed.
+// An image is rows x columns for grey, and rows x columns x 3 or 4 for colour, where the fourth channel is alpha;
+// grey with alpha has four channels too. TIFF, PAM and OpenEXR files may have any other number. Samples keep the
+// type and the numbers that the file has. Colour profiles are ignored, and orientation is applied to JPEG only.
+// Formats that are costly to decode go through ffmpeg.
 package imagefile
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"image"
 	"io"
-	"io/fs"
-	"os"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/exr"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/pnm"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
+	"github.com/blazar-lang/blazar/internal/array/videofile"
 )
 
-// MaxPixels is the size of the largest image that is read or written.
-const MaxPixels = 1 << 28
+type decoder func(*io.SectionReader) (*array.Array, error)
 
-// Read returns the image in a file, with elements of type elem: Float32 or Float64.
-func Read(path string, elem array.Elem) (*array.Array, error) {
-	data, err := readFile(path)
-	if err != nil {
-		return nil, fileError("read", path, err)
-	}
-	pixels, err := decode(data, elem)
-	return pixels, fileError("read", path, err)
+// reader is a format, and the ways in which its files start. A question mark stands for any byte.
+type reader struct {
+	signatures []string
+	decode     decoder
 }
 
-func readFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
+func readers() []reader {
+	return []reader{
+		{[]string{"\x89PNG\r\n\x1a\n"}, whole(decodePNG)},
+		{[]string{"\xff\xd8"}, whole(decodeJPEG)},
+		{tiff.Signatures(), tiff.Decode},
+		{[]string{"BM????\x00\x00\x00\x00"}, whole(decodeBMP)},
+		{[]string{"RIFF????WEBP"}, whole(decodeWebP)},
+		{[]string{"GIF87a", "GIF89a"}, whole(decodeGIF)},
+		{pnm.Signatures(), whole(pnm.Decode)},
+		{[]string{exr.Signature}, decodeEXR},
+		{[]string{"\x00\x00\x00\x0cjP  ", "\xff\x4f\xff\x51"}, byFFmpeg("JPEG 2000")},
+		{[]string{"\x00\x00\x00\x0cJXL ", "\xff\x0a"}, byFFmpeg("JPEG XL")},
+		{[]string{"????ftypavif"}, byFFmpeg("AVIF")},
+		{[]string{"#?RADIANCE", "#?RGBE"}, whole(decodeRadiance)},
+		{[]string{"SDPX", "XPDS"}, byFFmpeg("DPX")},
+	}
+}
+
+// whole adapts a decoder that wants all of a file in memory.
+func whole(decode func(data []byte) (*array.Array, error)) decoder {
+	return func(in *io.SectionReader) (*array.Array, error) {
+		data, err := datafile.Bytes(in, 0, in.Size())
+		if err != nil {
+			return nil, err
+		}
+		return decode(data)
+	}
+}
+
+// costly is the answer of a decoder that leaves a file to ffmpeg. It names the kind of file.
+type costly string
+
+func (c costly) Error() string { return "it is " + string(c) }
+
+func byFFmpeg(kind costly) decoder {
+	return func(*io.SectionReader) (*array.Array, error) { return nil, kind }
+}
+
+// Read returns the image in a file, or the first one if it has several.
+func Read(ctx context.Context, path string) (*array.Array, error) {
+	pixels, err := datafile.Read(path, decode)
+	if kind, ok := errors.AsType[costly](err); ok {
+		if pixels, err = videofile.ReadStill(ctx, path); err != nil {
+			err = fmt.Errorf("%w: %w", kind, err)
+		}
+	}
+	return pixels, datafile.Error("read the image", path, err)
+}
+
+func decode(in *io.SectionReader) (*array.Array, error) {
+	const longestSignature = 12
+	start, err := datafile.Bytes(in, 0, min(in.Size(), longestSignature))
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a regular file")
+	for _, r := range readers() {
+		for _, signature := range r.signatures {
+			if agrees(start, signature) && len(start) < len(signature) {
+				return nil, datafile.ErrCutShort
+			} else if agrees(start, signature) {
+				return r.decode(in)
+			}
+		}
 	}
-	if err := array.Reserve(int(info.Size())); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(path)
+	return nil, errors.New("it is not a PNG, JPEG, TIFF, BMP, WebP, GIF, PNM, Radiance or OpenEXR file")
 }
 
-func decode(data []byte, elem array.Elem) (*array.Array, error) {
-	if order := tiffOrder(data); order != nil && len(data) >= 8 {
-		return decodePage(data, int64(order.Uint32(data[4:])), elem)
+// agrees compares as far as both go.
+func agrees(start []byte, signature string) bool {
+	for i := range min(len(start), len(signature)) {
+		if signature[i] != start[i] && signature[i] != '?' {
+			return false
+		}
 	}
-	config, format, err := image.DecodeConfig(bytes.NewReader(data))
-	if errors.Is(err, image.ErrFormat) {
-		return nil, errors.New("it is not a PNG, JPEG, TIFF or BMP file")
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := checkSize(config.Height, config.Width); err != nil {
-		return nil, err
-	}
-	picture, _, err := image.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	samples := samplesOf(picture)
-	// Most 32-bit BMP files only pad each pixel, and the decoder reports the padding as full alpha.
-	if padded, ok := picture.(*image.NRGBA); ok && format == "bmp" && padded.Opaque() {
-		samples.channels = 3
-	}
-	return samples.toArray(elem)
-}
-
-// checkSize refuses an image before its pixels are allocated.
-func checkSize(rows, columns int) error {
-	if rows <= 0 || columns <= 0 {
-		return fmt.Errorf("a %dx%d image has no pixels", rows, columns)
-	}
-	if rows > MaxPixels/columns {
-		return fmt.Errorf("a %dx%d image is beyond the limit of %d pixels", rows, columns, MaxPixels)
-	}
-	const widestPixel = 8
-	return array.Reserve(rows * columns * widestPixel)
-}
-
-// fileError names the file once, and passes nil through.
-func fileError(verb, path string, err error) error {
-	var pathError *fs.PathError
-	switch {
-	case err == nil:
-		return nil
-	case errors.As(err, &pathError):
-		err = pathError.Err
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		err = errors.New("the file is cut short")
-	}
-	return fmt.Errorf("cannot %s the image \"%s\": %w", verb, path, err)
+	return true
 }

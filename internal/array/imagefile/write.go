@@ -1,7 +1,7 @@
 package imagefile
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,29 +9,71 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
-	"os"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/image/bmp"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/exr"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/pnm"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
+	"github.com/blazar-lang/blazar/internal/array/videofile"
 )
+
+// Options says how to write an image. The zero value chooses as Write describes.
+type Options struct {
+	// Elem is the type of the samples in the file.
+	Elem array.Elem
+	// Quality is that of a JPEG file, from 1 to 100.
+	Quality int
+}
+
+// job is an image that is ready for its format.
+type job struct {
+	ctx     context.Context
+	out     *datafile.Output
+	pixels  *array.Array
+	quality int
+}
 
 // format is a kind of file, and what it can hold.
 type format struct {
-	encode            func(io.Writer, image.Image) error
-	alpha, sixteenBit bool
+	encode func(job) error
+	// elems starts with the usual type.
+	elems    []array.Elem
+	channels []int
 }
 
-var formats = map[string]format{
-	".png":  {encode: encodePNG, alpha: true, sixteenBit: true},
-	".tif":  {encode: encodeTIFF, alpha: true, sixteenBit: true},
-	".tiff": {encode: encodeTIFF, alpha: true, sixteenBit: true},
-	".jpg":  {encode: encodeJPEG},
-	".jpeg": {encode: encodeJPEG},
-	".bmp":  {encode: bmp.Encode},
+func formats() map[string]format {
+	var (
+		shallow = []array.Elem{array.Uint8}
+		deep    = []array.Elem{array.Uint8, array.Uint16}
+		floats  = []array.Elem{array.Float32}
+		all     = []array.Elem{
+			array.Uint8, array.Uint16, array.Uint32, array.Uint64, array.Int8, array.Int16, array.Int32, array.Int64, array.Float32, array.Float64,
+		}
+		opaque, withAlpha = []int{1, 3}, []int{1, 3, 4}
+	)
+	encodePNM := func(j job) error { return pnm.Encode(j.out, j.pixels) }
+	return map[string]format{
+		".png":  {func(j job) error { return encodePNG(j.out, raster.ToPicture(j.pixels)) }, deep, withAlpha},
+		".tif":  {encodeTIFF, all, withAlpha},
+		".tiff": {encodeTIFF, all, withAlpha},
+		".jpg":  {encodeJPEG, shallow, opaque},
+		".jpeg": {encodeJPEG, shallow, opaque},
+		".bmp":  {func(j job) error { return bmp.Encode(j.out, raster.ToPicture(j.pixels)) }, shallow, opaque},
+		".webp": {func(j job) error { return videofile.EncodeWebP(j.ctx, j.out, j.pixels) }, shallow, withAlpha},
+		".pgm":  {encodePNM, deep, []int{1}},
+		".ppm":  {encodePNM, deep, []int{3}},
+		".pnm":  {encodePNM, deep, opaque},
+		".pfm":  {encodePNM, floats, opaque},
+		".exr":  {func(j job) error { return exr.Encode(j.out, j.pixels) }, floats, withAlpha},
+	}
 }
 
 func encodePNG(w io.Writer, picture image.Image) error {
@@ -50,118 +92,68 @@ type keepAlpha struct{ image.Image }
 
 func (keepAlpha) Opaque() bool { return false }
 
-func encodeJPEG(w io.Writer, picture image.Image) error {
-	return jpeg.Encode(w, picture, &jpeg.Options{Quality: 95})
+func encodeJPEG(j job) error {
+	return jpeg.Encode(j.out, raster.ToPicture(j.pixels), &jpeg.Options{Quality: cmp.Or(j.quality, 95)})
 }
 
-// Write rounds an array, clips it to 0..255 and saves it. In PNG and TIFF a Uint16 array keeps its
-// 16 bits and a fourth channel is alpha; JPEG and BMP drop that channel. The file appears whole or not at all,
-// also if ctx ends.
-func Write(ctx context.Context, path string, pixels *array.Array) error {
-	format, err := formatOf(path)
+func encodeTIFF(j job) error {
+	w := tiff.NewWriter(j.out)
+	if err := w.Add(j.pixels); err != nil {
+		return err
+	}
+	return w.Finish()
+}
+
+// Write saves an image, and returns the type of the file's samples. Unless the options name one, that is Uint16
+// for such an array if the format has it, Float32 in PFM and OpenEXR, and otherwise Uint8. Numbers are rounded and
+// clipped to it, never scaled. A format without alpha drops it. The file appears whole or not at all, also if ctx ends.
+func Write(ctx context.Context, path string, pixels *array.Array, options Options) (array.Elem, error) {
+	f, err := formatOf(path)
 	if err == nil {
-		err = Check(pixels)
+		pixels, err = f.fit(pixels, options.Elem)
 	}
 	if err != nil {
-		return fileError("write", path, err)
+		return 0, datafile.Error("write the image", path, err)
 	}
-	channels := pixels.Extent(2)
-	if !format.alpha {
-		channels = min(channels, 3)
-	}
-	picture, samples := newPicture(pixels, channels, format.sixteenBit && pixels.Elem() == array.Uint16)
-	samples.fill(pixels, 0, 1)
-	return fileError("write", path, save(ctx, path, picture))
-}
-
-// Save writes a picture in the format that the extension names. The file appears whole or not at all.
-func Save(path string, picture image.Image) error {
-	return fileError("write", path, save(context.Background(), path, picture))
-}
-
-// interruptible fails once its context has ended, so that the unfinished file is removed in time.
-type interruptible struct {
-	ctx context.Context
-	io.Writer
-}
-
-func (w interruptible) Write(data []byte) (int, error) {
-	if err := w.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return w.Writer.Write(data)
-}
-
-func save(ctx context.Context, path string, picture image.Image) (err error) {
-	format, err := formatOf(path)
-	if err != nil {
-		return err
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return errors.New("it is a folder")
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Cleanup()) }()
-	buffered := bufio.NewWriterSize(interruptible{ctx, file}, 1<<16)
-	if err := format.encode(buffered, picture); err != nil {
-		return err
-	}
-	if err := buffered.Flush(); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	err = datafile.Write(ctx, path, func(out *datafile.Output) error { return f.encode(job{ctx, out, pixels, options.Quality}) })
+	return pixels.Elem(), datafile.Error("write the image", path, err)
 }
 
 func formatOf(path string) (format, error) {
-	found, known := formats[strings.ToLower(filepath.Ext(path))]
+	all := formats()
+	found, known := all[strings.ToLower(filepath.Ext(path))]
 	if !known {
-		return format{}, errors.New("the name must end in .png, .jpg, .jpeg, .tif, .tiff or .bmp")
+		return format{}, errors.New("the name must end in one of " + strings.Join(slices.Sorted(maps.Keys(all)), " "))
 	}
 	return found, nil
 }
 
-// Check says why an array is not an image, if it is not.
-func Check(pixels *array.Array) error {
-	channels := pixels.Extent(2)
-	switch {
-	case pixels.Elem().IsComplex():
-		return errors.New("an image cannot be complex; take abs or real first")
-	case channels != 1 && channels != 3 && channels != 4, pixels.Len() != pixels.Extent(0)*pixels.Extent(1)*channels:
-		return fmt.Errorf("an image has 1, 3 or 4 channels, but this array is %s", array.FormatShape(pixels.Shape()))
+// fit returns an image with samples and channels that the format can hold.
+func (f format) fit(pixels *array.Array, elem array.Elem) (*array.Array, error) {
+	if err := Check(pixels); err != nil {
+		return nil, err
 	}
-	return checkSize(pixels.Extent(0), pixels.Extent(1))
-}
-
-// Picture returns an array that passes Check as an opaque 8-bit picture, with low as black and high as white.
-func Picture(pixels *array.Array, low, high float64) image.Image {
-	picture, samples := newPicture(pixels, min(pixels.Extent(2), 3), false)
-	samples.fill(pixels, low, 255/(high-low))
-	return picture
-}
-
-// newPicture returns a blank picture of an array's size, and the layout to fill it through.
-func newPicture(pixels *array.Array, channels int, sixteenBit bool) (image.Image, samples) {
-	bounds := image.Rect(0, 0, pixels.Extent(1), pixels.Extent(0))
-	var picture image.Image
 	switch {
-	case channels == 1 && sixteenBit:
-		picture = image.NewGray16(bounds)
-	case channels == 1:
-		picture = image.NewGray(bounds)
-	case channels == 3 && sixteenBit:
-		picture = image.NewRGBA64(bounds)
-	case channels == 3:
-		picture = image.NewRGBA(bounds)
-	case sixteenBit:
-		picture = image.NewNRGBA64(bounds)
+	case elem == 0 && pixels.Elem() == array.Uint16 && slices.Contains(f.elems, array.Uint16):
+		elem = array.Uint16
+	case elem == 0, elem.IsFloat() && f.elems[0].IsFloat():
+		elem = f.elems[0]
+	case !slices.Contains(f.elems, elem):
+		return nil, fmt.Errorf("this format cannot hold %s samples; it has %s", elem, strings.Trim(fmt.Sprint(f.elems), "[]"))
+	}
+	pixels, err := datafile.Convert(pixels, elem)
+	switch {
+	case err != nil || slices.Contains(f.channels, pixels.Extent(2)):
+		return pixels, err
+	case slices.Contains(f.channels, 3):
+		return raster.RGB(pixels)
 	default:
-		picture = image.NewNRGBA(bounds)
+		return nil, errors.New("this format holds grey only; use rgb2gray, or the extension .ppm")
 	}
-	layout := samplesOf(picture)
-	layout.channels = channels
-	return picture, layout
+}
+
+// Save writes a picture as a PNG file, which appears whole or not at all.
+func Save(path string, picture image.Image) error {
+	err := datafile.Write(context.Background(), path, func(out *datafile.Output) error { return encodePNG(out, picture) })
+	return datafile.Error("write the image", path, err)
 }

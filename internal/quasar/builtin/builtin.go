@@ -60,8 +60,11 @@ func table() []section {
 		{"Random numbers", randomRows()},
 		{"Fourier transforms", fourierRows()},
 		{"Errors, time and blocks", controlRows()},
-		{"Text", textRows()},
-		{"Image files", imageRows()},
+		{"Text", append(textRows(), stringRows()...)},
+		{"Image files", append(imageRows(), stackRows()...)},
+		{"Video", videoRows()},
+		{"Arrays and tables in files", append(archiveRows(), csvRows()...)},
+		{"Files and folders", append(streamRows(), pathRows()...)},
 		{"Figures and forms", figureRows()},
 	}
 }

@@ -2,15 +2,11 @@ package builtin_test
 
 import (
 	"fmt"
-	"image"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/hhrutter/tiff"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/builtin"
@@ -59,21 +55,6 @@ func TestASceneStandsInForTheSample(t *testing.T) {
 		assert(size(x) == [512, 512, 3] && min(x) >= 0 && max(x) <= 255 && max(x) - min(x) > 200)`)
 	if err != nil || !strings.Contains(messages, "test.q:2:7: warning: lena_big.tif was not found") {
 		t.Errorf("got %v and %q", err, messages)
-	}
-}
-
-func TestTIFFStack(t *testing.T) {
-	folder := t.TempDir()
-	var stack strings.Builder
-	pages := []image.Image{image.NewGray(image.Rect(0, 0, 2, 1)), image.NewGray(image.Rect(0, 0, 3, 1))}
-	if err := tiff.EncodeAll(&stack, pages, nil); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(filepath.Join(folder, "a.tif"), []byte(stack.String()), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := run(t, folder, `assert(numel(tiffread("a.tif").slices) == 2 && numel(tiffread("a.tif", 1).slices[0]) == 3)`); err != nil {
-		t.Error(err)
 	}
 }
 

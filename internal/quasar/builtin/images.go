@@ -1,15 +1,13 @@
 package builtin
 
 import (
-	"errors"
-	"io/fs"
-	"math"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
@@ -18,103 +16,126 @@ const sampleName = "lena_big.tif"
 
 func imageRows() []row {
 	return []row{
-		{"imread(path: string)", imread, "A PNG, JPEG, TIFF or BMP file as rows x columns x channels, in 0..255 or for 16 bits 0..65535. A relative path is tried in the working folder, then in the program's. If there is no lena_big.tif, a generated scene stands in."},
-		{"imwrite(path: string, img: reals)", imwrite, "Rounds, clips to 0..255 and saves in the format of the extension. In PNG and TIFF, uint16 keeps 16 bits and a fourth channel is alpha."},
-		{"tiffread(path: string, pages?: reals)", tiffread, "An object whose slices field is a cell vector with the pages of a TIFF stack, counted from 0."},
+		{"imread(path: string, T?)", imread, "A PNG, JPEG, TIFF, BMP, WebP, GIF, PNM, Radiance or OpenEXR file as rows x columns x channels, with the file's numbers: 0..255, or for 16 bits 0..65535. The elements are scalar, or of the type T. A relative path is tried in the working folder, then in the program's. If there is no lena_big.tif, a generated scene stands in."},
+		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and clipped to 0..255; a uint16 array keeps 16 bits where the format has them, and OpenEXR and PFM take floats. T chooses the file's samples instead, as uint16 or scalar, or is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
+		{"exrread(path: string)", exrread, "An object whose data field is the linear RGB of an OpenEXR file. It has an alpha field if the file has."},
 	}
 }
 
-// findFile returns where a file to be read is, or the path as given if it is nowhere. Programs
-// written on Windows separate folders with backslashes.
-func (c call) findFile(path string) (string, bool) {
-	for _, name := range []string{path, strings.ReplaceAll(path, `\`, "/")} {
-		candidates := []string{name}
-		if !filepath.IsAbs(name) {
-			candidates = append(candidates, filepath.Join(c.Dir(), name))
-		}
-		for _, candidate := range candidates {
-			if _, err := os.Stat(candidate); !errors.Is(err, fs.ErrNotExist) {
-				return candidate, true
-			}
+// sampleType returns the element type that an argument names: a type, or a name of NumPy's such as "float64".
+func (c call) sampleType(i int) (array.Elem, error) {
+	if t := c.args[i].Type(); t != nil && t.Kind == value.NumberType {
+		return t.Number, nil
+	}
+	for elem := array.Int8; elem <= array.Complex128; elem++ {
+		if c.text(i) == elem.String() {
+			return elem, nil
 		}
 	}
-	return path, false
+	return 0, c.errorf(`the type must be numeric, as uint8, scalar or "float64" are, but got %s`, value.Describe(c.args[i]))
 }
 
-func imread(c call) (value.Value, error) {
-	path, found := c.findFile(c.text(0))
-	if !found && strings.EqualFold(path, sampleName) {
-		c.warn("%s was not found, so a generated 512x512 scene stands in for it", path)
-		return arrayResult(sampleScene(c.Scalar()))
+// samplesAs converts numbers for a file to the type that argument i names, if there is that argument.
+func (c call) samplesAs(numbers *array.Array, i int) (*array.Array, error) {
+	if !c.has(i) {
+		return numbers, nil
 	}
-	return arrayResult(imagefile.Read(path, c.Scalar()))
-}
-
-func imwrite(c call) (value.Value, error) {
-	return none, imagefile.Write(c.Context(), c.text(0), c.array(1))
-}
-
-func tiffread(c call) (value.Value, error) {
-	var pages []int
-	if c.has(1) {
-		var err error
-		if pages, err = integersOf(c.array(1)); err != nil {
-			return none, err
-		}
-	}
-	path, _ := c.findFile(c.text(0))
-	images, err := imagefile.ReadPages(path, c.Scalar(), pages)
-	if err != nil {
-		return none, err
-	}
-	slices := make([]value.Value, len(images))
-	for i, image := range images {
-		slices[i] = value.OfArray(image)
-	}
-	stack := &value.Object{}
-	stack.Set("slices", value.CellOf(slices...))
-	return value.OfObject(stack), nil
-}
-
-// sampleScene is a landscape with what image filters are tried on: gradients, edges and fine texture.
-func sampleScene(elem array.Elem) (*array.Array, error) {
-	const side = 512
-	scene, err := array.New(elem, side, side, 3)
+	elem, err := c.sampleType(i)
 	if err != nil {
 		return nil, err
 	}
-	for i := range side * side {
-		colour := sceneColour(float64(i%side)/side, float64(i/side)/side)
-		for channel, level := range colour {
-			colour[channel] = math.Round(level)
-		}
-		scene.SetReals(3*i, colour[:])
-	}
-	return scene, nil
+	return datafile.Convert(numbers, elem)
 }
 
-// sceneColour takes x to the right and y downwards, both from 0 to 1.
-func sceneColour(x, y float64) [3]float64 {
-	const horizon = 0.68
-	ridge := 0.5 + 0.07*math.Sin(7*x+1) + 0.025*math.Sin(23*x)
+// ownPrecision returns the type in which the program holds numbers of a type from a file.
+func (c call) ownPrecision(elem array.Elem) array.Elem {
 	switch {
-	case x > 0.2 && x < 0.4 && y > 0.58 && y < 0.76: // a wall with windows
-		if math.Mod(x, 0.05) > 0.012 && math.Mod(x, 0.05) < 0.038 && math.Mod(y, 0.06) < 0.03 {
-			return [3]float64{35, 45, 70}
-		}
-		return [3]float64{235, 222, 195}
-	case y <= 0.58 && y > 0.47+0.9*math.Abs(x-0.3): // its roof
-		tiles := 18 * math.Sin(500*y)
-		return [3]float64{180 + tiles, 60 + tiles, 45}
-	case y > horizon: // furrows that narrow into the distance
-		furrow := 35 * math.Sin(30*(x-0.6)/(y-horizon+0.1))
-		return [3]float64{110 + furrow, 150 + furrow/2, 55 - furrow/2}
-	case y > ridge:
-		shade := 200*(y-ridge) + 6*math.Sin(90*x)*math.Sin(130*y)
-		return [3]float64{55 + shade/2, 80 + shade, 100}
-	case math.Hypot(x-0.74, y-0.2) < 0.08:
-		return [3]float64{255, 235, 150}
+	case elem.IsComplex():
+		return value.ComplexOf(c.Scalar())
+	case elem.IsFloat():
+		return c.Scalar()
 	default:
-		return [3]float64{70 + 290*y, 130 + 130*y, 225 - 60*y}
+		return elem
 	}
+}
+
+// pixelsAs converts an image to the type that argument i names, and without that argument to scalar.
+func (c call) pixelsAs(pixels *array.Array, i int) (*array.Array, error) {
+	elem := c.Scalar()
+	if c.has(i) {
+		var err error
+		if elem, err = c.sampleType(i); err != nil {
+			return nil, err
+		}
+	} else if pixels.Elem().IsComplex() {
+		elem = pixels.Elem()
+	}
+	return datafile.Convert(pixels, c.ownPrecision(elem))
+}
+
+func (c call) readImage() (*array.Array, error) {
+	path, found := c.findFile(c.text(0))
+	if !found && strings.EqualFold(path, sampleName) {
+		c.warn("%s was not found, so a generated 512x512 scene stands in for it", path)
+		return sampleScene(c.Scalar())
+	}
+	return imagefile.Read(c.Context(), path)
+}
+
+func imread(c call) (value.Value, error) {
+	pixels, err := c.readImage()
+	if err != nil {
+		return none, err
+	}
+	return arrayResult(c.pixelsAs(pixels, 1))
+}
+
+func exrread(c call) (value.Value, error) {
+	pixels, err := c.readImage()
+	if err == nil {
+		pixels, err = c.pixelsAs(pixels, 1)
+	}
+	if err != nil {
+		return none, err
+	}
+	data, err := arrayResult(raster.RGB(pixels))
+	result := &value.Object{}
+	if result.Set("data", data); err == nil && pixels.Extent(2) == 4 {
+		data, err = arrayResult(raster.Channels(pixels, 3))
+		result.Set("alpha", data)
+	}
+	return value.OfObject(result), err
+}
+
+func imwrite(c call) (value.Value, error) {
+	var options imagefile.Options
+	path, pixels := outputPath(c.text(0)), c.array(1)
+	if c.has(2) && c.args[2].IsNumber() {
+		isJPEG := strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".jp")
+		if options.Quality = c.integer(2); !isJPEG || options.Quality < 1 || options.Quality > 100 {
+			return c.fail("a quality is for JPEG only, and goes from 1 to 100")
+		}
+	} else if c.has(2) {
+		var err error
+		if options.Elem, err = c.sampleType(2); err != nil {
+			return none, err
+		}
+	}
+	written, err := imagefile.Write(c.Context(), path, pixels, options)
+	if err == nil && written == array.Uint8 && options.Elem == 0 && isMostlyDeep(pixels) {
+		c.warn("most of the image is far above 255, and was clipped to that; imwrite(path, img, uint16) keeps 16 bits in PNG and TIFF")
+	}
+	return none, err
+}
+
+// isMostlyDeep looks at a few samples, to tell a 16-bit image from an 8-bit one that overshoots.
+func isMostlyDeep(pixels *array.Array) bool {
+	const samples, deep = 101, 512
+	count := 0
+	for i := range samples {
+		if value.At(pixels, i*pixels.Len()/samples).Float() >= deep {
+			count++
+		}
+	}
+	return count > samples/2
 }

@@ -54,6 +54,7 @@ type program struct {
 	library  map[string]value.Value
 	state    map[any]any
 	atExit   []func() error
+	failed   bool // the latest work of the session
 	adopted  map[*syntax.Function]*function
 
 	checker *check.Checker // nil unless the run is checked

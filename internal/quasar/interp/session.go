@@ -42,8 +42,13 @@ func (s *Session) do(ctx context.Context, work func()) error {
 	if p.cancelled.Store(ctx.Err() != nil); ctx.Done() != nil {
 		defer context.AfterFunc(ctx, func() { p.cancelled.Store(true) })()
 	}
-	return errors.Unwrap(s.t.protect(work))
+	err := errors.Unwrap(s.t.protect(work))
+	p.failed = err != nil
+	return err
 }
+
+// Failed implements value.Thread.
+func (p *program) Failed() bool { return p.failed }
 
 // Thread returns the session as built-in functions see it.
 func (s *Session) Thread() value.Thread { return s.t }

@@ -130,6 +130,8 @@ type Thread interface {
 	// AtExit registers work for the end of the run, such as saving figures. It is done, last first,
 	// also if the program fails.
 	AtExit(func() error)
+	// Failed tells such work whether the program ended with an error or an interrupt.
+	Failed() bool
 }
 
 // Host is an object implemented in Go, such as a figure or a form. It should be a pointer.

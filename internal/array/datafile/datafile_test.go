@@ -1,0 +1,74 @@
+package datafile_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/array/filetest"
+)
+
+func writeText(ctx context.Context, path, text string, failure error) error {
+	return datafile.Write(ctx, path, func(out *datafile.Output) error {
+		_, err := out.WriteString(text)
+		return errors.Join(err, out.Flush(), failure)
+	})
+}
+
+func TestAFailedWriteKeepsTheOldFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	filetest.Put(t, "a", []byte("old"))
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	filetest.WantError(t, writeText(ended, "a", "new", nil), "canceled")
+	filetest.WantError(t, writeText(t.Context(), "a", "new", errors.New("midway")), "midway")
+	filetest.WantError(t, writeText(t.Context(), ".", "new", nil), "directory")
+	if text, left := filetest.Must(os.ReadFile("a")), filetest.Must(os.ReadDir(".")); string(text) != "old" || len(left) != 1 {
+		t.Errorf("the file has %q, and the folder %v", text, left)
+	}
+}
+
+func TestLinksAndPermissionsSurvive(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Symlink(filetest.Put(t, "a", nil), "link"), writeText(t.Context(), "link", "new", nil)); err != nil {
+		t.Fatal(err)
+	}
+	if text, mode := filetest.Must(os.ReadFile("a")), filetest.Must(os.Stat("a")).Mode(); string(text) != "new" || mode != 0o600 {
+		t.Errorf("the file has %q and the mode %v", text, mode)
+	}
+}
+
+func TestConvertRoundsAndClips(t *testing.T) {
+	a := filetest.Must(array.New(array.Float64, 7))
+	a.SetReals(0, []float64{-300, -1.5, 0.49, 1.5, 300, math.NaN(), math.Inf(1)})
+	for elem, want := range map[array.Elem][]float64{
+		array.Uint8: {0, 0, 0, 2, 255, 0, 255}, array.Int8: {-128, -2, 0, 2, 127, 0, 127}, array.Int64: {-300, -2, 0, 2, 300, 0, math.MaxInt64},
+	} {
+		if got := filetest.Numbers(filetest.Must(datafile.Convert(a, elem))); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v", elem, got)
+		}
+	}
+}
+
+func TestHalf(t *testing.T) {
+	for half, want := range map[uint16]float64{0: 0, 1: 0x1p-24, 0x3ff: 1023 * 0x1p-24, 0x3c00: 1, 0xc100: -2.5, 0x7bff: 65504, 0xfc00: math.Inf(-1)} {
+		if got := datafile.Half(half); float64(got) != want {
+			t.Errorf("%#x is %g, want %g", half, got, want)
+		}
+	}
+}
+
+func TestEachReportsTheFirstError(t *testing.T) {
+	filetest.WantError(t, datafile.Each(1000, func(i int) error {
+		if i >= 500 {
+			return fmt.Errorf("at %d", i)
+		}
+		return nil
+	}), "at 500")
+}

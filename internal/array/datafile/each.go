@@ -1,0 +1,58 @@
+package datafile
+
+import (
+	"cmp"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls work for 0 to count-1 on all cores. It returns the error that running in order would meet first.
+func Each(count int, work func(i int) error) error {
+	return EachWith(count, func(_ *struct{}, i int) error { return work(i) })
+}
+
+// EachWith is Each for work that reuses buffers. Each thread has a scratch value, which starts as zero.
+func EachWith[Scratch any](count int, work func(scratch *Scratch, i int) error) error {
+	var (
+		next    atomic.Int64
+		failed  atomic.Bool
+		errs    = make([]error, count)
+		threads sync.WaitGroup
+	)
+	run := func() {
+		var scratch Scratch
+		for !failed.Load() {
+			i := int(next.Add(1)) - 1
+			if i >= count {
+				return
+			}
+			if errs[i] = work(&scratch, i); errs[i] != nil {
+				failed.Store(true)
+			}
+		}
+	}
+	for range min(count, runtime.GOMAXPROCS(0)) - 1 {
+		threads.Go(run)
+	}
+	run()
+	threads.Wait()
+	return cmp.Or(errs...)
+}
+
+// Spans cuts count items, each of a size in bytes, into spans that are worth a thread, and calls work for each.
+func Spans(count, size int, work func(start, end int)) {
+	step := max(1, (1<<20)/max(size, 1))
+	_ = Each((count+step-1)/step, func(i int) error { // it cannot fail
+		work(i*step, min(count, (i+1)*step))
+		return nil
+	})
+}
+
+// Resize gives a scratch buffer a length, and returns it. Its contents are arbitrary.
+func Resize[T any](buffer *[]T, length int) []T {
+	if cap(*buffer) < length {
+		*buffer = make([]T, length)
+	}
+	return (*buffer)[:length]
+}

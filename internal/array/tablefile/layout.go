@@ -1,0 +1,233 @@
+package tablefile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// sampleRows is how many rows decide the layout.
+const sampleRows = 1000
+
+// sample returns the first rows, up to any error.
+func sample(text string, separator rune, skip int) (rows []row, err error) {
+	const enoughCells = 100_000
+	cells := 0
+	for r, err := range rowsOf(text, separator, skip) {
+		if err != nil {
+			return rows, err
+		}
+		rows = append(rows, row{r.line, slices.Clone(r.cells)})
+		if cells += len(r.cells); len(rows) == sampleRows || len(rows) >= sampleRows/10 && cells > enoughCells {
+			break
+		}
+	}
+	return rows, nil
+}
+
+// findSeparator returns the one that gives the most rows with a number. If none gives any, it is the first that splits most rows.
+func findSeparator(text string, skip int) rune {
+	type score struct{ withNumber, split, texts int }
+	best, bestScore := rune(oneColumn), score{}
+	// A comma may be a decimal mark, so it comes after the others, and wins no tie with them.
+	for _, separator := range []rune{'\t', ';', '|', ',', oneColumn, blanks} {
+		var s score
+		rows, err := sample(text, separator, skip)
+		if err != nil { // reading reports the stray quote, if this one wins
+			rows, _ = sample(strings.ReplaceAll(text, `"`, ""), separator, skip)
+		}
+		for _, r := range rows {
+			if len(r.cells) > 1 && separator != blanks {
+				s.split++
+			}
+			if (len(r.cells) > 1 || separator == oneColumn && !strings.Contains(r.cells[0], ",")) && r.count(numberCell) > 0 {
+				s.withNumber++
+				s.texts += r.count(textCell)
+			}
+		}
+		if separator == blanks && bestScore.split > len(rows)/2 && s.texts >= bestScore.texts {
+			break // the blanks are inside cells
+		}
+		if s.withNumber > bestScore.withNumber || bestScore.withNumber == 0 && s.split > bestScore.split ||
+			separator == blanks && s.withNumber == bestScore.withNumber && s.texts < bestScore.texts {
+			best, bestScore = separator, s
+		}
+	}
+	return best
+}
+
+// layout is where a table's data is.
+type layout struct {
+	separator rune
+	// first is the line of the first row of data.
+	first int
+	names []string
+	// numeric says for each column whether most of its cells are numbers.
+	numeric []bool
+}
+
+func findLayout(text string, o Options) (layout, error) {
+	l, skip := layout{separator: o.Separator}, 0
+	if firstLine, _, _ := strings.Cut(text, "\n"); len(firstLine) == len("sep=;") && strings.HasPrefix(firstLine, "sep=") { // Excel's hint
+		if skip = 1; l.separator == 0 {
+			l.separator = rune(firstLine[4])
+		}
+	}
+	if l.separator == 0 {
+		l.separator = findSeparator(text, max(skip, o.Header))
+	}
+	if l.separator == ',' && o.Decimal == ',' && o.Separator == 0 && !strings.Contains(text, `"`) {
+		l.separator = oneColumn
+	}
+	rows, err := sample(text, l.separator, skip)
+	if err != nil {
+		return l, err
+	}
+	rows = slices.DeleteFunc(rows, func(r row) bool { return isComment(r) && r.line > o.Header && o.HasHeader })
+	start := slices.IndexFunc(rows, func(r row) bool { return r.line > o.Header })
+	if start < 0 {
+		return l, errors.New("it has no data")
+	}
+	if l.numeric = numericColumns(rows[start:]); !o.HasHeader {
+		if start, err = l.findData(rows); err != nil {
+			return l, err
+		}
+	}
+	l.first = rows[start].line
+	l.names = l.findNames(rows[:start])
+	if l.separator == ',' && o.Separator == 0 && o.Decimal == 0 {
+		err = checkCommas(rows[:start], rows[start:])
+	}
+	return l, err
+}
+
+// isComment reports whether a row starts with a hash that is no cell's, as those of #ff0000 and #DIV/0! are.
+func isComment(r row) bool {
+	first := r.cells[0]
+	return first == "#" || strings.HasPrefix(first, "# ") ||
+		strings.HasPrefix(first, "#") && !strings.ContainsAny(first, "!?/") && r.count(numberCell) == 0
+}
+
+// numericColumns judges by the later half of the rows, which no title reaches, and by the rest where that is empty.
+func numericColumns(rows []row) []bool {
+	rows = slices.DeleteFunc(slices.Clone(rows), isComment)
+	widths, width := map[int]int{}, 0
+	for _, r := range rows[len(rows)/2:] {
+		if widths[len(r.cells)]++; widths[len(r.cells)] > widths[width] {
+			width = len(r.cells)
+		}
+	}
+	votes := make([][textCell + 1]int, width)
+	for _, r := range rows[len(rows)/2:] {
+		for column, cell := range r.cells[:min(width, len(r.cells))] {
+			votes[column][classOf(cell)]++
+		}
+	}
+	numeric := make([]bool, width)
+	for column, v := range votes {
+		numeric[column] = v[numberCell] >= v[textCell]
+	}
+	return numeric
+}
+
+// tally counts the classes of a row's cells in the numeric columns.
+func (l layout) tally(r row) (counts [textCell + 1]int) {
+	for column, cell := range r.cells {
+		if column >= len(l.numeric) || l.numeric[column] {
+			counts[classOf(cell)]++
+		}
+	}
+	return counts
+}
+
+// findData returns the index of the first row of data.
+func (l layout) findData(rows []row) (int, error) {
+	isData := func(r row) bool { return !isComment(r) && l.tally(r)[textCell] == 0 }
+	// A title may be a year, or a name and a value; so look for a row that is as full as the usual one.
+	var filled []int
+	for _, r := range rows {
+		if isData(r) {
+			filled = append(filled, l.tally(r)[numberCell])
+		}
+	}
+	slices.Sort(filled)
+	if len(filled) == 0 || filled[len(filled)-1] == 0 {
+		return l.findText(rows)
+	}
+	enough := max(1, filled[len(filled)/2]/2+1)
+	start := slices.IndexFunc(rows, func(r row) bool { return isData(r) && l.tally(r)[numberCell] >= enough })
+	for start > 0 && isData(rows[start-1]) && (l.tally(rows[start-1])[numberCell] > 0 || rows[start-1].count(textCell) == 0 || start > 1 && l.isHeading(rows[start-2])) {
+		start--
+	}
+	if start > 0 {
+		if r := rows[start-1]; !isComment(r) && len(r.cells) >= len(l.numeric) && l.tally(r)[numberCell] >= enough-1 && l.tally(r)[numberCell] > 0 {
+			return 0, fmt.Errorf(`line %d has both numbers and text, so it is either a heading or faulty data; if it is a heading, add "header=%[1]d"`, r.line)
+		}
+	}
+	return start, nil
+}
+
+// findText serves a table without a number: its first full row has the names.
+func (l layout) findText(rows []row) (int, error) {
+	start := slices.IndexFunc(rows, l.isHeading) + 1
+	if start == len(rows) {
+		return 0, fmt.Errorf("it has no data below line %d", rows[start-1].line)
+	}
+	return start, nil
+}
+
+// isHeading reports whether a row has a name for most columns.
+func (l layout) isHeading(r row) bool {
+	filled := 0
+	for _, cell := range r.cells {
+		if cell != "" {
+			filled++
+		}
+	}
+	return len(r.cells) >= len(l.numeric) && (filled > 1 || len(l.numeric) == 1 || r.cells[0] == "" && filled == 1)
+}
+
+// findNames takes the last row before the data that could name the columns.
+func (l layout) findNames(rows []row) []string {
+	names := make([]string, len(l.numeric))
+	for _, r := range slices.Backward(rows) {
+		if r.cells[0] == "#" && l.separator == blanks { // NumPy's heading, between blanks
+			r.cells = r.cells[1:]
+		}
+		if len(r.cells) > 0 && l.isHeading(r) {
+			copy(names, r.cells)
+			names[0] = strings.TrimPrefix(names[0], "# ")
+			break
+		}
+	}
+	for i, name := range names {
+		names[i] = unguard(name)
+	}
+	return names
+}
+
+// checkCommas refuses what may as well be one column with decimal commas.
+func checkCommas(headings, data []row) error {
+	isDigits := func(cell string) bool {
+		return cell != "" && strings.Trim(cell, "0123456789 .\u00a0eE+-") == "" && !strings.Contains(cell, ".")
+	}
+	suspect := len(headings) > 0 && len(headings[len(headings)-1].cells) == 1 && !isComment(headings[len(headings)-1])
+	var example row
+	for _, r := range data {
+		if len(r.cells) == 1 {
+			suspect = suspect || r.count(numberCell) == 1
+			continue
+		}
+		if len(r.cells) > 2 || !isDigits(r.cells[0]) || !isDigits(r.cells[1]) || r.cells[1][0] == '-' {
+			return nil
+		}
+		if suspect = suspect || len(r.cells[1]) > 1 && r.cells[1][0] == '0'; example.cells == nil {
+			example = r
+		}
+	}
+	if !suspect || example.cells == nil {
+		return nil
+	}
+	return fmt.Errorf(`line %d: %q is either one number or two; add "decimal=," or "separator=,"`, example.line, strings.Join(example.cells, ","))
+}

@@ -1,0 +1,165 @@
+// Package tablefile reads and writes CSV files and their relatives, as spreadsheets and programs save them.
+//
+// The first rows decide the separator, where the data starts, and which columns are numeric. The numbers of the whole
+// file decide the decimal mark. Where a file can be read in two ways, the error names the line and the option that settles it.
+package tablefile
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/blazar-lang/blazar/internal/array"
+)
+
+// Options settles what a file leaves open. The zero value settles nothing.
+type Options struct {
+	// Separator stands between cells. A space means any run of spaces and tabs.
+	Separator rune
+	// Decimal is '.' or ','.
+	Decimal byte
+	// Header is the lines before the data, if HasHeader is set.
+	Header    int
+	HasHeader bool
+}
+
+// Table is the data of a file, without its titles, comments, empty rows and nameless empty columns.
+type Table struct {
+	Rows int
+	// Names has one for each column, which may be empty.
+	Names []string
+	// Numbers is row-major. It has NaN for a missing value, and for text.
+	Numbers []float64
+	// Texts lists the cells that are no numbers, in order.
+	Texts []Text
+}
+
+// Text is a cell, and its place in the table and in the file.
+type Text struct {
+	Row, Column, Line int
+	Text              string
+}
+
+// parser collects the rows of data.
+type parser struct {
+	layout
+	Table
+	used []bool // by column
+	// mark is 0 until a number settles it. Those that can be read both ways wait for that.
+	mark     byte
+	settler  Text
+	doubtful []Text
+}
+
+// Parse reads text whose lines end in LF.
+func Parse(text string, options Options) (*Table, error) {
+	l, err := findLayout(text, options)
+	if err != nil {
+		return nil, err
+	}
+	cells := min((strings.Count(text, "\n")+1)*len(l.numeric), len(text)+1)
+	if err := array.Reserve(8 * cells); err != nil {
+		return nil, err
+	}
+	p := parser{layout: l, Table: Table{Numbers: make([]float64, 0, cells)}, used: make([]bool, len(l.numeric)), mark: options.Decimal}
+	for r, err := range rowsOf(text, l.separator, l.first-1) {
+		if err == nil && !isComment(r) {
+			err = p.addRow(r)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := p.settle(); err != nil {
+		return nil, err
+	}
+	p.dropUnusedColumns()
+	return &p.Table, nil
+}
+
+func (p *parser) addRow(r row) error {
+	width := len(p.numeric)
+	if len(r.cells) < width || slices.ContainsFunc(r.cells[width:], func(cell string) bool { return cell != "" }) {
+		return fmt.Errorf("line %d has %d cells, but the table has %d columns", r.line, len(r.cells), width)
+	}
+	for column, cell := range r.cells[:width] {
+		p.used[column] = p.used[column] || cell != ""
+		x, isNumber := math.NaN(), false
+		if p.numeric[column] {
+			var err error
+			if x, isNumber, err = p.number(Text{p.Rows, column, r.line, cell}); err != nil {
+				return err
+			}
+		}
+		if !isNumber {
+			x, p.Texts = math.NaN(), append(p.Texts, Text{p.Rows, column, r.line, unguard(cell)})
+		}
+		p.Numbers = append(p.Numbers, x)
+	}
+	p.Rows++
+	return nil
+}
+
+func (p *parser) number(cell Text) (x float64, ok bool, err error) {
+	if p.mark != 0 {
+		if x, ok = parseNumber(cell.Text, p.mark); !ok && p.settler.Line != 0 && classOf(cell.Text) == numberCell {
+			err = fmt.Errorf("line %d: %q has another decimal mark than %q on line %d", cell.Line, cell.Text, p.settler.Text, p.settler.Line)
+		}
+		return x, ok, err
+	}
+	if x, ok = parseNumber(cell.Text, '.'); !strings.ContainsAny(cell.Text, ".,") {
+		return x, ok, nil
+	}
+	switch y, commaFits := parseNumber(cell.Text, ','); {
+	case ok && commaFits:
+		p.doubtful = append(p.doubtful, cell)
+	case ok:
+		p.mark, p.settler = '.', cell
+	case commaFits:
+		p.mark, p.settler = ',', cell
+		return y, true, nil
+	}
+	return x, ok, nil
+}
+
+// settle reads numbers such as 1,234. If no other tells, a mark is the decimal one where that is the custom: a comma
+// between semicolons, and otherwise a point.
+func (p *parser) settle() error {
+	mark := p.mark
+	if mark == 0 {
+		if mark = '.'; p.separator == ';' {
+			mark = ','
+		}
+	}
+	for _, cell := range p.doubtful {
+		if p.mark == 0 && strings.IndexByte(cell.Text, mark) < 0 {
+			return fmt.Errorf(`line %d: the mark in %q is either decimal or between thousands; add "decimal=." or "decimal=,"`, cell.Line, cell.Text)
+		}
+		p.Numbers[cell.Row*len(p.numeric)+cell.Column], _ = parseNumber(cell.Text, mark)
+	}
+	return nil
+}
+
+// dropUnusedColumns also sets the names.
+func (p *parser) dropUnusedColumns() {
+	places := make([]int, len(p.names))
+	for column, name := range p.names {
+		if places[column], p.used[column] = len(p.Names), p.used[column] || name != ""; p.used[column] {
+			p.Names = append(p.Names, name)
+		}
+	}
+	if len(p.Names) == len(p.names) {
+		return
+	}
+	kept := p.Numbers[:0]
+	for i, x := range p.Numbers {
+		if p.used[i%len(p.used)] {
+			kept = append(kept, x)
+		}
+	}
+	p.Numbers = kept
+	for i := range p.Texts {
+		p.Texts[i].Column = places[p.Texts[i].Column]
+	}
+}

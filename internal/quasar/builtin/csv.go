@@ -1,0 +1,181 @@
+package builtin
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/array/tablefile"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+func csvRows() []row {
+	return []row{
+		{"csvread(path: string, ...options: string)", csvread, `The numbers of a CSV file as a mat, with NaN for empty cells; a second result has the names of the columns. It finds the separator, the decimal mark and the first row itself. Where a file is ambiguous, options such as "separator=;", "decimal=," and "header=2" settle it.`},
+		{"csvtable(path: string, ...options: string)", csvtable, "A CSV file that may have text, as an object with names and columns. A column is a vec, or a cell vector if it has text. Each column with a name is a field too."},
+		{"csvwrite(path: string, rows, names?: cell)", csvwrite, "Saves a mat, a cell matrix or a cell vector of rows, below the names of the columns. Text stays text in a spreadsheet. The extension .tsv separates with tabs."},
+	}
+}
+
+func (c call) csvOptions() (options tablefile.Options, err error) {
+	for _, arg := range c.args[1:] {
+		key, setting, _ := strings.Cut(strings.ReplaceAll(arg.Text(), `\t`, "\t"), "=")
+		lines, notLines := strconv.ParseUint(setting, 10, 31)
+		switch {
+		case key == "separator" && utf8.RuneCountInString(setting) == 1 && setting != `"`:
+			options.Separator, _ = utf8.DecodeRuneInString(setting)
+		case key == "decimal" && (setting == "." || setting == ","):
+			options.Decimal = setting[0]
+		case key == "header" && notLines == nil:
+			options.Header, options.HasHeader = int(lines), true
+		default:
+			return options, c.errorf(`%q is no option; they look like "separator=;", "decimal=," and "header=2"`, arg.Text())
+		}
+	}
+	return options, nil
+}
+
+// readTable returns what use makes of the table in the file of the first argument.
+func (c call) readTable(use func(*tablefile.Table) (value.Value, error)) (value.Value, error) {
+	options, err := c.csvOptions()
+	if err != nil {
+		return none, err
+	}
+	path, _ := c.findFile(c.text(0))
+	text, err := readText(path)
+	var table *tablefile.Table
+	if err == nil {
+		table, err = tablefile.Parse(text, options)
+	}
+	result := none
+	if err == nil {
+		result, err = use(table)
+	}
+	return result, datafile.Error("read the table", path, err)
+}
+
+func csvread(c call) (value.Value, error) {
+	return c.readTable(func(t *tablefile.Table) (value.Value, error) {
+		if len(t.Texts) > 0 {
+			cell := t.Texts[0]
+			return none, fmt.Errorf("line %d: %.40q is not a number; csvtable reads a table with text", cell.Line, cell.Text)
+		}
+		numbers, _, err := datafile.NewArray(c.Scalar(), t.Rows, len(t.Names))
+		if err != nil {
+			return none, err
+		}
+		numbers.SetReals(0, t.Numbers)
+		return value.Tuple(value.OfArray(numbers), cellOfStrings(t.Names)), nil
+	})
+}
+
+func csvtable(c call) (value.Value, error) {
+	return c.readTable(func(t *tablefile.Table) (value.Value, error) {
+		columns, numbers := make([]value.Value, len(t.Names)), make([]float64, t.Rows)
+		for column := range columns {
+			vector, err := value.NewArray(c.Scalar(), t.Rows)
+			if err != nil {
+				return none, err
+			}
+			for y := range numbers {
+				numbers[y] = t.Numbers[y*len(columns)+column]
+			}
+			vector.SetReals(0, numbers)
+			columns[column] = value.OfArray(vector)
+		}
+		for _, text := range t.Texts {
+			if vector := columns[text.Column].Array(); vector != nil {
+				cell, err := value.NewCell(value.Any, t.Rows)
+				if err != nil {
+					return none, err
+				}
+				for y := range cell.Items {
+					cell.Items[y] = value.At(vector, y)
+				}
+				columns[text.Column] = value.OfCell(cell)
+			}
+			columns[text.Column].Cell().Items[text.Row] = value.String(strings.Clone(text.Text))
+		}
+		table := &value.Object{Names: []string{"names", "columns"}, Values: []value.Value{cellOfStrings(t.Names), value.CellOf(columns...)}}
+		taken := map[string]bool{"": true, "names": true, "columns": true}
+		for column, name := range t.Names {
+			if !taken[name] {
+				taken[name], table.Names, table.Values = true, append(table.Names, name), append(table.Values, columns[column])
+			}
+		}
+		return value.OfObject(table), nil
+	})
+}
+
+func csvwrite(c call) (value.Value, error) {
+	path, rows := outputPath(c.text(0)), c.args[1]
+	if rows.IsNumber() {
+		rows = value.OfArray(c.array(1))
+	}
+	if !rows.IsIndexable() || len(rows.Shape()) > 2 {
+		return c.fail("the rows must be a mat or a cell array, but got %s", value.Describe(rows))
+	}
+	count, width := rows.Shape()[0], rows.Shape()[1]
+	rowAt := func(y int) (value.Value, int) { return rows, y * width }
+	if rows.Cell() != nil && rows.Len() > 0 && rows.Item(0).IsIndexable() {
+		count, width = rows.Len(), rows.Item(0).Len()
+		rowAt = func(y int) (value.Value, int) { return rows.Item(y), 0 }
+		for y, cells := range rows.Cell().Items {
+			if !cells.IsIndexable() || cells.Len() != width {
+				return c.fail("row %d must have %d cells, but is %s", y, width, value.Describe(cells))
+			}
+		}
+	}
+	if c.has(2) && c.args[2].Len() != width {
+		return c.fail("there are %d names for %d columns", c.args[2].Len(), width)
+	}
+	w := rowWriter{width: width, separator: ','}
+	if strings.HasSuffix(strings.ToLower(path), ".tsv") {
+		w.separator = '\t'
+	}
+	return none, datafile.Error("write the table", path, datafile.Write(c.Context(), path, func(out *datafile.Output) (err error) {
+		if c.has(2) {
+			err = w.write(out, c.args[2], 0)
+		}
+		for y := 0; y < count && err == nil; y++ {
+			cells, start := rowAt(y)
+			err = w.write(out, cells, start)
+		}
+		return err
+	}))
+}
+
+type rowWriter struct {
+	width     int
+	separator byte
+	line      []byte
+}
+
+// write makes a line of the elements of cells from start on.
+func (w *rowWriter) write(out *datafile.Output, cells value.Value, start int) error {
+	w.line = w.line[:0]
+	for i := range w.width {
+		if i > 0 {
+			w.line = append(w.line, w.separator)
+		}
+		switch cell := cells.Item(start + i); {
+		case cell.Kind() == value.StringKind:
+			w.line = tablefile.AppendText(w.line, cell.Text())
+		case cell.IsScalar():
+			w.line = tablefile.AppendFloat(w.line, cell.Float(), 8*cell.Elem().Size())
+		case cell.Elem() == array.Uint64:
+			w.line = strconv.AppendUint(w.line, uint64(cell.Int()), 10)
+		case cell.Elem().IsInteger():
+			w.line = strconv.AppendInt(w.line, int64(cell.Int()), 10)
+		case cell.Kind() != value.NullKind:
+			return errors.New("a cell must be a real number, a string or null, but got " + value.Describe(cell))
+		}
+	}
+	w.line = append(w.line, '\n')
+	_, err := out.Write(w.line)
+	return err
+}

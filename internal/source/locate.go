@@ -1,0 +1,45 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Locate returns the first accepted file that a name means in one of the folders, or "". Programs written on
+// Windows separate folders with backslashes and name files in any case; the exact spelling comes first.
+func Locate(name string, folders []string, accept func(fs.FileInfo) bool) string {
+	slashed := strings.ReplaceAll(name, `\`, "/")
+	if path.IsAbs(slashed) {
+		folders = []string{"/"}
+	}
+	for _, join := range []func(folder string) string{
+		func(folder string) string { return filepath.Join(folder, name) },
+		func(folder string) string { return filepath.Join(folder, slashed) },
+		func(folder string) string { return joinAnyCase(folder, slashed) },
+	} {
+		for _, folder := range folders {
+			file := join(folder)
+			if info, err := os.Stat(file); err == nil && accept(info) {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+func joinAnyCase(folder, name string) string {
+	for part := range strings.SplitSeq(name, "/") {
+		if _, err := os.Lstat(filepath.Join(folder, part)); err != nil {
+			entries, _ := os.ReadDir(folder) // what cannot be listed has no other spelling
+			if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.EqualFold(e.Name(), part) }); i >= 0 {
+				part = entries[i].Name()
+			}
+		}
+		folder = filepath.Join(folder, part)
+	}
+	return folder
+}
