@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // sampleRows is how many rows decide the layout.
@@ -103,13 +104,14 @@ func findLayout(text string, o Options) (layout, error) {
 }
 
 // isComment reports whether a row starts with a hash that is no cell's, as those of #ff0000 and #DIV/0! are.
+// Markdown's fence counts as one.
 func isComment(r row) bool {
 	first := r.cells[0]
-	return first == "#" || strings.HasPrefix(first, "# ") ||
-		strings.HasPrefix(first, "#") && !strings.ContainsAny(first, "!?/") && r.count(numberCell) == 0
+	return first == "#" || strings.HasPrefix(first, "# ") || strings.HasPrefix(first, "```") ||
+		strings.HasPrefix(first, "#") && !isSpreadsheetError(first) && r.count(numberCell) == 0
 }
 
-// numericColumns judges by the later half of the rows, which no title reaches, and by the rest where that is empty.
+// numericColumns judges by the later half of the rows, which no title reaches.
 func numericColumns(rows []row) []bool {
 	rows = slices.DeleteFunc(slices.Clone(rows), isComment)
 	widths, width := map[int]int{}, 0
@@ -127,6 +129,14 @@ func numericColumns(rows []row) []bool {
 	numeric := make([]bool, width)
 	for column, v := range votes {
 		numeric[column] = v[numberCell] >= v[textCell]
+	}
+	// A column of remarks may be empty there.
+	for column, v := range votes {
+		if v[numberCell]+v[textCell] == 0 {
+			numeric[column] = !slices.ContainsFunc(rows, func(r row) bool {
+				return column < len(r.cells) && classOf(r.cells[column]) == textCell && r.count(numberCell) > 0
+			})
+		}
 	}
 	return numeric
 }
@@ -157,15 +167,46 @@ func (l layout) findData(rows []row) (int, error) {
 	}
 	enough := max(1, filled[len(filled)/2]/2+1)
 	start := slices.IndexFunc(rows, func(r row) bool { return isData(r) && l.tally(r)[numberCell] >= enough })
-	for start > 0 && isData(rows[start-1]) && (l.tally(rows[start-1])[numberCell] > 0 || rows[start-1].count(textCell) == 0 || start > 1 && l.isHeading(rows[start-2])) {
-		start--
-	}
-	if start > 0 {
-		if r := rows[start-1]; !isComment(r) && len(r.cells) >= len(l.numeric) && l.tally(r)[numberCell] >= enough-1 && l.tally(r)[numberCell] > 0 {
-			return 0, fmt.Errorf(`line %d has both numbers and text, so it is either a heading or faulty data; if it is a heading, add "header=%[1]d"`, r.line)
+	// Sparse rows above it are data too, but for units, and for a title with no heading above it.
+	for ; start > 0 && isData(rows[start-1]) && !isUnits(rows[start-1]); start-- {
+		if r := rows[start-1]; l.tally(r)[numberCell] == 0 && r.count(textCell) > 0 && !slices.ContainsFunc(rows[:start-1], l.isHeading) {
+			break
 		}
 	}
+	if start > 0 && l.mayBeData(rows[:start], enough) {
+		return 0, fmt.Errorf(`line %d has both numbers and text, so it is either a heading or faulty data; if it is a heading, add "header=%[1]d"`, rows[start-1].line)
+	}
 	return start, nil
+}
+
+// mayBeData reports whether the last row above the data could be data with a faulty cell.
+func (l layout) mayBeData(rows []row, enough int) bool {
+	r := rows[len(rows)-1]
+	counts := l.tally(r)
+	if isComment(r) || len(r.cells) < len(l.numeric) {
+		return false
+	}
+	if counts[numberCell] > 0 || counts[textCell] != 1 {
+		return counts[numberCell] >= max(1, enough-1)
+	}
+	hasHeading := slices.ContainsFunc(rows[:len(rows)-1], l.isHeading)
+	for column, numeric := range l.numeric {
+		if cell := r.cells[column]; numeric && (isSpreadsheetError(cell) || hasHeading && l.isHeading(r) && strings.ContainsFunc(cell, unicode.IsDigit)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSpreadsheetError recognises #DIV/0!, #NAME? and their like.
+func isSpreadsheetError(cell string) bool {
+	return strings.HasPrefix(cell, "#") && strings.ContainsAny(cell, "!?/") && cell == strings.ToUpper(cell)
+}
+
+// isUnits reports whether a row has only units in brackets, or dashes for none.
+func isUnits(r row) bool {
+	return r.count(numberCell) == 0 && slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" }) &&
+		!slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" && cell != "-" && cell[0] != '(' && cell[0] != '[' })
 }
 
 // findText serves a table without a number: its first full row has the names.
@@ -195,7 +236,7 @@ func (l layout) findNames(rows []row) []string {
 		if r.cells[0] == "#" && l.separator == blanks { // NumPy's heading, between blanks
 			r.cells = r.cells[1:]
 		}
-		if len(r.cells) > 0 && l.isHeading(r) {
+		if len(r.cells) > 0 && l.isHeading(r) && !isUnits(r) {
 			copy(names, r.cells)
 			names[0] = strings.TrimPrefix(names[0], "# ")
 			break

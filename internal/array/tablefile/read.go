@@ -74,7 +74,11 @@ func Parse(text string, options Options) (*Table, error) {
 	if err := p.settle(); err != nil {
 		return nil, err
 	}
-	p.dropUnusedColumns()
+	for column, name := range l.names {
+		p.used[column] = p.used[column] || name != ""
+	}
+	p.Names = l.names
+	p.keep(p.used)
 	return &p.Table, nil
 }
 
@@ -141,25 +145,50 @@ func (p *parser) settle() error {
 	return nil
 }
 
-// dropUnusedColumns also sets the names.
-func (p *parser) dropUnusedColumns() {
-	places := make([]int, len(p.names))
-	for column, name := range p.names {
-		if places[column], p.used[column] = len(p.Names), p.used[column] || name != ""; p.used[column] {
-			p.Names = append(p.Names, name)
-		}
-	}
-	if len(p.Names) == len(p.names) {
+// keep drops the other columns, which have no texts.
+func (t *Table) keep(columns []bool) {
+	if !slices.Contains(columns, false) {
 		return
 	}
-	kept := p.Numbers[:0]
-	for i, x := range p.Numbers {
-		if p.used[i%len(p.used)] {
-			kept = append(kept, x)
+	places, names, numbers := make([]int, len(columns)), []string(nil), t.Numbers[:0]
+	for column, kept := range columns {
+		if places[column] = len(names); kept {
+			names = append(names, t.Names[column])
 		}
 	}
-	p.Numbers = kept
-	for i := range p.Texts {
-		p.Texts[i].Column = places[p.Texts[i].Column]
+	for i, x := range t.Numbers {
+		if columns[i%len(columns)] {
+			numbers = append(numbers, x)
+		}
 	}
+	t.Names, t.Numbers = names, numbers
+	for i := range t.Texts {
+		t.Texts[i].Column = places[t.Texts[i].Column]
+	}
+}
+
+// DropText leaves only numbers, by dropping the columns of labels or remarks. It returns a cell of each. Text among
+// numbers is an error, and so is a row of totals, which would pass for data without its label.
+func (t *Table) DropText() (dropped []Text, err error) {
+	texts, numeric := make([]int, len(t.Names)), slices.Repeat([]bool{true}, len(t.Names))
+	for _, cell := range t.Texts {
+		if cell.Row == t.Rows-1 && slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.TrimSuffix(cell.Text, ":"))) {
+			return nil, fmt.Errorf("line %d has totals, not data", cell.Line)
+		}
+		class := classOf(cell.Text)
+		if class != numberCell {
+			texts[cell.Column]++
+		}
+		if numeric[cell.Column] && class == textCell {
+			numeric[cell.Column], dropped = false, append(dropped, cell)
+		}
+	}
+	for _, cell := range slices.Concat(dropped, t.Texts) { // a cell that looks like a number is the last suspect
+		if numeric[cell.Column] || texts[cell.Column] < t.Rows || len(dropped) == len(t.Names) {
+			return nil, fmt.Errorf("line %d: %.40q is not a number", cell.Line, cell.Text)
+		}
+	}
+	t.Texts = nil
+	t.keep(numeric)
+	return dropped, nil
 }

@@ -50,7 +50,7 @@ func rowsOf(text string, separator rune, skip int) iter.Seq2[row, error] {
 				yield(row{}, fmt.Errorf("line %d: %w", line, err))
 				return
 			}
-			filled := false
+			filled := separator == oneColumn && line > skip && record == `""` // a missing value
 			for i, cell := range cells {
 				cells[i] = strings.TrimSpace(cell)
 				filled = filled || cells[i] != ""

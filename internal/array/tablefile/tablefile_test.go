@@ -19,15 +19,19 @@ func show(t *Table) string {
 }
 
 var tables = map[string]string{
-	"1,2\n3,4":               "| [1 2 3 4]",
-	"a,b\n1.5,-2e3\n":        "a|b [1.5 -2000]",
-	"a;b\n1,5;2\n3;4,25\n":   "a|b [1.5 2 3 4.25]",
-	"1,234;2,500\n":          "| [1.234 2.5]",
-	"a\tb\n1,5\t2\n":         "a|b [1.5 2]",
-	"sep=|\na|b\n1|2\n":      "a|b [1 2]",
-	"# x y\n 1.5  2\n 3 4\n": "x|y [1.5 2 3 4]",
-	"1,5 2,5\n3,5 4,5\n":     "| [1.5 2.5 3.5 4.5]",
-	"1, 2\n3, 4\n":           "| [1 2 3 4]",
+	"x,y\n-,[mm]\n1,2\n3,4\n":     "x|y [1 2 3 4]",
+	"x,y\n-,-\n1,2\n3,4\n":        "x|y [1 2 3 4]",
+	"x\n\"\"\n1.5\n":              "x [NaN 1.5]",
+	"x,note\n1,odd\n2,\n3,\n4,\n": "x|note [1 NaN 2 NaN 3 NaN 4 NaN] 0,1=odd 1,1= 2,1= 3,1=",
+	"1,2\n3,4":                    "| [1 2 3 4]",
+	"a,b\n1.5,-2e3\n":             "a|b [1.5 -2000]",
+	"a;b\n1,5;2\n3;4,25\n":        "a|b [1.5 2 3 4.25]",
+	"1,234;2,500\n":               "| [1.234 2.5]",
+	"a\tb\n1,5\t2\n":              "a|b [1.5 2]",
+	"sep=|\na|b\n1|2\n":           "a|b [1 2]",
+	"# x y\n 1.5  2\n 3 4\n":      "x|y [1.5 2 3 4]",
+	"1,5 2,5\n3,5 4,5\n":          "| [1.5 2.5 3.5 4.5]",
+	"1, 2\n3, 4\n":                "| [1 2 3 4]",
 	"Run 3, of 2024\n2024,,\n,,\na,b,c\n1,2,3\n\n,,\n4,5,6\n": "a|b|c [1 2 3 4 5 6]",
 	"Gain,30\nx,y\n1,2\n3,4\n5,6\n":                           "x|y [1 2 3 4 5 6]",
 	"a,b,c\n1,,\n4,NA,6\n7,8,9\n":                             "a|b|c [1 NaN NaN 4 NaN 6 7 8 9]",
@@ -82,9 +86,25 @@ func TestFaultsNameTheLine(t *testing.T) {
 		"1,2\n3,4\n5,6\n7,8\n9,0,1\n": "line 5 has 3 cells",
 		"1,2\n3,\"4\n5,6\n":           "line 2: a quote is never closed",
 		"1,5;2\n3.5;4\n":              `line 2: "3.5" has another decimal mark than "1,5" on line 1`,
+		"x\n#DIV/0!\n1.5\n2\n3\n":     "line 2 has both",
+		"x\nabout 2\n1.5\n2\n3\n":     "line 2 has both",
+		"10,20\n30,40\n5":             "one number or two",
 		"a,b\n1,2x\n3,4\n5,6\n7,8\n":  "line 2 has both",
 	} {
 		_, err := Parse(text, Options{})
+		filetest.WantError(t, err, cause)
+	}
+}
+
+func TestDropText(t *testing.T) {
+	table := filetest.Must(Parse("name,x,y\na,1,2\n,3,4\nb,5,6\n", Options{}))
+	if dropped := filetest.Must(table.DropText()); len(dropped) != 1 || show(table) != "x|y [1 2 3 4 5 6]" {
+		t.Errorf("dropped %v, and left %s", dropped, show(table))
+	}
+	for text, cause := range map[string]string{
+		"1,2\n3,x\n": `line 2: "x" is not`, "1,2\n3,4\n5,x\n7,8\n": `line 3: "x" is not`, "a,1\nb,2\nTotal,3\n": "line 3 has totals", "a,b\nc,d\n": "not a number",
+	} {
+		_, err := filetest.Must(Parse(text, Options{})).DropText()
 		filetest.WantError(t, err, cause)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 func csvRows() []row {
 	return []row{
-		{"csvread(path: string, ...options: string)", csvread, `The numbers of a CSV file as a mat, with NaN for empty cells; a second result has the names of the columns. It finds the separator, the decimal mark and the first row itself. Where a file is ambiguous, options such as "separator=;", "decimal=," and "header=2" settle it.`},
+		{"csvread(path: string, ...options: string)", csvread, `The numbers of a CSV file as a mat, with NaN for empty cells and without columns of text; a second result has the names of the columns. It finds the separator, the decimal mark and the first row itself. Where a file is ambiguous, options such as "separator=;", "decimal=," and "header=2" settle it.`},
 		{"csvtable(path: string, ...options: string)", csvtable, "A CSV file that may have text, as an object with names and columns. A column is a vec, or a cell vector if it has text. Each column with a name is a field too."},
 		{"csvwrite(path: string, rows, names?: cell)", csvwrite, "Saves a mat, a cell matrix or a cell vector of rows, below the names of the columns. Text stays text in a spreadsheet. The extension .tsv separates with tabs."},
 	}
@@ -60,9 +60,12 @@ func (c call) readTable(use func(*tablefile.Table) (value.Value, error)) (value.
 
 func csvread(c call) (value.Value, error) {
 	return c.readTable(func(t *tablefile.Table) (value.Value, error) {
-		if len(t.Texts) > 0 {
-			cell := t.Texts[0]
-			return none, fmt.Errorf("line %d: %.40q is not a number; csvtable reads a table with text", cell.Line, cell.Text)
+		dropped, err := t.DropText()
+		if err != nil {
+			return none, fmt.Errorf("%w; csvtable reads a table with text", err)
+		}
+		for _, cell := range dropped {
+			c.warn(`column %d of "%s" has text such as %.40q, and is left out; csvtable keeps it`, cell.Column, c.text(0), cell.Text)
 		}
 		numbers, _, err := datafile.NewArray(c.Scalar(), t.Rows, len(t.Names))
 		if err != nil {
