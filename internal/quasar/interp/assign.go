@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
@@ -81,11 +82,11 @@ func (c *compiler) storeName(name *syntax.Name) storer {
 			f.Slots[slot] = v
 			return v
 		}
-	case name.Binding.Widened:
+	case !storesAsItIs(name):
 		return func(f *frame, v value.Value) value.Value {
-			if v.IsInt() {
+			if v.IsInt() && f.isWidened(name.Binding) {
 				v = value.Cast(v, f.t.scalar)
-			} else if v.IsShort() && v.Array().Elem() == array.Int32 {
+			} else if v.IsShort() && v.Array().Elem() == array.Int32 && f.isWidened(name.Binding) {
 				v = value.Short(f.t.cast(&name.At, v.Array(), f.t.scalar))
 			}
 			f.Slots[slot] = v
@@ -189,4 +190,11 @@ func (c *compiler) compound(e *syntax.Assign) evaluator {
 	}
 }
 
-func storesAsItIs(name *syntax.Name) bool { return name.Declared == nil && !name.Binding.Widened }
+func storesAsItIs(name *syntax.Name) bool {
+	return name.Declared == nil && !name.Binding.Widened && name.Binding.WidenedBy == nil
+}
+
+// isWidened reports whether an int that a variable of device code is given becomes a scalar.
+func (f *frame) isWidened(b *syntax.Binding) bool {
+	return b.Widened || slices.ContainsFunc(b.WidenedBy, func(input *syntax.Binding) bool { return value.GivesScalars(f.Slots[input.Slot]) })
+}

@@ -216,7 +216,7 @@ func (f *frame) zeroOutputs() {
 		case place.IsDefined():
 		case declared != nil:
 			*place = declared.zero(f)
-		case p.Name.Binding.Widened:
+		case f.isWidened(p.Name.Binding):
 			*place = value.Scalar(f.t.scalar, 0)
 		default:
 			*place = value.Int(0)

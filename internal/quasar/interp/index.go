@@ -83,7 +83,11 @@ func (c *compiler) indexer(x *indexing, e syntax.Expr) indexer {
 			}
 		}
 	default:
-		index := c.operand(e)
+		compile := c.operand
+		if len(x.Indices) == 1 {
+			compile = c.displaced
+		}
+		index := compile(e)
 		x.plain = append(x.plain, index)
 		return func(f *frame) { f.t.pushAxis(&at, index.in(f)) }
 	}
@@ -261,19 +265,15 @@ func (x *indexing) substring(f *frame, text value.Value, mark int) value.Value {
 	return value.String(string(array.Read[rune](chosen.Array())))
 }
 
-// withElem evaluates vec[T]. The type parameters of a class are not kept.
+// withElem evaluates vec[T] and Box[T].
 func (x *indexing) withElem(f *frame, typ *value.Type) value.Value {
-	if typ.Kind == value.ClassType {
-		return value.OfType(typ)
+	args := make([]value.Value, len(x.Indices))
+	for i, index := range x.plain {
+		args[i] = index.in(f)
 	}
-	result := *typ
-	if result.Elem = nil; len(x.plain) == 1 {
-		result.Elem = x.plain[0].in(f).Type()
-	}
-	if typ.Kind != value.ArrayType || result.Elem == nil {
-		f.t.failf(x.At, "only an array type can be indexed, and only with a type, as in vec[int]")
-	}
-	return value.OfType(&result)
+	result, err := typ.With(args)
+	f.t.check(x.At, err)
+	return value.OfType(result)
 }
 
 // modify evaluates X and the indices, and stores the operand, or with an operator combines it with what is there.

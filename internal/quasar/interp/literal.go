@@ -104,13 +104,7 @@ func (c *compiler) rangeLit(e *syntax.Range) evaluator {
 
 func (c *compiler) arrayLit(e *syntax.ArrayLit) evaluator {
 	elems, device := c.exprs(e.Elems), c.Device
-	levels := 0 // of brackets inside these
-	for inner := e; len(inner.Elems) > 0; levels++ {
-		var nested bool
-		if inner, nested = inner.Elems[0].(*syntax.ArrayLit); !nested {
-			break
-		}
-	}
+	levels := levelsIn(e)
 	evaluate := func(f *frame) value.Value {
 		t, base := f.t, f.pushAll(elems)
 		v := t.arrayOf(&e.At, t.args[base:], levels, device)
@@ -130,6 +124,18 @@ func (c *compiler) arrayLit(e *syntax.ArrayLit) evaluator {
 		}
 		return known
 	}
+}
+
+// levelsIn counts the brackets inside those of a literal.
+func levelsIn(e *syntax.ArrayLit) (levels int) {
+	for ; len(e.Elems) > 0; levels++ {
+		inner, nested := e.Elems[0].(*syntax.ArrayLit)
+		if !nested {
+			break
+		}
+		e = inner
+	}
+	return levels
 }
 
 // arrayOf stacks arrays, or joins numbers and vectors. Any other item makes it a cell vector.

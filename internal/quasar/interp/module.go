@@ -156,11 +156,7 @@ func (c *compiler) funcDef(def *syntax.FuncDef) executor {
 }
 
 func (f *frame) declareClass(def *syntax.TypeDef) {
-	class := &value.Class{Def: def}
-	for _, field := range def.Fields {
-		class.Names = append(class.Names, field.Name)
-		class.Types = append(class.Types, value.Any)
-	}
+	class := value.NewClass(def)
 	f.Slots[def.Name.Binding.Slot] = value.OfType(&value.Type{Kind: value.ClassType, Class: class})
 }
 
@@ -183,12 +179,13 @@ func (f *frame) evalTypeDef(def *syntax.TypeDef) error {
 	if class := classOf(*place); class == nil || class.Def != def {
 		f.declareClass(def)
 	}
+	types := make([]*value.Type, len(def.Fields))
 	for i, field := range def.Fields {
-		t, err := value.EvalType(field.Type, f.Slots, f.t.scalar)
-		if err != nil {
+		var err error
+		if types[i], err = value.EvalType(field.Type, f.Slots, f.t.scalar); err != nil {
 			return err
 		}
-		classOf(*place).Types[i] = t
 	}
+	classOf(*place).SetTypes(types)
 	return nil
 }

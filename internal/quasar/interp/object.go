@@ -176,7 +176,7 @@ func (t *thread) constructArray(site *callSite, typ *value.Type, args []value.Va
 func (t *thread) instantiate(site *callSite, class *value.Class, args []value.Value, names []string) value.Value {
 	namesFields := names != nil && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(class.Names, name) })
 	// A constructor builds its result with the default one, which it cannot hide from itself.
-	if c, f, fits := t.choose(value.Candidates(class.Constructors), args, names); fits && !namesFields && c.Func != t.top.Func {
+	if c, f, fits := t.choose(value.Candidates(class.Declared().Constructors), args, names); fits && !namesFields && c.Func != t.top.Func {
 		return t.run(site, f, nil)
 	}
 	v, err := value.Zero(&value.Type{Kind: value.ClassType, Class: class})

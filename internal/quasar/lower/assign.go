@@ -2,10 +2,12 @@ package lower
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
 func (l *lowerer) assign(e *syntax.Assign) symbol {
@@ -57,7 +59,7 @@ func (l *lowerer) assignName(name *syntax.Name, s symbol) symbol {
 	defer l.at(name)()
 	if name.Declared != nil {
 		s = l.declared(s, name.Declared, func(err error) error { return fmt.Errorf("assignment to `%s`: %w", name.Text, err) })
-	} else if name.Binding.Widened {
+	} else if l.isWidened(name.Binding) {
 		if n, ok := s.(number); ok && n.Elem == array.Int32 {
 			s = l.cast(n, l.Scalar)
 		} else if v, ok := s.(*small); ok && v.short && v.elem == array.Int32 {
@@ -70,6 +72,13 @@ func (l *lowerer) assignName(name *syntax.Name, s symbol) symbol {
 		l.frame.set(name.Binding.Slot, s)
 	}
 	return s
+}
+
+// isWidened reports whether an int that a variable of device code is given becomes a scalar.
+func (l *lowerer) isWidened(b *syntax.Binding) bool {
+	return b.Widened || slices.ContainsFunc(b.WidenedBy, func(input *syntax.Binding) bool {
+		return value.GivesScalars((&blanks{l: l}).value(l.frame.slots[input.Slot]))
+	})
 }
 
 // unpack assigns to [a, b]. The result of size is padded with 1 or cut to fit.

@@ -321,7 +321,7 @@ func (l *lowerer) zeroOutputs() {
 			if *place = l.zero(t, 0); t.IsShort() {
 				*place = l.shortOf((*place).(tensor))
 			}
-		case p.Name.Binding.Widened:
+		case l.isWidened(p.Name.Binding):
 			*place = l.zeroOf(l.Scalar)
 		default:
 			*place = l.int(0)

@@ -77,21 +77,17 @@ func (l *lowerer) index(e *syntax.Index) symbol {
 	return result
 }
 
-// withElem evaluates vec[T].
+// withElem evaluates vec[T] and Box[T].
 func (l *lowerer) withElem(e *syntax.Index, t *value.Type) symbol {
-	if t.Kind == value.ClassType {
-		return constant{value.OfType(t)}
-	}
-	result := *t
-	if result.Elem = nil; len(e.Indices) == 1 {
-		if _, isColon := e.Indices[0].(*syntax.Colon); !isColon {
-			result.Elem = l.specimen(l.value(e.Indices[0])).Type()
+	result, err := t.With(mapped(e.Indices, func(index syntax.Expr) (v value.Value) {
+		switch index.(type) {
+		case *syntax.Colon, *syntax.Spread:
+			return v
 		}
-	}
-	if t.Kind != value.ArrayType || result.Elem == nil {
-		l.failf("only an array type can be indexed, and only with a type, as in vec[int]")
-	}
-	return constant{value.OfType(&result)}
+		return l.specimen(l.value(index))
+	}))
+	l.must(err)
+	return constant{value.OfType(result)}
 }
 
 // addressable returns an array in a state that suits a selection. Picking from registers costs a comparison for

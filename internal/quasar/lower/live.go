@@ -211,7 +211,7 @@ func (f *backwardFlow) statement(s syntax.Stmt, after slotSet) slotSet {
 	case *syntax.For:
 		body := f.loopBody(s, s.Body, f.head[s], after).with()
 		body.remove(s.Var.Binding.Slot)
-		readType(body, s.Var.Declared)
+		readTarget(body, s.Var)
 		return f.reading(f.settle(s, body.with(after)), s.Over)
 	case *syntax.While:
 		return f.settle(s, f.reading(after.with(f.loopBody(s, s.Body, f.head[s], after)), s.Cond))
@@ -308,6 +308,7 @@ func readTarget(live slotSet, target syntax.Expr) {
 	switch target := target.(type) {
 	case *syntax.Name:
 		readType(live, target.Declared)
+		readWideners(live, target)
 	case *syntax.Annotated:
 		readType(live, target.Type)
 		readTarget(live, target.X)
@@ -324,6 +325,14 @@ func readName(live slotSet, name *syntax.Name) {
 	if name != nil && name.Binding != nil && name.Binding.Scope == syntax.Local {
 		live.add(name.Binding.Slot)
 		readType(live, name.Declared)
+		readWideners(live, name)
+	}
+}
+
+// readWideners adds the inputs whose types decide what an assignment to a variable stores.
+func readWideners(live slotSet, name *syntax.Name) {
+	for _, input := range name.Binding.WidenedBy {
+		live.add(input.Slot)
 	}
 }
 

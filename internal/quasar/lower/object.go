@@ -128,9 +128,9 @@ func (l *lowerer) newObject(class *value.Class, fields []symbol) symbol {
 
 func (l *lowerer) instantiate(class *value.Class, args arguments) symbol {
 	namesFields := args.names != nil && !slices.ContainsFunc(args.names, func(name string) bool { return !slices.Contains(class.Names, name) })
-	if class.Constructors.IsDefined() && !namesFields {
+	if declared := class.Declared(); declared.Constructors.IsDefined() && !namesFields {
 		// A constructor builds its result with the default one, which it cannot hide from itself.
-		constructors := l.candidates(l.known(class.Constructors, class.Def.Name.At.String()))
+		constructors := l.candidates(l.known(declared.Constructors, class.Def.Name.At.String()))
 		if best := l.chooseOverload(constructors, args, true); best.fits && best.fn != l.frame.fn {
 			return l.run(best, args)
 		}

@@ -23,27 +23,27 @@ func compilations(t *testing.T, policy region.Policy, text string) int {
 
 func TestWhatIsWorthCompiling(t *testing.T) {
 	for text, want := range map[string]int{
-		"s = 0; for i = 0..99; s += i; end":                                                        0,
-		"x = ones(300); y = 2 * x + 1":                                                             0,
-		"parallel_do(50, __kernel__ (pos) -> pos)":                                                 0,
-		"f = x -> x + 1; {!interpreted for}; for i = 0..50000; f(i); end":                          0,
-		"s = 0; for i = 0..99999; s += i; end":                                                     1,
-		"n = 400; s = 0; for i = 1..n; for j = 1..n; s += j; end; end":                             1,
-		"i = 0; while i < 100000; i += 1; end":                                                     1,
-		"x = ones(200000); y = 2 * x + 1":                                                          1,
-		"o = object(); o.x = ones(200000); o.x[:] = 2":                                             1,
-		"function y = f(n); y = n < 2 ? n : f(n - 1); end; f(20000)":                               1,
-		`s = ""; for i = 1..50000; s += i; end`:                                                    0,
-		`s = 0; for i = 1..50000; s += i; if i < 0; print "at " + i; end; end`:                     1,
-		"x = randn(200000)":                                                                        1,
-		"x = ones(200000); a = x + 1; b = a .* x; print sum(b[0..9])":                              1,
-		"x = ones(200000); a = x + 1; b = a .* x; c = find([1]); d = b + x; e = 2 * d; print e[0]": 2,
-		"x = ones(200000); x[x] = x":                                                               1,
-		"x = ones(200000); print x[x][0]":                                                          1,
-		"parallel_do([300, 300], __kernel__ (pos) -> pos)":                                         1,
-		"fib = n -> n < 2 ? n : fib(n - 1) + fib(n - 2); fib(20)":                                  1,
-		"for i = 1..300; o = object(); s = 0; for j = 1..300; s += j; end; end":                    1,
-		"x = ones(200); s = 0; for i = 1..1000; s = s + x; end; assert(s > 999)":                   1,
+		"s = 0; for i = 0..99; s += i; end":                                                            0,
+		"x = ones(300); y = 2 * x + 1":                                                                 0,
+		"parallel_do(50, __kernel__ (pos) -> pos)":                                                     0,
+		"f = x -> x + 1; {!interpreted for}; for i = 0..50000; f(i); end":                              0,
+		"s = 0; for i = 0..99999; s += i; end":                                                         1,
+		"n = 400; s = 0; for i = 1..n; for j = 1..n; s += j; end; end":                                 1,
+		"i = 0; while i < 100000; i += 1; end":                                                         1,
+		"x = ones(200000); y = 2 * x + 1":                                                              1,
+		"o = object(); o.x = ones(200000); o.x[:] = 2":                                                 1,
+		"function y = f(n); y = n < 2 ? n : f(n - 1); end; f(20000)":                                   1,
+		`s = ""; for i = 1..50000; s += i; end`:                                                        0,
+		`s = 0; for i = 1..50000; s += i; if i < 0; print "at " + i; end; end`:                         1,
+		"x = randn(200000)":                                                                            1,
+		"x = ones(200000); a = x + 1; b = a .* x; print sum(b[0..9])":                                  1,
+		"x = ones(200000); a = x + 1; b = a .* x; c = mat2cell([1]); d = b + x; e = 2 * d; print e[0]": 2,
+		"x = ones(200000); x[x] = x":                                                                   1,
+		"x = ones(200000); print x[x][0]":                                                              1,
+		"parallel_do([300, 300], __kernel__ (pos) -> pos)":                                             1,
+		"fib = n -> n < 2 ? n : fib(n - 1) + fib(n - 2); fib(20)":                                      1,
+		"for i = 1..300; o = object(); s = 0; for j = 1..300; s += j; end; end":                        1,
+		"x = ones(200); s = 0; for i = 1..1000; s = s + x; end; assert(s > 999)":                       1,
 	} {
 		if got := compilations(t, region.WhenWorthwhile, text); got != want {
 			t.Errorf("%s: compiled %d regions, want %d", text, got, want)
@@ -76,7 +76,7 @@ func TestAChangingConstantBecomesAParameter(t *testing.T) {
 
 func TestRefusalsSayWhy(t *testing.T) {
 	for text, want := range map[string]string{
-		"for i = 0..1\nx = find([i, 1])\nend":                            "interpreted: it calls find, which only the interpreter can (line 2)",
+		"for i = 0..1\nx = mat2cell([i, 1])\nend":                        "interpreted: it calls mat2cell, which only the interpreter can (line 2)",
 		"for i = 0..99\nx = mod(i, 2) ? 1 : \"one\"\nprint x\nend":       "the result is an int on one path and a string on another (line 2)",
 		"try; for i = 0..1; end; catch; print i; end":                    "`i` may be read after a failure inside try",
 		"o = object(); o.x = ones(9); for i = 0..99; o.x = 2 * o.x; end": "it keeps storing an array of scalar",
@@ -92,9 +92,9 @@ func TestRefusalsSayWhy(t *testing.T) {
 }
 
 func TestAlwaysFailsForAKernelThatCannotBeCompiled(t *testing.T) {
-	const text = "parallel_do(2, __kernel__ (pos) -> find([pos]))"
+	const text = "parallel_do(2, __kernel__ (pos) -> mat2cell([pos]))"
 	got := transcript(t, text, array.Float32, region.New(exactCompiler(reference.New(), new(int)), region.Always))
-	if want := "test.q:1:36: error: cannot compile the kernel <lambda>: it calls find"; !strings.HasPrefix(got, want) {
+	if want := "test.q:1:36: error: cannot compile the kernel <lambda>: it calls mat2cell"; !strings.HasPrefix(got, want) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -148,7 +148,7 @@ func (r *resolver) bindScopes() {
 			}
 		}
 		if s.fn.Device {
-			widen(s.assigns)
+			widen(s.fn, s.assigns)
 		}
 	}
 }

@@ -266,18 +266,20 @@ func (w *walker) typ(t *syntax.Type) {
 
 func (w *walker) typeDef(def *syntax.TypeDef) {
 	w.scope.define(def.Name)
-	eraseParams := func(t *syntax.Type) {
-		if t.Name != nil && slices.ContainsFunc(def.TypeParams, func(p *syntax.Name) bool { return p.Text == t.Name.Text }) {
-			t.Name = nil
+	markParams := func(t *syntax.Type) {
+		if i := slices.IndexFunc(def.TypeParams, func(p *syntax.Name) bool { return t.Name != nil && p.Text == t.Name.Text }); i >= 0 {
+			if t.Name = nil; def.Alias == nil { // in an alias it is just ??
+				t.Param = i + 1
+			}
 		}
 	}
 	if def.Alias != nil {
-		typeParts(def.Alias, eraseParams)
+		typeParts(def.Alias, markParams)
 		w.typ(def.Alias)
 		w.scope.declared[def.Name.Text] = declaration{modes: modesOfType(def.Alias)}
 	}
 	for _, field := range def.Fields {
-		typeParts(field.Type, eraseParams)
+		typeParts(field.Type, markParams)
 		w.typ(field.Type)
 	}
 }

@@ -30,11 +30,12 @@ type Function struct {
 	Faulty bool
 
 	// Set by resolve.
-	Device     bool       // has kernel semantics: it is a kernel or device function, or is nested in one
-	Locals     []*Binding // by slot; the parameters come first, in order
-	Captures   []*Binding // the locals that have an Outer, in the order of a closure's values
-	Imported   bool       // is the top level of a module whose variables another one reads
-	HasBarrier bool       // contains syncthreads itself
+	Device      bool       // has kernel semantics: it is a kernel or device function, or is nested in one
+	Locals      []*Binding // by slot; the parameters come first, in order
+	Captures    []*Binding // the locals that have an Outer, in the order of a closure's values
+	Imported    bool       // is the top level of a module whose variables another one reads
+	GivesScalar bool       // is device code whose text shows that its first result is a scalar
+	HasBarrier  bool       // contains syncthreads itself
 }
 
 // Special identifies a kernel parameter that the launch supplies.
@@ -90,6 +91,9 @@ type Binding struct {
 	// Widened marks an undeclared variable of device code that is visibly given a scalar somewhere.
 	// An int assigned to it becomes a scalar.
 	Widened bool
+	// WidenedBy lists, for any other, the parameters and captures that make it so if they hold scalars. The function
+	// assigns none of them.
+	WidenedBy []*Binding
 	// Suggestion is a known name that is spelt much like an Unknown one, or empty.
 	Suggestion string
 	// Missing lists, for an Unknown name, the program's imports that could not be loaded.

@@ -46,6 +46,8 @@ type Type struct {
 	Signature *Signature
 	Mode      Mode // on an element type, Checked and Unchecked say how a store treats overflow
 	Const     bool
+	// Param is the number, from 1, of the type parameter of a class that this is. It then has no Name. Set by resolve.
+	Param int
 }
 
 // Signature is a function type.

@@ -124,3 +124,29 @@ compose = (f, g) -> x -> g(f(x))
 chain = x -> x
 for k = 1..40; chain = compose(chain, mod(k, 2) == 0 ? (x -> x + 1) : (x -> -x)); end
 assert(chain(5) == 5)
+---
+% Function types
+function y = twice(f : [scalar -> scalar], x)
+    y = f(f(x))
+end
+function [a, b] = both(x : int, y = 1)
+    [a, b] = [x, y]
+end
+function y = arity(f : [?? -> ??]); y = 1; end
+function y = arity(f : [(??, ??) -> ??]); y = 2; end
+function y = arity(f : [__kernel__ (vec, int) -> ()]); y = 0; end
+assert(twice(x -> 2*x, 1) == 4 && twice(sqrt, 16) == 2 && twice(both, 3) == 3 && twice(__device__ (x : scalar) -> -x, 1) == 1)
+assert(arity(x -> x) == 1 && arity((x, y) -> x) == 2 && arity(__kernel__ (v : vec, pos : int) -> 0) == 0)
+splitter : [int -> (int, int)] = both
+launchable : [__kernel__ vec -> ()] = __kernel__ (v : vec, pos : int) -> 0
+function [] = nothing(x); end
+for wrong = `(x, y) -> x, (x : string) -> 1, (x : mat) -> 1, nothing, __kernel__ (x) -> 0, atan2, 3'
+    try
+        twice(wrong, 1)
+        print "accepted"
+    catch message
+        assert(message[0..49] == "argument `f` of twice: expected [scalar -> scalar]", message)
+    end
+end
+print "refused"                     % prints: refused
+twice((x : vec, y) -> 1, 1)         % error: but got a function [(vec, ??) -> ??]

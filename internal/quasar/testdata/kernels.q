@@ -134,3 +134,28 @@ function [big, wrapped] = __device__ powers(n)
 end
 [big, wrapped] = powers(40)
 assert(big == 2^41 && wrapped == 0)
+---
+% An argument without a type, a capture or a device function widens a variable if it gives scalars.
+gain = 0.5
+function [through_argument, through_element, through_capture, through_function, never] = __device__ grow(x, v, f)
+    a = 1; b = 1; c = 1; d = 1; e = 1
+    for i = 1..40; a *= 2; b *= 2; c *= 2; d *= 2; e *= 2; end
+    between = abs(v[0]) + 1
+    a *= x; b += between; c *= gain; d += f(1); e += int(x) + (x > 0)
+    through_argument = a; through_element = b; through_capture = c; through_function = d; never = e
+end
+[a, b, c, d, e] = grow(1.0, [0], __device__ n -> n / 2)
+assert(a == 2^40 && b == 2^40 && c == 2^39 && d == 2^40 && e == 2)
+[a, b, c, d, e] = grow(1, int([0]), __device__ n -> n)
+assert(a == 0 && b == 1 && c == 2^39 && d == 1 && type(a, "int"))
+function [] = __kernel__ add(x, y, pos)
+    s = 2147483647
+    s += 1
+    s += x[pos]
+    y[pos] = s
+end
+y = zeros(300)
+parallel_do(300, zeros(300), y, add)
+assert(y > 0)
+parallel_do(300, vec[int](300), y, add)
+assert(y < 0)

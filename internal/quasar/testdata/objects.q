@@ -61,3 +61,43 @@ end
 x = loop()                          % error: contains itself
 ---
 x : scaler = 1                      % error: did you mean `scalar`?
+---
+% Type parameters
+type pair[A, B] : mutable class
+    first : A
+    rest : vec[B]
+end
+type chain[T] : mutable class
+    item : T
+    next : ^chain[T]
+end
+type early : class
+    late : later[uint8]
+end
+type later[T] : class
+    item : T
+end
+function y = head[T](self : chain[T])
+    y = vec[T](1)
+    y[0] = self.item
+end
+function y = kind(c : chain[int]); y = "int"; end
+function y = kind(c : chain[string]); y = "string"; end
+p = pair[int, uint8](2.5, [300])
+assert(p.first == 2 && p.rest == 255 && type(p.rest, "vec[uint8]") && pair[string, int]().first == "")
+links : ^chain[int] = nullptr
+for k = 1..300
+    links = chain[int](k / 2, links)
+    links.item += 0.5
+end
+assert(links.item == 150 && links.next.item == 149 && type(links.head(), "vec[int]") && type(links, "chain"))
+assert(kind(links) == "int" && kind(chain[string]("a")) == "string" && chain(0.5).item == 0.5 && early().late.item == 0)
+print type(p), " ", type(early().late)  % prints: pair[int, uint8] later[uint8]
+links.next = chain[scalar](1)       % error: expected ^chain[int], but got a chain[scalar]
+---
+type box[T] : class
+    item : T
+    deeper : ^box[vec[T]]
+end
+assert(box[int](1.5).item == 1)
+b = box[int, int]()                 % error: box has 1 type parameters, but got 2

@@ -100,6 +100,14 @@ func infer(fn *syntax.Function, slots []Value, written *syntax.Type, actual *Typ
 	if len(written.Args) == 1 && actual.Kind == ArrayType {
 		infer(fn, slots, written.Args[0], actual.Elem)
 	}
+	if actual.Kind == ClassType && len(written.Args) == len(actual.Class.Args) {
+		for i, arg := range written.Args {
+			infer(fn, slots, arg, actual.Class.Args[i])
+		}
+	}
+	if written.Pointee != nil {
+		infer(fn, slots, written.Pointee, actual)
+	}
 	if written.Name == nil || !slices.ContainsFunc(fn.TypeParams, func(p *syntax.Name) bool { return p.Binding == written.Name.Binding }) {
 		return
 	}

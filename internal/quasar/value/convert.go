@@ -46,10 +46,15 @@ func Fit(v Value, t *Type) Cost {
 		}
 		fits = v.Kind() == ObjectKind || v.Kind() == HostKind || v.Kind() == NullKind
 	case ClassType:
-		fits = v.Kind() == ObjectKind && v.Object().Class == t.Class ||
-			v.Kind() == NullKind && (t.Pointer || t.Class.Def.Kind == syntax.DynamicClass)
+		if o := v.Object(); o != nil && o.Class != nil {
+			return o.Class.cost(t.Class)
+		}
+		fits = v.Kind() == NullKind && (t.Pointer || t.Class.Def.Kind == syntax.DynamicClass)
 	case FunctionType:
 		fits = v.Kind() == FunctionKind || v.Kind() == TypeKind || v.Kind() == NullKind
+		if fits && t.Signature != nil {
+			return t.Signature.cost(v)
+		}
 	case TypeType:
 		fits = v.Kind() == TypeKind
 	}

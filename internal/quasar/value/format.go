@@ -48,6 +48,9 @@ func Describe(v Value) string {
 	default:
 		name = TypeOf(v).String()
 	}
+	if c := v.Closure(); c != nil {
+		name += " " + signatureOf(c.Func).String()
+	}
 	if v.IsIndexable() && !v.IsShort() {
 		name += " of size " + array.FormatShape(v.Shape())
 	}

@@ -143,3 +143,11 @@ type Host interface {
 	Field(name string) (Value, bool)
 	SetField(name string, v Value) error
 }
+
+// GivesScalars reports whether v is a scalar or an array of them, or a device function whose text shows that it gives such.
+func GivesScalars(v Value) bool {
+	if c := v.Closure(); c != nil {
+		return c.Func.GivesScalar
+	}
+	return v.IsScalar() || v.Array() != nil && v.Array().Elem().IsFloat()
+}

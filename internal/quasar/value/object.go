@@ -7,15 +7,6 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
-// Class is a type declared with the word class.
-type Class struct {
-	Def   *syntax.TypeDef
-	Names []string // of the fields
-	Types []*Type  // of the fields; a type parameter is ??
-	// Constructors holds the functions that are named like the class, if there are any.
-	Constructors Value
-}
-
 // Object is an open record, or an instance of a class. The zero Object is an empty record.
 type Object struct {
 	Class *Class // nil for a record

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,14 +28,17 @@ const (
 
 // Type is a type with its names looked up. It is immutable.
 type Type struct {
-	Kind    TypeClass
-	Number  array.Elem // of a NumberType
-	Elem    *Type      // of an ArrayType
-	Rank    int        // of an ArrayType: an upper bound, or syntax.AnyExtent
-	Extents []int      // of an ArrayType that fixes some: one for each dimension, or syntax.AnyExtent
-	Class   *Class
-	Pointer bool // ^T
-	Mode    syntax.Mode
+	Kind      TypeClass
+	Number    array.Elem // of a NumberType
+	Elem      *Type      // of an ArrayType
+	Rank      int        // of an ArrayType: an upper bound, or syntax.AnyExtent
+	Extents   []int      // of an ArrayType that fixes some: one for each dimension, or syntax.AnyExtent
+	Class     *Class
+	Pointer   bool       // ^T
+	Signature *Signature // of a FunctionType, if it is known
+	// Param is the number, from 1, of the type parameter of a class that an AnyType stands for, or 0.
+	Param int
+	Mode  syntax.Mode
 	// Err, if set, is what is wrong with the definition. It is the error of each use.
 	Err error
 }
@@ -113,9 +117,11 @@ func (t *Type) String() string {
 	case t.Kind == ArrayType:
 		return t.arrayString()
 	case t.Kind == ClassType && t.Pointer:
-		return "^" + t.Class.Def.Name.Text
+		return "^" + t.Class.String()
 	case t.Kind == ClassType:
-		return t.Class.Def.Name.Text
+		return t.Class.String()
+	case t.Signature != nil:
+		return t.Signature.String()
 	case t.Kind != NumberType:
 		return plainNames[t.Kind]
 	case t.Number == array.Int32:
@@ -160,4 +166,21 @@ func (t *Type) arrayString() string {
 		}
 	}
 	return name + "(" + strings.Join(extents, ",") + ")"
+}
+
+// With returns the type that indexing t with some values means: vec[int], or Box[int].
+func (t *Type) With(args []Value) (_ *Type, err error) {
+	result, types := *t, make([]*Type, len(args))
+	for i, arg := range args {
+		types[i] = arg.Type()
+	}
+	switch allTypes := !slices.Contains(types, nil); {
+	case allTypes && t.Kind == ClassType:
+		result.Class, err = t.Class.With(types)
+	case allTypes && t.Kind == ArrayType && len(types) == 1:
+		result.Elem = types[0]
+	default:
+		err = errors.New("only an array type or a class can be indexed, and only with types, as in vec[int]")
+	}
+	return &result, err
 }

@@ -94,7 +94,10 @@ func EvalType(t *syntax.Type, slots []Value, scalar array.Elem) (*Type, error) {
 		if t.Rank != 0 || t.Extents != nil || t.Args != nil && result.Kind != ClassType {
 			return nil, source.Errorf(t.At, "%s is not an array type", base)
 		}
-		return &result, nil
+		if t.Args != nil {
+			result.Class, err = withArguments(result.Class, t, slots, scalar)
+		}
+		return &result, err
 	}
 	if len(t.Args) > 1 {
 		return nil, source.Errorf(t.At, "an array has one element type")
@@ -113,10 +116,20 @@ func EvalType(t *syntax.Type, slots []Value, scalar array.Elem) (*Type, error) {
 	return &result, nil
 }
 
+func withArguments(class *Class, written *syntax.Type, slots []Value, scalar array.Elem) (_ *Class, err error) {
+	args := make([]*Type, len(written.Args))
+	for i, arg := range written.Args {
+		if args[i], err = EvalType(arg, slots, scalar); err != nil {
+			return nil, err
+		}
+	}
+	return class.With(args)
+}
+
 func baseType(t *syntax.Type, slots []Value, scalar array.Elem) (*Type, error) {
 	switch {
 	case t.Signature != nil:
-		return &Type{Kind: FunctionType}, nil
+		return &Type{Kind: FunctionType, Signature: evalSignature(t.Signature, scalar)}, nil
 	case t.Pointee != nil:
 		pointee, err := EvalType(t.Pointee, slots, scalar)
 		if err != nil {
@@ -128,7 +141,7 @@ func baseType(t *syntax.Type, slots []Value, scalar array.Elem) (*Type, error) {
 		pointee.Pointer = true
 		return pointee, nil
 	case t.Name == nil:
-		return Any, nil
+		return &Type{Param: t.Param}, nil
 	}
 	binding := t.Name.Binding
 	if binding != nil && binding.Scope == syntax.Local {
@@ -158,7 +171,7 @@ func IsStatic(t *syntax.Type) bool {
 
 // HasTypeNamed implements type(v, text): it reports whether v has exactly the type that text spells.
 func HasTypeNamed(v Value, text string, scalar array.Elem) (bool, error) {
-	if TypeOf(v).String() == text {
+	if own := TypeOf(v); own.String() == text || own.Class != nil && own.Class.Declared().String() == text {
 		return true, nil
 	}
 	written, err := syntax.ParseType(source.NewFile("", text))
