@@ -21,6 +21,7 @@ type Output struct {
 
 	ctx     context.Context
 	pending *renameio.PendingFile // nil for a device or a pipe
+	newPath string                // set if no file is replaced
 }
 
 // Create starts a file. Once ctx has ended, writes and Commit fail.
@@ -47,7 +48,9 @@ func (o *Output) open(path string) error {
 		_ = existing.Close() // nothing was written
 		path, err = filepath.EvalSymlinks(path)
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		o.newPath = path
+	} else if err != nil {
 		return err
 	}
 	o.pending, err = renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
@@ -87,10 +90,14 @@ func (o *Output) Commit() error {
 	if err := cmp.Or(o.Flush(), o.ctx.Err()); err != nil {
 		return err
 	}
-	if o.pending == nil {
-		return o.File.Close()
+	// Waiting for the disk takes several times as long as writing, so only a file that replaces another does.
+	if o.pending != nil && o.newPath == "" {
+		return o.pending.CloseAtomicallyReplace()
 	}
-	return o.pending.CloseAtomicallyReplace()
+	if err := o.File.Close(); err != nil || o.pending == nil {
+		return err
+	}
+	return os.Rename(o.File.Name(), o.newPath)
 }
 
 // Discard drops what was written. After Commit it does nothing.

@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/gif"
 	"image/jpeg"
-	"image/png"
 	"io"
 
 	"golang.org/x/image/webp"
@@ -39,21 +38,6 @@ func (l library) picture(data []byte, bytesEach float64) (image.Image, error) {
 		return nil, err
 	}
 	return l.decode(bytes.NewReader(data))
-}
-
-func decodePNG(data []byte) (*array.Array, error) {
-	const depthAt, end = 24, "\x00\x00\x00\x00IEND"
-	if len(data) <= depthAt {
-		return nil, datafile.ErrCutShort
-	}
-	picture, err := library{png.DecodeConfig, png.Decode}.picture(data, float64(data[depthAt])/8/datafile.DeflateRatio)
-	if _, malformed := errors.AsType[png.FormatError](err); malformed && !bytes.Contains(data, []byte(end)) {
-		err = datafile.ErrCutShort
-	}
-	if err != nil {
-		return nil, err
-	}
-	return raster.FromPicture(picture)
 }
 
 func decodeGIF(data []byte) (*array.Array, error) {

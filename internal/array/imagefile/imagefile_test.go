@@ -10,6 +10,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -68,6 +69,35 @@ func TestWrittenFilesReadBackHereAndInImageMagick(t *testing.T) {
 					}
 				})
 			}
+		}
+	}
+}
+
+func TestBandsJoinUp(t *testing.T) {
+	for name, want := range map[string]*array.Array{
+		"a.png": filetest.Image(array.Uint16, 65535, 900, 401, 3), "a.jpg": filetest.Image(array.Uint8, 255, 601, 1001, 3),
+		"grey.jpg": filetest.Image(array.Uint8, 255, 2500, 1001, 1),
+	} {
+		picture, _, err := image.Decode(bytes.NewReader(must(os.ReadFile(write(t, filepath.Join(t.TempDir(), name), want)))))
+		tolerance := map[string]float64{".jpg": 40}[filepath.Ext(name)]
+		filetest.Compare(t, must(raster.FromPicture(must(picture, err))), want, 1, tolerance)
+	}
+}
+
+func TestEveryPNGFilter(t *testing.T) {
+	for filter := range filterPaeth + 1 {
+		for _, channels := range []int{1, 3} {
+			path := convert(t, channels, fmt.Sprintf("-quality 9%d -define png:color-type=%d", filter, channels-1), "a.png")
+			filetest.Compare(t, read(path), sample(array.Uint8, channels), 1, 0)
+		}
+	}
+	distance := func(a, b int) int { return max(a-b, b-a) }
+	for i := 0; i < 1<<24; i += 7 {
+		neighbours := []int{i & 255, i >> 8 & 255, i >> 16}
+		guess := neighbours[0] + neighbours[1] - neighbours[2]
+		want := slices.MinFunc(neighbours, func(a, b int) int { return distance(a, guess) - distance(b, guess) })
+		if got := paeth(byte(i), byte(i>>8), byte(i>>16)); int(got) != want {
+			t.Fatalf("%v gave %d, want %d", neighbours, got, want)
 		}
 	}
 }
@@ -266,6 +296,24 @@ func FuzzDecode(f *testing.F) {
 		pixels, err := decode(filetest.Input(data))
 		if _, left := errors.AsType[costly](err); err == nil && pixels.Len() == 0 || left && pixels != nil {
 			t.Errorf("got the shape %v and %v", pixels.Shape(), err)
+		}
+	})
+}
+
+// FuzzPNG sets the checksums right, which would otherwise stop every change.
+func FuzzPNG(f *testing.F) {
+	for _, elem := range []array.Elem{array.Uint8, array.Uint16} {
+		var file bytes.Buffer
+		must(0, png.Encode(&file, raster.ToPicture(filetest.Image(elem, 255, 6, 5, 3))))
+		header, pixels, _, err := pngChunks(file.Bytes())
+		f.Add(header, must(io.ReadAll(must(pixels, err)[0])))
+	}
+	f.Fuzz(func(t *testing.T, header, pixels []byte) {
+		data := slices.Concat([]byte(pngSignature), pngChunk("IHDR", header), pngChunk("IDAT", pixels), pngChunk("IEND", nil))
+		if got, err := decodePNG(data); err == nil {
+			if picture, err := png.Decode(bytes.NewReader(data)); err == nil {
+				filetest.Compare(t, got, must(raster.FromPicture(picture)), 1, 0)
+			}
 		}
 	})
 }

@@ -31,7 +31,7 @@ type reader struct {
 
 func readers() []reader {
 	return []reader{
-		{[]string{"\x89PNG\r\n\x1a\n"}, whole(decodePNG)},
+		{[]string{pngSignature}, whole(decodePNG)},
 		{[]string{"\xff\xd8"}, whole(decodeJPEG)},
 		{tiff.Signatures(), tiff.Decode},
 		{[]string{"BM????\x00\x00\x00\x00"}, whole(decodeBMP)},

@@ -1,14 +1,11 @@
 package imagefile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
-	"image/jpeg"
 	"image/png"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -21,7 +18,6 @@ import (
 	"github.com/blazar-lang/blazar/internal/array/imagefile/exr"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/pnm"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
-	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
 	"github.com/blazar-lang/blazar/internal/array/videofile"
 )
 
@@ -61,7 +57,7 @@ func formats() map[string]format {
 	)
 	encodePNM := func(j job) error { return pnm.Encode(j.out, j.pixels) }
 	return map[string]format{
-		".png":  {func(j job) error { return encodePNG(j.out, raster.ToPicture(j.pixels)) }, deep, withAlpha},
+		".png":  {encodePNG, deep, withAlpha},
 		".tif":  {encodeTIFF, all, withAlpha},
 		".tiff": {encodeTIFF, all, withAlpha},
 		".jpg":  {encodeJPEG, shallow, opaque},
@@ -74,34 +70,6 @@ func formats() map[string]format {
 		".pfm":  {encodePNM, floats, opaque},
 		".exr":  {func(j job) error { return exr.Encode(j.out, j.pixels) }, floats, withAlpha},
 	}
-}
-
-func encodePNG(w io.Writer, picture image.Image) error {
-	switch picture.(type) {
-	case *image.NRGBA, *image.NRGBA64:
-		if picture.(interface{ Opaque() bool }).Opaque() {
-			picture = keepAlpha{picture}
-		}
-	}
-	// A program may write thousands of figures, and the default level is several times slower.
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
-}
-
-// keepAlpha stops the PNG encoder from dropping an alpha channel that is full everywhere.
-type keepAlpha struct{ image.Image }
-
-func (keepAlpha) Opaque() bool { return false }
-
-func encodeJPEG(j job) error {
-	return jpeg.Encode(j.out, raster.ToPicture(j.pixels), &jpeg.Options{Quality: cmp.Or(j.quality, 95)})
-}
-
-func encodeTIFF(j job) error {
-	w := tiff.NewWriter(j.out)
-	if err := w.Add(j.pixels); err != nil {
-		return err
-	}
-	return w.Finish()
 }
 
 // Write saves an image, and returns the type of the file's samples. Unless the options name one, that is Uint16
@@ -154,6 +122,8 @@ func (f format) fit(pixels *array.Array, elem array.Elem) (*array.Array, error) 
 
 // Save writes a picture as a PNG file, which appears whole or not at all.
 func Save(path string, picture image.Image) error {
-	err := datafile.Write(context.Background(), path, func(out *datafile.Output) error { return encodePNG(out, picture) })
+	// A program may write thousands of figures, and the default level is several times slower.
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	err := datafile.Write(context.Background(), path, func(out *datafile.Output) error { return encoder.Encode(out, picture) })
 	return datafile.Error("write the image", path, err)
 }

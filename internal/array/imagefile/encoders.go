@@ -1,0 +1,187 @@
+package imagefile
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"hash/adler32"
+	"hash/crc32"
+	"image"
+	"image/jpeg"
+	"slices"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
+)
+
+// bandSize is about how many bytes of an image one thread compresses at a time. The bands do not depend on the
+// number of threads, so neither does the file.
+const bandSize = 1 << 20
+
+func (j job) write(parts ...[]byte) error {
+	for _, part := range parts {
+		if _, err := j.out.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func pngChunk(name string, data []byte) []byte {
+	chunk := append(append(binary.BigEndian.AppendUint32(nil, uint32(len(data))), name...), data...)
+	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))
+}
+
+// pngLevels are tried in turn on each band. The first finds the repeats in drawings; on noise it gives up, and the
+// second does better than any search.
+var pngLevels = [...]int{2, flate.HuffmanOnly}
+
+type pngScratch struct {
+	filtered   []byte
+	compressed [len(pngLevels)]bytes.Buffer
+	deflaters  [len(pngLevels)]*flate.Writer
+}
+
+// deflate returns blocks that end on a whole byte, so that those of all bands are one stream.
+func (s *pngScratch) deflate(data []byte) (best []byte, err error) {
+	for i, level := range pngLevels {
+		if s.deflaters[i] == nil {
+			if s.deflaters[i], err = flate.NewWriter(nil, level); err != nil {
+				return nil, err
+			}
+		}
+		out, deflater := &s.compressed[i], s.deflaters[i]
+		out.Reset()
+		deflater.Reset(out)
+		_, err = deflater.Write(data)
+		if err = cmp.Or(err, deflater.Flush()); best == nil || out.Len() < len(best) {
+			best = out.Bytes()
+		}
+		if err != nil || len(best) < len(data)/4 {
+			break
+		}
+	}
+	return best, err
+}
+
+// filter returns the difference of each byte from the mean of its left and upper neighbours, which is cheap and
+// suits noisy images. A row that repeats becomes zeros.
+func (s *pngScratch) filter(samples []byte, first, end, width, pixel, size int) []byte {
+	filtered := datafile.Resize(&s.filtered, (end-first)*(1+width))
+	for y := first; y < end; y++ {
+		line, row, above := filtered[(y-first)*(1+width):][:1+width], samples[y*width:][:width], samples[max(y-1, 0)*width:][:width]
+		to := line[1:]
+		if line[0] = filterAverage; y == 0 {
+			above = make([]byte, width)
+		} else if bytes.Equal(row, above) {
+			line[0] = filterAbove
+			clear(to)
+			continue
+		}
+		for i := range pixel {
+			to[i] = row[i] - above[i]/2
+		}
+		for i := pixel; i < len(row); i++ {
+			to[i] = row[i] - byte((uint(row[i-pixel])+uint(above[i]))/2)
+		}
+		datafile.Swap(to, size)
+	}
+	return filtered
+}
+
+// encodePNG deflates bands on all cores.
+func encodePNG(j job) error {
+	rows, size, samples := j.pixels.Extent(0), j.pixels.Elem().Size(), array.Read[uint8](j.pixels)
+	width := len(samples) / rows
+	step := 1 + bandSize/width
+	chunks := make([][]byte, (rows+step-1)/step)
+	sums := make([]uint32, len(chunks))
+	err := datafile.EachWith(len(chunks), func(s *pngScratch, i int) error {
+		filtered := s.filter(samples, i*step, min(rows, (i+1)*step), width, j.pixels.Extent(2)*size, size)
+		compressed, err := s.deflate(filtered)
+		chunks[i], sums[i] = pngChunk("IDAT", compressed), adler32.Checksum(filtered)
+		return cmp.Or(err, j.ctx.Err())
+	})
+	if err != nil {
+		return err
+	}
+	sum := adler32.Checksum(nil)
+	for i, next := range sums {
+		sum = joinAdler(sum, next, min(step, rows-i*step)*(1+width))
+	}
+	const zlibHeader, lastBlock = "\x78\x01", "\x03\x00"
+	header := binary.BigEndian.AppendUint64(nil, uint64(j.pixels.Extent(1))<<32|uint64(rows))
+	header = append(header, byte(8*size), byte(slices.Index(pngChannels[:], j.pixels.Extent(2))), 0, 0, 0)
+	return j.write(slices.Concat(
+		[][]byte{[]byte(pngSignature), pngChunk("IHDR", header), pngChunk("IDAT", []byte(zlibHeader))}, chunks,
+		[][]byte{pngChunk("IDAT", binary.BigEndian.AppendUint32([]byte(lastBlock), sum)), pngChunk("IEND", nil)})...)
+}
+
+// joinAdler returns the checksum of two pieces of data from theirs, and the length of the second.
+func joinAdler(first, second uint32, length int) uint32 {
+	const modulus = 65521
+	carried := int(first&0xffff) + modulus - 1
+	low, high := carried+int(second&0xffff), int(first>>16)+int(second>>16)+length%modulus*carried
+	return uint32(high%modulus<<16 | low%modulus)
+}
+
+// encodeJPEG has image/jpeg encode bands on all cores, and joins their data with restart markers.
+func encodeJPEG(j job) error {
+	const frameMarker, scanMarker, restartMarker, intervalSegment = "\xff\xc0", "\xff\xda", 0xd0, "\xff\xdd\x00\x04"
+	const longestSide = 1<<16 - 1
+	rows, columns, unit := j.pixels.Extent(0), j.pixels.Extent(1), 16
+	if j.pixels.Extent(2) == 1 {
+		unit = 8
+	}
+	step := unit * (1 + bandSize/4/unit/max(columns, unit))
+	if rows > longestSide { // for the encoder to refuse
+		step = rows
+	}
+	picture := raster.ToPicture(j.pixels).(interface {
+		SubImage(image.Rectangle) image.Image
+	})
+	bands := make([][]byte, (rows+step-1)/step)
+	err := datafile.Each(len(bands), func(i int) error {
+		var file bytes.Buffer
+		err := jpeg.Encode(&file, picture.SubImage(image.Rect(0, i*step, columns, (i+1)*step)), &jpeg.Options{Quality: cmp.Or(j.quality, 95)})
+		bands[i] = file.Bytes()
+		return cmp.Or(err, j.ctx.Err())
+	})
+	if err != nil {
+		return err
+	}
+	// All bands have the same header, but for their height.
+	scan := jpegSegment(bands[0], scanMarker)
+	data := scan + 2 + int(binary.BigEndian.Uint16(bands[0][scan+2:]))
+	binary.BigEndian.PutUint16(bands[0][jpegSegment(bands[0], frameMarker)+5:], uint16(rows))
+	interval := binary.BigEndian.AppendUint16([]byte(intervalSegment), uint16(step/unit*((columns+unit-1)/unit)))
+	parts := [][]byte{bands[0][:scan], interval, bands[0][scan:data]}
+	for i, band := range bands {
+		if i < len(bands)-1 {
+			band[len(band)-1] = restartMarker + byte(i%8)
+		}
+		parts = append(parts, band[data:])
+	}
+	return j.write(parts...)
+}
+
+// jpegSegment returns where a segment starts, in a sound file that has it.
+func jpegSegment(file []byte, marker string) int {
+	at := 2
+	for string(file[at:at+2]) != marker {
+		at += 2 + int(binary.BigEndian.Uint16(file[at+2:]))
+	}
+	return at
+}
+
+func encodeTIFF(j job) error {
+	w := tiff.NewWriter(j.out)
+	if err := w.Add(j.pixels); err != nil {
+		return err
+	}
+	return w.Finish()
+}
