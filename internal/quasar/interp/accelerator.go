@@ -17,7 +17,7 @@ type Accelerator interface {
 
 	// Loop is offered a *syntax.For, While or Repeat before a round, and before a While tests its
 	// condition. For a loop over a range, rest holds the rounds to go; Loop may do some, advance
-	// rest.Next and decline the others. A For over anything else is not offered.
+	// rest.Next and decline the others. A For over an array is offered whole, and one over a cell array is not.
 	Loop(o Offer, rest *Rounds) (Outcome, error)
 
 	// Launch is offered a parallel_do or serial_do. It leaves the kernel's outputs in l.Frame, and must not keep l.
@@ -64,6 +64,8 @@ type Site struct {
 type Rounds struct {
 	value.Range
 	Next int
+	// Items, if defined, is the array that the loop runs over instead. No round has run.
+	Items value.Value
 }
 
 // Outcome says what became of an offered loop.

@@ -194,7 +194,7 @@ func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
 	if c.checked {
 		c.readWhole[s.Over] = true
 	}
-	evaluate := c.expr(s.Over)
+	evaluate, site := c.expr(s.Over), c.loopSite(s)
 	return func(f *frame) flow {
 		items := evaluate(f)
 		if items.IsNumber() {
@@ -204,6 +204,11 @@ func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
 			f.t.failf(s.Over.Span(), "cannot loop over %s", value.Describe(items))
 		}
 		for k := range items.Len() {
+			if f.t.due(site) && k == 0 && items.Kind() == value.ArrayKind {
+				if next, over := f.offerLoop(site, &Rounds{Items: items}); over {
+					return next
+				}
+			}
 			f.t.poll(&s.At)
 			store(f, items.Item(k))
 			if next := body.run(f); next >= breaking {

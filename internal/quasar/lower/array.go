@@ -224,6 +224,8 @@ func (l *lowerer) materialise(t tensor) *dense {
 	if z, ok := t.(*lazy); ok {
 		defer func(site *source.Site) { l.b.Site = site }(l.b.Site)
 		l.b.Site = z.site
+	} else if v, ok := t.(*small); ok {
+		l.recall(v.lender)
 	}
 	h := *t.header()
 	h.steps = nil

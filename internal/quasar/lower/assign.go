@@ -189,6 +189,7 @@ func (l *lowerer) keepsShape(old, result tensor) bool {
 
 // changed returns a small array as it is after a store.
 func (l *lowerer) changed(v *small, items []number) *small {
+	l.recall(v.lender)
 	after := *v
 	after.items, after.steps = items, nil
 	return &after

@@ -33,6 +33,23 @@ func (l *lowerer) assume(condition *ir.Value) bool {
 	return l.assumed.values[term] != 0
 }
 
+// fixedShape returns the extents of an array with at most so many elements. Inside a loop, the program is
+// specialised on those that are known on entry.
+func (l *lowerer) fixedShape(extents []*ir.Value, most int) ([]int, bool) {
+	shape, fits := make([]int, len(extents)), l.b.Bool(true)
+	for d, extent := range extents {
+		if !extent.IsConst() && (l.loops == 0 || !l.onEntry(extent)) {
+			return nil, false
+		}
+		term := l.term(extent)
+		shape[d] = int(int32(l.assumed.values[term]))
+		if fits = l.b.And(fits, l.b.Eq(extent, l.b.Int(shape[d]))); shape[d] < 1 || product(shape[:d+1]) > most {
+			return nil, false
+		}
+	}
+	return shape, l.assume(fits)
+}
+
 // needed returns the formula without the terms that no required one depends on.
 func (f Formula) needed() Formula {
 	used := make([]bool, len(f))

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,6 +56,9 @@ type Form struct {
 	Layout   *Layout
 	Parts    []*Form
 
+	// lender adds to a SmallForm a last leaf that says whether the array is that input.
+	lender *Input
+
 	fn    *syntax.Function
 	outer *activation
 }
@@ -73,6 +77,9 @@ func (f *Form) Leaves() []ir.Type {
 	case NumberForm:
 		return numbers(1)
 	case SmallForm:
+		if f.lender != nil {
+			return append(numbers(product(f.Shape)), ir.Bool)
+		}
 		return numbers(product(f.Shape))
 	case ArrayForm:
 		return append(append(types, ir.BufferOf(f.Elem.Part())), extents...)
@@ -141,7 +148,7 @@ func (f *Form) signature(text *strings.Builder) {
 
 func (f *Form) equal(g *Form) bool {
 	return f.Kind == g.Kind && f.Optional == g.Optional && f.Elem == g.Elem && slices.Equal(f.Shape, g.Shape) &&
-		f.Short == g.Short && sameConstant(f.Constant, g.Constant) && f.Input == g.Input &&
+		f.Short == g.Short && sameConstant(f.Constant, g.Constant) && f.Input == g.Input && f.lender == g.lender &&
 		f.Class == g.Class && f.Layout == g.Layout && f.fn == g.fn && slices.EqualFunc(f.Parts, g.Parts, (*Form).equal)
 }
 
@@ -156,7 +163,7 @@ func (l *lowerer) formOf(s symbol) *Form {
 		return &Form{Kind: NumberForm, Elem: s.Elem}
 	case *small:
 		if shape, _ := constantShape(s.extents); s.short || !s.origin.inMemory {
-			return &Form{Kind: SmallForm, Elem: s.elem, Shape: shape, Short: s.short}
+			return &Form{Kind: SmallForm, Elem: s.elem, Shape: shape, Short: s.short, lender: s.lender}
 		}
 		return arrayForm(s.header())
 	case tensor:
@@ -265,6 +272,9 @@ func (l *lowerer) joinValues(f, g Form) *Form {
 		g.Elem = numeric.Widest(f.Elem, g.Elem)
 		return &g
 	case f.Kind == SmallForm && g.Kind == SmallForm && slices.Equal(f.Shape, g.Shape):
+		if f.lender = cmp.Or(f.lender, g.lender); g.lender != nil && g.lender != f.lender || f.Short || g.Short {
+			l.recall(f.lender)
+		}
 		if f.Short = f.Short || g.Short; f.Short || f.Elem == g.Elem {
 			f.Elem = widestElem(f.Elem, g.Elem)
 			return &f

@@ -43,6 +43,11 @@ func (l *lowerer) leavesOfValue(s symbol, f *Form) []*ir.Value {
 		for _, item := range l.itemsOf(s, product(f.Shape)) {
 			leaves = append(leaves, l.cast(item, f.Elem).Parts()...)
 		}
+		if v, ok := s.(*small); f.lender != nil && ok && v.lender != nil {
+			leaves = append(leaves, v.holds)
+		} else if f.lender != nil {
+			leaves = append(leaves, l.b.Bool(false))
+		}
 	case ArrayForm:
 		a := l.inMemory(s.(tensor))
 		return append([]*ir.Value{a.buffer}, l.padded(a.extents, len(f.Shape))...)
@@ -122,6 +127,9 @@ func (l *lowerer) rebuildValue(f *Form, leaves *[]*ir.Value, origin *decision) s
 		v := &small{arrayHeader: arrayHeader{elem: f.Elem, extents: l.ints(f.Shape)}, short: f.Short, onHost: !l.isDevice(), origin: origin}
 		for range product(f.Shape) {
 			v.items = append(v.items, nextNumber())
+		}
+		if f.lender != nil {
+			v.loan = loan{f.lender, take(leaves, 1)[0]}
 		}
 		return v
 	case ArrayForm:

@@ -61,6 +61,14 @@ func (l *lowerer) callBuiltin(fn *value.Builtin, all arguments) symbol {
 		return l.allOf(l.numericArgument(name, args[0]))
 	case "fft1", "fft2", "fft3", "ifft1", "ifft2", "ifft3", "irealfft1", "irealfft2", "irealfft3":
 		return l.transform(fn, args)
+	case "sort":
+		if sorted := l.sortedFew(args); sorted != nil {
+			return sorted
+		}
+	case "__percentiles":
+		if picked := l.percentilesOfFew(args); picked != nil {
+			return picked
+		}
 	case "cast":
 		return l.castTo(args[0], l.typeArgument(name, args[1]))
 	case "new":

@@ -1,46 +1,11 @@
 package lower
 
 import (
-	"iter"
-	"math/bits"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/kernel/fft"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
-
-// slotSet is a set of a function's variables.
-type slotSet []uint64
-
-func newSlotSet(fn *syntax.Function) slotSet { return make(slotSet, len(fn.Locals)/64+1) }
-
-func (s slotSet) has(slot int) bool { return s[slot/64]>>(slot%64)&1 != 0 }
-func (s slotSet) add(slot int)      { s[slot/64] |= 1 << (slot % 64) }
-func (s slotSet) remove(slot int)   { s[slot/64] &^= 1 << (slot % 64) }
-
-// all visits the members in order.
-func (s slotSet) all() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
-				if !yield(64*i + bits.TrailingZeros64(word)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// with returns a new set that also holds the members of the others.
-func (s slotSet) with(others ...slotSet) slotSet {
-	union := slices.Clone(s)
-	for _, other := range others {
-		for i, word := range other {
-			union[i] |= word
-		}
-	}
-	return union
-}
 
 // liveness says which variables of a function may still be read at each point.
 type liveness struct {
@@ -241,9 +206,6 @@ func (f *backwardFlow) statement(s syntax.Stmt, after slotSet) slotSet {
 	return after
 }
 
-// only returns a copy of other, which may be nil, at the size of s.
-func (s slotSet) only(other slotSet) slotSet { return make(slotSet, len(s)).with(other) }
-
 func (f *backwardFlow) loopBody(loop syntax.Stmt, body []syntax.Stmt, next, after slotSet) slotSet {
 	onBreak, onContinue := f.onBreak, f.onContinue
 	f.guarded[loop] = f.handlers
@@ -255,7 +217,7 @@ func (f *backwardFlow) loopBody(loop syntax.Stmt, body []syntax.Stmt, next, afte
 }
 
 func (f *backwardFlow) settle(loop syntax.Stmt, live slotSet) slotSet {
-	f.changed = f.changed || !slices.Equal(f.head[loop], live)
+	f.changed = f.changed || !f.head[loop].equal(live)
 	f.head[loop] = live
 	return live
 }

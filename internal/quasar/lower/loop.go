@@ -120,7 +120,12 @@ func (l *lowerer) forLoop(loop *syntax.For) {
 		l.countedLoop(loop, l.rangeSequence(r))
 		return
 	}
-	switch over := l.value(loop.Over).(type) {
+	l.loopOver(loop, l.value(loop.Over))
+}
+
+// loopOver translates a for loop over the elements of a value.
+func (l *lowerer) loopOver(loop *syntax.For, items symbol) {
+	switch over := items.(type) {
 	case number:
 		l.unrolledLoop(loop, 1, func(int) symbol { return over })
 	case *list:

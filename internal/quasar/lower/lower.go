@@ -66,6 +66,7 @@ type lowerer struct {
 	sizes      map[int64]int
 	buffers    map[any]int
 	functions  map[value.Value]*Input
+	lenders    []*Input
 	passedOn   map[*Input]bool // as they are, in a Form
 	wanted     map[*ir.Value]bool
 	assumed    assumptions
@@ -196,6 +197,7 @@ func (l *lowerer) pass() (err error) {
 	l.unit, l.node = l.entry, l.region.Node
 	l.translateRegion()
 	l.completeCalls()
+	l.recallShared()
 	l.module.SealedServices = !l.servesEvents
 	if l.readsFields && l.servesEvents {
 		l.refuse("it reads fields that an event handler could change")

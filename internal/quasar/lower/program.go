@@ -97,6 +97,8 @@ type Input struct {
 	// structural marks a number that bounds a loop, or is a size or an exponent.
 	structural bool
 	boxed      bool
+	// keepsMemory marks an array that cannot be lent to registers.
+	keepsMemory bool
 }
 
 // Guard is what must hold of an input.

@@ -15,8 +15,8 @@ type RegionKind uint8
 
 // The kinds of region.
 const (
-	// LoopRegion is a while or repeat, or a for over the ints from one operand up to another, which is excluded.
-	// It gives 1 if it executed return, and otherwise 0.
+	// LoopRegion is a while or repeat, a for over the elements of its one operand, or a for over the ints from one
+	// operand up to another, which is excluded. It gives 1 if it executed return, and otherwise 0.
 	LoopRegion RegionKind = iota
 	// SteppedRegion is a for over first + k*step. The operands are first, step, the first k and the k to stop at.
 	SteppedRegion
@@ -66,6 +66,7 @@ func (l *lowerer) translateRegion() {
 		var results []*ir.Value
 		for slot, s := range l.frame.slots {
 			if s != before[slot] && live.has(slot) {
+				s = l.repaid(s)
 				output := Output{slot, l.formForHost(s)}
 				l.calling.Outputs, results = append(l.calling.Outputs, output), append(results, l.allLeavesOf(s, output.Form)...)
 			}
@@ -120,6 +121,9 @@ func (l *lowerer) regionBody() (result symbol, live slotSet) {
 	if guarded := frame.live.guarded[loop]; guarded != nil {
 		l.protect(loop, facts.assigned, guarded)
 	}
+	if !r.InTry && !l.isDevice() {
+		l.borrow(facts.assigned, frame.live.head[loop])
+	}
 	if live = frame.live.after[loop]; facts.returns {
 		live = live.with(frame.live.exit)
 	}
@@ -147,6 +151,8 @@ func (l *lowerer) remainingRounds(loop syntax.Stmt, operands []symbol) {
 	switch {
 	case !ok:
 		l.statement(loop)
+	case len(operands) == 1:
+		l.loopOver(counted, l.read(operands[0]))
 	case l.region.Kind == LoopRegion:
 		l.countedLoop(counted, l.intSequence(l.sizeOperand(operands[0]), l.sizeOperand(operands[1])))
 	default:
@@ -172,6 +178,9 @@ func (l *lowerer) formForHost(s symbol) *Form {
 	}
 	var check func(*Form)
 	check = func(f *Form) {
+		if f != form || f.Optional {
+			l.recall(f.lender)
+		}
 		if f.Kind == ClosureForm || f.Kind == OverloadsForm || f.Kind == OneOfForm {
 			l.refuse("a function that it defines or picks is used afterwards")
 		}
@@ -180,5 +189,6 @@ func (l *lowerer) formForHost(s symbol) *Form {
 		}
 	}
 	check(form)
+	form.lender = nil // a service only reads its arguments
 	return form
 }

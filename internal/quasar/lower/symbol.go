@@ -95,6 +95,7 @@ type small struct {
 	onHost bool
 	kept   bool // a closure, cell or instance refers to it
 	origin *decision
+	loan
 }
 
 // progression is the numbers first + k*step for k below count.

@@ -103,7 +103,7 @@ func (g *generator) scalar() string {
 	templates := []string{"t", "s", "1.5", "u[#X]", "v[#X]", "v[#X]", "A[mod(abs(#I), size(A, 0)), #X]", "B[#X, #X]", "B[[#X, #X]]", "p[mod(abs(#I), 3)]",
 		"(#S + #S)", "(#S * #S)", "(#S / 4)", "max(#S, #S)", "abs(#S)", "(#C ? #S : #I)", "#I", "dq(#S)", "dotprod(p, c)"}
 	if !g.inKernel {
-		templates = append(templates, "sum(q(#V))", "sum(q(#M))", "max(#V)", "blend(#S, #S)")
+		templates = append(templates, "sum(q(#V))", "sum(q(#M))", "max(#V)", "median(q(#V))", "sort([#S, #S, t, 0 / 0, -1])[1]", "blend(#S, #S)")
 	}
 	return g.expand(3, templates...)
 }
@@ -114,7 +114,7 @@ func (g *generator) condition() string {
 
 func (g *generator) vector() string {
 	return g.expand(3, "u", "v", "w", "(#V + #V)", "(#V .* #S)", "(#V > #V)", "v[n-1..-1..0]", "v[1..n]", "u[-r..n-1-r]", "A[0, :]", "(0..n-1)",
-		"blend(#V, #V)", "v[abs(q(#V))]", "copy(#V)", "ones(n)", "bytes", "sum(q(#M), 0)", "cumsum(q(#V))", "(#C ? #V : 1.0 * #V)",
+		"blend(#V, #V)", "v[abs(q(#V))]", "copy(#V)", "ones(n)", "bytes", "sum(q(#M), 0)", "cumsum(q(#V))", "sort(q(#V))", "(#C ? #V : 1.0 * #V)",
 		"transpose(sum(q(transpose(#M)), 1))", "circshift(#V, [0, #I])", "(#V)[n-1..-1..0]", "horzcat(#V, #V)[1..n]", "sum(q(#K), 0)[0, :, 1]")
 }
 
@@ -193,6 +193,8 @@ func (g *generator) loop() {
 	switch {
 	case len(g.counters) >= g.longLoops:
 		g.line("for %s = %s", k, g.pick("0..2", "-r..r", "0..mod("+g.counter()+", 4)"))
+	case g.IntN(12) == 0 && !g.inKernel:
+		g.line("for %s = int(abs(q(v)))", k)
 	case g.IntN(6) == 0:
 		g.line("%s = -1\nwhile %[1]s < %s\n%[1]s += 1", k, g.pick("2", "n - 1"))
 	default:

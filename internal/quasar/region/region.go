@@ -76,7 +76,9 @@ func (a *Accelerator) regionOf(o interp.Offer, kind lower.RegionKind, operands .
 // Loop implements interp.Accelerator.
 func (a *Accelerator) Loop(o interp.Offer, rest *interp.Rounds) (interp.Outcome, error) {
 	r, rounds := a.regionOf(o, lower.LoopRegion), roundsBetweenOffers
-	if rest != nil {
+	if rest != nil && rest.Items.IsDefined() {
+		r, rounds = a.regionOf(o, lower.LoopRegion, rest.Items), rest.Items.Len()
+	} else if rest != nil {
 		if rest.Count > math.MaxInt32 {
 			o.Site.Skip = math.MaxInt
 			s := a.siteOf(o)

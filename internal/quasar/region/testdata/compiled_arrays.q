@@ -157,3 +157,33 @@ for once = 0..0
     A[:, :] = repmat(transpose(sum(transpose(A), 1)), [4, 1])
 end
 print A[0, 1], " ", A[3, 1] % prints: 244 244
+---
+% A small array that a loop may replace stays the very array until it does
+first = [1, 2]; kept = first; moved = first
+for k = 1..3
+    if k > 5; kept = kept + 1; endif
+end
+for k = 1..3
+    moved = moved + [k, 0]
+end
+first[1] = 7
+print kept, moved % prints: [ 1, 7][ 7, 2]
+for k = 1..2
+    if k == 2; kept = 2 * kept; endif
+    kept[0] += 1
+end
+print first, kept % prints: [ 2, 7][ 5, 14]
+moved = first
+for k = 1..2
+    first[0] = 10 * k
+    if k == 2; moved = moved + 0; endif
+end
+print moved % prints: [ 20, 7]
+---
+% A loop over an array sees what it stores there
+steps = [3, 1, 2]; total = 0
+for step = steps
+    total += step
+    steps[2] = 10
+end
+print total, " ", step % prints: 14 10
