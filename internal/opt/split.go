@@ -99,6 +99,10 @@ func findInterior(loop *ir.Value) *interior {
 			in.assumeInvariant(v.Predicate())
 		case v.Op == ir.OpCheck:
 			in.assumeInvariant(v.Args[0])
+		case v.Op == ir.OpSelect && v.Type == ir.I32:
+			if test, ok := in.settled[v.Args[0]]; ok && test.operand == nil {
+				in.settleAs(v, v.Args[2-ir.BoolBits(test.truth)])
+			}
 		case v.Op.IsPure() && len(v.Args) == 2 && v.Args[0].Type == ir.I32:
 			in.consider(v)
 		}
