@@ -24,16 +24,26 @@ var (
 		"+", "-", "*", "^", "==", "!=", "<", "<=", ">", ">=", "&&", "||", "!", "min", "max", "and", "or", "xor", "not", "shl", "shr",
 		"abs", "sign", "floor", "ceil", "frac", "int", "float", "saturate", "clamp", "lerp", "ifelse", "isnan", "complex", "real", "imag", "conj",
 	}
-	dividingFunctions = []string{"/", "sqrt", "rsqrt", "round"}
+	dividingFunctions = []string{"/", "sqrt", "rsqrt", "round", "mod", "periodize", "mirror_ext", "nextpow2"}
 )
+
+// Work returns about what a function of real numbers costs, in additions.
+func Work(fn *numeric.Func) int {
+	switch {
+	case slices.Contains(cheapFunctions, fn.Name):
+		return 1
+	case slices.Contains(dividingFunctions, fn.Name):
+		return divideCost
+	default:
+		return mathCost
+	}
+}
 
 // workOf returns the cost of a function on operands with some types. Those that are arrays have an empty number.
 func workOf(fn *numeric.Func, elems []array.Elem, numbers []number) int {
-	work, exponent := mathCost, numbers[len(numbers)-1].Re
-	if slices.Contains(cheapFunctions, fn.Name) || fn.Name == numeric.Pow.Name && exponent != nil && exponent.IsConst() {
+	work, exponent := Work(fn), numbers[len(numbers)-1].Re
+	if fn.Name == numeric.Pow.Name && exponent != nil && exponent.IsConst() {
 		work = 1
-	} else if slices.Contains(dividingFunctions, fn.Name) {
-		work = divideCost
 	}
 	switch isComplex := slices.ContainsFunc(elems, array.Elem.IsComplex); {
 	case isComplex && fn.Name == "abs":

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/quasar/lower"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
+	"github.com/blazar-lang/blazar/internal/quasar/stdlib"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
@@ -18,6 +20,10 @@ const (
 	// unknownRounds stands in for the rounds of an inner loop that the variables do not show.
 	unknownRounds = 8
 	callWork      = 20
+	// A function of the library that is written in Quasar runs some statements, and a loop over its arguments.
+	algorithmWork, algorithmWorkPerElement = 100, 25
+	// drawWork is that of one random number.
+	drawWork = 30
 	// entryWork is what it costs to enter compiled code.
 	entryWork        = 60
 	workPerBoxedWord = 12
@@ -32,7 +38,7 @@ func estimate(r *lower.Region, rounds int) float64 {
 		for _, operand := range r.Operands {
 			work += operand.Len()
 		}
-		return float64(work)
+		return float64(work * lower.Work(r.Func))
 	case lower.LaunchRegion:
 		return float64(rounds) * e.inside(r.Frame.Func)
 	case lower.ExprRegion, lower.RunRegion:
@@ -98,10 +104,38 @@ func (e *estimator) node(root syntax.Node) {
 			if named && name.Binding.Scope == syntax.Local {
 				e.work += callWork
 			}
+			if named && name.Binding.Scope == syntax.Library && e.libraryCall(name.Text, n.Args) {
+				return false
+			}
 			return !named || name.Text != "size" && name.Text != "numel"
 		}
 		return true
 	})
+}
+
+// libraryCall counts a call and its arguments if the function does more than a step for each element, and reports that.
+func (e *estimator) libraryCall(name string, args []syntax.Expr) bool {
+	fixed, each := 0.0, 1.0
+	if fn := numeric.Lookup(name); fn != nil {
+		each = float64(lower.Work(fn))
+	} else if _, inQuasar := stdlib.Lookup(name); inQuasar {
+		fixed, each = algorithmWork, algorithmWorkPerElement
+	} else if name == "rand" || name == "randn" {
+		fixed = drawWork
+		for _, arg := range args {
+			if extent := e.number(arg); extent >= 1 {
+				fixed *= extent
+			}
+		}
+	} else {
+		return false
+	}
+	before := e.work
+	for _, arg := range args {
+		e.node(arg)
+	}
+	e.work += fixed + (each-1)*min(e.work-before, worthwhile)
+	return true
 }
 
 // index counts the elements that are selected from a variable, and reports whether X is anything else.

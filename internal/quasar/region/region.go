@@ -37,7 +37,7 @@ const (
 )
 
 // minElements is the size below which an array expression gains nothing from being compiled.
-const minElements = 256
+const minElements = 48
 
 // Accelerator serves one run of a program.
 type Accelerator struct {
