@@ -31,13 +31,14 @@ print size({result}), digest({result})
 spots = ivec(2)
 seen = zeros(1)
 function [{outputs}] = batch(calls : int, {outputs})
-    for round = 1..calls
+    {attribute}for round = 1..calls
         turn = and(round, 1)
         {read}
         {touch}
         {statement}
     end
 end
+batch({warm_up}, {outputs})
 print [first, seconds_per_call(calls -> batch(calls, {outputs}))]
 """
 
@@ -55,11 +56,13 @@ class Timing:
         return self.peer / self.blazar
 
 
-def program_for(case: Case, workspace: Workspace) -> str:
+def program_for(case: Case, workspace: Workspace, interpreted_loop: bool) -> str:
     outputs = case.statement.split(" = ")[0].strip("[]").split(", ")
     return PROGRAM.format(
         harness=FOLDER / "harness.q",
         preamble="\n".join(workspace.preamble(f"{case.quasar.work} {case.quasar.result}")),
+        attribute="{!interpreted for}; " if interpreted_loop else "",
+        warm_up=500 if workspace.extents["M"] < 100 else 0,  # small calls are compiled once they have recurred
         statement=case.statement,
         result=case.quasar.result,
         outputs=", ".join(outputs),
@@ -68,14 +71,15 @@ def program_for(case: Case, workspace: Workspace) -> str:
     )
 
 
-def measure(case: Case, size: str, workspace: Workspace, command: list[str], scratch: Path) -> Timing:
+def measure(case: Case, size: str, workspace: Workspace, options: argparse.Namespace) -> Timing:
     """Raises ValueError if Blazar fails or disagrees."""
     peer, result = seconds_per_call(workspace.batch(case.python))
     want: Digest = workspace.digest(case.python, result)
     del result
-    program = scratch / f"{case.name}_{size}.q"
-    program.write_text(program_for(case, workspace))
-    run = subprocess.run([*command, program], capture_output=True, text=True, env={**os.environ, "BLAZAR_CACHE": "off"}, check=False)
+    program = Path(options.keep) / f"{case.name}_{size}.q"
+    program.write_text(program_for(case, workspace, options.interpreted_loop))
+    command = [options.blazar, "run", "--precision", options.precision, program]
+    run = subprocess.run(command, capture_output=True, text=True, env={**os.environ, "BLAZAR_CACHE": "off"}, check=False)
     if run.returncode != 0:
         raise ValueError(run.stderr.strip())
     *extents, a, b, first, blazar = map(float, run.stdout.translate(str.maketrans("[],", "   ")).split())
@@ -107,6 +111,7 @@ def main() -> int:
     parser.add_argument("--sizes", default=",".join(SIDES), help="some of 64 (8 x 8), 512 (512 x 512) and 4096 (4096 x 4096)")
     parser.add_argument("--precision", choices=("single", "double"), default="single")
     parser.add_argument("--slow", action="store_true", help="also run the cases whose time grows with the cube of 4096")
+    parser.add_argument("--interpreted-loop", action="store_true", help="keep the loop around each call from being compiled")
     parser.add_argument("--keep", metavar="DIR", help="leave the Quasar programs in this folder")
     options = parser.parse_args()
 
@@ -117,10 +122,10 @@ def main() -> int:
 
     timings, failures = [], 0
     with tempfile.TemporaryDirectory() as temporary:
-        blazar = options.blazar or f"{temporary}/blazar"
+        options.keep = options.keep or temporary
         if not options.blazar:
-            subprocess.run(["go", "build", "-o", blazar, "./cmd/blazar"], cwd=FOLDER.parents[1], check=True)
-        command = [blazar, "run", "--precision", options.precision]
+            options.blazar = f"{temporary}/blazar"
+            subprocess.run(["go", "build", "-o", options.blazar, "./cmd/blazar"], cwd=FOLDER.parents[1], check=True)
         print(f"{'':52}{'Size':>5} {'Peer':>9} {'Blazar':>9} {'Ratio':>7} {'First':>9}")
         for size in sizes:
             side, edge = SIDES[size]
@@ -129,7 +134,7 @@ def main() -> int:
                 if not wanted & {case.name, case.section} or size == "4096" and "slow" in case.flags and not options.slow:
                     continue
                 try:
-                    t = measure(case, size, workspace, command, Path(options.keep or temporary))
+                    t = measure(case, size, workspace, options)
                 except ValueError as problem:
                     failures += 1
                     print(f"{case.quasar.work} at {size} failed: {problem}", file=sys.stderr)

@@ -27,6 +27,8 @@ end
 function y = element(r, position : int)
     if isscalar(r)
         y = real(r)
+    elseif !isreal(r) && !iscomplex(r)
+        y = r[position][position]
     else
         y = real(r[position])
     endif

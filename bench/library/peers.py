@@ -144,8 +144,8 @@ def lanczos_halved(x: Array) -> Array:
     return own(x)
 
 
-def db2(x: Array, axes: tuple[int, ...]) -> Array:
-    a, b, c, d = DB2.astype(x.dtype)
+def db2(x: Array, axes: tuple[int, ...], low_pass: Array = DB2) -> Array:
+    a, b, c, d = low_pass.astype(x.dtype)
     for axis in axes:
         x = np.moveaxis(x, axis, 0)
         even, odd = x[::2], x[1::2]
@@ -154,11 +154,37 @@ def db2(x: Array, axes: tuple[int, ...]) -> Array:
     return x
 
 
-def inverse_db2(x: Array, axes: tuple[int, ...]) -> Array:
-    a, b, c, d = DB2.astype(x.dtype)
+def inverse_db2(x: Array, axes: tuple[int, ...], low_pass: Array = DB2) -> Array:
+    a, b, c, d = low_pass.astype(x.dtype)
     for axis in axes:
         smooth, detail = np.split(np.moveaxis(x, axis, 0), 2)
         x = np.empty_like(x)
         np.moveaxis(x, axis, 0)[::2] = b * smooth - c * detail + np.roll(d * smooth - a * detail, 1, 0)
         np.moveaxis(x, axis, 0)[1::2] = c * smooth + b * detail + np.roll(a * smooth + d * detail, -1, 0)
     return x
+
+
+def quarters(x: Array) -> list[Array]:
+    return [own(quarter) for half in np.split(x, 2) for quarter in np.split(half, 2, 1)]
+
+
+TREES = {2: ["00", "11", "01", "10"], 3: ["000", "110", "101", "011"]}
+MIXES = {
+    2: np.kron(np.eye(2), [[1, 1], [1, -1]]) / np.sqrt(8),
+    3: np.array([[1, -1, -1, -1], [1, -1, 1, 1], [1, 1, -1, 1], [1, 1, 1, -1]]) / 4,
+}
+
+
+def in_tree(step: Callable[..., Array], x: Array, tree: str, pair: Array) -> Array:
+    for axis, choice in enumerate(tree):
+        x = step(x, (axis,), pair[int(choice)])
+    return x
+
+
+def dual_tree(x: Array, pair: Array) -> Array:
+    return np.tensordot(MIXES[x.ndim].astype(x.dtype), [in_tree(db2, x, tree, pair) for tree in TREES[x.ndim]], 1)
+
+
+def inverse_dual_tree(bands: list[Array], pair: Array) -> Array:
+    parts = np.tensordot(MIXES[3].T.astype(pair.dtype), bands, 1)
+    return sum(in_tree(inverse_db2, part, tree, pair) for part, tree in zip(parts, TREES[3]))

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"math"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -20,7 +19,6 @@ func arrayRows() []row {
 		{"copy(x)", shallowCopy, "A new array or object with the same elements."},
 		{"reshape(x, dims, ...more)", reshape, "A copy with other extents and the same row-major order."},
 		{"squeeze(x)", squeeze, "A copy without the extents of 1."},
-		{"nextpow2(x: reals)", nextPowerOfTwo, "For each element, the first of 1, 2, 4, 8, ... that is not below it."},
 	}
 }
 
@@ -143,28 +141,4 @@ func reshaped(x value.Value, extents []int) (value.Value, error) {
 		copy(array.Overwrite[uint8](result), array.Read[uint8](arrayOf(x)))
 	}
 	return arrayResult(result, err)
-}
-
-func nextPowerOfTwo(c call) (value.Value, error) {
-	next := func(x float64) float64 {
-		fraction, exponent := math.Frexp(max(x, 1))
-		if fraction > 0.5 && fraction < 1 {
-			fraction = 1
-		}
-		return math.Ldexp(fraction, exponent)
-	}
-	if x := c.args[0]; x.IsNumber() {
-		if power := next(x.Float()); x.IsInt() && power <= math.MaxInt32 {
-			return value.Int(int(power)), nil
-		}
-		return c.scalar(next(x.Float())), nil
-	}
-	result, err := array.New(c.Scalar(), c.array(0).Shape()...)
-	if err != nil {
-		return none, err
-	}
-	for i := range result.Len() {
-		value.SetAt(result, i, c.scalar(next(c.args[0].Item(i).Float())))
-	}
-	return value.OfArray(result), nil
 }

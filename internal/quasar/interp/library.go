@@ -24,7 +24,8 @@ func (Library) Has(name string) bool {
 	_, isFunction := builtin.Lookup(name)
 	_, isConstant := builtin.Constant(name, array.Float32)
 	_, isStandard := stdlib.Lookup(name)
-	return isFunction || isConstant || isStandard || numeric.Lookup(name) != nil ||
+	_, isComputed := stdlib.Lookup(stdlib.MakerOf(name))
+	return isFunction || isConstant || isStandard || isComputed || numeric.Lookup(name) != nil ||
 		slices.Contains(intrinsicNames, name) || value.BuiltinType(name, array.Float32) != nil
 }
 
@@ -67,6 +68,11 @@ func (t *thread) find(name string) value.Value {
 	if file, ok := stdlib.Lookup(name); ok {
 		module := t.standardModule(file)
 		return module.Slots[slices.IndexFunc(module.Func.Locals, func(b *syntax.Binding) bool { return b.Name == name })]
+	}
+	if _, ok := stdlib.Lookup(stdlib.MakerOf(name)); ok {
+		defer func(before bool) { t.makesConstant = before }(t.makesConstant)
+		t.makesConstant = true
+		return t.call(&callSite{at: t.currentSite().at}, t.lookup(stdlib.MakerOf(name)), nil, nil)
 	}
 	switch name {
 	case "parallel_do", "serial_do":

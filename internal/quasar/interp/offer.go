@@ -10,7 +10,7 @@ import (
 
 // due counts an occasion at a site, which is nil if there is no accelerator, and reports whether to offer it.
 func (t *thread) due(site *Site) bool {
-	if site == nil || t.launch != nil {
+	if site == nil || t.launch != nil || t.makesConstant {
 		return false
 	}
 	site.Visits++

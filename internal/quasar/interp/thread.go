@@ -30,6 +30,8 @@ type thread struct {
 	tries int
 	// passesNaN reports that an operand of the checked operation holds a NaN that is meant.
 	passesNaN bool
+	// makesConstant stops all offers, since the accelerator may be what asked for the constant.
+	makesConstant bool
 
 	args    []value.Value // a stack of evaluated arguments
 	axes    []axis        // a stack of evaluated indices

@@ -23,7 +23,6 @@ const (
 	givesComplex // the same size
 	givesReal
 	givesBlock // ints, as many as the last argument has
-	givesPower // the type of its argument, which must be a number
 )
 
 // hostFunctions lists the built-in functions that compiled code calls through a service. None changes its arguments.
@@ -36,7 +35,7 @@ var hostFunctions = map[string]hostResult{
 	"fft1": givesComplex, "fft2": givesComplex, "fft3": givesComplex,
 	"ifft1": givesComplex, "ifft2": givesComplex, "ifft3": givesComplex,
 	"irealfft1": givesReal, "irealfft2": givesReal, "irealfft3": givesReal,
-	"max_block_size": givesBlock, "opt_block_size": givesBlock, "nextpow2": givesPower,
+	"max_block_size": givesBlock, "opt_block_size": givesBlock,
 }
 
 func (l *lowerer) callHost(fn *value.Builtin, args []symbol) symbol {
@@ -44,7 +43,7 @@ func (l *lowerer) callHost(fn *value.Builtin, args []symbol) symbol {
 	if gives == givesBlock {
 		args = args[len(args)-1:] // the kernel plays no part
 	}
-	if values, ok := l.constants(args); ok && (gives == givesString || gives == givesAlike || gives >= givesBlock) {
+	if values, ok := l.constants(args); ok && (gives == givesString || gives == givesAlike || gives == givesBlock) {
 		result, err := fn.Call(l.Thread, values)
 		l.must(err)
 		return l.fromValue(result)
@@ -60,12 +59,6 @@ func (l *lowerer) callHost(fn *value.Builtin, args []symbol) symbol {
 	case gives == givesBlock:
 		shape := []int{1, len(l.dims(fn.Name+": ", args))}
 		return l.unshared(l.service(args, &Form{Kind: SmallForm, Elem: array.Int32, Shape: shape, Short: true}, fn.Call))
-	case gives == givesPower:
-		if n, ok := args[0].(number); ok && n.Elem == array.Int32 {
-			return l.nextPowerOfTwo(n.Re)
-		} else if ok {
-			return l.service(args, &Form{Kind: NumberForm, Elem: l.Scalar}, fn.Call)
-		}
 	case gives >= givesAlike:
 		h := *l.numericArgument(fn.Name, args[0]).header()
 		h.elem, h.steps = map[hostResult]array.Elem{givesAlike: h.elem, givesComplex: value.ComplexOf(l.Scalar), givesReal: l.Scalar}[gives], nil
@@ -73,16 +66,6 @@ func (l *lowerer) callHost(fn *value.Builtin, args []symbol) symbol {
 	}
 	l.refuse("it calls %s, which only the interpreter can", fn.Name)
 	return nil
-}
-
-// nextPowerOfTwo fills the bits below the highest of n - 1.
-func (l *lowerer) nextPowerOfTwo(n *ir.Value) number {
-	b := l.b
-	bits := b.AddInt(b.Max(n, b.Int(1)), -1)
-	for shift := 1; shift < 32; shift *= 2 {
-		bits = b.Or(bits, b.Shr(bits, b.Int(shift)))
-	}
-	return l.intOf(b.AddInt(bits, 1))
 }
 
 // constants returns the values of symbols that are all known outright.

@@ -142,6 +142,24 @@ func either(b *ir.Builder, x []Term) Term {
 	})
 }
 
+// nextPowerOfTwo rounds a float's significand up into its exponent, and fills the bits below the highest of an integer less 1.
+func nextPowerOfTwo(b *ir.Builder, x Term) Term {
+	t, one := x.Re.Type, constant(b, x, 1).Re
+	if t.IsFloat() {
+		word, significand := ir.I32, int64(1<<23-1)
+		if t == ir.F64 {
+			word, significand = ir.I64, 1<<52-1
+		}
+		up := b.And(b.Add(b.Bitcast(word, b.Greater(x.Re, one)), b.IntOf(word, significand)), b.IntOf(word, ^significand))
+		return x.with(b.Select(isNaN(b, x), x.Re, b.Bitcast(t, up)))
+	}
+	bits := b.Sub(b.Max(x.Re, one), one)
+	for shift := int64(1); shift < int64(8*x.Elem.Size()); shift *= 2 {
+		bits = b.Or(bits, b.Shr(bits, b.IntOf(t, shift)))
+	}
+	return x.with(b.Add(bits, one))
+}
+
 func hypotenuse(b *ir.Builder, x, y Term) Term { return absolute(b, makeComplex(b, []Term{x, y})) }
 
 func shiftRight(b *ir.Builder, x, n Term) Term {

@@ -67,6 +67,7 @@ var Functions = []*Func{
 	define("int", "x", reals, unary(toInt), "x truncated towards zero, as an int."),
 	define("float", "x", floats, first, "x as a scalar."),
 	define("mod", "x, y", reals, binary(remainder), "The remainder of x / y, with the sign of x."),
+	define("nextpow2", "x", reals, unary(nextPowerOfTwo), "The first of 1, 2, 4, 8, ... that is not below x. An int stays an int."),
 	define("saturate", "x", floats, unary(saturate), "x limited to the range from 0 to 1."),
 	define("clamp", "x, [lo], hi", reals, clamp, "x limited to the range from lo, or 0, to hi."),
 	define("periodize", "i, N", reals, binary(periodize), "The index i wrapped into 0..N-1."),

@@ -1,4 +1,4 @@
-% Sums and products along a dimension
+% Reductions and searching
 %
 % Integer elements are widened to scalar first. An array of more than three dimensions is folded
 % into three, with the chosen one in the middle. Compiled code has faster ways for __reduce and

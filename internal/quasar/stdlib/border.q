@@ -52,11 +52,9 @@ function j = __symmetric(i : int, N : int)
 end
 
 function j = __reflected(i : int, N : int)
-    j = i
-    if i < 0 || i >= N
-        period = max(2 * N - 2, 1)
-        j = min(periodize(i, period), period - periodize(i, period))
-    endif
+    period = max(2 * N - 2, 1)
+    wrapped = periodize(i, period)
+    j = clamp(wrapped < N ? wrapped : period - wrapped, N - 1)
 end
 
 % Reads a setting that is one number for rows and columns, or one for each of two or three dimensions.

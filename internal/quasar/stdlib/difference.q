@@ -1,4 +1,4 @@
-% Differences
+% Differences and gradients
 
 % Each element less the one before it along dimension d, so one fewer; by default along each row, or down a column.
 function y = diff[T](x : cube[T], d : int = __running_dimension(x))
@@ -55,7 +55,7 @@ function y = __central_differences[T](x : cube[T], d : int)
     end
 end
 
-% [magnitude, direction]: the length of each pixel's Sobel gradient, and its angle in radians from the rows towards the bottom.
+% The length of each pixel's Sobel gradient, and its angle in radians from the rows towards the bottom.
 function [magnitude, direction] = imgradient(x : cube)
     down = sobel(x, 0)
     across = sobel(x, 1)

@@ -1,6 +1,6 @@
-% Factorisations of real matrices
+% Linear algebra
 
-% [U, S, V] with A = U * S * transpose(V). S is diagonal and descending, with as many rows as the shorter side of A.
+% The singular value decomposition A = U * S * transpose(V). S is diagonal and descending, with as many rows as the shorter side of A.
 function [U, S, V] = svd(A : mat)
     [U, values, V, _] = __thin_svd(A)
     S = diag(values)
@@ -54,7 +54,7 @@ function [left, right] = __pseudo_inverse(A)
     right = transpose(U)
 end
 
-% [V, d]: the eigenvectors of a symmetric matrix as columns, and a vec of its eigenvalues, ascending. It reads the upper triangle.
+% The eigenvectors of a symmetric matrix as columns, and a vec of its eigenvalues, ascending. It reads the upper triangle.
 function [V, d] = symeig(A : mat)
     __require_square(A, "symeig")
     [V, d] = __symeig(A)
@@ -62,7 +62,7 @@ function [V, d] = symeig(A : mat)
     d = reshape(d, size(A, 0))
 end
 
-% [V, d] as from symeig, for any square matrix. Both are complex, and in no particular order.
+% As symeig, for any square matrix. Both are complex, and in no particular order.
 function [V, d] = eig(A : mat)
     __require_square(A, "eig")
     [vectors_re, vectors_im, values_re, values_im] = __eig(A)
@@ -70,7 +70,7 @@ function [V, d] = eig(A : mat)
     d = complex(reshape(values_re, size(A, 0)), reshape(values_im, size(A, 0)))
 end
 
-% [Q, R] with A = Q * R. R is upper triangular, and Q has as many orthonormal columns as the shorter side of A.
+% The factors of A = Q * R. R is upper triangular, and Q has as many orthonormal columns as the shorter side of A.
 function [Q, R] = qr(A : mat)
     [Q, R] = __qr(A)
     n = min(size(A, 0), size(A, 1))
@@ -78,7 +78,7 @@ function [Q, R] = qr(A : mat)
     R = triu(reshape(R, n, size(A, 1)))
 end
 
-% [L, U, order] with A[order, :] = L * U. L is lower triangular with ones on its diagonal, and U upper triangular.
+% The factors of A[order, :] = L * U. L is lower triangular with ones on its diagonal, and U upper triangular.
 function [L, U, order] = lu(A : mat)
     [both, order] = __lu(A)
     both = reshape(both, size(A))

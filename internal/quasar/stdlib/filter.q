@@ -1,6 +1,6 @@
 % Linear filters
 %
-% Results are scalar or cscalar whatever the input. A large mask goes through the FFT.
+% Results are scalar or cscalar whatever the input. A large mask that is not separable goes through the FFT.
 
 % Correlates each channel with the mask h: y[p] is the sum of h[q] * x[p + q - center]. A vec filters along rows, and a cube filters a volume. The centre is floor(size(h)/2) by default.
 function y = imfilter[T](x : cube[T], h, center = [], mode : string = "safe")
@@ -43,7 +43,9 @@ end
 
 % Correlates the lines along dimension d with the vec h, about its centre.
 function y = filter_along[T](x : cube[T], h, d : int, mode : string = "safe")
-    y = imfilter(x, __oriented(h, d), mode)
+    mask = __oriented(__mask(h, "filter_along"), d)
+    [top, left, front] = __centre(mask, [])
+    y = __direct_correlation(__promoted(x, mask), mask, -top, -left, -front, size(x, 0), size(x, 1), size(x, 2), mode)
 end
 
 % Correlates with the vec column down the columns, and then with the vec row along the rows.
@@ -157,16 +159,16 @@ end
 % The M x N x K sums of h[q] * x[p + q + [top, left, front]].
 function y = __correlation(x, h, top : int, left : int, front : int, M : int, N : int, K : int, mode : string)
     [P, Q, R] = size(h)
-    if __is_large(P, Q, R) && M * N * K > 0 && isfinite(abs(sum(x)))
+    % Three transforms cost about as much as 400 taps. They would spread a NaN over the whole result.
+    by_fft = false
+    if P * Q * R > 400 && M * N * K > 200
+        by_fft = all(isfinite(x))
+    endif
+    if by_fft
         y = __valid_by_fft(__window(x, top, left, front, __fast_length(M + P - 1), __fast_length(N + Q - 1), K + R - 1, mode), h, M, N, K)
     else
         y = __direct_correlation(x, h, top, left, front, M, N, K, mode)
     endif
-end
-
-% Whether three transforms cost less than the sums. A NaN would spread through them, so the caller looks for one.
-function large = __is_large(P : int, Q : int, R : int)
-    large = P * Q * R > 400
 end
 
 function y = __direct_correlation[T](x : cube[T], h, top : int, left : int, front : int, M : int, N : int, K : int, mode : string)

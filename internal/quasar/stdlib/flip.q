@@ -1,4 +1,4 @@
-% Flipping and turning
+% Rearranging arrays
 
 % Reverses the order along dimension d; by default along each row, or down a column.
 function y = flip[T](x : cube[T], d : int = __running_dimension(x))
@@ -42,19 +42,35 @@ end
 
 % Moves the zero frequency to the centre, after fft1, fft2 or fft3 as the rank says.
 function y = fftshift[T](x : cube[T], rank : int = 2)
-    y = __half_turn(x, rank, 1)
+    y = __half_turn(x, rank, 0)
 end
 
 % Undoes fftshift.
 function y = ifftshift[T](x : cube[T], rank : int = 2)
-    y = __half_turn(x, rank, -1)
+    y = __half_turn(x, rank, 1)
 end
 
-% One dimension is the one that fft1 takes.
-function y = __half_turn(x, rank : int, way : int)
+% One dimension is the one that fft1 takes. Each row moves in two pieces, which need no wrapping.
+function y = __half_turn[T](x : cube[T], rank : int, back : int)
     [M, N, K] = size(x)
     if rank < 1 || rank > 3
         error("a spectrum has 1, 2 or 3 dimensions, not ", rank)
     endif
-    y = __shifted(x, rank > 1 || N == 1 ? way * shr(M, 1) : 0, way * shr(N, 1), rank > 2 ? way * shr(K, 1) : 0)
+    down = rank > 1 || N == 1 ? shr(M + back, 1) : 0
+    across = shr(N + back, 1)
+    deep = rank > 2 ? shr(K + back, 1) : 0
+    y = cube[T](M, N, K)
+    for i = 0..M-1
+        row = periodize(i - down, M)
+        for j = 0..across-1
+            for k = 0..K-1
+                y[i, j, k] = x[row, j + N - across, periodize(k - deep, K)]
+            end
+        end
+        for j = across..N-1
+            for k = 0..K-1
+                y[i, j, k] = x[row, j - across, periodize(k - deep, K)]
+            end
+        end
+    end
 end

@@ -1,4 +1,4 @@
-% More mathematics, element by element
+% Mathematics, element by element
 
 % sin(pi*x) / (pi*x), and 1 at 0.
 function y = sinc(x)

@@ -42,7 +42,7 @@ function y = uint16_to_float(x)
     y = float(x)
 end
 
-% [X, Y]: two mats with a row for each element of y and a column for each of x. X repeats x, and Y repeats y.
+% Two mats with a row for each element of y and a column for each of x. X repeats x, and Y repeats y.
 function [X, Y] = meshgrid(x, y = x)
     X = repmat(reshape(x, 1, numel(x)), [numel(y), 1])
     Y = repmat(reshape(y, numel(y), 1), [1, numel(x)])

@@ -1,4 +1,4 @@
-% More random numbers
+% Random numbers
 
 % Whole numbers from 0 to n-1, as scalars. n is at most 2^24, or any int with double precision.
 function y = randi(n : int, ...dims)

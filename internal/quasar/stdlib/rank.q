@@ -1,4 +1,4 @@
-% Filters that are not linear
+% Non-linear filters
 
 % The median of each channel over windows of (2r+1) x (2r+1) pixels. r may also give a radius for each dimension.
 function y = immedfilt(x : cube, r = 1, mode : string = "mirror")

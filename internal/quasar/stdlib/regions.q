@@ -32,7 +32,7 @@ function y = histeq(x : cube{:}, peak : scalar = 255, bins : int = 256)
     end
 end
 
-% [labels, count]: ints that number the connected regions that are not zero, from 1 in row-major order. The connectivity is 4 or 8 for an image and 6 or 26 for a volume; the default is the larger.
+% Ints that number the connected regions that are not zero, from 1 in row-major order. The connectivity is 4 or 8 for an image and 6 or 26 for a volume; the default is the larger.
 function [labels, count : int] = bwlabel[T](x : cube[T], connectivity : int = size(x, 2) > 1 ? 26 : 8)
     [M, N, K] = size(x)
     if connectivity != 6 && connectivity != 26 && (K > 1 || connectivity != 4 && connectivity != 8)
@@ -50,29 +50,22 @@ end
 % The rows of x are the lines of a volume, so many to a plane.
 function [labels, count : int] = __labelled_lines(x, plane : int, diagonal : int)
     [M, N] = size(x, 0..1)
-    % The runs of line i are those from first[i] up to first[i + 1]. Run r covers edges[2r] up to edges[2r + 1].
+    % The runs of line i have the numbers from first[i] up to first[i + 1]. Its row of edges has the start and end of each.
     first = ivec(M + 1)
-    at = __extended(x, "safe")
+    edges = mat[int](M, N + 2)
     for i = 0..M-1
-        runs = 0
-        for j = 0..N-1
-            runs += (x[i, j] != 0) * (at(i, j - 1, 0) == 0)
-        end
-        first[i + 1] = runs
-    end
-    for i = 1..M
-        first[i] += first[i - 1]
-    end
-    edges = ivec(2 * first[M] + 1)
-    for i = 0..M-1
-        n = 2 * first[i]
+        n = 0
         inside = 0
         for j = 0..N-1
-            edges[n] = j
+            edges[i, n] = j
             n += xor(inside, x[i, j] != 0)
             inside = x[i, j] != 0
         end
-        edges[n] = N
+        edges[i, n] = N
+        first[i + 1] = shr(n + 1, 1)
+    end
+    for i = 1..M
+        first[i] += first[i - 1]
     end
 
     parent = ivec(first[M] + 1)
@@ -111,25 +104,28 @@ end
 
 % Unites the runs of line i with those that they touch in an earlier line.
 function [] = __join_lines(parent, edges, first, i : int, earlier : int, slack : int)
-    a = first[i]
-    b = first[earlier]
-    while a < first[i + 1] && b < first[earlier + 1]
-        if max(edges[2 * a], edges[2 * b]) < min(edges[2 * a + 1], edges[2 * b + 1]) + slack
-            p = __root(parent, a)
-            q = __root(parent, b)
-            parent[max(p, q)] = min(p, q)
-        endif
-        ends_first = edges[2 * a + 1] < edges[2 * b + 1]
-        a += ends_first
-        b += 1 - ends_first
+    a = 0
+    b = 0
+    while a < first[i + 1] - first[i] && b < first[earlier + 1] - first[earlier]
+        here = edges[i, 2 * a + 1]
+        there = edges[earlier, 2 * b + 1]
+        touch = max(edges[i, 2 * a], edges[earlier, 2 * b]) < min(here, there) + slack
+        __unite(parent, first[i] + a, touch ? first[earlier] + b : first[i] + a)
+        a += here < there
+        b += here >= there
     end
 end
 
-function r : int = __root(parent, r : int)
-    while parent[r] != r
-        parent[r] = parent[parent[r]]
-        r = parent[r]
-    end
+% Rem's algorithm: climbs from the node with the later parent, and hangs it on the earlier one.
+function [] = __unite(parent, p : int, q : int)
+    repeat
+        later = max(parent[p], parent[q])
+        earlier = min(parent[p], parent[q])
+        node = parent[p] > parent[q] ? p : q
+        q = p + q - node
+        parent[node] = earlier
+        p = later
+    until or(later == earlier, later == node)
 end
 
 % Keeps the regions of at least so many elements as ones, and makes the rest zero.
@@ -162,7 +158,7 @@ function y = fill_holes[T](x : mat[T])
     y = 1 - __chosen_regions(labels, outside)
 end
 
-% [area, centroid, bounds] of the regions 1, 2, ... of a labelled mat: a vec of counts, rows of [row, column], and rows of [top, left, bottom, right], inclusive.
+% Measures the regions 1, 2, ... of a labelled mat: a vec of counts, rows of [row, column], and rows of [top, left, bottom, right], inclusive.
 function [area, centroid, bounds] = regionprops[T](labels : mat[T])
     [M, N] = size(labels)
     count = isempty(labels) ? 0 : max(int(max(labels)), 0)

@@ -1,4 +1,4 @@
-% Resizing
+% Resizing, interpolation and warps
 
 % Resizes each channel by a factor, to ceil(factor*size), or to [rows, columns], with pixel centres aligned. The method is "nearest", "bilinear", "bicubic", "lanczos" or "box". To antialias is to widen the filter when shrinking, as the last three do by default.
 function y = imresize[T](x : cube[T], factor, method : string = "bilinear", antialias = __antialiases(method))

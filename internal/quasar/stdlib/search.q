@@ -1,4 +1,4 @@
-% Searching
+% Reductions and searching
 
 % A mat[int] with a row of coordinates for each element that is not zero, in row-major order.
 function y = find(x)
@@ -40,32 +40,49 @@ end
 
 % The row-major position of the first least element, skipping NaN.
 function position = find_index_min(x)
-    position = __position_of_best(x, (a, b) -> a < b, "find_index_min")
+    position = __position_of_best(x, 1, "find_index_min")
 end
 
 % The row-major position of the first greatest element, skipping NaN.
 function position = find_index_max(x)
-    position = __position_of_best(x, (a, b) -> a > b, "find_index_max")
+    position = __position_of_best(x, -1, "find_index_max")
 end
 
-function position : int = __position_of_best(x, beats, name : string)
+% Finds the best of each block, which needs no positions, and then searches the first block that holds the winner.
+function position : int = __position_of_best[T](x : cube{:}[T], order : int, name : string)
     if isempty(x)
         error(name, ": the array is empty")
-    elseif isscalar(x)
-        x = [x]
     endif
+    shift = 11
+    bests = vec[T](shr(numel(x) - 1, shift) + 1)
+    for block = 0..numel(bests)-1
+        first = shl(block, shift)
+        bests[block] = __best_of(i -> x[i], first, min(first + shl(1, shift), numel(x)), order)
+    end
+    best = order > 0 ? min(bests) : max(bests)
+    first = shl(__first_equal(i -> bests[i], 0, numel(bests), best), shift)
+    position = __first_equal(i -> x[i], first, min(first + shl(1, shift), numel(x)), best)
+end
+
+function position : int = __position_of_best(x : scalar, order : int, name : string)
     position = 0
-    while position < numel(x) && isnan(x[position])
-        position += 1
+end
+
+% The least of read(first) to read(stop - 1) if order is 1, and the greatest if it is -1.
+function best = __best_of(read, first : int, stop : int, order : int)
+    best = read(first)
+    for i = first..stop-1
+        best = order > 0 ? min(best, read(i)) : max(best, read(i))
     end
-    position = mod(position, numel(x))
-    best = x[position]
-    for i = 0..numel(x)-1
-        if beats(x[i], best)
-            best = x[i]
-            position = i
-        endif
+end
+
+% The first i up to stop where read(i) is the wanted number; if there is none, first.
+function position : int = __first_equal(read, first : int, stop : int, wanted)
+    position = stop
+    for i = first..stop-1
+        position = min(position, read(i) == wanted ? i : stop)
     end
+    position = position < stop ? position : first
 end
 
 % The least elements along dimension d, skipping NaN.
@@ -79,20 +96,42 @@ function y = amax(x : cube{:}, d : int)
 end
 
 % The indices of the first least elements along dimension d, as ints.
-function y = argmin(x : cube, d : int)
-    y = __first_match(x, amin(x, d), d)
+function y = argmin[T](x : cube[T], d : int)
+    y = __indices_of_best(x, d, 1)
 end
 
 % The indices of the first greatest elements along dimension d, as ints.
-function y = argmax(x : cube, d : int)
-    y = __first_match(x, amax(x, d), d)
+function y = argmax[T](x : cube[T], d : int)
+    y = __indices_of_best(x, d, -1)
 end
 
-% A line without a match gives 0.
-function y = __first_match(x, wanted, d : int)
-    n = size(x, d)
-    y = int(amin(__oriented(0..n-1, min(d, 2)) + n * (x != wanted), d))
-    y = y .* (y < n)
+function y = __indices_of_best(x, d : int, order : int)
+    __require_dimension(d)
+    [M, N, K] = size(x)
+    if size(x, d) == 0
+        error("there is no element along dimension ", d, " of an array of size ", size(x))
+    elseif d == 0 && N > 1
+        % Whole rows are read in turn, last first.
+        best = order > 0 ? amin(x, 0) : amax(x, 0)
+        y = cube[int](1, N, K)
+        for back = 1..M
+            for j = 0..N-1
+                for k = 0..K-1
+                    y[0, j, k] = x[M - back, j, k] == best[0, j, k] ? M - back : y[0, j, k]
+                end
+            end
+        end
+    else
+        y = cube[int](d == 0 ? 1 : M, d == 1 ? 1 : N, d == 2 ? 1 : K)
+        for i = 0..size(y, 0)-1
+            for j = 0..size(y, 1)-1
+                for k = 0..size(y, 2)-1
+                    read = n -> x[d == 0 ? n : i, d == 1 ? n : j, d == 2 ? n : k]
+                    y[i, j, k] = __first_equal(read, 0, size(x, d), __best_of(read, 0, size(x, d), order))
+                end
+            end
+        end
+    endif
 end
 
 % A vec of the different elements of x, ascending. NaN comes last, and once.

@@ -76,6 +76,9 @@ func Lookup(name string) (*source.File, bool) {
 	return file, found
 }
 
+// MakerOf returns the name that a module gives to the function which computes a constant, such as a table of filters.
+func MakerOf(constant string) string { return "__constant_" + constant }
+
 // Names lists the functions that programs may call, in order.
 func Names() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(index())), func(name string) bool { return strings.HasPrefix(name, "__") })

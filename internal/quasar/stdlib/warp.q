@@ -1,4 +1,4 @@
-% Interpolation and warps
+% Resizing, interpolation and warps
 %
 % A warp asks where each pixel of the result comes from. Coordinates are [row, column].
 

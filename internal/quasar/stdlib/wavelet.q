@@ -7,33 +7,38 @@
 % The wavelet transform of each row, or of a column, taken as periodic. Each level puts the smooth half first and the details after it. The wavelet is "haar", "db2" to "db4", "db6", "db8", "sym4", "sym8", "cdf53", "cdf97" or an orthonormal low-pass filter.
 function y = dwt1(x : cube, wavelet = "haar", levels : int = 1)
     d = __running_dimension(x)
-    y = __analysed(x, __bank(wavelet, 0), __bank(wavelet, 0), levels, d, d)
+    y = __analysed(x, __same_bank(wavelet, 0), __same_bank(wavelet, 0), levels, d, d)
 end
 
 % The inverse of dwt1.
 function y = idwt1(x : cube, wavelet = "haar", levels : int = 1)
     d = __running_dimension(x)
-    y = __synthesised(x, __bank(wavelet, 1), __bank(wavelet, 1), levels, d, d)
+    y = __synthesised(x, __same_bank(wavelet, 1), __same_bank(wavelet, 1), levels, d, d)
 end
 
 % The wavelet transform of each channel, as by dwt1 along rows and columns, with the smooth part at the top left.
 function y = dwt2(x : cube, wavelet = "haar", levels : int = 1)
-    y = __analysed(x, __bank(wavelet, 0), __bank(wavelet, 0), levels, 0, 1)
+    y = __analysed(x, __same_bank(wavelet, 0), __same_bank(wavelet, 0), levels, 0, 1)
 end
 
 % The inverse of dwt2.
 function y = idwt2(x : cube, wavelet = "haar", levels : int = 1)
-    y = __synthesised(x, __bank(wavelet, 1), __bank(wavelet, 1), levels, 0, 1)
+    y = __synthesised(x, __same_bank(wavelet, 1), __same_bank(wavelet, 1), levels, 0, 1)
 end
 
 % The wavelet transform of a volume.
 function y = dwt3(x : cube, wavelet = "haar", levels : int = 1)
-    y = __analysed(x, __bank(wavelet, 0), __bank(wavelet, 0), levels, 0, 2)
+    y = __analysed(x, __same_bank(wavelet, 0), __same_bank(wavelet, 0), levels, 0, 2)
 end
 
 % The inverse of dwt3.
 function y = idwt3(x : cube, wavelet = "haar", levels : int = 1)
-    y = __synthesised(x, __bank(wavelet, 1), __bank(wavelet, 1), levels, 0, 2)
+    y = __synthesised(x, __same_bank(wavelet, 1), __same_bank(wavelet, 1), levels, 0, 2)
+end
+
+function banks = __same_bank(wavelet, inverse : int)
+    bank = __bank(wavelet, inverse)
+    banks = d -> bank
 end
 
 % The bank that analyses, or with inverse the one that synthesises.
@@ -112,16 +117,17 @@ function [] = __require_levels(x, levels : int, low : int, high : int)
 end
 
 % Applies a step along each of the dimensions from low to high to the first M x N x K elements.
-function y = __along_each(step, x, bank, M : int, N : int, K : int, low : int, high : int)
-    y = step(x, bank, M, N, K, low)
+function y = __along_each(step, x, banks, M : int, N : int, K : int, low : int, high : int)
+    y = step(x, banks(low), M, N, K, low)
     if high > low
-        y = step(y, bank, M, N, K, low + 1)
+        y = step(y, banks(low + 1), M, N, K, low + 1)
     endif
     if high > low + 1
-        y = step(y, bank, M, N, K, high)
+        y = step(y, banks(high), M, N, K, high)
     endif
 end
 
+% first and later give the bank for a dimension, at the first level and at the others.
 function y = __analysed(x, first, later, levels : int, low : int, high : int)
     __require_levels(x, levels, low, high)
     y = __along_each(__analysis_step, x, first, size(x, 0), size(x, 1), size(x, 2), low, high)

@@ -52,3 +52,8 @@ plot([1, 2], "zigzag")   % error: the style "zigzag"
 hold("maybe")   % error: the state is "on" or "off"
 ---
 imread("no such file.png")   % error: cannot read the image "no such file.png": no such file
+---
+% Without a screen, a frame a minute makes nobody wait. Withdrawing a hint checks nothing.
+sync_framerate(1 / 60)
+imshow(eye(2)); imshow(eye(2))
+unassert(false)

@@ -243,7 +243,9 @@ M = 12; N = 20; D = 4; E = 6; F = 10
 x = noise([M, N], 1)
 z = complex(noise([M, N], 5), noise([M, N], 6) - 0.5)
 volume = noise([D, E, F], 21)
+places = 3 * noise([D, E, F], 22)
 zvolume = complex(noise([D, E, F], 23), noise([D, E, F], 24))
+pair = [db2, flip(db2)]
 r = fft1(z); expect(r, [12, 20], [12.73224085297, -7.390875717754], 56.2)
 r = fft2(z); expect(r, [12, 20], [66.55600073847, -17.45948886105], 193)
 r = fft3(zvolume); expect(r, [4, 6, 10], [53.66516052838, -153.5378256291], 407)
@@ -263,6 +265,10 @@ r = dwt2(x, "db2"); expect(r, [12, 20], [4.010445229572, 4.564545243439], 9.1)
 r = idwt2(x, "db2"); expect(r, [12, 20], [3.335877727154, 2.45887675507], 9.1)
 r = dwt3(volume, "db2"); expect(r, [4, 6, 10], [3.307561571817, 2.205494748553], 9.21)
 r = idwt3(volume, "db2"); expect(r, [4, 6, 10], [3.856731815224, -4.060349703941], 9.21)
+r = build_dwt(db2, 1)(x); expect(r[2], [6, 10], [1.153184718431, -0.3657979314579], 2.34)
+r = build_dtcwt(pair, pair, 1)(x); expect(r[6], [6, 10], [0.5465289399897, 0.2190729201412], 1.17)
+r = dtcwt3d_untiled(volume, pair, pair, 1); expect(r[2], [4, 6, 10], [1.149001104477, 0.9901760000697], 4.62)
+r = idtcwt3d_untiled(`volume, places, places, volume', pair, pair, 1); expect(r, [4, 6, 10], [10.94280479009, -8.755063476496], 24.7)
 ---
 % filters
 import "../../../../../bench/library/harness.q"
