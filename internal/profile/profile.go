@@ -2,21 +2,38 @@
 //
 // All times are wall-clock: while several threads work they share each moment, so the times of a profile add up
 // to the length of the run.
+//
+// Table, Tree, Lines and Graph derive the views of a profile, which must have passed Validate. Read and Write
+// know the file formats. The package report prints the views, and record makes profiles.
 package profile
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+)
 
 // Profile is one run. All but its functions and paths may be missing.
 type Profile struct {
 	// Command is what ran, and Ending why it stopped early, if it did.
 	Command, Ending string
 	Duration        time.Duration
+	// Measure names what another profiler measured, such as "cpu" or "alloc_space". It is empty for wall time.
+	Measure string
+	// Unit is empty for time. Otherwise the times of Paths hold amounts of this unit, such as "bytes" or "count".
+	Unit string
+	// Uncounted says that the profile was only sampled, so that all numbers of calls are zero.
+	Uncounted bool
 
 	Functions []Function
 	// Paths is the call tree, each parent before its children.
 	Paths []Path
+	// Flat takes the place of Paths in a profile that knows only direct callers and no lines, as Python's does.
+	Flat *Table
 	// Sources has the text of the files that Functions name, where it is known.
 	Sources map[string]string
+	// Libraries has the files that are not the user's own.
+	Libraries map[string]bool
 
 	Devices      []Device
 	Kernels      []Kernel
@@ -32,6 +49,17 @@ type Profile struct {
 type Function struct {
 	Name, File string
 	Line       int
+}
+
+// String gives the name that Python's pstats prints: file:line(name), or the name alone if it is built in.
+func (f Function) String() string {
+	switch {
+	case f.File != "":
+		return fmt.Sprintf("%s:%d(%s)", f.File, f.Line, f.Name)
+	case strings.HasPrefix(f.Name, "<") && strings.HasSuffix(f.Name, ">"):
+		return "{" + f.Name[1:len(f.Name)-1] + "}"
+	}
+	return f.Name
 }
 
 // Place is a line of a file.
