@@ -111,3 +111,18 @@ end`)
 	}
 	// Output: example.q 3 assertion failed: x is -4
 }
+
+func ExampleSession() {
+	session, err := blazar.NewSession(blazar.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, text := range []string{"x = 1..4", "sum(x)", "ans / 4"} {
+		shown, err := session.Enter(context.Background(), text)
+		fmt.Printf("%q %v\n", shown, err)
+	}
+	// Output:
+	// "" <nil>
+	// "10" <nil>
+	// "2.5" <nil>
+}

@@ -57,17 +57,22 @@ func deviceOptions(threads int) blazar.DeviceOptions {
 	return blazar.DeviceOptions{Threads: threads, ISA: os.Getenv("BLAZAR_ISA"), Cache: cache}
 }
 
+// options opens the device.
+func (s *settings) options(command *cobra.Command) (blazar.Options, error) {
+	device, err := blazar.OpenDevice(s.device.value, deviceOptions(s.threads))
+	return blazar.Options{
+		Double: s.precision.value == "double", Compile: compileRules[os.Getenv("BLAZAR_COMPILE")], Device: device,
+		DisabledPasses: s.disabledPasses, Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
+	}, err
+}
+
 // load reads a program, shows its warnings and opens the device for it.
 func (s *settings) load(command *cobra.Command, path string) (*blazar.Program, blazar.Options, error) {
-	options := blazar.Options{
-		Double: s.precision.value == "double", Compile: compileRules[os.Getenv("BLAZAR_COMPILE")],
-		DisabledPasses: s.disabledPasses, Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
-	}
 	program, err := blazar.Load(path)
 	if err != nil {
-		return nil, options, err
+		return nil, blazar.Options{}, err
 	}
 	command.PrintErr(blazar.Render(program.Warnings))
-	options.Device, err = blazar.OpenDevice(s.device.value, deviceOptions(s.threads))
+	options, err := s.options(command)
 	return program, options, err
 }

@@ -25,19 +25,27 @@ type imported struct {
 }
 
 func (r *resolver) load(file *source.File) *module {
-	parsed, diagnostics := syntax.Parse(file)
+	m := r.add(syntax.Parse(file))
+	m.top = r.function(m.Top, nil, m)
+	m.hoist()
+	return m
+}
+
+func (r *resolver) add(parsed *syntax.Module, diagnostics source.Diagnostics) *module {
 	r.diagnostics = append(r.diagnostics, diagnostics...)
 	m := &module{Module: parsed}
 	r.modules = append(r.modules, m)
-	r.byPath[identity(file.Name)] = m
-	m.top = r.function(m.Top, nil, m)
+	r.byPath[identity(parsed.File.Name)] = m
+	return m
+}
+
+func (m *module) hoist() {
 	for _, s := range m.Top.Body {
 		switch s.(type) {
 		case *syntax.FuncDef, *syntax.TypeDef:
 			m.Hoisted = append(m.Hoisted, s)
 		}
 	}
-	return m
 }
 
 // identity is the same for all names of one file.

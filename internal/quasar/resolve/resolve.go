@@ -76,9 +76,6 @@ func Expr(file *source.File, outer *syntax.Function, library Library) (*syntax.F
 	}
 	r := &resolver{Options: Options{Library: library}}
 	around := newScope(outer, nil)
-	for _, b := range outer.Locals {
-		around.locals[b.Name] = b
-	}
 	fn := &syntax.Function{Located: syntax.Located{At: x.Span()}, Name: "<eval>", Result: x}
 	r.function(fn, around, &module{})
 	r.bindScopes()

@@ -52,11 +52,15 @@ const (
 )
 
 func newScope(fn *syntax.Function, parent *scope) *scope {
-	return &scope{
+	s := &scope{
 		fn: fn, parent: parent,
 		locals: map[string]*syntax.Binding{}, free: map[string]*syntax.Binding{},
 		declared: map[string]declaration{}, certain: map[string]bool{}, exposed: map[string]bool{},
 	}
+	for _, b := range fn.Locals { // of a function that is taken up again
+		s.locals[b.Name] = b
+	}
+	return s
 }
 
 // local returns the function's variable of that name, making it if need be.

@@ -116,8 +116,10 @@ func (p *parser) simpleStatement() Stmt {
 	x := p.printOrExpr(true)
 	switch x := x.(type) {
 	case *Name:
-		p.ignoreName(x)
-		return nil
+		if !p.atPrompt {
+			p.ignoreName(x)
+			return nil
+		}
 	case *Annotated:
 		if name, ok := x.X.(*Name); ok {
 			return &Declare{Located: x.Located, Name: name, Type: x.Type}

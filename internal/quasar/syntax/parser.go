@@ -38,6 +38,8 @@ type parser struct {
 	elseIf         source.Span        // the latest `else if`, a likely cause of a missing `end`
 	disorder       *source.Diagnostic // see spoil
 	gaveUp         bool
+	atPrompt       bool // where a name on its own asks for its value
+	endedEarly     bool // a mistake was met at the end of the text
 }
 
 func newParser(file *source.File, from, to int) *parser {
@@ -57,11 +59,15 @@ func Parse(file *source.File) (*Module, source.Diagnostics) {
 			p, body = again, laidOut
 		}
 	}
+	return p.module(body), p.diagnostics
+}
+
+func (p *parser) module(body []Stmt) *Module {
 	if d := p.disorder; d != nil {
 		body = slices.Insert(body, 0, (&Fault{Located: Located{d.Span}, Problem: d}).Statement())
 	}
-	whole := Located{source.Span{File: file, End: int32(len(file.Text))}}
-	return &Module{File: file, Top: &Function{Located: whole, Name: TopLevel, Body: body}}, p.diagnostics
+	whole := Located{source.Span{File: p.file, End: int32(len(p.file.Text))}}
+	return &Module{File: p.file, Top: &Function{Located: whole, Name: TopLevel, Body: body}}
 }
 
 func (p *parser) topLevel() []Stmt {

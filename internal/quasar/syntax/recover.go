@@ -18,6 +18,7 @@ const (
 type abandon struct{ problem *source.Diagnostic }
 
 func (p *parser) report(d *source.Diagnostic) {
+	p.endedEarly = p.endedEarly || p.tok.kind == tokEOF
 	if p.errors < maxErrors && d.Span.Start != p.lastError && !p.gaveUp {
 		p.diagnostics = append(p.diagnostics, d)
 		p.lastError = d.Span.Start
