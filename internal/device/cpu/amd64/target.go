@@ -69,10 +69,10 @@ var avx2 = codegen.Machine{
 		regalloc.General: {rax, rcx, rdx, rbx, rbp, rsi, rdi, r8, r9, r10, r11, r12},
 		regalloc.Vector:  {ymm0, ymm0 + 1, ymm0 + 2, ymm0 + 3, ymm0 + 4, ymm0 + 5, ymm0 + 6, ymm0 + 7, ymm0 + 8, ymm0 + 9, ymm0 + 10, ymm0 + 11},
 	},
-	Stack:         rsp,
-	Context:       r15,
-	CallBytes:     8,
-	LoopAlignment: 32,
+	Stack:      rsp,
+	Context:    r15,
+	CallBytes:  8,
+	FetchBytes: 64,
 }
 
 var avx512 = func() codegen.Machine {

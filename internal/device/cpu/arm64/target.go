@@ -60,10 +60,10 @@ var machine = codegen.Machine{
 		regalloc.General: sixteenFrom(x0),
 		regalloc.Vector:  sixteenFrom(v0),
 	},
-	Stack:         sp,
-	Context:       context,
-	LinkBytes:     8,
-	LoopAlignment: 16,
+	Stack:      sp,
+	Context:    context,
+	LinkBytes:  8,
+	FetchBytes: 32,
 }
 
 func sixteenFrom(r reg) []reg {

@@ -24,7 +24,7 @@ type Assembler struct {
 type mark struct {
 	kind  markKind
 	cond  Cond
-	label Label // for an alignment, the multiple
+	label Label // for an alignment or the start of a loop, the multiple
 	at    int32 // in Code
 	size  int32 // of what is inserted there
 }
@@ -36,6 +36,8 @@ const (
 	markJump
 	markReference
 	markAlignment
+	markLoopStart
+	markLoopEnd
 )
 
 // NewLabel returns a label that Bind must place.
@@ -185,10 +187,30 @@ func (a *Assembler) placeLabels() int {
 			a.labels[m.label] = int(m.at + inserted)
 		case markAlignment:
 			m.size = -(m.at + inserted) & (int32(m.label) - 1)
+		case markLoopStart:
+			m.size = loopPadding(a.marks[i:], m.at+inserted)
 		}
 		inserted += a.marks[i].size
 	}
 	return len(a.Code) + int(inserted)
+}
+
+// loopPadding returns the bytes to put before the loop that starts with the first mark, which is at an offset: none,
+// unless moving it to the next boundary makes it cross one fewer.
+func loopPadding(marks []mark, offset int32) int32 {
+	multiple, length := int32(marks[0].label), int32(0)
+	for _, m := range marks[1:] {
+		if m.kind == markLoopEnd {
+			length += m.at - marks[0].at
+			break
+		}
+		length += m.size
+	}
+	const longest = 8 // pieces; one more hardly slows a longer loop
+	if (offset%multiple+length-1)/multiple == (length-1)/multiple || length > longest*multiple {
+		return 0
+	}
+	return -offset & (multiple - 1)
 }
 
 // growJumps lengthens the jumps that do not reach. None ever shrinks, so repeating it ends.

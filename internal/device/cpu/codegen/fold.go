@@ -106,7 +106,7 @@ func (s *Selector) splitIndex(index *ir.Value) (variable *ir.Value, constant int
 		case index.Op == ir.OpAdd && index.Args[1].IsConst() && (index.Type == ir.I64 || extendsFreely(index)):
 			index, constant = index.Args[0], constant+index.Args[1].Int
 		case index.Op == ir.OpConvert && index.Type == ir.I64 && index.Args[0].Type == ir.I32 &&
-			(index.Args[0].Range.Min >= 0 || extendsFreely(index.Args[0])):
+			(index.Args[0].Range.Min >= 0 || s.facts[index.Args[0].ID].checked || extendsFreely(index.Args[0])):
 			index = index.Args[0]
 		default:
 			return index, constant

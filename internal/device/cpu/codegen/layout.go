@@ -23,11 +23,9 @@ func (m *module) assemble(l *lowering, entry Label, name string) {
 	m.name(entry, name)
 
 	order := orderBlocks(l.code.Blocks)
-	var aligned *regalloc.Loop
 	for i, b := range order {
-		if loop := b.Loop; loop != nil && loop != aligned && loop.Innermost && b.Rarity == 0 {
-			aligned = loop
-			a.align(m.machine.LoopAlignment)
+		if loop := tightLoop(order, i); loop != nil && loop != tightLoop(order, i-1) {
+			a.mark(markLoopStart, Always, Label(m.machine.FetchBytes))
 		}
 		a.Bind(labels[b.Index])
 		for k := range b.Insts {
@@ -40,8 +38,19 @@ func (m *module) assemble(l *lowering, entry Label, name string) {
 			next = order[i+1]
 		}
 		appendJumps(a, b, next, labels)
+		if loop := tightLoop(order, i); loop != nil && loop != tightLoop(order, i+1) {
+			a.mark(markLoopEnd, Always, 0)
+		}
 	}
 	a.appendOutOfLine()
+}
+
+// tightLoop returns the innermost loop on whose usual path the i-th block lies, or nil.
+func tightLoop(order []*block, i int) *regalloc.Loop {
+	if i < 0 || i == len(order) || order[i].Loop == nil || !order[i].Loop.Innermost || order[i].Rarity > 0 {
+		return nil
+	}
+	return order[i].Loop
 }
 
 func appendJumps(a *Assembler, b, next *block, labels []Label) {
@@ -93,13 +102,17 @@ func orderBlocks(blocks []*block) []*block {
 	return order
 }
 
-// rotate moves the blocks after a loop's last exit test to its front, so that the test also jumps back.
+// rotate moves the blocks after a loop's last exit test to its front, so that the test also jumps back. If
+// that test is where paths join, it goes along: each path then takes one jump, to the test, where some would take two.
 func rotate(blocks []*block, loop *regalloc.Loop) {
 	leaves := func(succ *block) bool { return succ.Index > loop.Latch.Index && succ.Rarity <= loop.Header.Rarity }
 	for i, b := range slices.Backward(blocks) {
 		if b.Loop == loop && b.Rarity == loop.Header.Rarity && slices.ContainsFunc(b.Succs, leaves) {
-			slices.Reverse(blocks[:i+1])
-			slices.Reverse(blocks[i+1:])
+			if !b.Joins() {
+				i++
+			}
+			slices.Reverse(blocks[:i])
+			slices.Reverse(blocks[i:])
 			slices.Reverse(blocks)
 			return
 		}

@@ -12,23 +12,34 @@ type induction struct{ value, first, step *ir.Value }
 func (l *lowering) lowerFor(v *ir.Value) {
 	lo, hi := v.Args[0], v.Args[1]
 	join, initial := l.newJoin(v.Results), l.regs(v.Initial())
+	enters := l.invent(ir.OpLt, ir.Bool, lo, hi)
+	inductions := l.multiplesOfCounter(v)
+	onlyCounts, stride := int(l.facts[v.Index().ID].uses) == len(inductions), strideOf(v, inductions)
+	if onlyCounts && stride >= 0 {
+		enters = hi.Args[0]
+	}
 	if lo.Range.Max >= hi.Range.Min {
 		skip, enter := &block{Rarity: l.rarity + 1}, &block{Rarity: l.rarity}
-		l.fork(l.target.Compare(&l.Selector, l.invent(ir.OpLt, ir.Bool, lo, hi)), enter, skip)
+		l.fork(l.target.Compare(&l.Selector, enters), enter, skip)
 		l.start(skip)
 		l.jump(join, initial)
 		l.start(enter)
 	}
-	inductions := l.multiplesOfCounter(v)
-	counter, test := induction{v.Index(), lo, l.DeriveConst(ir.I32, 1)}, ir.OpLt
-	// A counter that nothing else reads runs down to zero instead, and needs no register for its limit.
-	if int(l.facts[counter.value.ID].uses) == len(inductions) {
-		if counter.first = hi; !lo.IsInt(0) {
-			counter.first = l.Derive(ir.OpSub, ir.I32, hi, lo)
+	// The last induction is tested, so that its addition can set the flags.
+	test, last := ir.OpLt, len(inductions)-1
+	switch {
+	case !onlyCounts:
+		inductions = append(inductions, induction{v.Index(), lo, l.DeriveConst(ir.I32, 1)})
+	case stride >= 0:
+		inductions[stride], inductions[last] = inductions[last], inductions[stride]
+		hi, test = enters.Args[1], ir.OpWithin
+	default: // it runs down to zero instead, and needs no register for its limit
+		if !lo.IsInt(0) {
+			hi = l.Derive(ir.OpSub, ir.I32, hi, lo)
 		}
-		hi, counter.step, test = l.DeriveConst(ir.I32, 0), l.DeriveConst(ir.I32, ir.IntBits(ir.I32, -1)), ir.OpNe
+		inductions = append(inductions, induction{v.Index(), hi, l.DeriveConst(ir.I32, ir.IntBits(ir.I32, -1))})
+		hi, test = l.DeriveConst(ir.I32, 0), ir.OpNe
 	}
-	inductions = append(inductions, counter) // last, so that its addition can set the flags
 	params, args := make([]*ir.Value, len(inductions)), make([]*ir.Value, len(inductions))
 	for k, i := range inductions {
 		params[k], args[k] = i.value, i.first
@@ -54,6 +65,26 @@ func (l *lowering) lowerFor(v *ir.Value) {
 	l.restore(replaced)
 	l.loop = outer
 	l.startJoin(join, v.Results)
+}
+
+// strideOf returns which multiple of the counter steps through a distance, if the loop's length is the number of those
+// steps, and otherwise -1. Comparing that multiple with the distance spares the division.
+func strideOf(loop *ir.Value, multiples []induction) int {
+	// The length is 0 < distance ? (distance-1)/step + 1 : 0.
+	length := loop.Args[1]
+	if !loop.Args[0].IsInt(0) || length.Op != ir.OpSelect || !length.Args[2].IsInt(0) {
+		return -1
+	}
+	plus := func(v *ir.Value, n int64) bool { return v.Op == ir.OpAdd && v.Args[1].IsInt(n) }
+	positive, steps := length.Args[0], length.Args[1]
+	if positive.Op != ir.OpLt || !positive.Args[0].IsInt(0) || !plus(steps, 1) || steps.Args[0].Op != ir.OpDiv {
+		return -1
+	}
+	less, step := steps.Args[0].Args[0], steps.Args[0].Args[1]
+	if !plus(less, -1) || less.Args[0] != positive.Args[1] || step.Range.Min < 1 {
+		return -1
+	}
+	return slices.IndexFunc(multiples, func(i induction) bool { return i.step == step })
 }
 
 // multiplesOfCounter returns a few products of an innermost loop's counter, which are cheaper to keep up by adding.

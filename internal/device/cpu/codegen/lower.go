@@ -122,6 +122,7 @@ func (l *lowering) lowerValue(v *ir.Value) {
 		join := l.newJoin(v.Results)
 		l.lowerPaths(v, exit{join: join})
 		l.startJoin(join, v.Results)
+		l.noteCheck(v)
 	case ir.OpLoop:
 		header := l.newJoin(v.Carried())
 		l.jump(header, l.regs(v.Initial()))
@@ -180,6 +181,15 @@ func (l *lowering) lowerPaths(v *ir.Value, yield exit) {
 		l.lowerBlock(v.Blocks[side], yield)
 	}
 	l.rarity = outer
+}
+
+// noteCheck learns from a construct that fails unless an index lies within its extent.
+func (l *lowering) noteCheck(v *ir.Value) {
+	if v.Op == ir.OpIf && fails(v.Blocks[0]) && v.Args[0].Op == ir.OpNot && v.Args[0].Args[0].Op == ir.OpWithin {
+		index := v.Args[0].Args[0].Args[0]
+		l.replaced = append(l.replaced, replacement{index, l.facts[index.ID]})
+		l.facts[index.ID].checked = true
+	}
 }
 
 // fails reports whether a block ends the whole call. After a construct, unreachable only says that all its

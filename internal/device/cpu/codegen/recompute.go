@@ -2,7 +2,7 @@ package codegen
 
 import "github.com/blazar-lang/blazar/internal/ir"
 
-// replacement remembers what was known about a value before it was computed again.
+// replacement remembers what was known about a value before it was computed again, or checked.
 type replacement struct {
 	value *ir.Value
 	old   fact

@@ -32,6 +32,8 @@ type fact struct {
 	calls  int32 // lowering.calls where it was computed again, or 0
 	offset int32 // of an OpStack, among the frame's buffers
 	loop   int32 // the innermost loop around its definition
+	// checked says that a test on the way here has shown the integer not to be negative.
+	checked bool
 }
 
 type constantKey struct {

@@ -84,8 +84,8 @@ type Machine struct {
 	// CallBytes is what a call instruction pushes. LinkBytes is kept at the bottom of each frame, for
 	// Enter to save a link register in.
 	CallBytes, LinkBytes int
-	// LoopAlignment is the multiple of bytes at which innermost loops start.
-	LoopAlignment int
+	// FetchBytes is the size of the aligned pieces in which code is fetched. An innermost loop spans as few as it can.
+	FetchBytes int
 }
 
 // VectorRegisters returns the number of registers that can hold vectors.

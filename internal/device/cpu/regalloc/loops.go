@@ -36,6 +36,17 @@ func (l *Loop) usually(b *Block) bool { return b.Rarity <= l.Header.Rarity }
 // pins reports whether the value r is in a register at the header.
 func (l *Loop) pins(r Reg) bool { return l != nil && l.entry.find(r) != None }
 
+// Joins reports whether usual paths within one round of a loop meet at b. It holds after Allocate.
+func (b *Block) Joins() bool {
+	usual := 0
+	for _, pred := range b.preds {
+		if pred.Rarity <= b.Rarity {
+			usual++
+		}
+	}
+	return usual > 1 && !b.isHeader()
+}
+
 func (b *Block) isHeader() bool { return b.Loop != nil && b.Loop.Header == b }
 
 // splitEdges puts a block on each edge from a fork to a join, for the moves that only that path needs.
