@@ -64,12 +64,31 @@ const pollWork = 1 << 27
 func insertPolls(_ *opt.Context, f *ir.Func) {
 	for v := range f.Body.All() {
 		if v.Op == ir.OpLoop || v.Op == ir.OpFor && (mostWork(v) > pollWork || v.Body().Find(isExit) != nil) {
-			f.Insert(v.Body(), 0, ir.OpPoll)
+			for _, block := range pollingBlocks(v) {
+				f.Insert(block, 0, ir.OpPoll)
+			}
 		}
 	}
 	if opt.Contains(f, ir.OpCall) {
 		f.Insert(f.Body, 0, ir.OpPoll)
 	}
+}
+
+// pollingBlocks returns where a long loop polls: in its body, or in the branches that alone make it long.
+func pollingBlocks(loop *ir.Value) []*ir.Block {
+	var branches []*ir.Block
+	rest := 0.0
+	for _, v := range loop.Body().Values {
+		if v.Op == ir.OpIf && v.Blocks[0].Find((*ir.Value).IsLoop) != nil && len(v.Blocks[1].Values) == 0 {
+			branches = append(branches, v.Blocks[0])
+		} else {
+			rest += mostWork(v)
+		}
+	}
+	if loop.Op == ir.OpLoop || loop.Body().Find(isExit) != nil || (rest+1)*float64(opt.MaxTrips(loop)) > pollWork {
+		return []*ir.Block{loop.Body()}
+	}
+	return branches
 }
 
 func isExit(v *ir.Value) bool { return v.Op == ir.OpExit || v.Op == ir.OpService || v.Op == ir.OpAlloc }

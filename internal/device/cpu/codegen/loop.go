@@ -14,9 +14,11 @@ func (l *lowering) lowerFor(v *ir.Value) {
 	join, initial := l.newJoin(v.Results), l.regs(v.Initial())
 	enters := l.invent(ir.OpLt, ir.Bool, lo, hi)
 	inductions := l.multiplesOfCounter(v)
-	onlyCounts, stride := int(l.facts[v.Index().ID].uses) == len(inductions), strideOf(v, inductions)
-	if onlyCounts && stride >= 0 {
-		enters = hi.Args[0]
+	onlyCounts, stride := int(l.facts[v.Index().ID].uses) == len(inductions), -1
+	if step, distance := l.steppedDistance(v); onlyCounts {
+		if stride = slices.IndexFunc(inductions, func(i induction) bool { return i.step == step }); stride >= 0 {
+			enters = l.invent(ir.OpLt, ir.Bool, lo, distance())
+		}
 	}
 	if lo.Range.Max >= hi.Range.Min {
 		skip, enter := &block{Rarity: l.rarity + 1}, &block{Rarity: l.rarity}
@@ -67,24 +69,33 @@ func (l *lowering) lowerFor(v *ir.Value) {
 	l.startJoin(join, v.Results)
 }
 
-// strideOf returns which multiple of the counter steps through a distance, if the loop's length is the number of those
-// steps, and otherwise -1. Comparing that multiple with the distance spares the division.
-func strideOf(loop *ir.Value, multiples []induction) int {
-	// The length is 0 < distance ? (distance-1)/step + 1 : 0.
+// steppedDistance recognises a loop whose length is the number of positive steps that stay short of a distance.
+// Comparing with that distance spares the division.
+func (l *lowering) steppedDistance(loop *ir.Value) (step *ir.Value, distance func() *ir.Value) {
 	length := loop.Args[1]
-	if !loop.Args[0].IsInt(0) || length.Op != ir.OpSelect || !length.Args[2].IsInt(0) {
-		return -1
-	}
 	plus := func(v *ir.Value, n int64) bool { return v.Op == ir.OpAdd && v.Args[1].IsInt(n) }
-	positive, steps := length.Args[0], length.Args[1]
-	if positive.Op != ir.OpLt || !positive.Args[0].IsInt(0) || !plus(steps, 1) || steps.Args[0].Op != ir.OpDiv {
-		return -1
+	divides := func(v *ir.Value) bool { return v.Op == ir.OpDiv && v.Args[1].Range.Min > 0 }
+	if length.Op == ir.OpMax && length.Args[1].IsInt(0) {
+		length = length.Args[0]
 	}
-	less, step := steps.Args[0].Args[0], steps.Args[0].Args[1]
-	if !plus(less, -1) || less.Args[0] != positive.Args[1] || step.Range.Min < 1 {
-		return -1
+	switch {
+	case !loop.Args[0].IsInt(0):
+	case divides(length): // (distance-1 + step) / step
+		x, step := length.Args[0], length.Args[1]
+		return step, func() *ir.Value {
+			natural := l.Derive(ir.OpMax, ir.I32, x, loop.Args[0]) // so that the difference cannot wrap
+			return l.Derive(ir.OpAdd, ir.I32, l.Derive(ir.OpSub, ir.I32, natural, step), l.DeriveConst(ir.I32, 1))
+		}
+	case length.Op == ir.OpSelect && length.Args[2].IsInt(0): // 0 < distance ? (distance-1)/step + 1 : 0
+		positive, steps := length.Args[0], length.Args[1]
+		if positive.Op != ir.OpLt || !positive.Args[0].IsInt(0) || !plus(steps, 1) || !divides(steps.Args[0]) {
+			break
+		}
+		if less := steps.Args[0].Args[0]; plus(less, -1) && less.Args[0] == positive.Args[1] {
+			return steps.Args[0].Args[1], func() *ir.Value { return less.Args[0] }
+		}
 	}
-	return slices.IndexFunc(multiples, func(i induction) bool { return i.step == step })
+	return nil, nil
 }
 
 // multiplesOfCounter returns a few products of an innermost loop's counter, which are cheaper to keep up by adding.

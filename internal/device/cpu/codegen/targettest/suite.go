@@ -40,6 +40,7 @@ func Run(t *testing.T, target codegen.Target) {
 	t.Run("listing", s.testListing)
 	t.Run("arguments", s.testArguments)
 	t.Run("recursion", s.testRecursion)
+	t.Run("steps", s.testSteps)
 	t.Run("interruption", s.testInterruption)
 	t.Run("reentry", s.testReentry)
 }
