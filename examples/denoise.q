@@ -1,7 +1,9 @@
 % Removes noise with non-local means: each pixel becomes an average of nearby pixels whose
 % surroundings look like its own.
 %
-%     blazar run examples/denoise.q
+%     blazar run examples/denoise.q [PICTURE [RESULT]]
+%
+% Without a picture it adds noise to one of its own, and measures how much of that it removes.
 %
 % There is no kernel here, only loops. Blazar proves that the pixels are independent and runs them
 % in parallel. To see what it decided for each loop:
@@ -51,18 +53,34 @@ function x = test_picture(side)
     end
 end
 
-psnr = (x, clean) -> 10 * log10(255^2 / mean((x - clean) .^ 2))
+% The mask cancels smooth shading, and leaves noise 6 times as strong. A median ignores the edges.
+function sigma = noise_level(x : mat)
+    residual = conv2(x, [[1, -2, 1], [-2, 4, -2], [1, -2, 1]], "valid")
+    sigma = percentile(abs(residual), 50) / (6 * 0.6745)
+end
 
-sigma = 25
-clean = test_picture(384)
-noisy = clean + sigma * randn(size(clean))
+function [] = main(path : string = "", result_path : string = "")
+    clean = test_picture(384)
+    noisy = path == "" ? clean + 25 * randn(size(clean)) : imread(path)
 
-tic()
-restored = denoise(noisy, sigma)
-toc("Denoised")
-printf("PSNR rose from %.1f dB to %.1f dB", psnr(noisy, clean), psnr(restored, clean))
+    restored = zeros(size(noisy))
+    for channel = 0..size(noisy, 2)-1
+        sigma = max(noise_level(noisy[:,:,channel]), 0.5)
+        printf("Noise of channel %d: %.1f", channel, sigma)
+        restored[:,:,channel] = denoise(noisy[:,:,channel], sigma)
+    end
+    if path == ""
+        printf("PSNR rose from %.1f dB to %.1f dB", psnr(noisy, clean), psnr(restored, clean))
+    end
+    if result_path != ""
+        imwrite(result_path, restored, max(noisy) > 255 ? uint16 : uint8)
+    end
 
-imshow(noisy)
-title("Noisy")
-imshow(restored)
-title("Denoised")
+    range = [0, max(255, percentile(restored, 99.9))]
+    subplot(1, 2, 0)
+    imshow(noisy, range)
+    title("Noisy")
+    subplot(1, 2, 1)
+    imshow(restored, range)
+    title("Denoised")
+end
