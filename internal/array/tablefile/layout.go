@@ -27,37 +27,6 @@ func sample(text string, separator rune, skip int) (rows []row, err error) {
 	return rows, nil
 }
 
-// findSeparator returns the one that gives the most rows with a number. If none gives any, it is the first that splits most rows.
-func findSeparator(text string, skip int) rune {
-	type score struct{ withNumber, split, texts int }
-	best, bestScore := rune(oneColumn), score{}
-	// A comma may be a decimal mark, so it comes after the others, and wins no tie with them.
-	for _, separator := range []rune{'\t', ';', '|', ',', oneColumn, blanks} {
-		var s score
-		rows, err := sample(text, separator, skip)
-		if err != nil { // reading reports the stray quote, if this one wins
-			rows, _ = sample(strings.ReplaceAll(text, `"`, ""), separator, skip)
-		}
-		for _, r := range rows {
-			if len(r.cells) > 1 && separator != blanks {
-				s.split++
-			}
-			if (len(r.cells) > 1 || separator == oneColumn && !strings.Contains(r.cells[0], ",")) && r.count(numberCell) > 0 {
-				s.withNumber++
-				s.texts += r.count(textCell)
-			}
-		}
-		if separator == blanks && bestScore.split > len(rows)/2 && s.texts >= bestScore.texts {
-			break // the blanks are inside cells
-		}
-		if s.withNumber > bestScore.withNumber || bestScore.withNumber == 0 && s.split > bestScore.split ||
-			separator == blanks && s.withNumber == bestScore.withNumber && s.texts < bestScore.texts {
-			best, bestScore = separator, s
-		}
-	}
-	return best
-}
-
 // layout is where a table's data is.
 type layout struct {
 	separator rune
@@ -111,9 +80,10 @@ func isComment(r row) bool {
 		strings.HasPrefix(first, "#") && !isSpreadsheetError(first) && r.count(numberCell) == 0
 }
 
-// numericColumns judges by the later half of the rows, which no title reaches.
+// numericColumns judges by the later half of the rows from the first number on, which no title reaches.
 func numericColumns(rows []row) []bool {
 	rows = slices.DeleteFunc(slices.Clone(rows), isComment)
+	rows = rows[max(0, slices.IndexFunc(rows, func(r row) bool { return r.count(numberCell) > 0 })):]
 	widths, width := map[int]int{}, 0
 	for _, r := range rows[len(rows)/2:] {
 		if widths[len(r.cells)]++; widths[len(r.cells)] > widths[width] {
@@ -246,29 +216,4 @@ func (l layout) findNames(rows []row) []string {
 		names[i] = unguard(name)
 	}
 	return names
-}
-
-// checkCommas refuses what may as well be one column with decimal commas.
-func checkCommas(headings, data []row) error {
-	isDigits := func(cell string) bool {
-		return cell != "" && strings.Trim(cell, "0123456789 .\u00a0eE+-") == "" && !strings.Contains(cell, ".")
-	}
-	suspect := len(headings) > 0 && len(headings[len(headings)-1].cells) == 1 && !isComment(headings[len(headings)-1])
-	var example row
-	for _, r := range data {
-		if len(r.cells) == 1 {
-			suspect = suspect || r.count(numberCell) == 1
-			continue
-		}
-		if len(r.cells) > 2 || !isDigits(r.cells[0]) || !isDigits(r.cells[1]) || r.cells[1][0] == '-' {
-			return nil
-		}
-		if suspect = suspect || len(r.cells[1]) > 1 && r.cells[1][0] == '0'; example.cells == nil {
-			example = r
-		}
-	}
-	if !suspect || example.cells == nil {
-		return nil
-	}
-	return fmt.Errorf(`line %d: %q is either one number or two; add "decimal=," or "separator=,"`, example.line, strings.Join(example.cells, ","))
 }

@@ -67,6 +67,12 @@ func flatten(entries []npyfile.Entry, name string, v value.Value, depth int) (_ 
 		return append(entries, npyfile.Entry{Name: name, Shape: shape[len(shape)-value.Rank(shape):], Numbers: v.Array()}), nil
 	case v.Kind() == value.StringKind:
 		return append(entries, npyfile.Entry{Name: name, Texts: []string{v.Text()}}), nil
+	case depth > 0 && v.Cell() != nil && v.Len() > 0 && !slices.ContainsFunc(v.Cell().Items, isNoString):
+		entry := npyfile.Entry{Name: name, Shape: shape[len(shape)-value.Rank(shape):]}
+		for _, item := range v.Cell().Items {
+			entry.Texts = append(entry.Texts, item.Text())
+		}
+		return append(entries, entry), nil
 	}
 	folder, err := folderOf(v)
 	if err != nil {
@@ -77,6 +83,8 @@ func flatten(entries []npyfile.Entry, name string, v value.Value, depth int) (_ 
 	}
 	return entries, err
 }
+
+func isNoString(v value.Value) bool { return v.Kind() != value.StringKind }
 
 func folderOf(v value.Value) (*value.Object, error) {
 	folder, cell := &value.Object{}, v.Cell()

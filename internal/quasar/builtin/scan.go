@@ -69,7 +69,7 @@ type directive struct {
 func parseDirective(rest []rune) (d directive, _ []rune) {
 	for ; len(rest) > 0 && strings.ContainsRune("*0123456789hlL", rest[0]); rest = rest[1:] {
 		if d.discard = d.discard || rest[0] == '*'; unicode.IsDigit(rest[0]) {
-			d.width = min(10*d.width+int(rest[0]-'0'), maxText)
+			d.width = min(10*d.width+int(rest[0]-'0'), value.MaxText)
 		}
 	}
 	if len(rest) == 0 || !strings.ContainsRune("diuxXofeEgGsc[", rest[0]) {
@@ -113,7 +113,7 @@ func (s *scanner) take(limit int, accept func(rune) bool) string {
 			s.err = s.in.UnreadRune()
 			break
 		}
-		if text.WriteRune(r); text.Len() > maxText {
+		if text.WriteRune(r); text.Len() > value.MaxText {
 			s.err = errLongText
 		}
 	}

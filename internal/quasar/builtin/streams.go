@@ -211,7 +211,7 @@ func fgets(_ call, s *stream) (value.Value, error) {
 	var line []byte
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
-		if part, err = r.ReadSlice('\n'); len(line) > maxText {
+		if part, err = r.ReadSlice('\n'); len(line) > value.MaxText {
 			return none, errLongText
 		}
 		line = append(line, part...)

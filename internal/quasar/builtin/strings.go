@@ -11,9 +11,6 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
-// maxText is the most bytes in a string.
-const maxText = 1 << 30
-
 var errLongText = errors.New("a string may have at most 1 GB")
 
 func stringRows() []row {
@@ -104,7 +101,7 @@ func strjoin(c call) (value.Value, error) {
 		if i > 0 {
 			text.WriteString(separator)
 		}
-		if text.WriteString(value.Format(part)); text.Len() > maxText {
+		if text.WriteString(value.Format(part)); text.Len() > value.MaxText {
 			return c.done(errLongText)
 		}
 	}
@@ -130,7 +127,7 @@ func strrep(c call) (value.Value, error) {
 	if old == "" {
 		return c.args[0], nil
 	}
-	if len(text)+strings.Count(text, old)*(len(replacement)-len(old)) > maxText {
+	if len(text)+strings.Count(text, old)*(len(replacement)-len(old)) > value.MaxText {
 		return c.done(errLongText)
 	}
 	return value.String(strings.ReplaceAll(text, old, replacement)), nil
@@ -162,7 +159,7 @@ func (c call) fromCodes(highest float64, add func(text []byte, code rune) []byte
 			}
 			text = add(text, rune(code))
 		}
-		if len(text) > maxText {
+		if len(text) > value.MaxText {
 			return c.done(errLongText)
 		}
 	}
