@@ -1,7 +1,11 @@
 package source
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +14,19 @@ import (
 func spanOf(f *File, text string) Span {
 	start := int32(strings.Index(f.Text, text))
 	return Span{f, start, start + int32(len(text))}
+}
+
+func TestLocate(t *testing.T) {
+	folder := t.TempDir()
+	want := filepath.Join(folder, "Lib", "Util.q")
+	if err := errors.Join(os.Mkdir(filepath.Dir(want), 0o700), os.WriteFile(want, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{`lib\UTIL.Q`: want, strings.ToUpper(want): want, "Lib/../Lib/Util.q": want, "Util.q": "", "Lib": ""} {
+		if got := Locate(name, []string{"nowhere", folder}, func(info fs.FileInfo) bool { return !info.IsDir() }); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
 }
 
 func TestRenderBlamesTheUsersCall(t *testing.T) {

@@ -21,6 +21,9 @@ type Info struct {
 	Bits int
 
 	grey, alpha, float bool
+	// indexed says that ffmpeg can seek exactly, and delay is the seconds by which the pictures start after the sound.
+	indexed bool
+	delay   float64
 }
 
 // report is what is used of ffprobe's answer.
@@ -30,10 +33,15 @@ type report struct {
 		Format        string `json:"pix_fmt"`
 		MeanRate      string `json:"avg_frame_rate"`
 		BaseRate      string `json:"r_frame_rate"`
+		Start         string `json:"start_time"`
 		Duration      string
 		SideData      []struct{ Rotation float64 } `json:"side_data_list"`
 	}
-	Format  struct{ Duration string }
+	Format struct {
+		Name     string `json:"format_name"`
+		Start    string `json:"start_time"`
+		Duration string
+	}
 	Formats []pixelFormat `json:"pixel_formats"`
 }
 
@@ -84,12 +92,20 @@ func parseReport(answer []byte) (Info, error) {
 		grey:     len(format.Components) < 3 && format.Flags.Palette == 0, alpha: format.Flags.Alpha != 0 && format.Flags.Palette == 0,
 		float: strings.Contains(format.Name, "f32") || strings.Contains(format.Name, "f16"),
 	}
+	container, _, _ := strings.Cut(r.Format.Name, ",")
+	info.indexed = slices.Contains([]string{"mov", "matroska", "avi", "mxf", "nut", "yuv4mpegpipe"}, container)
+	info.delay = seconds(stream.Start) - seconds(r.Format.Start)
 	for _, side := range stream.SideData {
 		if math.Mod(math.Abs(math.Round(side.Rotation)), 180) == 90 {
 			info.Rows, info.Columns = stream.Width, stream.Height
 		}
 	}
 	return info, nil
+}
+
+func seconds(text string) float64 {
+	x, _ := strconv.ParseFloat(text, 64) // 0 if it is unknown
+	return x
 }
 
 // fraction reads "2.5" or "5/2", and gives 0 for anything but a positive number.

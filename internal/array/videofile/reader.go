@@ -36,9 +36,8 @@ type Reader struct {
 	ctx    context.Context
 	file   *os.File
 	layout layout
-	start  float64 // where the child starts, in seconds
-	next   float64 // the number of the next frame
-	child  *child  // nil until a frame is wanted
+	next   int    // the number of the next frame
+	child  *child // nil until a frame is wanted
 	frames io.Reader
 }
 
@@ -67,12 +66,16 @@ func (r *Reader) startChild() error {
 	if _, err := r.file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	var seek []string
-	if r.start > 0 {
-		seek = []string{"-ss", strconv.FormatFloat(r.start, 'f', 6, 64)}
+	// Every frame passes, whatever its time stamp.
+	seek, filters := []string(nil), "setpts=N/TB"
+	if r.next > 0 && r.indexed {
+		// Aim between two frames, since the file's stamps are rounded.
+		seek = []string{"-ss", strconv.FormatFloat(max(r.delay+(float64(r.next)-0.5)/r.Rate, 0), 'f', 6, 64)}
+	} else if r.next > 0 {
+		filters = "trim=start_frame=" + strconv.Itoa(r.next) + "," + filters
 	}
 	c, err := newChild(r.ctx, "ffmpeg", r.file, seek, inputOptions, []string{
-		"-nostdin", "-map", "0:V:0", "-fps_mode", "passthrough", "-vf", "setpts=N/TB", "-s", array.FormatShape([]int{r.Columns, r.Rows}),
+		"-nostdin", "-map", "0:V:0", "-fps_mode", "passthrough", "-vf", filters, "-s", array.FormatShape([]int{r.Columns, r.Rows}),
 		"-f", "rawvideo", "-pix_fmt", pixelFormats[r.layout], "pipe:1",
 	})
 	if err != nil {
@@ -107,7 +110,7 @@ func (r *Reader) Next() (*array.Array, error) {
 		return nil, cmp.Or(r.child.wait(), err)
 	}
 	if r.Rate > 0 {
-		r.Time = r.next / r.Rate
+		r.Time = float64(r.next) / r.Rate
 	}
 	r.next++
 	return frame, nil
@@ -116,14 +119,8 @@ func (r *Reader) Next() (*array.Array, error) {
 // Seek makes the next frame the first one that is shown at or after a time in seconds.
 func (r *Reader) Seek(seconds float64) {
 	r.stopChild()
-	const decade = 10 * 365 * 24 * 3600
-	r.start, r.next = min(max(seconds, 0), decade), 0
-	if r.Rate > 0 {
-		// Aim between two frames, since both the time and the file's stamps are rounded.
-		const slack = 0.05
-		r.next = max(math.Ceil(r.start*r.Rate-slack), 0)
-		r.start = (r.next - 0.5) / r.Rate
-	}
+	const slack = 0.05 // of a frame, since the time is rounded
+	r.next = int(math.Ceil(min(max(seconds, 0), math.MaxInt32)*r.Rate - slack))
 }
 
 func (r *Reader) stopChild() {

@@ -54,6 +54,15 @@ func TestRoundTripAndSeek(t *testing.T) {
 	}
 }
 
+func TestSeekWithoutAnIndex(t *testing.T) {
+	t.Chdir(t.TempDir())
+	filetest.Run(t, ".", "ffmpeg -i "+record(t, "a.mp4", array.Uint8)+" -c copy a.ts")
+	r := must(Open(t.Context(), "a.ts"))
+	defer r.Close()
+	r.Seek(0.3)
+	filetest.Compare(t, must(r.Next()), frame(array.Uint8, 9), 1, 25)
+}
+
 func TestTheChildEnds(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	r := must(Open(ctx, record(t, filepath.Join(t.TempDir(), "a.mkv"), array.Uint16)))
