@@ -76,7 +76,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("blazar {{.Version}}\n")
-	root.AddCommand(runCommand(), replCommand(), docCommand(), checkCommand(), explainCommand(), devicesCommand(), cacheCommand(), versionCommand())
+	root.AddCommand(runCommand(), replCommand(), docCommand(), checkCommand(), explainCommand(), profileCommand(), devicesCommand(), cacheCommand(), versionCommand())
 	return root
 }
 

@@ -43,7 +43,7 @@ func Merge(rename func(file string) string, profiles ...*Profile) (*Profile, err
 	var edges edgeSet
 	for _, p := range profiles {
 		if p.Unit != first.Unit {
-			return nil, fmt.Errorf("one measures %s and another %s", cmp.Or(first.Unit, "time"), cmp.Or(p.Unit, "time"))
+			return nil, fmt.Errorf("one measures %q and another %q", cmp.Or(first.Unit, "time"), cmp.Or(p.Unit, "time"))
 		}
 		if p.Total() > maxAmount-b.Total() {
 			return nil, errors.New("their sum is absurdly large")

@@ -1,0 +1,197 @@
+package profile
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	pprof "github.com/google/pprof/profile"
+)
+
+// The limits of a pprof file, whose parts are much larger in memory than on disk.
+const (
+	maxRecords = 6 << 20  // samples, locations, functions and strings
+	maxFrames  = 64 << 20 // of all stacks
+)
+
+var timeUnits = map[string]time.Duration{
+	"nanoseconds": time.Nanosecond, "ns": time.Nanosecond, "microseconds": time.Microsecond, "us": time.Microsecond,
+	"milliseconds": time.Millisecond, "ms": time.Millisecond, "seconds": time.Second, "s": time.Second,
+}
+
+func decodePprof(data []byte, measure string) (*Profile, error) {
+	if countRecords(data) > maxRecords {
+		return nil, fmt.Errorf("it has more than %d samples, locations and names", maxRecords)
+	}
+	file, err := pprof.ParseUncompressed(data)
+	if err == nil {
+		err = file.CheckValid()
+	}
+	if err == nil && len(file.SampleType) == 0 {
+		err = errors.New("it measures nothing")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it is damaged, or neither a pprof nor a pstats file (%w)", err)
+	}
+	column, err := chooseColumn(file, measure)
+	if err != nil {
+		return nil, err
+	}
+	kind := file.SampleType[column]
+	r := sampleReader{column: column, scale: timeUnits[kind.Unit], frames: map[*pprof.Location][]frame{}}
+	r.calls = slices.IndexFunc(file.SampleType, func(t *pprof.ValueType) bool { return t.Type == callsType })
+	r.Profile = &Profile{Duration: time.Duration(file.DurationNanos), Uncounted: r.calls < 0}
+	if kind.Type != wallType {
+		r.Measure = kind.Type
+	}
+	if r.scale == 0 {
+		r.scale, r.Unit = 1, strings.ToLower(kind.Unit)
+		if r.Unit == "" {
+			r.Unit = "count"
+		}
+	}
+	ours, err := r.restoreExtras(file.Comments)
+	if err != nil || r.Flat != nil {
+		return r.Profile, err
+	}
+	for _, sample := range file.Sample {
+		if err := r.addSample(sample); err != nil {
+			return nil, err
+		}
+	}
+	if !ours {
+		r.guessLibraries(isGoLibrary)
+		if len(file.Mapping) > 0 && file.Mapping[0].File != "" {
+			r.Command = path.Base(file.Mapping[0].File)
+		}
+	}
+	return r.Profile, nil
+}
+
+// countRecords counts the outermost fields of a protocol buffer, as far as it is one.
+func countRecords(data []byte) (count int) {
+	const lengthFollows = 2
+	for ; len(data) > 0 && count <= maxRecords; count++ {
+		key, n := binary.Uvarint(data)
+		if n <= 0 {
+			break
+		}
+		value, m := binary.Uvarint(data[n:])
+		if m <= 0 {
+			break
+		}
+		if data = data[n+m:]; key&7 == lengthFollows {
+			data = data[min(value, uint64(len(data))):]
+		}
+	}
+	return count
+}
+
+func chooseColumn(file *pprof.Profile, measure string) (int, error) {
+	var names []string
+	for _, kind := range file.SampleType {
+		names = append(names, kind.Type)
+	}
+	if measure != "" {
+		if column := slices.Index(names, measure); column >= 0 {
+			return column, nil
+		}
+		return 0, fmt.Errorf("it does not measure %q, but %q", measure, names)
+	}
+	if column := slices.Index(names, file.DefaultSampleType); column >= 0 {
+		return column, nil
+	}
+	return len(names) - 1, nil
+}
+
+type frame struct{ function, line int }
+
+// sampleReader turns the stacks of samples into paths.
+type sampleReader struct {
+	builder
+	column, calls int // of a sample's values; calls is -1 if there is none
+	scale         time.Duration
+	frames        map[*pprof.Location][]frame
+	frameCount    int
+	sum           Path
+}
+
+func (r *sampleReader) addSample(sample *pprof.Sample) error {
+	leaf := Path{OnGPU: sample.HasLabel(deviceLabel, "gpu"), Estimated: sample.HasLabel(timingLabel, "estimated")}
+	if r.calls >= 0 {
+		leaf.Calls = sample.Value[r.calls]
+	}
+	value := time.Duration(sample.Value[r.column])
+	switch {
+	case value < 0 || leaf.Calls < 0:
+		return errors.New("it has negative values, as the difference of two profiles does; give `blazar profile diff` the two")
+	case value > (maxAmount-r.sum.Time)/r.scale || leaf.Calls > maxAmount-r.sum.Calls:
+		return errors.New("its values are absurdly large")
+	case value == 0 && r.Uncounted:
+		return nil
+	}
+	leaf.Time = value * r.scale
+	r.sum.add(leaf)
+	at := NoParent
+	for _, location := range slices.Backward(sample.Location) {
+		frames := r.framesAt(location)
+		if r.frameCount += len(frames); r.frameCount > maxFrames {
+			return fmt.Errorf("its stacks have more than %d frames", maxFrames)
+		}
+		for _, f := range frames {
+			at = r.path(at, f.function, f.line)
+		}
+		if err := r.overflow(); err != nil {
+			return err
+		}
+	}
+	if at == NoParent {
+		at = r.path(at, r.function(Function{Name: "<no stack>"}), 0)
+	}
+	r.Paths[at].add(leaf)
+	return nil
+}
+
+// framesAt gives the calls at a location, which are several where functions were inlined, the outermost first.
+func (r *sampleReader) framesAt(location *pprof.Location) []frame {
+	frames, known := r.frames[location]
+	if known {
+		return frames
+	}
+	for _, line := range slices.Backward(location.Line) {
+		if r.overflow() != nil {
+			break
+		}
+		f := Function{line.Function.Name, line.Function.Filename, max(int(line.Function.StartLine), 0)}
+		if f.Name == "" {
+			f.Name = line.Function.SystemName
+		}
+		frames = append(frames, frame{r.function(f), max(int(line.Line), 0)})
+	}
+	if len(frames) == 0 {
+		frames = []frame{{function: r.function(Function{Name: fmt.Sprintf("%#x", location.Address)})}}
+	}
+	r.frames[location] = frames
+	return frames
+}
+
+// guessLibraries fills Libraries for a profile that does not say.
+func (p *Profile) guessLibraries(isLibrary func(Function) bool) {
+	p.Libraries = map[string]bool{}
+	for _, f := range p.Functions {
+		if isLibrary(f) {
+			p.Libraries[f.File] = true
+		}
+	}
+}
+
+// isGoLibrary recognises Go's standard library, whose packages are folders of src, and downloaded modules.
+func isGoLibrary(f Function) bool {
+	pkg, _, _ := strings.Cut(f.Name, ".")
+	folder := path.Dir(f.File)
+	return pkg != "main" && (strings.HasSuffix(folder, "/src/"+pkg) || folder == pkg && pkg == "runtime") || strings.Contains(f.File, "@v")
+}
