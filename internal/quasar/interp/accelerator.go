@@ -58,6 +58,10 @@ type Site struct {
 	Skip int
 	// State is the accelerator's own.
 	State any
+	// Unfinished is set by a Loop that gives Departed.
+	Unfinished []Leg
+
+	resumer resumer
 }
 
 // Rounds is the part of a range that a for loop has not yet run: the elements from Next on.
@@ -76,6 +80,7 @@ const (
 	Declined Outcome = iota
 	Finished         // the loop has ended, perhaps by break
 	Returned         // the loop has executed return
+	Departed         // a round has begun, and is counted in rest.Next; the site says what is left of it
 )
 
 // Launch is a parallel_do or serial_do with all its operands evaluated.

@@ -38,17 +38,22 @@ func (c *compiler) newOperationSite(node syntax.Node) *Site {
 	if c.options.Accelerator == nil {
 		return nil
 	}
-	return &Site{Node: node}
+	return &Site{Node: node, resumer: resumer{compiler: c}}
 }
 
 // offerLoop returns whether the loop is over, and if so how control goes on.
 func (f *frame) offerLoop(site *Site, rest *Rounds) (flow, bool) {
 	outcome, err := f.t.options.Accelerator.Loop(f.t.offer(site, f), rest)
 	f.t.check(site.Node.Span(), err)
-	if outcome == Returned {
+	switch outcome {
+	case Returned:
 		return returning, true
+	case Departed:
+		next := site.resumer.finish(f, site.Unfinished)
+		return afterLoop(next), next >= breaking
+	default:
+		return proceeding, outcome == Finished
 	}
-	return proceeding, outcome == Finished
 }
 
 // offering returns an evaluator that offers e before it falls back on interpret.

@@ -165,9 +165,14 @@ func (c *compiler) forLoop(s *syntax.For) executor {
 	if !isRange {
 		return c.forEach(s, store, body)
 	}
-	evaluate, site, slot, plain := c.rangeOf(over), c.loopSite(s), s.Var.Binding.Slot, storesAsItIs(s.Var)
-	return func(f *frame) flow {
-		r := evaluate(f)
+	evaluate, rounds := c.rangeOf(over), c.rounds(s, store, body)
+	return func(f *frame) flow { return rounds(f, evaluate(f)) }
+}
+
+// rounds compiles a for loop over any range.
+func (c *compiler) rounds(s *syntax.For, store storer, body block) func(*frame, value.Range) flow {
+	site, slot, plain := c.loopSite(s), s.Var.Binding.Slot, storesAsItIs(s.Var)
+	return func(f *frame, r value.Range) flow {
 		for k := 0; k < r.Count; k++ {
 			if f.t.due(site) {
 				rest := Rounds{Range: r, Next: k}

@@ -17,6 +17,8 @@ type liveness struct {
 	afterExpr map[syntax.Expr]slotSet
 	guarded   map[syntax.Stmt]slotSet
 	after     map[syntax.Stmt]slotSet
+	// start is for the first statement of each block.
+	start map[syntax.Stmt]slotSet
 	// head is for the start of a loop's round, before its test, and tail for the end of its body.
 	head, tail map[syntax.Stmt]slotSet
 }
@@ -34,7 +36,7 @@ func (a *Analyses) liveness(fn *syntax.Function) *liveness {
 		return known
 	}
 	flow := backwardFlow{fn: fn, always: newSlotSet(fn), liveness: &liveness{
-		after: map[syntax.Stmt]slotSet{}, head: map[syntax.Stmt]slotSet{}, tail: map[syntax.Stmt]slotSet{},
+		start: map[syntax.Stmt]slotSet{}, after: map[syntax.Stmt]slotSet{}, head: map[syntax.Stmt]slotSet{}, tail: map[syntax.Stmt]slotSet{},
 		definitions: countDefinitions(fn), afterExpr: map[syntax.Expr]slotSet{}, guarded: map[syntax.Stmt]slotSet{},
 	}}
 	flow.solve()
@@ -141,6 +143,9 @@ func (f *backwardFlow) block(body []syntax.Stmt, live slotSet) slotSet {
 	for _, s := range slices.Backward(body) {
 		f.after[s] = live
 		live = f.statement(s, live).with(f.always)
+	}
+	if len(body) > 0 {
+		f.start[body[0]] = live
 	}
 	return live
 }

@@ -41,6 +41,9 @@ type rounds struct {
 	facts *loopFacts
 	head  *merge
 	done  *exit
+	// resumable and remaining are as beginRound takes them.
+	resumable bool
+	remaining []*ir.Value
 }
 
 // enterLoop starts the merge at the head of a loop.
@@ -73,13 +76,23 @@ func (r *rounds) round(inside func()) []*ir.Value {
 // body translates the statements of one round.
 func (r *rounds) body(statements []syntax.Stmt) {
 	l, frame := r.l, r.l.frame
-	onBreak, onContinue := frame.onBreak, frame.onContinue
-	defer func() { frame.onBreak, frame.onContinue = onBreak, onContinue }()
+	onBreak, onContinue, trail := frame.onBreak, frame.onContinue, l.trail
+	defer func() { frame.onBreak, frame.onContinue, l.trail = onBreak, onContinue, trail }()
+	l.beginRound(r.loop, r.resumable, r.remaining)
 	l.scoped(r.facts.continues, frame.live.tail[r.loop], func(next *exit) symbol {
 		frame.onBreak, frame.onContinue = r.done, next
 		l.statements(statements)
 		return nil
 	})
+}
+
+// count notes which rounds of a for come after the one with a counter.
+func (r *rounds) count(over sequence, i *ir.Value) {
+	b := r.l.b
+	if r.resumable = over.step != nil && r.l.trail != nil; r.resumable {
+		next := over.at(b.AddInt(i, 1)).(number).Re
+		r.resumable, r.remaining = next.Type == ir.I32 || r.loop == r.l.region.Node, []*ir.Value{next, over.step, b.AddInt(b.Sub(over.hi, i), -1)}
+	}
 }
 
 // conditionalLoop translates a while, or with testFirst false a repeat.
@@ -88,6 +101,7 @@ func (l *lowerer) conditionalLoop(loop syntax.Stmt, body []syntax.Stmt, conditio
 	l.scoped(true, live.after[loop], func(done *exit) symbol {
 		l.noteLoop(false)
 		r := l.enterLoop(loop, live.head[loop], done)
+		r.resumable = testFirst
 		leaveIf := func(stop *ir.Value) {
 			l.b.When(stop, func() { l.reach(func() { l.leave(done) }) })
 			l.goOn()
@@ -113,6 +127,8 @@ type sequence struct {
 	at     func(count *ir.Value) symbol
 	// endless, if not nil, is true where there are more rounds than a counter can tell.
 	endless *ir.Value
+	// step is nil unless it is a range.
+	step *ir.Value
 }
 
 func (l *lowerer) forLoop(loop *syntax.For) {
@@ -192,6 +208,7 @@ func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
 		l.b.For(ir.Counter{Lo: over.lo, Hi: over.hi, Schedule: schedule}, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
 			return r.round(func() {
 				l.assignName(loop.Var, over.at(i))
+				r.count(over, i)
 				r.body(loop.Body)
 			})
 		})
@@ -272,9 +289,9 @@ func (l *lowerer) belowLimit(n *ir.Value) bool {
 }
 
 func (l *lowerer) intSequence(lo, hi *ir.Value) sequence {
-	return sequence{lo: lo, hi: hi, at: func(i *ir.Value) symbol { return l.intOf(i) }}
+	return sequence{lo: lo, hi: hi, step: l.b.Int(1), at: func(i *ir.Value) symbol { return l.intOf(i) }}
 }
 
 func (l *lowerer) stepSequence(steps *progression, endless *ir.Value) sequence {
-	return sequence{lo: l.b.Int(0), hi: steps.count, endless: endless, at: func(i *ir.Value) symbol { return l.stepAt(steps, i) }}
+	return sequence{lo: l.b.Int(0), hi: steps.count, endless: endless, step: steps.step.Re, at: func(i *ir.Value) symbol { return l.stepAt(steps, i) }}
 }

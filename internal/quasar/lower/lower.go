@@ -43,6 +43,8 @@ type session struct {
 	boxesCells bool // the code stores into a cell array, so all of them need their boxes
 	// spills lists the variables whose short vectors loops keep in memory.
 	spills []*syntax.Binding
+	// departed has, by first statement, why a branch is left to the interpreter.
+	departed map[syntax.Stmt]*Refusal
 
 	decisions *decision
 	outlined  map[string]*decision // by signature
@@ -82,6 +84,7 @@ type lowerer struct {
 	readsFields, servesEvents bool
 
 	transforms transforms
+	departures departures
 	// repeatsUse says that code for the elements of an array is being emitted again, for other elements.
 	repeatsUse bool
 
@@ -100,6 +103,9 @@ type context struct {
 	forced   forcedNest
 	branches *branch
 	taps     *taps
+	trail    *trail
+	// departsAt starts the innermost branch that could be left to the interpreter.
+	departsAt syntax.Stmt
 	// discarded is the expression, if any, whose value nothing reads.
 	discarded syntax.Node
 }
@@ -156,7 +162,10 @@ type deadEnd struct{}
 
 // Translate returns the program for a region, or a *Refusal.
 func Translate(region *Region, options Options) (*Program, error) {
-	s := &session{Options: options, region: region, layouts: map[string]*Layout{}, surveyed: map[value.Value]*Form{}}
+	s := &session{
+		Options: options, region: region, layouts: map[string]*Layout{}, surveyed: map[value.Value]*Form{},
+		departed: map[syntax.Stmt]*Refusal{},
+	}
 	for range maxPasses {
 		if s.decisions == nil {
 			s.decisions, s.outlined = &decision{}, map[string]*decision{}
@@ -268,10 +277,12 @@ func (l *lowerer) goOn() {
 	}
 }
 
-// refuse gives up on the region, unless a branch around this code can be ruled out on entry.
+// refuse gives up on the region, unless a branch around this code can be ruled out on entry, or left to the interpreter.
 func (l *lowerer) refuse(format string, args ...any) {
 	l.decideBranches()
-	panic(&Refusal{l.b.Site, fmt.Sprintf(format, args...)})
+	refusal := &Refusal{l.b.Site, fmt.Sprintf(format, args...)}
+	l.departRather(refusal)
+	panic(refusal)
 }
 
 // decideBranches lets the next pass know more here, at the price of more code or a narrower guard.

@@ -115,7 +115,7 @@ func (l *lowerer) outline(key string, d *decision, forms []*Form) {
 	if l.units[key] = u; d.result != nil {
 		u.b.Func.Results = d.result.Leaves()
 	}
-	l.context = context{unit: u, node: fn, parallel: outer.parallel, branches: outer.branches}
+	l.context = context{unit: u, node: fn, parallel: outer.parallel, branches: outer.branches, departsAt: outer.departsAt}
 	l.frame = l.newActivation(fn, d, from)
 	params := mapped(forms, func(f *Form) []*ir.Value { return mapped(f.Leaves(), u.b.Param) })
 	for slot, f := range forms {

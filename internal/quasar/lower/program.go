@@ -30,6 +30,8 @@ type Calling struct {
 	Rebound []*Input
 	// Loops are the loops and kernels that the program wrote, as opposed to those of array expressions.
 	Loops []Loop
+	// Departures are the branches at which a loop region hands over to the interpreter.
+	Departures []Departure
 	// Services are the calls that the code makes, by their number.
 	Services []Service
 	// Constants are what the first opaque values stand for, and services add others. A negative one, -1-k, is input k.

@@ -16,7 +16,7 @@ type RegionKind uint8
 // The kinds of region.
 const (
 	// LoopRegion is a while or repeat, a for over the elements of its one operand, or a for over the ints from one
-	// operand up to another, which is excluded. It gives 1 if it executed return, and otherwise 0.
+	// operand up to another, which is excluded. LoopFinished says what it gives.
 	LoopRegion RegionKind = iota
 	// SteppedRegion is a for over first + k*step. The operands are first, step, the first k and the k to stop at.
 	SteppedRegion
@@ -116,23 +116,34 @@ func (l *lowerer) regionBody() (result symbol, live slotSet) {
 	case CallRegion:
 		return l.execute(), frame.live.outputs
 	}
-	loop := r.Node.(syntax.Stmt)
+	return l.loopRegion(r.Node.(syntax.Stmt), operands)
+}
+
+func (l *lowerer) loopRegion(loop syntax.Stmt, operands []symbol) (result symbol, live slotSet) {
+	r, frame := l.region, l.frame
 	facts := l.Analyses.loop(frame.fn, loop)
 	if guarded := frame.live.guarded[loop]; guarded != nil {
 		l.protect(loop, facts.assigned, guarded)
 	}
 	if !r.InTry && !l.isDevice() {
 		l.borrow(facts.assigned, frame.live.head[loop])
+		l.trail = &trail{}
 	}
 	if live = frame.live.after[loop]; facts.returns {
 		live = live.with(frame.live.exit)
 	}
-	return l.scoped(facts.returns, live, func(returned *exit) symbol {
+	for branch := range l.departed {
+		live = live.with(frame.live.start[branch])
+	}
+	return l.scoped(facts.returns || len(l.departed) > 0, live, func(returned *exit) symbol {
 		if frame.onExit = returned; returned != nil {
-			returned.result = l.int(1)
+			returned.result = l.outcome(LoopReturned, nil)
+		}
+		if len(l.departed) > 0 {
+			l.departures = departures{returned, l.b.Var(ir.I32)}
 		}
 		l.remainingRounds(loop, operands)
-		return l.int(0)
+		return l.outcome(LoopFinished, nil)
 	}), live
 }
 

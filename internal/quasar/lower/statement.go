@@ -9,7 +9,10 @@ import (
 )
 
 func (l *lowerer) statements(list []syntax.Stmt) {
-	for _, s := range list {
+	outer := l.trail
+	defer func() { l.trail = outer }()
+	for i, s := range list {
+		l.follow(outer, list[i+1:])
 		l.statement(s)
 		if l.goOn(); l.b.Func.NumValues() > maxValues {
 			l.refuse("it is too large")
@@ -78,11 +81,11 @@ func (l *lowerer) branchOn(condition *ir.Value, live slotSet, then, otherwise fu
 
 func (l *lowerer) ifChain(s *syntax.If, branches []*syntax.Branch) {
 	if len(branches) == 0 {
-		l.statements(s.Else)
+		l.branchBody(s.Else)
 		return
 	}
 	l.branchOn(l.condition(branches[0].Cond), l.frame.live.after[s],
-		func() symbol { l.statements(branches[0].Body); return nil },
+		func() symbol { l.branchBody(branches[0].Body); return nil },
 		func() symbol { l.ifChain(s, branches[1:]); return nil })
 }
 
@@ -97,7 +100,7 @@ func (l *lowerer) matchArms(s *syntax.Match, subject symbol, arms []*syntax.Arm)
 		})
 	}
 	l.branchOn(fits, l.frame.live.after[s],
-		func() symbol { l.statements(arms[0].Body); return nil },
+		func() symbol { l.branchBody(arms[0].Body); return nil },
 		func() symbol { l.matchArms(s, subject, arms[1:]); return nil })
 }
 

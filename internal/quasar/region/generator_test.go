@@ -147,6 +147,9 @@ func (g *generator) statement() {
 		g.line("else")
 		g.block("")
 		g.line("endif")
+	case kind == 10 && len(g.counters) > 0 && !g.inKernel:
+		g.line("if %s\nnote = object(); note.i = i; %s", g.condition(), g.assignment()) // only the interpreter can
+		g.line("%s\nendif", g.pick("", "", "break", "continue", "if i > j; return; endif"))
 	case kind == 8 && !g.inKernel:
 		g.launch()
 	case kind == 9 && len(g.counters) > 0 && g.counters[len(g.counters)-1] != "pos":

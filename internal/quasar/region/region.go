@@ -6,6 +6,7 @@
 //
 // Whether to compile is decided by an estimate of the interpreter's work, made from counts and sizes and never from a
 // clock. A region that cannot be translated is tried again ever more rarely, and the regions inside it take over.
+// A loop departs at a branch that cannot be translated: the interpreter finishes that round and offers the rest again.
 package region
 
 import (
@@ -93,14 +94,10 @@ func (a *Accelerator) Loop(o interp.Offer, rest *interp.Rounds) (interp.Outcome,
 		}
 	}
 	result, done, err := a.attempt(o, &r, rounds)
-	switch {
-	case !done:
+	if !done || err != nil {
 		return interp.Declined, err
-	case result.Int() != 0:
-		return interp.Returned, err
-	default:
-		return interp.Finished, err
 	}
+	return a.conclude(o, &r, rest, result), nil
 }
 
 // Launch implements interp.Accelerator.
@@ -191,6 +188,7 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 	}
 	s.boxedWords = e.boxes.words
 	result, err = e.run(v, r.Frame)
+	s.ran = v
 	return result, true, err
 }
 

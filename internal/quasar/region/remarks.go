@@ -60,7 +60,7 @@ func (a *Accelerator) Remarks() []Remark {
 	}
 	for _, s := range a.sites {
 		if s.refusal != nil && len(s.variants) == 0 && s.kind != lower.CallRegion && s.kind != lower.RunRegion && !isPlainCall(s.node, s.kind) {
-			add(s, s.refusalRemark(), s.kind == lower.ExprRegion) // whose operands may have been compiled
+			add(s, refusalRemark("interpreted: ", s.place, s.refusal), s.kind == lower.ExprRegion) // whose operands may have been compiled
 		}
 	}
 	slices.SortStableFunc(ordered, func(x, y *lineRemarks) int {
@@ -163,16 +163,16 @@ func (l *lineRemarks) String() string {
 	return strings.Join(groups, "\n")
 }
 
-func (s *site) refusalRemark() ir.Remark {
-	text := "interpreted: " + s.refusal.Reason
-	if cause, _ := usersPlace(s.refusal.Site); cause.File != nil {
+func refusalRemark(verdict string, place *source.Site, refusal *lower.Refusal) ir.Remark {
+	text := verdict + refusal.Reason
+	if cause, _ := usersPlace(refusal.Site); cause.File != nil {
 		number, _ := cause.Position()
-		if text += fmt.Sprintf(" (line %d", number); cause.File != s.place.Span.File {
+		if text += fmt.Sprintf(" (line %d", number); cause.File != place.Span.File {
 			text += " of " + cause.File.Name
 		}
 		text += ")"
 	}
-	return ir.Remark{Site: s.place, Text: text}
+	return ir.Remark{Site: place, Text: text}
 }
 
 // usersPlace returns the innermost place of a site that is not in the library, and a phrase that names the

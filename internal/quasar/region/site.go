@@ -33,9 +33,11 @@ type site struct {
 	// misses counts, by path, the translations that a part of an input has caused.
 	misses map[string]int
 
-	work       float64 // since the last translation
-	dropped    int     // statements at the end of a run
-	boxedWords int     // that the last entry had to copy
+	work       float64  // since the last translation
+	dropped    int      // statements at the end of a run
+	ran        *variant // the latest to finish
+	rest       int      // the rounds that are interpreted after a departure
+	boxedWords int      // that the last entry had to copy
 
 	refusal           *lower.Refusal // the latest
 	refusals, nextTry int
@@ -126,6 +128,10 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 	}
 	if a.policy == EveryLoop {
 		s.remarks = append(s.remarks, usefulRemarks(computation.Remarks, v.Loops)...)
+		for _, d := range v.Departures {
+			branch := &source.Site{Span: d.Legs[0].Statements[0].Span()}
+			s.remarks = append(s.remarks, refusalRemark("this branch is interpreted: ", branch, d.Cause))
+		}
 		a.compiled = append(a.compiled, Compiled{s.place.Span, computation})
 	}
 	s.variants, s.work = slices.Insert(s.variants[:min(len(s.variants), maxVariants-1)], 0, v), 0
