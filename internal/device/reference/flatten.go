@@ -1,14 +1,12 @@
 package reference
 
 import (
-	"slices"
-
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/ir/flat"
 )
 
-// register is a position in a frame. Each value has its own.
-type register = int32
+type register = flat.Register
 
 type opcode uint8
 
@@ -80,101 +78,58 @@ type procedure struct {
 	code      []instruction
 }
 
+// flattener is the flat.Code of a procedure.
 type flattener struct {
 	*procedure
+	flat       *flat.Flattener
 	procedures map[*ir.Func]*procedure
-	assigned   map[*ir.Value]register
-	used       []*ir.Value           // the keys of assigned, in order
-	breaks     map[*ir.Value][]int32 // by scope, the jumps that leave it
 }
 
 func newFlattener(p *procedure, procedures map[*ir.Func]*procedure) *flattener {
-	return &flattener{procedure: p, procedures: procedures, assigned: map[*ir.Value]register{}, breaks: map[*ir.Value][]int32{}}
+	f := &flattener{procedure: p, procedures: procedures}
+	f.flat = flat.New(f)
+	return f
 }
 
-func (f *flattener) fresh() register {
-	f.registers++
-	return f.registers - 1
-}
-
-func (f *flattener) register(v *ir.Value) register {
-	r, ok := f.assigned[v]
-	if !ok {
-		r = f.fresh()
-		f.assigned[v], f.used = r, append(f.used, v)
-	}
-	return r
-}
-
-func (f *flattener) registersOf(values []*ir.Value) []register {
-	registers := make([]register, len(values))
-	for i, v := range values {
-		registers[i] = f.register(v)
-	}
-	return registers
-}
-
-func (f *flattener) here() int32 { return int32(len(f.code)) }
+func (f *flattener) Len() int32 { return int32(len(f.code)) }
 
 func (f *flattener) emit(in instruction) int32 {
 	f.code = append(f.code, in)
-	return f.here() - 1
+	return f.Len() - 1
 }
 
-// land makes earlier jumps go to the next instruction.
-func (f *flattener) land(jumps ...int32) {
-	for _, jump := range jumps {
-		f.code[jump].target = f.here()
+func (f *flattener) Move(to, from register) { f.emit(instruction{code: opMove, to: to, x: from}) }
+
+func (f *flattener) Jump(unless register) {
+	if unless == flat.Always {
+		f.emit(instruction{code: opJump})
+	} else {
+		f.emit(instruction{code: opJumpUnless, x: unless})
 	}
 }
 
-// assign copies values as if all at once.
-func (f *flattener) assign(targets, values []*ir.Value) {
-	to, from := f.registersOf(targets), f.registersOf(values)
-	for i, source := range from {
-		if slices.Contains(to[:i], source) {
-			from[i] = f.fresh()
-			f.emit(instruction{code: opMove, to: from[i], x: source})
-		}
-	}
-	for i, source := range from {
-		f.emit(instruction{code: opMove, to: to[i], x: source})
+func (f *flattener) Aim(jump, target int32) {
+	if f.code[jump].target = target; target <= jump {
+		f.code[jump].code = opRepeat
 	}
 }
 
 func (f *flattener) function(source *ir.Func) {
-	f.params = f.registersOf(source.Body.Params)
-	f.block(source.Body, nil)
+	f.params = f.flat.Homes(source.Body.Params)
+	f.flat.Block(source.Body, nil)
+	f.registers = f.flat.Registers
 }
 
-// block emits a block, which leaves what it yields in targets.
-func (f *flattener) block(b *ir.Block, targets []*ir.Value) {
-	for _, v := range b.Values {
-		f.operation(v)
-	}
-	switch end := b.End; {
-	case end.Op == ir.OpBreak:
-		f.assign(end.Owner.Results, end.Args)
-		f.breaks[end.Owner] = append(f.breaks[end.Owner], f.emit(instruction{code: opJump}))
-	case end.Op == ir.OpUnreachable:
-		f.emit(instruction{code: opOther, value: end})
-	case b.Owner == nil:
-		f.emit(instruction{code: opReturn, operands: f.registersOf(end.Args)})
-	default:
-		f.assign(targets, end.Args)
-	}
-}
-
-func (f *flattener) operation(v *ir.Value) {
+func (f *flattener) Operation(v *ir.Value) {
 	switch v.Op {
 	case ir.OpConst:
-		f.emit(instruction{code: opConst, to: f.register(v), value: v})
+		f.emit(instruction{code: opConst, to: f.flat.Home(v), value: v})
 	case ir.OpVar:
-		f.emit(instruction{code: opZero, to: f.register(v)})
-	case ir.OpPin, ir.OpGet:
-		f.assign([]*ir.Value{v}, v.Args)
+		f.emit(instruction{code: opZero, to: f.flat.Home(v)})
+	case ir.OpGet:
+		f.flat.Assign([]*ir.Value{v}, v.Args)
 	case ir.OpSet:
-		f.assign(v.Args[:1], v.Args[1:])
+		f.flat.Assign(v.Args[:1], v.Args[1:])
 	case ir.OpLoad:
 		f.access(v, opLoad, v)
 	case ir.OpStore:
@@ -182,28 +137,17 @@ func (f *flattener) operation(v *ir.Value) {
 	case ir.OpAtomic:
 		f.atomic(v)
 	case ir.OpCheck:
-		f.emit(instruction{code: opCheck, x: f.register(v.Args[0]), operands: f.registersOf(v.Args[1:]), value: v})
+		f.emit(instruction{code: opCheck, x: f.flat.Home(v.Args[0]), operands: f.flat.Homes(v.Args[1:]), value: v})
 	case ir.OpBarrier:
 		f.emit(instruction{code: opBarrier})
 	case ir.OpCall:
-		f.emit(instruction{code: opCall, procedure: f.procedures[v.Callee()], operands: f.registersOf(v.Args), results: f.registersOf(v.Results)})
+		f.emit(instruction{code: opCall, procedure: f.procedures[v.Callee()], operands: f.flat.Homes(v.Args), results: f.flat.Homes(v.Results)})
 	case ir.OpView, ir.OpAlloc, ir.OpHandle, ir.OpResolve, ir.OpService:
-		f.emit(instruction{code: opOther, to: f.register(v), operands: f.registersOf(v.Args), results: f.registersOf(v.Results), value: v})
-	case ir.OpIf:
-		skipThen := f.emit(instruction{code: opJumpUnless, x: f.register(v.Args[0])})
-		f.block(v.Blocks[0], v.Results)
-		skipElse := f.emit(instruction{code: opJump})
-		f.land(skipThen)
-		f.block(v.Blocks[1], v.Results)
-		f.land(skipElse)
-	case ir.OpScope:
-		f.block(v.Body(), v.Results)
-		f.land(f.breaks[v]...)
-	case ir.OpLoop:
-		f.assign(v.Carried(), v.Initial())
-		top := f.here()
-		f.block(v.Body(), v.Carried())
-		f.emit(instruction{code: opRepeat, target: top})
+		f.emit(instruction{code: opOther, to: f.flat.Home(v), operands: f.flat.Homes(v.Args), results: f.flat.Homes(v.Results), value: v})
+	case ir.OpUnreachable:
+		f.emit(instruction{code: opOther, value: v})
+	case ir.OpYield:
+		f.emit(instruction{code: opReturn, operands: f.flat.Homes(v.Args)})
 	case ir.OpFor:
 		if v.IsThreads() {
 			f.threads(v)
@@ -217,40 +161,40 @@ func (f *flattener) operation(v *ir.Value) {
 
 func (f *flattener) pure(v *ir.Value) {
 	var operands [3]register
-	copy(operands[:], f.registersOf(v.Args))
+	copy(operands[:], f.flat.Homes(v.Args))
 	code := shortcuts[v.Args[0].Type.Kind][v.Op]
 	if v.Op == ir.OpSelect {
 		code = opSelect
 	}
-	f.emit(instruction{code: code, to: f.register(v), x: operands[0], y: operands[1], z: operands[2], operand: v.Args[0].Type, value: v})
+	f.emit(instruction{code: code, to: f.flat.Home(v), x: operands[0], y: operands[1], z: operands[2], operand: v.Args[0].Type, value: v})
 }
 
 // access emits a load into, or a store of, the value element at v's place.
 func (f *flattener) access(v *ir.Value, code opcode, element *ir.Value) {
-	in := instruction{code: code, elem: v.View().Type.Elem, x: f.register(v.Buffer()), y: f.register(v.Predicate()), z: f.register(element), value: v}
+	in := instruction{code: code, elem: v.View().Type.Elem, x: f.flat.Home(v.Buffer()), y: f.flat.Home(v.Predicate()), z: f.flat.Home(element), value: v}
 	for d, index := range v.Indices() {
-		in.operands = append(in.operands, f.register(index), f.register(v.View().Extents()[d]))
+		in.operands = append(in.operands, f.flat.Home(index), f.flat.Home(v.View().Extents()[d]))
 	}
 	f.emit(in)
 }
 
 func (f *flattener) atomic(v *ir.Value) {
-	f.emit(instruction{code: opZero, to: f.register(v.Results[0])})
-	skip := f.emit(instruction{code: opJumpUnless, x: f.register(v.Predicate())})
+	f.emit(instruction{code: opZero, to: f.flat.Home(v.Results[0])})
+	skip := f.flat.Jump(f.flat.Home(v.Predicate()))
 	f.access(v, opLoad, v.Body().Params[0])
-	f.block(v.Body(), v.Results)
+	f.flat.Block(v.Body(), v.Results)
 	f.access(v, opStore, v.Results[0])
-	f.land(skip)
+	f.flat.Land(skip)
 }
 
 func (f *flattener) counted(v *ir.Value) {
-	f.assign(v.Body().Params, append([]*ir.Value{v.Args[0]}, v.Initial()...))
-	i, hi := f.register(v.Index()), f.register(v.Args[1])
+	f.flat.Assign(v.Body().Params, append([]*ir.Value{v.Args[0]}, v.Initial()...))
+	i, hi := f.flat.Home(v.Index()), f.flat.Home(v.Args[1])
 	enter := f.emit(instruction{code: opEnter, x: i, y: hi})
-	f.block(v.Body(), v.Carried())
+	f.flat.Block(v.Body(), v.Carried())
 	f.emit(instruction{code: opNext, x: i, y: hi, target: enter + 1})
-	f.land(enter)
-	f.assign(v.Results, v.Carried())
+	f.flat.Land(enter)
+	f.flat.Assign(v.Results, v.Carried())
 }
 
 // threads makes a procedure of what one thread does, so that each has a small frame of its own. Its
@@ -260,24 +204,24 @@ func (f *flattener) threads(v *ir.Value) {
 	in := instruction{code: opThreads, procedure: body.procedure}
 	nest := v.ThreadNest()
 	for _, loop := range nest {
-		in.operands = append(in.operands, f.registersOf(loop.Args)...)
-		body.params = append(body.params, body.register(loop.Index()))
+		in.operands = append(in.operands, f.flat.Homes(loop.Args)...)
+		body.params = append(body.params, body.flat.Home(loop.Index()))
 	}
 	last := len(nest) - 1
 	for _, loop := range nest[:last] {
 		for _, x := range loop.Body().Values {
 			if x.Op.IsPure() {
-				body.operation(x)
+				body.Operation(x)
 			}
 		}
 	}
-	body.block(nest[last].Body(), nil)
+	body.flat.Block(nest[last].Body(), nil)
 	body.emit(instruction{code: opReturn})
-	for _, x := range body.used {
+	for _, x := range body.flat.Used {
 		if !v.Body().Defines(x) {
-			in.operands, body.params = append(in.operands, f.register(x)), append(body.params, body.register(x))
+			in.operands, body.params = append(in.operands, f.flat.Home(x)), append(body.params, body.flat.Home(x))
 		}
 	}
-	in.x = register(len(nest))
+	body.registers, in.x = body.flat.Registers, register(len(nest))
 	f.emit(in)
 }
