@@ -159,14 +159,15 @@ func (b *Builder) Set(variable, x *Value) { b.Emit(OpSet, Void, 0, nil, variable
 // Barrier waits for the other threads of the block.
 func (b *Builder) Barrier() { b.Emit(OpBarrier, Void, 0, nil) }
 
-const slabSize = 64
+// slabSize is small because every pass leaves one slab part empty, and touching fresh memory costs more than allocating.
+const slabSize = 16
 
 func (b *Builder) newValue(op Op, t Type, args []*Value) *Value {
 	if len(b.values) == 0 {
 		b.values = make([]Value, slabSize)
 	}
 	if len(b.args) < len(args) {
-		b.args = make([]*Value, max(len(args), 2*slabSize))
+		b.args = make([]*Value, max(len(args), 4*slabSize))
 	}
 	v := &b.values[0]
 	*v = Value{Op: op, Type: t, ID: b.Func.numValues, Site: b.Site, Block: b.block, Range: fullRange(t)}
