@@ -29,32 +29,28 @@ type Line struct {
 }
 
 // Lines sums up the profile by line, in the order of files and lines. A flat table knows no lines: there each
-// function's figures stand on its first one.
+// function's figures stand on its first one, and the part of Time that is not Own comes from the estimated tree.
 func (p *Profile) Lines() []Line {
 	var lines []Line
-	var indices map[Place]int
-	at := func(function, line int) int {
-		place := Place{p.Functions[function].File, line}
-		if place.File == "" {
-			return -1
-		}
-		return intern(&indices, &lines, place, Line{Place: place, Function: function, Library: p.Libraries[place.File]})
-	}
 	if p.Flat != nil {
-		p.sumFunctions(&lines, at)
+		lines = p.functionLines()
 	} else {
-		p.sumPaths(&lines, at)
+		lines = p.pathLines()
 	}
 	slices.SortFunc(lines, func(a, b Line) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 	return lines
 }
 
-func (p *Profile) sumPaths(lines *[]Line, at func(function, line int) int) {
+func (p *Profile) pathLines() (lines []Line) {
+	var indices map[Place]int
 	lineOf := make([]int, len(p.Paths))
 	for i, path := range p.Paths {
-		lineOf[i] = at(path.Function, path.Line)
+		lineOf[i] = -1
+		if at := (Place{p.Functions[path.Function].File, path.Line}); at.File != "" {
+			lineOf[i] = intern(&indices, &lines, at, Line{Place: at, Function: path.Function, Library: p.Libraries[at.File]})
+		}
 	}
-	repeated := p.repeats(len(*lines), func(i int) int { return lineOf[i] })
+	repeated := p.repeats(len(lines), func(i int) int { return lineOf[i] })
 	userLine := make([]int, len(p.Paths)) // the nearest at or above each path
 	for i, cumulative := range p.cumulative() {
 		path := p.Paths[i]
@@ -68,7 +64,7 @@ func (p *Profile) sumPaths(lines *[]Line, at func(function, line int) int) {
 			userLine[i] = userLine[path.Parent]
 		}
 		if lineOf[i] >= 0 {
-			line := &(*lines)[lineOf[i]]
+			line := &lines[lineOf[i]]
 			line.Own += path.Time
 			if !repeated[i] {
 				line.Cumulative += cumulative
@@ -80,29 +76,25 @@ func (p *Profile) sumPaths(lines *[]Line, at func(function, line int) int) {
 			}
 		}
 		if userLine[i] >= 0 {
-			charge(&(*lines)[userLine[i]])
+			charge(&lines[userLine[i]])
 		}
 	}
+	return lines
 }
 
-func (p *Profile) sumFunctions(lines *[]Line, at func(function, line int) int) {
-	for f, callees := range p.Flat.Callees() {
-		i := at(f, p.Functions[f].Line)
-		if i < 0 {
-			continue
-		}
-		line, figures := &(*lines)[i], p.Flat.Functions[f]
-		spent := figures.Own
-		for _, edge := range callees {
-			// What a library spends on calling the user's code back cannot be told apart, and counts twice.
-			if file := p.Functions[edge.Callee].File; !line.Library && (file == "" || p.Libraries[file]) {
-				spent += edge.Cumulative
-			}
-		}
-		line.Own += figures.Own
-		line.Cumulative = max(line.Cumulative, figures.Cumulative)
-		line.Time += min(spent, max(figures.Own, figures.Cumulative))
+func (p *Profile) functionLines() []Line {
+	cumulative := map[Place]time.Duration{}
+	for i, f := range p.Functions {
+		at := Place{f.File, f.Line}
+		cumulative[at] = max(cumulative[at], p.Flat.Functions[i].Cumulative)
 	}
+	lines := (&Profile{Functions: p.Functions, Paths: p.estimatePaths(), Libraries: p.Libraries}).pathLines()
+	for i := range lines {
+		line := &lines[i]
+		line.Cumulative, line.Estimated = max(cumulative[line.Place], line.Own), false
+		line.Time = min(line.Time, line.Cumulative)
+	}
+	return lines
 }
 
 // sourceExtensions keeps a profile from drawing other files into a report, which its reader may pass on.

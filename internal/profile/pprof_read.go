@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -37,26 +38,25 @@ func decodePprof(data []byte, measure string) (*Profile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is damaged, or neither a pprof nor a pstats file (%w)", err)
 	}
-	column, err := chooseColumn(file, measure)
+	r := sampleReader{builder: builder{Profile: &Profile{Duration: time.Duration(file.DurationNanos)}}, frames: map[*pprof.Location][]frame{}}
+	ours, err := r.restoreExtras(file.Comments)
 	if err != nil {
 		return nil, err
 	}
-	kind := file.SampleType[column]
-	r := sampleReader{column: column, scale: timeUnits[kind.Unit], frames: map[*pprof.Location][]frame{}}
+	if r.column, err = chooseColumn(file, measure, ours); err != nil {
+		return nil, err
+	}
+	kind := file.SampleType[r.column]
 	r.calls = slices.IndexFunc(file.SampleType, func(t *pprof.ValueType) bool { return t.Type == callsType })
-	r.Profile = &Profile{Duration: time.Duration(file.DurationNanos), Uncounted: r.calls < 0}
+	r.scale, r.Uncounted = timeUnits[kind.Unit], r.calls < 0
 	if kind.Type != wallType {
 		r.Measure = kind.Type
 	}
 	if r.scale == 0 {
-		r.scale, r.Unit = 1, strings.ToLower(kind.Unit)
-		if r.Unit == "" {
-			r.Unit = "count"
-		}
+		r.scale, r.Unit = 1, cmp.Or(strings.ToLower(kind.Unit), "count")
 	}
-	ours, err := r.restoreExtras(file.Comments)
-	if err != nil || r.Flat != nil {
-		return r.Profile, err
+	if r.Flat != nil {
+		return r.Profile, nil
 	}
 	for _, sample := range file.Sample {
 		if err := r.addSample(sample); err != nil {
@@ -91,21 +91,23 @@ func countRecords(data []byte) (count int) {
 	return count
 }
 
-func chooseColumn(file *pprof.Profile, measure string) (int, error) {
+// chooseColumn finds a measure among the values of a sample. Blazar's files have one, after the calls.
+func chooseColumn(file *pprof.Profile, measure string, ours bool) (int, error) {
 	var names []string
 	for _, kind := range file.SampleType {
 		names = append(names, kind.Type)
 	}
+	last := len(names) - 1
+	if ours {
+		names = names[last:]
+	}
+	if i := slices.Index(names, cmp.Or(measure, file.DefaultSampleType)); i >= 0 {
+		return len(file.SampleType) - len(names) + i, nil
+	}
 	if measure != "" {
-		if column := slices.Index(names, measure); column >= 0 {
-			return column, nil
-		}
 		return 0, fmt.Errorf("it does not measure %q, but %q", measure, names)
 	}
-	if column := slices.Index(names, file.DefaultSampleType); column >= 0 {
-		return column, nil
-	}
-	return len(names) - 1, nil
+	return last, nil
 }
 
 type frame struct{ function, line int }

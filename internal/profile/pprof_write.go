@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
-	"time"
 
 	pprof "github.com/google/pprof/profile"
 )
@@ -90,32 +89,4 @@ func addSamples(file *pprof.Profile, paths []Path) error {
 		file.Sample = append(file.Sample, sample)
 	}
 	return nil
-}
-
-// estimatePaths makes paths of a flat profile's tree, and shares each function's calls and own time among its nodes,
-// so that those stay exact. A function that the tree leaves out becomes a root.
-func (p *Profile) estimatePaths() []Path {
-	tree := p.Tree()
-	weights := make([]time.Duration, len(p.Functions))
-	for _, node := range tree {
-		weights[node.Function] += node.Cumulative + 1
-	}
-	var paths, roots []Path
-	left := make([]Figures, len(p.Functions))
-	for f, figures := range p.Flat.Functions {
-		if left[f] = figures; weights[f] == 0 {
-			roots = append(roots, Path{Parent: NoParent, Function: f, Line: p.Functions[f].Line, Calls: figures.Calls, Time: figures.Own, Estimated: true})
-		}
-	}
-	for _, node := range tree {
-		f := node.Function
-		share := ratio(node.Cumulative+1, weights[f])
-		path := Path{Parent: node.Parent, Function: f, Line: p.Functions[f].Line,
-			Calls: scaled(left[f].Calls, share), Time: scaled(left[f].Own, share), Estimated: node.Estimated}
-		weights[f] -= node.Cumulative + 1
-		left[f].Calls -= path.Calls
-		left[f].Own -= path.Time
-		paths = append(paths, path)
-	}
-	return append(paths, roots...)
 }
