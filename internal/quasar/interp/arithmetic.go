@@ -99,7 +99,7 @@ func orderOf[T int | float64](a, b T) ordering {
 }
 
 func orderOfText(a, b string) ordering {
-	const short = 8 // up to which a call would take longer than the comparison
+	const short = 16 // up to which a call would take longer than the comparison
 	if len(a) > short && len(b) > short {
 		return orderOf(strings.Compare(a, b), 0)
 	}

@@ -124,20 +124,6 @@ func (list *arguments) calling(function *operand) evaluator {
 	}
 }
 
-func (list *arguments) callMethod(f *frame, site *callSite, fn, self value.Value) value.Value {
-	t, c := f.t, fn.Closure()
-	if c == nil || !list.isDirect(c) && !list.learn(t, c, 1) {
-		return list.call(f, site, fn, self)
-	}
-	callee := list.latest.newFrame()
-	callee.Slots[0] = self
-	for i, arg := range list.values {
-		v := arg.in(f)
-		callee.Slots[i+1] = v
-	}
-	return t.run(site, callee.withCaptures(t, c), list.single)
-}
-
 func (list *arguments) isDirect(c *value.Closure) bool {
 	return list.latest != nil && c.Func == list.latest.Function
 }
@@ -241,20 +227,27 @@ func shortIfItFits(v value.Value) value.Value {
 
 func (c *compiler) methodCall(e *syntax.Field, list *arguments) evaluator {
 	receiver, field := c.operand(e.X), &fieldSite{Field: e}
-	withSelf := &callSite{at: list.site.at, device: c.Device}
+	withSelf, method := &callSite{at: list.site.at, device: c.Device}, e.Method.Binding
 	return func(f *frame) value.Value {
 		t, self := f.t, receiver.in(f)
-		var fn value.Value
-		isField := !field.knows(self.Object()) || field.index >= 0
-		if isField {
-			fn, isField = field.lookUp(self)
+		if !field.knows(self.Object()) || field.index >= 0 {
+			if fn, isField := field.lookUp(self); isField {
+				return list.call(f, list.site, fn, value.Value{})
+			}
 		}
-		if b := e.Method.Binding; !isField && b.Scope == syntax.Local && f.Slots[b.Slot].Kind() == value.FunctionKind {
-			return list.callMethod(f, withSelf, f.Slots[b.Slot], self)
-		}
-		if !isField {
+		if method.Scope != syntax.Local || f.Slots[method.Slot].Kind() != value.FunctionKind {
 			t.missingField(e, self)
 		}
-		return list.call(f, list.site, fn, value.Value{})
+		c := f.Slots[method.Slot].Closure()
+		if c == nil || !list.isDirect(c) && !list.learn(t, c, 1) {
+			return list.call(f, withSelf, f.Slots[method.Slot], self)
+		}
+		callee := list.latest.newFrame()
+		callee.Slots[0] = self
+		for i, arg := range list.values {
+			v := arg.in(f)
+			callee.Slots[i+1] = v
+		}
+		return t.run(withSelf, callee.withCaptures(t, c), list.single)
 	}
 }

@@ -29,10 +29,10 @@ type function struct {
 	captureSlots []int
 	onlyOutput   int // its slot, or -1
 	leastDirect  int // see takesDirectly
-	// prepares is false if arguments from the host need nothing done to them.
-	prepares   bool
-	usesShared bool
-	site       *Site
+	// prepares is false if arguments from the host need at most to be converted, and hasTypes if not even that.
+	prepares, hasTypes bool
+	usesShared         bool
+	site               *Site
 
 	spare []*frame
 	// specialZeros holds, by parameter, the vector that the latest launch of a kernel stood in for it.
@@ -115,7 +115,8 @@ func (code *function) compile() {
 		}
 		code.defaults = append(code.defaults, byDefault)
 		code.paramTypes = append(code.paramTypes, c.annotation(p.Type))
-		code.prepares = code.prepares || p.Type != nil || p.Default != nil
+		code.prepares = code.prepares || p.Default != nil
+		code.hasTypes = code.hasTypes || p.Type != nil
 	}
 	for _, p := range code.Outputs {
 		code.outputTypes = append(code.outputTypes, c.annotation(p.Type))
@@ -166,6 +167,16 @@ func (code *function) takesDirectly(count int) bool {
 	return count >= code.leastDirect && count <= len(code.Params)
 }
 
+// fitsPlainly is a quick test that no argument needs converting.
+func (f *frame) fitsPlainly() bool {
+	for i, declared := range f.code.paramTypes {
+		if declared != nil && !(declared.isCurrent(f) && f.Slots[i].IsPlainly(declared.latest)) {
+			return false
+		}
+	}
+	return true
+}
+
 // prepare converts the arguments in a frame that is on top, and supplies defaults.
 func (f *frame) prepare() {
 	code := f.code
@@ -180,7 +191,7 @@ func (f *frame) prepare() {
 		if !code.Device {
 			v = f.t.unshared(v)
 		}
-		if declared := code.paramTypes[i]; declared != nil && !p.Variadic && !(declared.isCurrent(f) && v.IsPlainly(declared.latest)) {
+		if declared := code.paramTypes[i]; declared != nil && !p.Variadic {
 			var err error
 			if v, err = declared.convert(f, v); err != nil {
 				f.t.pop()
@@ -234,7 +245,7 @@ func (t *thread) run(site *callSite, f *frame, single *syntax.Call) value.Value 
 		t.refuse(f)
 	}
 	t.top = f
-	if code.prepares || site.device {
+	if site.device || code.prepares || code.hasTypes && !f.fitsPlainly() {
 		f.prepare()
 	}
 	result, done := value.Value{}, false

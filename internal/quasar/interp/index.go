@@ -290,8 +290,17 @@ func (x *indexing) modify(f *frame, o *operator, operand value.Value) value.Valu
 		}
 		base = value.Short(changed)
 	}
-	v := operand
-	if position := x.element(f, base); position < 0 {
+	v, position := operand, 0
+	if len(x.plain) != 1 {
+		position = x.element(f, base)
+	} else if i, c := x.plain[0].in(f), base.Cell(); c != nil && i.IsInt() && uint(i.Int()) < uint(len(c.Items)) &&
+		o == nil && c.Elem.Kind == value.AnyType && !x.device && x.checked == nil {
+		c.Writable()[i.Int()] = v
+		return v
+	} else {
+		position = x.singleIndex(t, base, i)
+	}
+	if position < 0 {
 		v = x.modifySelection(f, base, mode, mark, o, operand)
 	} else {
 		if o != nil {

@@ -40,11 +40,11 @@ func (c *compiler) interpolation(e *syntax.Interpolation) evaluator {
 func (c *compiler) cellLit(e *syntax.CellLit) evaluator {
 	elems := c.exprs(e.Elems)
 	return func(f *frame) value.Value {
-		items := make([]value.Value, len(elems))
+		c := value.NewCellVector(len(elems))
 		for i, x := range elems {
-			items[i] = f.t.unshared(x(f))
+			c.Items[i] = f.t.unshared(x(f))
 		}
-		return value.CellOf(items...)
+		return value.OfCell(c)
 	}
 }
 
@@ -69,12 +69,12 @@ func (t *thread) holdsExactly(n value.Value) bool {
 }
 
 func (c *compiler) rangeOf(e *syntax.Range) func(*frame) value.Range {
-	first, step, last := c.expr(e.First), constant(value.Int(1)), c.expr(e.Last)
+	first, step, last := c.operand(e.First), &operand{slot: -1, constant: value.Int(1)}, c.operand(e.Last)
 	if e.Step != nil {
-		step = c.expr(e.Step)
+		step = c.operand(e.Step)
 	}
 	return func(f *frame) value.Range {
-		r, err := value.NewRange(first(f), step(f), last(f), f.t.scalar)
+		r, err := value.NewRange(first.in(f), step.in(f), last.in(f), f.t.scalar)
 		f.t.check(e.At, err)
 		return r
 	}

@@ -80,10 +80,6 @@ func (s *fieldSite) write(t *thread, owner, v value.Value) value.Value {
 		if s.extended == nil {
 			s.extended = append(slices.Clip(o.Names), s.Name)
 		}
-		const usualFields = 4
-		if o.Values == nil {
-			o.Values = make([]value.Value, 0, usualFields)
-		}
 		i, o.Names, o.Values = len(o.Names), s.extended, append(o.Values, value.Null)
 	}
 	return t.setField(&s.At, o, i, v)
@@ -119,7 +115,7 @@ func (t *thread) construct(site *callSite, typ *value.Type, args []value.Value, 
 	case typ.Kind == value.ClassType:
 		return t.instantiate(site, typ.Class, args, names)
 	case typ.Kind == value.ObjectType && len(args) == len(names):
-		o := &value.Object{}
+		o := value.NewObject(nil)
 		for i, name := range names {
 			o.Set(name, t.unshared(args[i]))
 		}
@@ -156,6 +152,10 @@ func (t *thread) constructNumber(site *callSite, typ *value.Type, x value.Value)
 func (t *thread) constructArray(site *callSite, typ *value.Type, args []value.Value) value.Value {
 	extents := typ.Extents
 	switch {
+	case len(args) == 1 && args[0].IsInt() && typ.Elem.Kind == value.AnyType && uint(args[0].Int()) <= value.MaxShort:
+		c := value.NewCellVector(args[0].Int())
+		fill(c.Items, value.Null)
+		return value.OfCell(c)
 	case len(args) == 0 && typ.IsFixed():
 	case len(args) == 0:
 		extents = []int{0}

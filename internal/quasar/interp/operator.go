@@ -69,7 +69,13 @@ func (o *operator) comparison(left, right *operand) evaluator {
 		case x.IsInt() && y.IsInt():
 			return value.Bool(wanted&orderOf(x.Int(), y.Int()) != 0)
 		case x.Kind() == value.StringKind && y.Kind() == value.StringKind:
-			return value.Bool(wanted&orderOfText(x.Text(), y.Text()) != 0)
+			a, b := x.Text(), y.Text()
+			if len(a) != len(b) && o.op <= syntax.NotEqual {
+				return value.Bool(o.op == syntax.NotEqual)
+			} else if a != "" && b != "" && a[0] != b[0] {
+				return value.Bool(wanted&orderOf(int(a[0]), int(b[0])) != 0)
+			}
+			return value.Bool(wanted&orderOfText(a, b) != 0)
 		case y == value.Null && o.op <= syntax.NotEqual:
 			return value.Bool((x == y) == (o.op == syntax.Equal))
 		default:
@@ -82,7 +88,9 @@ func (o *operator) comparison(left, right *operand) evaluator {
 func (o *operator) logical(left, right *operand) evaluator {
 	return func(f *frame) value.Value {
 		t, x := f.t, left.in(f)
-		if x.IsIndexable() {
+		if x.IsInt() && (x.Int() != 0) == (o.op == syntax.Or) {
+			return value.Bool(o.op == syntax.Or)
+		} else if x.IsIndexable() {
 			return t.apply(&o.site, o.fn, x, right.in(f))
 		}
 		holds := t.truth(&o.site.at, x)

@@ -205,6 +205,7 @@ func (l *lowerer) pass() (err error) {
 	l.entry = l.newUnit("region", l.region.site())
 	l.unit, l.node = l.entry, l.region.Node
 	l.translateRegion()
+	l.keepIdentities()
 	l.completeCalls()
 	l.recallShared()
 	l.module.SealedServices = !l.servesEvents

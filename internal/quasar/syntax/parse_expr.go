@@ -231,7 +231,7 @@ func (p *parser) index() Expr {
 		return &Colon{p.from(start)}
 	case p.accept("..."):
 		return &Spread{X: p.expr(), Located: p.from(start)}
-	case p.tok.is("^") || p.tok.kind == tokName && p.peek(1).is("'"):
+	case p.tok.is("^") || p.startsSignature() || p.tok.kind == tokName && p.peek(1).is("'"):
 		return &TypeLit{Type: p.typ(), Located: p.from(start)}
 	case p.tok.is("end"):
 		p.fail(source.Errorf(p.span(p.tok), "there is no `end` index").Note(source.Span{}, "the last index of v is numel(v)-1"))
@@ -239,6 +239,17 @@ func (p *parser) index() Expr {
 	p.enter()
 	defer p.leave()
 	return p.conditional()
+}
+
+// startsSignature reports whether the current token opens square brackets that have an arrow directly inside.
+func (p *parser) startsSignature() bool {
+	end := min(int(p.tok.closer), len(p.tokens))
+	for i := p.at + 1; p.tok.is("[") && i < end; i = max(i, int(p.tokens[i].closer)) + 1 {
+		if p.tokens[i].is("->") {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *parser) primary() Expr {

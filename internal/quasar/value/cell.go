@@ -62,13 +62,33 @@ func vectorOf(elem *Type, items []Value) *Cell {
 	return c
 }
 
+// NewCellVector returns a vector of items that have no values yet.
+func NewCellVector(count int) *Cell {
+	const few = 3
+	if count > few {
+		return vectorOf(Any, make([]Value, count))
+	}
+	made := &struct { // in one allocation
+		Cell
+		room [few]Value
+	}{}
+	made.Elem, made.Items, made.row = Any, made.room[:count:count], [2]int{1, count}
+	made.Shape = made.row[:]
+	return &made.Cell
+}
+
 // Writable returns the items, for a store that shows in no other cell array.
 func (c *Cell) Writable() []Value {
 	if c.shared.Load() {
-		c.Items, c.spare = slices.Clone(c.Items), nil
-		c.shared.Store(false)
+		c.separate()
 	}
 	return c.Items
+}
+
+//go:noinline
+func (c *Cell) separate() {
+	c.Items, c.spare = slices.Clone(c.Items), nil
+	c.shared.Store(false)
 }
 
 // sharing returns a vector of items that lie in the memory of c.
@@ -87,7 +107,10 @@ func (c *Cell) Run(first, count int) *Cell {
 	if items := c.Items[first : first+count]; count >= worthSharing && 4*count >= 3*len(c.Items) {
 		return c.sharing(items)
 	}
-	return vectorOf(c.Elem, slices.Clone(c.Items[first:first+count]))
+	part := NewCellVector(count)
+	part.Elem = c.Elem
+	copy(part.Items, c.Items[first:])
+	return part
 }
 
 // Append returns a vector of the items of c and then some more, in constant time on average for each of those.

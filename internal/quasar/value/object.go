@@ -15,6 +15,19 @@ type Object struct {
 	Values []Value
 }
 
+// NewObject returns an empty record, or for a class an instance whose fields have no values yet.
+func NewObject(class *Class) *Object {
+	made := &struct { // in one allocation, if it has few fields
+		Object
+		room [4]Value
+	}{}
+	if made.Values = made.room[:0]; class != nil {
+		made.Class, made.Names = class, class.Names
+		made.Values = slices.Grow(made.Values, len(class.Names))[:len(class.Names)]
+	}
+	return &made.Object
+}
+
 // Get reads a field.
 func (o *Object) Get(name string) (Value, bool) {
 	if i := slices.Index(o.Names, name); i >= 0 {
@@ -71,7 +84,7 @@ func zero(t *Type, depth int) (Value, error) {
 		if t.Pointer || depth > 0 && t.Class.Def.Kind == syntax.DynamicClass {
 			return Null, nil
 		}
-		o := &Object{Class: t.Class, Names: t.Class.Names, Values: make([]Value, len(t.Class.Names))}
+		o := NewObject(t.Class)
 		for i, field := range t.Class.Types {
 			var err error
 			if o.Values[i], err = zero(field, depth+1); err != nil {
