@@ -14,7 +14,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check [flags] FILE.q...",
 		Short: "Find mistakes in programs without running them",
 		Long: `Check reads each file with its imports, and reports syntax errors, missing modules
-and names that are defined nowhere. Run reports such a name only when it gets there.
+and names that are defined nowhere. Run fails for these only when it gets to one.
 
 It prints nothing for a sound file. The exit status is 1 if any file has an error.`,
 		Example: `  blazar check denoise.q

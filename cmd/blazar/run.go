@@ -25,6 +25,7 @@ bad usage and 130 after Ctrl-C.
 	}
 	given := addSettings(command)
 	figures := command.Flags().String("figures", "", "save figures as PNG files in `DIR` (default: a new folder, whose name is printed)")
+	check := command.Flags().Bool("check", false, "look for data races, reads of uninit memory, stray indices and the first NaN; much slower")
 	showTimings := command.Flags().Bool("timings", false, "at the end, print the compiler's times, hits and misses to standard error")
 	command.RunE = action(func(command *cobra.Command, args []string) error {
 		timings := &blazar.Timings{}
@@ -35,7 +36,7 @@ bad usage and 130 after Ctrl-C.
 		if err != nil {
 			return err
 		}
-		options.Figures, options.Timings = *figures, timings
+		options.Figures, options.Timings, options.Check = *figures, timings, *check
 		return program.Run(command.Context(), args[1:], options)
 	})
 	return command

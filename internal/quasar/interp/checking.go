@@ -123,8 +123,12 @@ func (c *compiler) checkedNode(e syntax.Expr) evaluator {
 
 func (c *compiler) checkingInput(e syntax.Expr, x evaluator) evaluator {
 	checker, site := c.checker, c.checker.NewSite(e.Span(), e.Span().Text())
+	input := &operand{slot: -1, evaluate: x}
+	if name, ok := e.(*syntax.Name); ok && name.Binding.Scope == syntax.Local && c.kernelOutput(e) < 0 {
+		input.slot = name.Binding.Slot
+	}
 	return func(f *frame) value.Value {
-		v := x(f)
+		v := input.in(f)
 		if v.Kind() == value.ArrayKind {
 			f.t.report(checker.Whole(site, v))
 		}

@@ -27,7 +27,7 @@ func (c *compiler) displaced(e syntax.Expr) *operand {
 		t, from := f.t, origin.in(f)
 		base := f.pushAll(elems)
 		steps := t.args[base:]
-		plain := from.IsShort() && from.Array().Elem() == array.Int32 && from.Len() == len(steps)
+		plain := from.IsShort() && from.Len() == len(steps) && (from.Array().Elem() == array.Int32 || from.Array().Elem() == t.scalar)
 		for _, step := range steps {
 			plain = plain && step.IsInt()
 		}
@@ -40,8 +40,8 @@ func (c *compiler) displaced(e syntax.Expr) *operand {
 			point = t.newArray(&sum.At, array.Int32, len(steps))
 		}
 		coordinates := array.Overwrite[int32](point)
-		for d, start := range array.Read[int32](from.Array()) {
-			coordinates[d] = int32(onTwoInts(o.op, value.Int(int(start)), steps[d]).Int())
+		for d, step := range steps {
+			coordinates[d] = int32(indexOf(t.binary(o, value.At(from.Array(), d), step)))
 		}
 		t.args = t.args[:base] // ints keep nothing alive
 		return value.Short(point)

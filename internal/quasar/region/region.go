@@ -167,7 +167,7 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 	s, e := a.siteOf(o), a.newEntry(o.Thread)
 	defer a.release(e)
 	if s.boxedWords > 0 && a.policy == WhenWorthwhile && estimate(r, rounds) < workPerBoxedWord*float64(s.boxedWords) {
-		o.Site.Skip = pause(r, rounds)
+		o.Site.Skip = pause(r, rounds) + lull(o.Site)
 		return result, false, nil
 	}
 	v := s.find(e, r)

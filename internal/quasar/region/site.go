@@ -17,6 +17,8 @@ const (
 	maxVariants = 16
 	// manyVariants is how many show that the types at a site keep changing.
 	manyVariants = 6
+	// hopeless is a count of refusals after which a site is not tried again.
+	hopeless = 16
 	// missesToLoosen is how many translations one part of an input may cause by changing.
 	missesToLoosen = 2
 )
@@ -114,6 +116,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 		}
 		if a.policy == WhenWorthwhile {
 			if refusal := textRefusal(r, program.Calling.Services); refusal != nil {
+				s.refusals += hopeless
 				return nil, nil, refusal
 			}
 		}
