@@ -88,6 +88,10 @@ def measure(case: Case, size: str, workspace: Workspace, options: argparse.Names
     return Timing(case, size, peer, blazar, first)
 
 
+def best_of(rounds: list[Timing]) -> Timing:
+    return Timing(rounds[0].case, rounds[0].size, min(t.peer for t in rounds), min(t.blazar for t in rounds), min(t.first for t in rounds))
+
+
 def duration(seconds: float) -> str:
     unit, scale = next((u, s) for u, s in (("s", 1), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9), ("ns", 0)) if seconds >= s)
     return f"{seconds / (scale or 1e-9):6.1f} {unit:2}"
@@ -110,6 +114,7 @@ def main() -> int:
     parser.add_argument("--only", help="comma-separated functions, or headings of cases.txt (default: all)")
     parser.add_argument("--sizes", default=",".join(SIDES), help="some of 64 (8 x 8), 512 (512 x 512) and 4096 (4096 x 4096)")
     parser.add_argument("--precision", choices=("single", "double"), default="single")
+    parser.add_argument("--rounds", type=int, choices=range(1, 10), default=1, metavar="N", help="time both sides N times, and keep the best")
     parser.add_argument("--slow", action="store_true", help="also run the cases whose time grows with the cube of 4096")
     parser.add_argument("--interpreted-loop", action="store_true", help="keep the loop around each call from being compiled")
     parser.add_argument("--keep", metavar="DIR", help="leave the Quasar programs in this folder")
@@ -134,7 +139,7 @@ def main() -> int:
                 if not wanted & {case.name, case.section} or size == "4096" and "slow" in case.flags and not options.slow:
                     continue
                 try:
-                    t = measure(case, size, workspace, options)
+                    t = best_of([measure(case, size, workspace, options) for _ in range(options.rounds)])
                 except ValueError as problem:
                     failures += 1
                     print(f"{case.quasar.work} at {size} failed: {problem}", file=sys.stderr)

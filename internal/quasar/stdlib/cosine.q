@@ -1,4 +1,7 @@
 % Cosine transforms
+%
+% Short lines are multiplied by the basis. Long ones take Makhoul's way: an FFT of the even samples
+% followed by the odd ones backwards, and a turn of each result.
 
 % The orthonormal DCT-II along dimension d; by default of each row, or of a column.
 function y = dct(x : cube, d : int = __running_dimension(x))
@@ -12,12 +15,43 @@ end
 
 % The two-dimensional DCT of each channel, as in JPEG.
 function y = dct2(x : cube)
-    y = dct(dct(x, 1), 0)
+    [M, N, K] = size(x)
+    if min(M, N) <= 16
+        y = dct(dct(x, 1), 0)
+    else
+        spectrum = fft2(__reordered(x, __evens_first, true))
+        down = __cosine_turns(M, -1, 0.5)
+        across = __cosine_turns(N, -1, 1)
+        y = zeros(M, N, K)
+        for u = 0..M-1
+            for v = 0..N-1
+                for k = 0..K-1
+                    y[u, v, k] = real(across[v] * (down[u] * spectrum[u, v, k] + conj(down[u]) * spectrum[periodize(-u, M), v, k]))
+                end
+            end
+        end
+    endif
 end
 
 % The inverse of dct2.
 function y = idct2(x : cube)
-    y = idct(idct(x, 1), 0)
+    [M, N, K] = size(x)
+    if min(M, N) <= 16
+        y = idct(idct(x, 1), 0)
+    else
+        down = __cosine_turns(M, 1, 0.5 * M)
+        across = __cosine_turns(N, 1, N)
+        spectrum = czeros(M, N, K)
+        for u = 0..M-1
+            opposite = periodize(-u, M)
+            for v = 0..N-1
+                for k = 0..K-1
+                    spectrum[u, v, k] = across[v] * (down[u] * x[u, v, k] + conj(down[opposite]) * x[opposite, v, k])
+                end
+            end
+        end
+        y = __reordered(real(ifft2(spectrum)), __evens_back, true)
+    endif
 end
 
 function y = __along_rows(x, d : int, transform)
@@ -33,39 +67,40 @@ function y = __along_rows(x, d : int, transform)
     endif
 end
 
-% Makhoul's method: an FFT of the even samples followed by the odd ones backwards, and a turn of each result.
 function y = __cosine_rows(x)
-    [M, N, K] = size(x)
-    if N <= 16
-        y = __times_basis(x, __cosine_basis(N))
+    if size(x, 1) <= 16
+        y = __times_basis(x, __cosine_basis(size(x, 1)))
     else
-        v = zeros(M, N, K)
-        for i = 0..M-1
-            for j = 0..N-1
-                for k = 0..K-1
-                    v[i, j, k] = x[i, clamp(2 * j < N ? 2 * j : 2 * (N - j) - 1, N - 1), k]
-                end
-            end
-        end
-        y = real(fft1(v) .* __cosine_turns(N, -1, 1))
+        y = real(fft1(__reordered(x, __evens_first, false)) .* __cosine_turns(size(x, 1), -1, 1))
     endif
 end
 
 function y = __inverse_cosine_rows(x)
-    [M, N, K] = size(x)
-    if N <= 16
-        y = __times_basis(x, transpose(__cosine_basis(N)))
+    if size(x, 1) <= 16
+        y = __times_basis(x, transpose(__cosine_basis(size(x, 1))))
     else
-        v = real(ifft1(x .* __cosine_turns(N, 1, N)))
-        y = zeros(M, N, K)
-        for i = 0..M-1
-            for j = 0..N-1
-                for k = 0..K-1
-                    y[i, j, k] = v[i, clamp(and(j, 1) == 0 ? shr(j, 1) : N - 1 - shr(j, 1), N - 1), k]
-                end
+        y = __reordered(real(ifft1(x .* __cosine_turns(size(x, 1), 1, size(x, 1)))), __evens_back, false)
+    endif
+end
+
+function from : int = __evens_first(j : int, N : int)
+    from = clamp(2 * j < N ? 2 * j : 2 * (N - j) - 1, N - 1)
+end
+
+function from : int = __evens_back(j : int, N : int)
+    from = clamp(and(j, 1) == 0 ? shr(j, 1) : N - 1 - shr(j, 1), N - 1)
+end
+
+function y = __reordered(x, origin, rows_too : int)
+    [M, N, K] = size(x)
+    y = zeros(M, N, K)
+    for i = 0..M-1
+        for j = 0..N-1
+            for k = 0..K-1
+                y[i, j, k] = x[rows_too ? origin(i, M) : i, origin(j, N), k]
             end
         end
-    endif
+    end
 end
 
 function y = __cosine_turns(N : int, way : scalar, gain : scalar)

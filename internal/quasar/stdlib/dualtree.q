@@ -70,21 +70,24 @@ function y = __mixed(parts, mix)
     end
 end
 
-% Which of so many transforms of size M x N band n comes from, and its rows and columns there.
-function [part, rows, columns] = __band_place(n : int, count : int, levels : int, M : int, N : int)
+% Which of so many transforms of size M x N band n comes from, and its first and last row and column there.
+function [part, top, bottom, left, right] = __band_place(n : int, count : int, levels : int, M : int, N : int)
     part = mod(n, count)
     place = int(n / count)
     level = min(int(place / 3), levels - 1)
     quarter = place < 3 * levels ? place - 3 * level + 1 : 0
-    rows = shr(quarter, 1) * shr(M, level + 1) + (0..shr(M, level + 1)-1)
-    columns = and(quarter, 1) * shr(N, level + 1) + (0..shr(N, level + 1)-1)
+    top = shr(quarter, 1) * shr(M, level + 1)
+    bottom = top + shr(M, level + 1) - 1
+    left = and(quarter, 1) * shr(N, level + 1)
+    right = left + shr(N, level + 1) - 1
 end
 
 function bands = __bands(parts, levels : int)
     bands = cell(numel(parts) * (3 * levels + 1))
     for n = 0..numel(bands)-1
-        [part, rows, columns] = __band_place(n, numel(parts), levels, size(parts[0], 0), size(parts[0], 1))
-        bands[n] = parts[part][rows, columns, :]
+        [part, top, bottom, left, right] = __band_place(n, numel(parts), levels, size(parts[0], 0), size(parts[0], 1))
+        whole = parts[part]
+        bands[n] = whole[top..bottom, left..right, :]
     end
 end
 
@@ -95,11 +98,12 @@ function parts = __tiles(bands, count : int, levels : int)
     [M, N, K] = size(bands[0])
     parts = cell(count)
     for n = 0..numel(bands)-1
-        [part, rows, columns] = __band_place(n, count, levels, 2 * M, 2 * N)
+        [part, top, bottom, left, right] = __band_place(n, count, levels, 2 * M, 2 * N)
         if n < count
             parts[part] = zeros(2 * M, 2 * N, K)
         endif
-        parts[part][rows, columns, :] = bands[n]
+        whole = parts[part]
+        whole[top..bottom, left..right, :] = bands[n]
     end
 end
 

@@ -50,7 +50,7 @@ function y = ifftshift[T](x : cube[T], rank : int = 2)
     y = __half_turn(x, rank, 1)
 end
 
-% One dimension is the one that fft1 takes. Each row moves in two pieces, which need no wrapping.
+% One dimension is the one that fft1 takes. A test in place of wrapping keeps the reads of a row contiguous.
 function y = __half_turn[T](x : cube[T], rank : int, back : int)
     [M, N, K] = size(x)
     if rank < 1 || rank > 3
@@ -62,14 +62,10 @@ function y = __half_turn[T](x : cube[T], rank : int, back : int)
     y = cube[T](M, N, K)
     for i = 0..M-1
         row = periodize(i - down, M)
-        for j = 0..across-1
+        for j = 0..N-1
             for k = 0..K-1
-                y[i, j, k] = x[row, j + N - across, periodize(k - deep, K)]
-            end
-        end
-        for j = across..N-1
-            for k = 0..K-1
-                y[i, j, k] = x[row, j - across, periodize(k - deep, K)]
+                layer = periodize(k - deep, K)
+                y[i, j, k] = j < across ? x[row, j + N - across, layer] : x[row, j - across, layer]
             end
         end
     end

@@ -153,8 +153,11 @@ function y = __analysis_step(x, bank, M : int, N : int, K : int, d : int)
     [down, across, deep] = __unit_step(d)
     taps = size(bank, 1)
     y = zeros(M, N, K)
+    {!parallel for}
     for i = 0..shr(M, down)-1
+        {!parallel for}
         for j = 0..shr(N, across)-1
+            {!parallel for}
             for k = 0..shr(K, deep)-1
                 smooth = 0.0
                 detail = 0.0
