@@ -18,7 +18,8 @@ type boxes struct {
 	all       []*box
 	// pending are the boxes that have yet to be filled, or emptied.
 	pending []*box
-	words   int
+	// words counts what is copied, and for the rest of the work as many as would take that long.
+	words int
 }
 
 type box struct {
@@ -29,7 +30,8 @@ type box struct {
 }
 
 func (e *entry) startBoxes() {
-	e.boxes = boxes{byValue: map[value.Value]*box{}, byStorage: map[*array.Storage]*box{}}
+	const wordsToStart = 64
+	e.boxes = boxes{words: wordsToStart, byValue: map[value.Value]*box{}, byStorage: map[*array.Storage]*box{}}
 	e.call.Handles = map[uintptr]*array.Storage{}
 }
 

@@ -29,7 +29,7 @@ func (a *Accelerator) conclude(o interp.Offer, r *lower.Region, rest *interp.Rou
 	o.Site.Unfinished = legsOf(s.ran.Departures[code.Int()-lower.FirstDeparture], result)
 	// A branch that is taken all the time is better met by the interpreter.
 	const longestRest = 4096
-	if a.policy == WhenWorthwhile && estimate(r, begun) < departureWork {
+	if a.policy == WhenWorthwhile && estimate(r, begun) < departureWork+workPerBoxedWord*float64(s.boxedWords) {
 		s.rest = min(2*s.rest+1, longestRest)
 	} else {
 		s.rest /= 2

@@ -92,7 +92,7 @@ func (e *estimator) node(root syntax.Node) {
 		case *syntax.Function:
 			return false
 		case *syntax.Name, *syntax.Field:
-			if v := e.variable(n.(syntax.Expr)); v.IsIndexable() {
+			if v := e.variable(n.(syntax.Expr)); v.Kind() == value.ArrayKind {
 				e.work += float64(v.Len())
 			} else {
 				e.work++

@@ -52,7 +52,7 @@ func newParser(file *source.File, from, to int) *parser {
 func Parse(file *source.File) (*Module, source.Diagnostics) {
 	p := newParser(file, 0, len(file.Text))
 	body := p.topLevel()
-	if p.disorder != nil && !p.gaveUp {
+	if p.disorder != nil {
 		again := newParser(file, 0, len(file.Text))
 		again.byLayout = true
 		if laidOut := again.topLevel(); again.disorder == nil {
