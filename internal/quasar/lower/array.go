@@ -138,6 +138,9 @@ func (l *lowerer) itemsOf(s symbol, count int) []number {
 	return items
 }
 
+// clock is noted as a store by tic and toc. It makes every lazy array stale, so that work stays where the program times it.
+var clock = new(ir.Value)
+
 // current returns an array in the state that it may be read in here.
 func (l *lowerer) current(t tensor) tensor {
 	z, ok := t.(*lazy)
@@ -150,7 +153,7 @@ func (l *lowerer) current(t tensor) tensor {
 	// In a loop, a store that comes later in the text may come first.
 	stale := l.loops > z.loops && (z.reads != nil || z.cost() > loadCost)
 	for _, written := range l.stores[z.stores:] {
-		stale = stale || slices.ContainsFunc(z.reads, func(read *ir.Value) bool { return l.mayAlias(read, written) })
+		stale = stale || written == clock || slices.ContainsFunc(z.reads, func(read *ir.Value) bool { return l.mayAlias(read, written) })
 	}
 	if stale {
 		l.moveToMemory(z.origin)

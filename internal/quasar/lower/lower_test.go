@@ -87,6 +87,8 @@ func TestShapeOfTheCode(t *testing.T) {
 		"for k = 0..98; y[k+1..99, :, 0] -= y[k+1..99, k, 1] * y[k, :, 0]; end":                    {ir.OpAlloc: 0},
 		"v[0] = sum(abs(complex(x, y)) .^ 2)":                                                      {ir.OpMath: 0},
 		"for i = 1..98; v[i] = median(reshape(x[i-1..i+1, 0..2, 0], [9])) + sort(v[0..6])[2]; end": {ir.OpService: 0, ir.OpAlloc: 0},
+		// What a program times is done by then.
+		`tic(); t = abs(x); u = ones(200); v[0] = toc(""); y[:, :, :] = t; v[:] = u`: {ir.OpAlloc: 2},
 		// Indices whose limits are known on entry are tested there.
 		"for i = r..49; for j = i..70; y[2 * i - r, j + i, 0] = 1; end; end": {ir.OpCheck: 0},
 		"for i = r..50; y[2 * i, 0, 0] = 1; end":                             {ir.OpCheck: 1},

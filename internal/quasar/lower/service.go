@@ -48,6 +48,9 @@ func (l *lowerer) callHost(fn *value.Builtin, args []symbol) symbol {
 		l.must(err)
 		return l.fromValue(result)
 	}
+	if fn.Name == "tic" || fn.Name == "toc" {
+		l.noteStore(clock)
+	}
 	switch {
 	case gives == givesNothing, gives == givesFigure && unused:
 		l.servesEvents = l.servesEvents || gives == givesFigure
