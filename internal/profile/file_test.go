@@ -138,7 +138,7 @@ func TestReadsGosHeapProfile(t *testing.T) {
 
 // foreign is a pprof file with an inlined call, a bare address and an empty stack.
 func foreign(edit func(*pprof.Profile)) []byte {
-	functions := []*pprof.Function{{ID: 1, Name: "sort.Ints", Filename: "/go/src/sort/sort.go"}, {ID: 2, Name: "main.main", Filename: "/app/main.go"}}
+	functions := []*pprof.Function{{ID: 1, Name: "runtime.GC", Filename: "/go/src/runtime/mgc.go"}, {ID: 2, Name: "main.main", Filename: "/app/main.go"}}
 	locations := []*pprof.Location{{ID: 1, Line: []pprof.Line{{Function: functions[0], Line: 3}, {Function: functions[1], Line: 9}}}, {ID: 2, Address: 0xff}}
 	file := &pprof.Profile{
 		SampleType: []*pprof.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "milliseconds"}},
@@ -156,11 +156,21 @@ func TestReadsOtherProfilers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := describeTree(p), "0xff 20ms, 0xff/main.main 20ms, 0xff/main.main/sort.Ints 20ms, <no stack> 10ms"; got != want {
+	if got, want := describeTree(p), "0xff 20ms, 0xff/main.main 20ms, 0xff/main.main/runtime.GC 20ms, <no stack> 10ms"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if p.Measure != "cpu" || p.Unit != "" || !p.Uncounted || !maps.Equal(p.Libraries, map[string]bool{"/go/src/sort/sort.go": true}) {
+	if p.Measure != "cpu" || p.Unit != "" || !p.Uncounted || !maps.Equal(p.Libraries, map[string]bool{"/go/src/runtime/mgc.go": true}) {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestGoLibrariesAfterTrimpath(t *testing.T) {
+	functions := []Function{{"runtime.main", "runtime/proc.go", 1}, {"net/http.Get", "net/http/client.go", 1}, {"example.org/x.F", "example.org/x@v1.0.0/x.go", 1},
+		{"main.main", "app/main.go", 1}, {"app/work.F", "app/work/work.go", 1}, {"example.org/mine.F", "example.org/mine/f.go", 1}}
+	for i, f := range functions {
+		if got := goLibraries(functions)(f); got != (i < 3) {
+			t.Errorf("%v: library is %v", f, got)
+		}
 	}
 }
 

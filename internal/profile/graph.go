@@ -204,7 +204,7 @@ func (g *Graph) chooseEdges(edges []GraphEdge, least time.Duration) {
 		}
 	}
 	for i, edge := range edges {
-		if !chosen[i] && room > 0 && edge.Cumulative >= least && !(edge.Bridge && reaches(callees, edge.Caller, edge.Callee, map[int]bool{})) {
+		if !chosen[i] && room > 0 && edge.Cumulative >= least && (!edge.Bridge || !reaches(callees, edge.Caller, edge.Callee, map[int]bool{})) {
 			chosen[i] = true
 			join(edge)
 		}

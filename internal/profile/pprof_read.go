@@ -58,13 +58,14 @@ func decodePprof(data []byte, measure string) (*Profile, error) {
 	if r.Flat != nil {
 		return r.Profile, nil
 	}
+	r.paths = make(map[[3]int]int, len(file.Sample))
 	for _, sample := range file.Sample {
 		if err := r.addSample(sample); err != nil {
 			return nil, err
 		}
 	}
 	if !ours {
-		r.guessLibraries(isGoLibrary)
+		r.guessLibraries(goLibraries(r.Functions))
 		if len(file.Mapping) > 0 && file.Mapping[0].File != "" {
 			r.Command = path.Base(file.Mapping[0].File)
 		}
@@ -112,6 +113,12 @@ func chooseColumn(file *pprof.Profile, measure string, ours bool) (int, error) {
 
 type frame struct{ function, line int }
 
+// step is a location of a stack, with the path that ends there.
+type step struct {
+	location *pprof.Location
+	path     int
+}
+
 // sampleReader turns the stacks of samples into paths.
 type sampleReader struct {
 	builder
@@ -119,6 +126,7 @@ type sampleReader struct {
 	scale         time.Duration
 	frames        map[*pprof.Location][]frame
 	frameCount    int
+	last          []step // from the root down
 	sum           Path
 }
 
@@ -138,24 +146,38 @@ func (r *sampleReader) addSample(sample *pprof.Sample) error {
 	}
 	leaf.Time = value * r.scale
 	r.sum.add(leaf)
+	at, err := r.follow(sample.Location)
+	if err == nil {
+		r.Paths[at].add(leaf)
+	}
+	return err
+}
+
+// follow returns the path of a stack. It starts from what that shares with the stack before it, which is most.
+func (r *sampleReader) follow(stack []*pprof.Location) (int, error) {
+	if len(stack) == 0 {
+		return r.path(NoParent, r.function(Function{Name: "<no stack>"}), 0), nil
+	}
 	at := NoParent
-	for _, location := range slices.Backward(sample.Location) {
+	for depth := range stack {
+		location := stack[len(stack)-1-depth]
+		if depth < len(r.last) && r.last[depth].location == location {
+			at = r.last[depth].path
+			continue
+		}
 		frames := r.framesAt(location)
 		if r.frameCount += len(frames); r.frameCount > maxFrames {
-			return fmt.Errorf("its stacks have more than %d frames", maxFrames)
+			return 0, fmt.Errorf("its stacks have more than %d frames", maxFrames)
 		}
 		for _, f := range frames {
 			at = r.path(at, f.function, f.line)
 		}
 		if err := r.overflow(); err != nil {
-			return err
+			return 0, err
 		}
+		r.last = append(r.last[:depth], step{location, at})
 	}
-	if at == NoParent {
-		at = r.path(at, r.function(Function{Name: "<no stack>"}), 0)
-	}
-	r.Paths[at].add(leaf)
-	return nil
+	return at, nil
 }
 
 // framesAt gives the calls at a location, which are several where functions were inlined, the outermost first.
@@ -191,9 +213,21 @@ func (p *Profile) guessLibraries(isLibrary func(Function) bool) {
 	}
 }
 
-// isGoLibrary recognises Go's standard library, whose packages are folders of src, and downloaded modules.
-func isGoLibrary(f Function) bool {
-	pkg, _, _ := strings.Cut(f.Name, ".")
-	folder := path.Dir(f.File)
-	return pkg != "main" && (strings.HasSuffix(folder, "/src/"+pkg) || folder == pkg && pkg == "runtime") || strings.Contains(f.File, "@v")
+// goLibraries recognises downloaded modules, and Go's standard library by where its runtime is.
+func goLibraries(functions []Function) func(Function) bool {
+	var isGo bool
+	var root, module string
+	for _, f := range functions {
+		if before, found := strings.CutSuffix(path.Dir(f.File), "runtime"); found && strings.HasPrefix(f.Name, "runtime.") {
+			isGo, root = true, before
+		} else if strings.HasPrefix(f.Name, "main.") {
+			module, _, _ = strings.Cut(f.File, "/")
+		}
+	}
+	return func(f Function) bool {
+		// After -trimpath there is no root, but only standard packages and local modules start without a domain.
+		top, _, _ := strings.Cut(f.File, "/")
+		standard := strings.HasPrefix(f.File, root) && (root != "" || top != module && !strings.Contains(top, "."))
+		return isGo && standard || strings.Contains(f.File, "@v")
+	}
 }

@@ -68,7 +68,8 @@ func addSamples(file *pprof.Profile, paths []Path) error {
 		}
 	}
 	frames := 0
-	for i, path := range paths {
+	for _, i := range depthFirst(len(paths), func(i int) int { return paths[i].Parent }, cmp.Compare) {
+		path := paths[i]
 		if isCaller[i] && path.Calls == 0 && path.Time == 0 && !path.OnGPU && !path.Estimated {
 			continue
 		}

@@ -133,21 +133,31 @@ func (p *Profile) repeats(count int, key func(path int) int) []bool {
 }
 
 // depthFirst lists the nodes of a forest, each directly before all that is below it, and siblings in the given order.
+// Parents must come before their children.
 func depthFirst(count int, parent func(int) int, order func(a, b int) int) []int {
-	children := make([][]int, count+1) // the roots come first
+	sizes, sorted := make([]int, count), make([]int, count)
+	for i := count - 1; i >= 0; i-- {
+		sorted[i] = i
+		sizes[i]++
+		if above := parent(i); above != NoParent {
+			sizes[above] += sizes[i]
+		}
+	}
+	slices.SortFunc(sorted, func(a, b int) int { return cmp.Or(order(a, b), a-b) })
+	positions := make([]int, count) // first among the siblings, and then in the list
+	taken := make([]int, count+1)   // below each node; the roots come first
+	for _, i := range sorted {
+		positions[i] = taken[parent(i)+1]
+		taken[parent(i)+1] += sizes[i]
+	}
+	listed := make([]int, count)
 	for i := range count {
-		children[parent(i)+1] = append(children[parent(i)+1], i)
+		if above := parent(i); above != NoParent {
+			positions[i] += positions[above] + 1
+		}
+		listed[positions[i]] = i
 	}
-	listed := make([]int, 0, count+1)
-	for pending := []int{NoParent}; len(pending) > 0; {
-		last := pending[len(pending)-1]
-		listed = append(listed, last)
-		below := children[last+1]
-		slices.SortStableFunc(below, order)
-		slices.Reverse(below)
-		pending = append(pending[:len(pending)-1], below...)
-	}
-	return listed[1:]
+	return listed
 }
 
 // edgeSet lists edges in the order of their first mention.

@@ -43,7 +43,7 @@ func Graph(w io.Writer, p *profile.Profile, pruning profile.Pruning) error {
 
 func (r *page) dotNode(node profile.GraphNode) {
 	f := r.Functions[node.Function]
-	label := []string{f.Name}
+	label := []string{shortName(f)}
 	if f.File != "" {
 		label = append(label, fmt.Sprintf("%s:%d", BaseName(f.File), f.Line))
 	}

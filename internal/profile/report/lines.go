@@ -45,7 +45,7 @@ func Lines(w io.Writer, p *profile.Profile, options LinesOptions) error {
 		r.line("and its share of a library's time is an estimate.")
 	}
 	lines := p.Lines()
-	libraries := options.All || options.Filter != nil || !r.isMostlyOwn(lines)
+	libraries := options.All || options.Filter != nil || !isMostlyOwn(lines)
 	lines = slices.DeleteFunc(lines, func(line profile.Line) bool {
 		return line.Library && !libraries || options.Filter != nil && !options.Filter.MatchString(line.File)
 	})
@@ -70,7 +70,7 @@ func Lines(w io.Writer, p *profile.Profile, options LinesOptions) error {
 }
 
 // isMostlyOwn says whether the user's lines account for enough to leave those of libraries out.
-func (r *page) isMostlyOwn(lines []profile.Line) bool {
+func isMostlyOwn(lines []profile.Line) bool {
 	var own, library time.Duration
 	for _, line := range lines {
 		if line.Library {

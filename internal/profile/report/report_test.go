@@ -31,7 +31,7 @@ func read(t *testing.T, name string) *profile.Profile {
 func sampled(measure, unit string) *profile.Profile {
 	return &profile.Profile{
 		Command: "server", Measure: measure, Unit: unit, Uncounted: true,
-		Functions: []profile.Function{{Name: "main.main", File: "/app/main.go", Line: 5}, {Name: "sort.Ints", File: "/go/src/sort/sort.go", Line: 1}},
+		Functions: []profile.Function{{Name: "example.org/app.(*Server).Run", File: "/app/main.go", Line: 5}, {Name: "sort.Ints", File: "/go/src/sort/sort.go", Line: 1}},
 		Paths:     []profile.Path{{Parent: profile.NoParent, Line: 7, Time: 1e7}, {Function: 1, Line: 2, Time: 3e7}},
 		Libraries: map[string]bool{"/go/src/sort/sort.go": true},
 	}

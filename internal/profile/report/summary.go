@@ -54,10 +54,11 @@ func (r *page) heading() {
 	}
 }
 
-// hottestLines says whether there were any.
-func (r *page) hottestLines() bool {
-	lines := r.Lines()
-	own := r.isMostlyOwn(lines)
+// HottestLines lists the lines that took time, the heaviest first, so that no moment is in the Time of two. They are
+// the user's, unless those account for little: then they are all lines, each with its own time alone.
+func HottestLines(p *profile.Profile) []profile.Line {
+	lines := p.Lines()
+	own := isMostlyOwn(lines)
 	for i, line := range lines {
 		if !own {
 			lines[i].Time = line.Own
@@ -65,9 +66,18 @@ func (r *page) hottestLines() bool {
 			lines[i].Time = 0
 		}
 	}
-	spent := func(line profile.Line) time.Duration { return line.Time }
-	lines = heaviestFirst(slices.DeleteFunc(lines, func(line profile.Line) bool { return line.Time == 0 }), spent)
-	if len(lines) == 0 || r.Flat != nil {
+	return heaviestFirst(slices.DeleteFunc(lines, func(line profile.Line) bool { return line.Time == 0 }), lineTime)
+}
+
+func lineTime(line profile.Line) time.Duration { return line.Time }
+
+// hottestLines says whether there were any.
+func (r *page) hottestLines() bool {
+	if r.Flat != nil {
+		return false
+	}
+	lines := HottestLines(r.Profile)
+	if len(lines) == 0 {
 		return false
 	}
 	shown := first(lines, summaryLines)
@@ -75,7 +85,7 @@ func (r *page) hottestLines() bool {
 	for _, line := range shown {
 		rows = append(rows, []string{r.share(line.Time), r.amount(line.Time), marks(line), r.place(line.Place), r.excerpt(line)})
 	}
-	if rest := r.total - sum(shown, spent); r.fraction(rest) >= leastLineShare {
+	if rest := r.total - sum(shown, lineTime); r.fraction(rest) >= leastLineShare {
 		rows = append(rows, []string{r.share(rest), r.amount(rest), "", "elsewhere"})
 	}
 	r.line("Hottest lines")
@@ -100,7 +110,7 @@ func (r *page) hottestFunctions() {
 	}
 	var rows [][]string
 	for _, f := range first(heaviestFirst(functions, func(f *row) time.Duration { return f.Own }), summaryLines) {
-		cells := []string{r.share(f.Own), r.amount(f.Own), "", r.place(profile.Place{File: f.File, Line: f.Line}), shorten(f.Name, excerptWidth)}
+		cells := []string{r.share(f.Own), r.amount(f.Own), "", r.place(profile.Place{File: f.File, Line: f.Line}), shortName(f.Function)}
 		if !r.Uncounted {
 			cells[2] = counted(f.Calls, "call", "calls")
 		}

@@ -156,7 +156,19 @@ func (r *page) quote(at profile.Place) string {
 
 // excerpt quotes a line, or else names its function.
 func (r *page) excerpt(line profile.Line) string {
-	return cmp.Or(r.quote(line.Place), shorten("in "+r.Functions[line.Function].Name, excerptWidth))
+	return cmp.Or(r.quote(line.Place), "in "+shortName(r.Functions[line.Function]))
+}
+
+// shortName leaves out the folders of a Go package, so that the name itself fits.
+func shortName(f profile.Function) string {
+	qualified := f.Name
+	if end := strings.IndexAny(qualified, "([< "); end >= 0 {
+		qualified = qualified[:end]
+	}
+	if strings.HasSuffix(f.File, ".go") {
+		f.Name = f.Name[strings.LastIndex(qualified, "/")+1:]
+	}
+	return shorten(f.Name, excerptWidth)
 }
 
 // quantity names what the profile measures.
