@@ -13,10 +13,14 @@ import (
 	"github.com/blazar-lang/blazar"
 )
 
-const commandLinePage = "../../docs/command-line.md"
+const (
+	commandLinePage = "../../docs/command-line.md"
+	// profilingPage has the commands and flags below `blazar profile`.
+	profilingPage = "../../docs/profiling.md"
+)
 
-func readPage(t *testing.T) string {
-	text, err := os.ReadFile(commandLinePage)
+func readPage(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +28,7 @@ func readPage(t *testing.T) string {
 }
 
 func TestDocsListThePasses(t *testing.T) {
-	_, section, _ := strings.Cut(readPage(t), "\n## Passes\n")
+	_, section, _ := strings.Cut(readPage(t, commandLinePage), "\n## Passes\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	var listed []string
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|").FindAllStringSubmatch(section, -1) {
@@ -46,10 +50,10 @@ func TestDocsNameEveryCommandFlagAndVariable(t *testing.T) {
 		}
 	}
 	visit(rootCommand())
-	page := readPage(t)
+	page := readPage(t, commandLinePage) + readPage(t, profilingPage)
 	for _, name := range wanted {
 		if !strings.Contains(page, "`"+name) {
-			t.Errorf("%s lacks %s", commandLinePage, name)
+			t.Errorf("neither %s nor %s has %s", commandLinePage, profilingPage, name)
 		}
 	}
 }

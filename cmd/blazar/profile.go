@@ -15,5 +15,7 @@ such as Go's, and the pstats files of Python's cProfile.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return errors.New("profile needs a command, such as top") },
 	}
+	command.AddCommand(profileSummaryCommand(), profileTopCommand(), profileLinesCommand(), profileKernelsCommand(),
+		profileGraphCommand(), profileDiffCommand(), profileConvertCommand())
 	return command
 }
