@@ -65,28 +65,38 @@ func (h *halfPlane) transformStored(s strip, spare tile) tile {
 func (h *halfPlane) finish() *ir.Value {
 	whole := h.allocate(2)
 	h.eachStrip(h.kept, []plan{h.work.plan}, func(s strip, tiles []tile) {
-		data := h.transformStored(s, tiles[0])
-		h.When(h.And(h.Bool(h.Channels.IsInt(1)), h.Not(h.isLast(s))), func() {
+		data, isLast := h.transformStored(s, tiles[0]), h.isLast(s)
+		h.When(h.And(h.Bool(h.Channels.IsInt(1)), h.Not(isLast)), func() {
 			s.eachBackwards(func(at point) {
 				whole.Store(h.Builder, h.oppositeOffset(s, at.index, at.column), h.conjugate(data.resultAt(at)))
 			})
 		})
-		s.each(func(at point) { whole.Store(h.Builder, h.ownOffset(s, at.index, at.column), data.resultAt(at)) })
+		h.When(h.Or(h.Bool(h.Channels.IsInt(1)), isLast), func() {
+			s.each(func(at point) { whole.Store(h.Builder, h.ownOffset(s, at.index, at.column), data.resultAt(at)) })
+		})
 	})
 	if !h.Channels.IsInt(1) {
-		h.reflect(whole)
+		h.spreadPixels(whole)
 	}
 	return whole.Buffer()
 }
 
-// reflect fills the columns past the middle one. It moves whole pixels, whose channels a tile would cut apart.
-func (h *halfPlane) reflect(whole kernel.Flat) {
+// spreadPixels writes all columns but the first. It goes row by row, since reflecting moves whole pixels, whose
+// channels the tiles cut apart.
+func (h *halfPlane) spreadPixels(whole kernel.Flat) {
+	lanes, together := h.Int(h.Machine.Lanes), h.Sub(h.kept.width, h.Channels)
 	h.Each(h.Axes[0], ir.Parallel, func(row *ir.Value) {
-		to, from := h.Mul(row, h.fullWidth), h.Mul(h.oppositeRow(row), h.fullWidth)
+		own, opposite := h.Mul(row, h.fullWidth), h.Mul(h.oppositeRow(row), h.fullWidth)
+		write := func(tile, lane *ir.Value) {
+			whole.Store(h.Builder, h.offset(tile, lanes, h.Add(h.Add(own, h.Channels), lane)), h.work.further(tile).result(row, lane))
+		}
+		full := h.Div(together, lanes)
+		h.Each(lanes, ir.Parallel, func(lane *ir.Value) { h.Each(full, ir.Serial, func(tile *ir.Value) { write(tile, lane) }) })
+		h.Each(h.Rem(together, lanes), ir.Serial, func(lane *ir.Value) { write(full, lane) })
 		h.each(ir.Counter{Lo: h.AddInt(h.Div(h.Axes[1], h.Int(2)), 1), Hi: h.Axes[1], Schedule: ir.Serial}, func(j *ir.Value) {
 			for c := range int(h.Channels.Int) {
-				z := whole.Load(h.Builder, h.offset(h.Sub(h.Axes[1], j), h.Channels, h.AddInt(from, c)))
-				whole.Store(h.Builder, h.offset(j, h.Channels, h.AddInt(to, c)), h.conjugate(z))
+				z := whole.Load(h.Builder, h.offset(h.Sub(h.Axes[1], j), h.Channels, h.AddInt(own, c)))
+				whole.Store(h.Builder, h.offset(j, h.Channels, h.AddInt(opposite, c)), h.conjugate(z))
 			}
 		})
 	})
