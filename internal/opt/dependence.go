@@ -157,8 +157,9 @@ func (d Dependences) Distinct(x, y *ir.Value) bool {
 		return !d.aliases.May(x.Buffer(), y.Buffer())
 	}
 	for k, i := range x.Indices() {
-		gap := d.affines.Of(i).Plus(d.affines.Of(y.Indices()[k]), -1)
-		if len(gap.Terms) == 0 && int32(gap.Constant) != 0 {
+		j := y.Indices()[k]
+		gap := d.affines.Of(i).Plus(d.affines.Of(j), -1).Range()
+		if gap.Within(1, math.MaxUint32) || gap.Within(-math.MaxUint32, -1) || ir.IsLess(i, j) || ir.IsLess(j, i) {
 			return true
 		}
 	}

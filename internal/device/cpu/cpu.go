@@ -98,6 +98,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "jam", Run: opt.JamRecurrences},
 		{Name: "extremes", Run: opt.SimplifyExtremes},
 		{Name: "join", Run: opt.JoinRows},
+		{Name: "stores", Run: opt.MergeStores},
 		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs}},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},

@@ -214,6 +214,8 @@ func (g *generator) launch() {
 	g.block("pos")
 	g.counters = append(g.counters, "pos")
 	g.line("out[pos] = dq(%s)\ntally[%s] += pos", g.scalar(), g.integer())
+	g.line("%s", g.expand(1, "", "if #C; out[pos] = t; endif", "if #C; out[pos] += 1; elseif #C; out[pos] = 2; t = out[pos]; else; out[pos] = s; endif",
+		"i = #I * pos; out[pos] += dq(v[i] - v[i + 1] + B[j, i + 2] * B[j, i + 3])"))
 	g.counters, g.inKernel = g.counters[:len(g.counters)-1], false
 	g.line("end\nfresh = zeros(n); counts = zeros(3)\n%s(size(u), fresh, counts, %s)", g.pick("parallel_do", "serial_do"), name)
 	g.line("w = fresh; p = q(counts)")

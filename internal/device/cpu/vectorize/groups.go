@@ -49,6 +49,9 @@ func families(s *shapes, dependences opt.Dependences, wanted func(index shape) b
 				}
 				if base, _ := ir.SplitConstant(v.Indices()[0]); wanted(s.of(v.Indices()[0])) {
 					key := family{v.Op, v.View(), v.Predicate(), base, stretch}
+					if v.Op == ir.OpLoad && isFarApart(s.of(v.Indices()[0])) {
+						key.predicate = nil // a square reads whatever lies inside the array
+					}
 					found[key] = append(found[key], v)
 				}
 			case v.Op.HasEffect() || len(v.Blocks) > 0:

@@ -73,8 +73,8 @@ func (b *body) load(v *ir.Value) {
 		b.vectors[v] = b.reverse(b.readRun(t, count, b.runAt(v, 1-b.width()), b.reverse(b.maskFor(t, mask))))
 	case b.groups[v] != nil:
 		b.vectors[v] = b.loadChannel(v, b.maskFor(t, mask))
-	case b.squares[v] != nil && (mask == nil || b.origin != nil): // not in a tail
-		b.vectors[v] = b.loadSquare(v, mask)
+	case b.squares[v] != nil && (b.squares[v].whole || b.mask == nil || b.origin != nil): // a tail seldom runs
+		b.vectors[v] = b.loadSquare(v)
 	default:
 		b.vectors[v] = b.gather(b.Map(v.View()), b.vectorOf(v.Indices()[0]), mask)
 	}
@@ -145,7 +145,7 @@ func (b *body) store(v *ir.Value) {
 		if g := b.groups[v]; v == g.last {
 			b.storeChannels(g, b.maskFor(t, mask))
 		}
-	case b.squares[v] != nil && mask == nil:
+	case b.squares[v] != nil:
 		if q := b.squares[v]; v == q.last {
 			b.storeSquare(q)
 		}

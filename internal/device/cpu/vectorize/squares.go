@@ -14,6 +14,8 @@ import (
 type square struct {
 	accesses []*ir.Value // by distance from the lowest; loads may leave gaps, and end early
 	last     *ir.Value
+	// whole says that each running lane accesses all of its register.
+	whole bool
 }
 
 // squareCost is what each access of a square takes, in issue slots.
@@ -30,8 +32,9 @@ func (t Target) findSquares(s *shapes, dependences opt.Dependences) map[*ir.Valu
 		n := t.lanes() * 32 / ir.ValueOf(members[0].View().Type.Elem).Bits()
 		for len(members) > 0 {
 			accesses, last, taken := firstWindow(members, n)
-			q := &square{accesses, last}
-			if taken == n && members[0].Predicate().IsTrue() || taken > 1 && members[0].Op == ir.OpLoad {
+			isConditional := func(v *ir.Value) bool { return !v.Predicate().IsTrue() }
+			q := &square{accesses, last, taken == n && !slices.ContainsFunc(accesses, isConditional)}
+			if q.whole || taken > 1 && members[0].Op == ir.OpLoad {
 				for _, v := range members[:taken] {
 					squares[v] = q
 				}
@@ -42,50 +45,65 @@ func (t Target) findSquares(s *shapes, dependences opt.Dependences) map[*ir.Valu
 	return squares
 }
 
-// loadSquare returns one load of a square, reading all of them if this is the first. It falls back on
-// gathers unless every lane is on and its whole register lies inside the array.
-func (b *body) loadSquare(v *ir.Value, mask vector) vector {
-	q, t, count := b.squares[v], b.registerType(v.Type), b.registerCount(v.Type)
-	own, n := slices.Index(q.accesses, v), int(t.Lanes)
-	if b.transposed[q] == nil {
-		view := b.Map(v.View())
-		indices := func(column int) vector {
-			return b.lanewise(ir.OpAdd, ir.I32, b.vectorOf(v.Indices()[0]), b.splat(b.Int(column-own)))
-		}
-		fits := mask
-		if len(q.accesses) < n {
-			room := b.lanewise(ir.OpLt, ir.Bool, b.vectorOf(v.Indices()[0]), b.splat(b.AddInt(view.Extents()[0], own+1-n)))
-			if fits = room; mask != nil {
-				fits = b.lanewise(ir.OpAnd, ir.Bool, mask, room)
-			}
-		}
-		columns := func(column func(k int) vector) (all []*ir.Value) {
-			for k, load := range q.accesses {
-				if load == nil {
-					all = append(all, b.splat(b.Zero(v.Type))...)
-				} else {
-					all = append(all, column(k)...)
-				}
-			}
-			return all
-		}
-		b.transposed[q] = b.IfRare(b.Not(b.allOf(fits)), func() []*ir.Value {
-			return columns(func(k int) vector { return b.gather(view, indices(k), mask) })
-		}, func() []*ir.Value {
-			byColumn, runOf := make([]vector, n), b.runsOf(q, v)
-			for first := 0; first < b.width(); first += n {
-				rows := make(vector, n)
-				for lane := range rows {
-					rows[lane] = b.access(ir.OpRead, t, runOf(first+lane), nil)
-				}
-				for k, register := range b.transpose(rows) {
-					byColumn[k] = append(byColumn[k], register)
-				}
-			}
-			return columns(func(k int) vector { return byColumn[k] })
-		})
+// loadSquare returns one load of a square, reading all of them if this is the first.
+func (b *body) loadSquare(v *ir.Value) vector {
+	q, count := b.squares[v], b.registerCount(v.Type)
+	switch {
+	case b.transposed[q] != nil:
+	case !q.whole:
+		b.transposed[q] = b.readIfInside(q, v)
+	case b.mask == nil:
+		b.transposed[q] = b.readSquare(q, v, b.runsOf(q, v))
+	default:
+		b.transposed[q] = b.If(b.anyOf(b.mask), func() []*ir.Value { return b.readSquare(q, v, b.runsOfRunning(q, v)) },
+			func() []*ir.Value { return slices.Repeat(b.splat(b.Zero(v.Type)), len(q.accesses)) })
 	}
-	return b.transposed[q][own*count:][:count:count]
+	x := b.transposed[q][slices.Index(q.accesses, v)*count:][:count:count]
+	if v.Predicate().IsTrue() {
+		return x
+	}
+	return b.lanewise(ir.OpSelect, v.Type, b.vectorOf(v.Predicate()), x, b.splat(b.Zero(v.Type)))
+}
+
+// readIfInside reads a square at its first load. It falls back on gathers unless each lane's whole register lies inside the array.
+func (b *body) readIfInside(q *square, first *ir.Value) vector {
+	view, own := b.Map(first.View()), slices.Index(q.accesses, first)
+	indices := func(column int) vector {
+		return b.lanewise(ir.OpAdd, ir.I32, b.vectorOf(first.Indices()[0]), b.splat(b.Int(column-own)))
+	}
+	inside := func(column, room int) vector {
+		return b.lanewise(ir.OpWithin, ir.Bool, indices(column), b.splat(b.Max(b.AddInt(view.Extents()[0], 1-room), b.Int(0))))
+	}
+	return b.IfRare(b.Not(b.allOf(inside(0, int(b.registerType(first.Type).Lanes)))), func() []*ir.Value {
+		return b.columns(q, first, func(k int) vector { return b.gather(view, indices(k), b.within(inside(k, 1))) })
+	}, func() []*ir.Value { return b.readSquare(q, first, b.runsOf(q, first)) })
+}
+
+func (b *body) readSquare(q *square, first *ir.Value, runOf func(lane int) run) vector {
+	t := b.registerType(first.Type)
+	byColumn := make([]vector, t.Lanes)
+	for start := 0; start < b.width(); start += len(byColumn) {
+		rows := make(vector, t.Lanes)
+		for lane := range rows {
+			rows[lane] = b.access(ir.OpRead, t, runOf(start+lane), nil)
+		}
+		for k, register := range b.transpose(rows) {
+			byColumn[k] = append(byColumn[k], register)
+		}
+	}
+	return b.columns(q, first, func(k int) vector { return byColumn[k] })
+}
+
+// columns returns the values of the loads of a square, one after another, with zeros for its gaps.
+func (b *body) columns(q *square, first *ir.Value, column func(k int) vector) (all vector) {
+	for k, load := range q.accesses {
+		if load == nil {
+			all = append(all, b.splat(b.Zero(first.Type))...)
+		} else {
+			all = append(all, column(k)...)
+		}
+	}
+	return all
 }
 
 func (b *body) storeSquare(q *square) {
@@ -96,8 +114,22 @@ func (b *body) storeSquare(q *square) {
 			columns[i] = b.vectorOf(store.Stored())[k]
 		}
 		for lane, row := range b.transpose(columns) {
-			b.access(ir.OpWrite, ir.Void, runOf(k*n+lane), nil, row)
+			b.When(b.isRunning(k*n+lane), func() { b.access(ir.OpWrite, ir.Void, runOf(k*n+lane), nil, row) })
 		}
+	}
+}
+
+func (b *body) isRunning(lane int) *ir.Value {
+	return b.Ne(b.And(b.ShrU(b.maskBits(b.mask), b.Int(lane)), b.Int(1)), b.Int(0))
+}
+
+// runsOfRunning is runsOf, but a lane that is off gets the start of the array, which has room if any lane is on.
+func (b *body) runsOfRunning(q *square, access *ir.Value) func(lane int) run {
+	runOf := b.runsOf(q, access)
+	return func(lane int) run {
+		r := runOf(lane)
+		r.index = b.Select(b.isRunning(lane), r.index, b.Int(-r.distance))
+		return r
 	}
 }
 
