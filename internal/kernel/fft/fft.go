@@ -13,6 +13,8 @@
 // for the real part of an inverse, which is the inverse of the Hermitian part. Other real input is treated as
 // complex, since lines that are independent must not see each other's rounding errors.
 //
+// A GPU has plain passes of its own: see stages.go.
+//
 // The forward transform is unscaled, and the inverse divides by the number of points.
 package fft
 
@@ -68,7 +70,7 @@ func (l *Library) Forward(b *ir.Builder, shape Shape, isReal bool, x Source) *Sp
 		h.forwardRows(x)
 		return &Spectrum{transform: t, half: h, pending: true}
 	}
-	s := &Spectrum{transform: t, work: t.allocate(2), pending: len(t.Axes) > 1}
+	s := &Spectrum{transform: t, work: t.allocate(2), pending: len(t.Axes) > 1 && !l.inStages()}
 	from := t.widened(isReal, x)
 	for axis := len(t.Axes) - 1; axis > 0 || axis == 0 && !s.pending; axis-- {
 		t.pass(axis, forward, from, t.writer(s.work, 2))

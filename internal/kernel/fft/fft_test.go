@@ -205,6 +205,9 @@ func TestRandomShapesOnTheProcessor(t *testing.T) {
 func TestRandomShapesForOtherMachines(t *testing.T) {
 	checkRandom(t, reference.New(), kernel.Typical, 60, 200_000)
 	checkRandom(t, reference.New(), kernel.Machine{Lanes: 16, Registers: 32, NearCache: 2 << 10, FarCache: 64 << 10, Workers: 5}, 30, 100_000)
+	gpu := kernel.Typical
+	gpu.Blocks = true
+	checkRandom(t, reference.New(), gpu, 30, 20_000)
 }
 
 func TestOneCompilationServesEveryLength(t *testing.T) {

@@ -28,7 +28,15 @@ func isFew(channels *ir.Value) bool { return channels.IsConst() && channels.Int 
 
 // pass transforms along one axis. It may write where it reads.
 func (t *transform) pass(axis int, way direction, from reader, to writer) {
-	switch l := t.linesAlong(axis); {
+	l, staged := t.linesAlong(axis), t.Bool(false)
+	if t.inStages() {
+		staged = t.isSmooth(l.length)
+	}
+	t.If(staged, func() []*ir.Value { t.stages(l, way, from, to); return nil }, func() []*ir.Value { t.inTiles(l, way, from, to); return nil })
+}
+
+func (t *transform) inTiles(l lines, way direction, from reader, to writer) {
+	switch {
 	case l.width.IsInt(1) && l.count.Range.Max <= maxChannels && l.length.Range.Max >= minFolded:
 		t.long(l, way, from, to)
 	case isFew(l.width):

@@ -23,7 +23,7 @@ type halfPlane struct {
 }
 
 func (t *transform) isPlane() bool {
-	return len(t.Axes) == 2 && t.Batch.IsInt(1) && isFew(t.Channels) && t.Axes[1].Range.Max > maxChannels
+	return !t.inStages() && len(t.Axes) == 2 && t.Batch.IsInt(1) && isFew(t.Channels) && t.Axes[1].Range.Max > maxChannels
 }
 
 // newHalfPlane makes room for columns that will first be transformed in the given direction.

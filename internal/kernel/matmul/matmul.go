@@ -3,7 +3,7 @@
 // The method follows from what is known about the extents while the code is built; each is correct for any.
 // A tiny or shallow product is the plain formula, a product with few columns is a dot product for each row,
 // and one with few rows adds up multiples of the rows of the second factor. Any other is blocked for the
-// caches and the registers, after Goto and van de Geijn.
+// caches and the registers, after Goto and van de Geijn, or on a GPU for shared memory.
 //
 // Either factor may be given as its transpose, which is read in place unless a copy is faster. Of a matrix
 // times its own transpose, only half is computed.
@@ -59,16 +59,25 @@ func (p Product) Emit(b *ir.Builder, machine kernel.Machine) *ir.Value {
 	case p.N.IsConst() && int(p.N.Int)*e.parts <= thin && (!p.TransposedA || hasFewRows):
 		e.dots(c, hasFewRows)
 	default:
-		if p.TransposedA {
-			e.a = e.straightened(e.a, p.M, p.K, b.And(b.Bool(e.parts == 1), b.Le(p.M, b.Int(nearRowBytes/p.Elem.Size()))))
-		}
-		by := e.packing()
+		onGPU := e.tiled
 		if hasFewRows && !p.TransposedB {
-			by = e.combining()
+			onGPU = e.direct
 		}
-		b.If(isTiny, func() []*ir.Value { e.bounded(tiny).direct(c); return nil }, func() []*ir.Value { e.inBlocks(c, by); return nil })
+		e.preferBlocks(func() { onGPU(c) }, func() { e.blocked(c, isTiny, hasFewRows) })
 	}
 	return c.Buffer()
+}
+
+// blocked emits the product for the caches and the registers of a processor.
+func (e *emitter) blocked(c kernel.Flat, isTiny *ir.Value, hasFewRows bool) {
+	if e.TransposedA {
+		e.a = e.straightened(e.a, e.M, e.K, e.And(e.Bool(e.parts == 1), e.Le(e.M, e.Int(nearRowBytes/e.Elem.Size()))))
+	}
+	by := e.packing()
+	if hasFewRows && !e.TransposedB {
+		by = e.combining()
+	}
+	e.If(isTiny, func() []*ir.Value { e.bounded(tiny).direct(c); return nil }, func() []*ir.Value { e.inBlocks(c, by); return nil })
 }
 
 type emitter struct {

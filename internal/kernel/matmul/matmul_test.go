@@ -130,6 +130,11 @@ func TestRandomShapesForOtherMachines(t *testing.T) {
 	for i := range 100 {
 		randomProblem(random, 60_000).check(t, reference.New(), machines[i%2])
 	}
+	gpu := kernel.Typical
+	gpu.Blocks = true
+	for i, l := range layouts[2:] {
+		problem{kerneltest.Elems[i%4], 130, 19, 130, 4, l}.check(t, reference.New(), gpu)
+	}
 }
 
 func TestThreadsDoNotChangeTheResult(t *testing.T) {
