@@ -7,6 +7,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/device/cpu"
+	"github.com/blazar-lang/blazar/internal/device/gpu"
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
@@ -15,7 +16,7 @@ type Timings = compiler.Timings
 
 // PassNames lists the optional passes, in alphabetical order.
 func PassNames() []string {
-	return slices.Compact(slices.Sorted(slices.Values(append(opt.Switches(opt.Neutral), cpu.Switches()...))))
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(opt.Switches(opt.Neutral), cpu.Switches(), gpu.Switches()))))
 }
 
 // CheckPasses returns an error for the first name that is not among PassNames.

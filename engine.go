@@ -8,6 +8,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/compiler"
+	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/progress"
 	"github.com/blazar-lang/blazar/internal/quasar/builtin"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
@@ -65,6 +66,9 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 		options.Check = func(d *source.Diagnostic) { e.findings.show(e.stderr, d) }
 	}
 	if e.compiler != nil {
+		if target, ok := e.compiler.Device().(device.Asynchronous); ok {
+			options.State[builtin.WaitKey{}] = target.Wait
+		}
 		accelerator := region.New(e.compiler, e.policy)
 		options.Accelerator, e.accelerators = accelerator, append(e.accelerators, accelerator)
 	}

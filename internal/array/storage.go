@@ -25,9 +25,14 @@ type Storage struct {
 // Copy is what a device keeps of a Storage in memory of its own. It must not refer to the Storage strongly.
 type Copy interface {
 	// Yield brings the bytes in host memory up to date as far as an access needs that, and notes whether the
-	// copy goes stale. It is safe for concurrent use.
+	// copy goes stale. It is safe for concurrent use. It panics with Lost if the device has failed.
 	Yield(host []byte, access Access)
 }
+
+// Lost is the panic of an access to elements that only a failed device had.
+type Lost struct{ Cause error }
+
+func (l Lost) Error() string { return l.Cause.Error() }
 
 // Size returns the length in bytes.
 func (s *Storage) Size() int { return len(s.bytes) }

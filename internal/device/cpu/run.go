@@ -50,6 +50,11 @@ func (e *executable) runWith(ctx context.Context, call *device.Call, guest Guest
 	for i, arg := range call.Args {
 		slots[i] = slotOf(arg, guest == nil)
 	}
+	if guest == nil {
+		for _, storage := range call.Handles {
+			storage.Acquire(array.ForWrite)
+		}
+	}
 	for _, i := range call.Given {
 		w.heap.hold(call.Args[i].Storage, true)
 		call.Args[i].Storage = nil

@@ -48,12 +48,27 @@ var processStart = time.Now()
 
 func (c call) timer() *timer { return stateOf(c.Thread, func() *timer { return &timer{processStart} }) }
 
+// WaitKey is the key under which a thread's State may hold a func(context.Context) error that waits for a GPU.
+type WaitKey struct{}
+
+// awaitDevice keeps work that has only been launched on the right side of the timer.
+func (c call) awaitDevice() error {
+	if wait, ok := c.Thread.State(WaitKey{}, func() any { return nil }).(func(context.Context) error); ok {
+		return wait(c.Context())
+	}
+	return nil
+}
+
 func tic(c call) (value.Value, error) {
+	err := c.awaitDevice()
 	c.timer().start = time.Now()
-	return none, nil
+	return none, err
 }
 
 func toc(c call) (value.Value, error) {
+	if err := c.awaitDevice(); err != nil {
+		return none, err
+	}
 	milliseconds, label := time.Since(c.timer().start).Seconds()*1000, "Elapsed time"
 	if c.has(0) {
 		label = c.text(0)

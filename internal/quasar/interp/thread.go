@@ -175,6 +175,9 @@ func (t *thread) protect(body func()) (err error) {
 		if r == nil {
 			return
 		}
+		if lost, ok := r.(array.Lost); ok {
+			r = &failure{&source.Diagnostic{Message: lost.Error(), Cause: lost}, t.top}
+		}
 		raised, ok := r.(*failure)
 		if !ok {
 			panic(r)

@@ -7,7 +7,9 @@ import "github.com/ebitengine/purego"
 // Available reports whether this build can load libraries.
 const Available = true
 
-func open(path string) (uintptr, error) { return purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL) }
+func open(path string) (uintptr, error) {
+	return purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
+}
 
 func symbol(library uintptr, name string) uintptr {
 	address, _ := purego.Dlsym(library, name) // 0 says it all

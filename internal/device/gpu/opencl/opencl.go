@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ const (
 	// leastThreads is the block that most kernels have. The prelude keeps 8 bytes of shared memory for each thread.
 	leastThreads = 256
 	preludeBytes = 8*leastThreads + 64
+
+	poclPlatform, poclMethod = "Portable Computing Language", "POCL_WORK_GROUP_METHOD"
 
 	// OpenCL does not tell the bandwidth. These are typical of a GPU with memory of its own, and of one without.
 	ownBandwidth, unifiedBandwidth = 400e9, 40e9
@@ -109,6 +112,12 @@ func (g *gpu) describe() error {
 }
 
 func (g *gpu) open() (err error) {
+	// PoCL's default method gives wrong results for some loops between barriers.
+	if strings.Contains(g.info.Description, poclPlatform) && os.Getenv(poclMethod) == "" {
+		if err := os.Setenv(poclMethod, "loops"); err != nil {
+			return err
+		}
+	}
 	properties := &[...]uintptr{contextPlatform, g.platform, 0}
 	if g.context, err = create(g.newContext, uintptr(unsafe.Pointer(properties)), 1, uintptr(unsafe.Pointer(&g.device)), 0, 0); err != nil {
 		return err

@@ -1,0 +1,209 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/device"
+	"github.com/blazar-lang/blazar/internal/device/cpu"
+	"github.com/blazar-lang/blazar/internal/device/gpu/driver"
+	"github.com/blazar-lang/blazar/internal/device/gpu/mapping"
+	"github.com/blazar-lang/blazar/internal/ir"
+)
+
+const (
+	// mostLaunchSites is more than a module has. A serial number is a multiple of it plus the number of the site.
+	mostLaunchSites = 1 << 20
+	// mostUnsettled bounds the launches that follow a failure before it is seen.
+	mostUnsettled = 1024
+)
+
+// job is one launch that is offered to the card. Its memory is reused.
+type job struct {
+	*mapping.Kernel
+	number int
+	work   float64
+	// args has the kernel's parameters, and arrays those of them that are memory.
+	args, sizes []uint64
+	arrays      []use
+	plan        mapping.Plan
+}
+
+type use struct {
+	param   int
+	storage *array.Storage
+	written bool
+}
+
+func (j *job) isWatched() bool { return len(j.Checks) > 0 || j.Endless }
+
+// launch serves the exit in front of a parallel loop.
+func (r *run) launch(host cpu.Host, number int, slots []uint64) error {
+	j := r.prepare(host, number, slots)
+	defer clear(j.arrays)
+	ran, err := r.offer(host, j)
+	if err != nil {
+		return err
+	}
+	if slots[0] = uint64(ir.BoolBits(ran)); ran {
+		return r.follow(j, slots[1:])
+	}
+	for _, a := range j.arrays {
+		if err := r.acquire(a.storage, accessFor(a.written)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) prepare(host cpu.Host, number int, slots []uint64) *job {
+	kernel, j := r.launches[number].kernel, &r.job
+	params := slots[1:][:len(kernel.Params)]
+	*j = job{
+		Kernel: kernel, number: number, work: math.Float64frombits(slots[0]),
+		args: append(j.args[:0], params...), sizes: slots[1+len(params):][:kernel.Sizes()], arrays: j.arrays[:0],
+	}
+	for k, param := range kernel.Params {
+		if param.Type.Kind != ir.KindBuffer {
+			continue
+		}
+		if storage := host.Storage(params[k]); storage != nil && storage.Size() > 0 {
+			j.arrays = append(j.arrays, use{k, storage, param.Written})
+		}
+		j.args[k] = 0
+	}
+	return j
+}
+
+// offer reports whether the card has taken a job.
+func (r *run) offer(host cpu.Host, j *job) (bool, error) {
+	d := r.device
+	if d.Auto && (!d.card.pays(j, d.host.Machine().Workers) || d.SelfTest() != nil) {
+		return false, nil
+	}
+	if err := host.Drain(); err != nil {
+		return false, err
+	}
+	for _, a := range j.arrays {
+		if m := mirrorOf(a.storage); m != nil && m.card != d.card {
+			if err := r.acquire(a.storage, array.ForWrite); err != nil {
+				return false, err
+			}
+		}
+		r.handlesHeld = r.handlesHeld && r.call.Handles[a.storage.Address()] == nil
+	}
+	ran, err := d.card.start(r, j)
+	if _, unbuilt := errors.AsType[buildError](err); unbuilt && d.Auto {
+		return false, nil
+	} else if err != nil {
+		return false, &device.Failure{Site: r.launches[j.number].site, Message: fmt.Sprintf("the GPU cannot run this: %v", err)}
+	}
+	return ran, nil
+}
+
+// follow gets the results of a launch, and keeps the host from running far ahead.
+func (r *run) follow(j *job, results []uint64) error {
+	if j.plan.Blocks == 0 {
+		j.Reduce(nil, 0, results)
+		return nil
+	}
+	if r.latest = r.launches[j.number].site; j.isWatched() || r.unsettled > 0 {
+		r.unsettled++
+	}
+	switch {
+	case len(j.Results) > 0:
+		report, err := r.readReport(j.ResultBytes(j.plan.Blocks))
+		if err == nil {
+			j.Reduce(report, j.plan.Blocks, results)
+		}
+		return err
+	case r.unsettled >= mostUnsettled:
+		return r.settle()
+	case r.device.card.isFarBehind():
+		return r.device.card.wait(r.ctx, r)
+	}
+	return nil
+}
+
+// start launches the first variant that can run. It reports false if there is none, or no room.
+func (c *Card) start(r *run, j *job) (ran bool, err error) {
+	info, err := c.Open()
+	if err != nil {
+		return false, err
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for first, fits := 0, false; ; first = j.plan.Variant + 1 {
+		if j.plan, fits = j.Plan(first, j.sizes, info); !fits || j.plan.Blocks == 0 {
+			return fits, nil
+		}
+		needed := j.plan.ScratchBytes
+		for k, a := range j.arrays {
+			if a.storage.Size() > info.LargestBytes {
+				return false, nil
+			}
+			if !slices.ContainsFunc(j.arrays[:k], func(earlier use) bool { return earlier.storage == a.storage }) {
+				needed += a.storage.Size()
+			}
+		}
+		if needed > info.MemoryBytes {
+			return false, nil
+		}
+		c.clock++
+		for ran, err = c.attempt(r, j); errors.Is(err, driver.ErrOutOfMemory); ran, err = c.attempt(r, j) {
+			if freed, err := c.makeRoom(j, needed); !freed {
+				return false, err
+			}
+		}
+		if ran || err != nil {
+			return ran, err
+		}
+	}
+}
+
+// attempt launches the planned variant, unless that turns out to need too many registers for its block.
+func (c *Card) attempt(r *run, j *job) (bool, error) {
+	function, err := c.functionOf(j.Variants[j.plan.Variant].Text, r.device.Cache)
+	if err != nil || function.Threads < j.plan.Threads {
+		return false, err
+	}
+	var report, scratch block
+	if r.report == nil && (j.isWatched() || len(j.Results) > 0) {
+		if report, err = c.takeReport(); err != nil {
+			return false, err
+		}
+		r.report = new(report)
+	} else if r.report != nil {
+		report = *r.report
+	}
+	for _, a := range j.arrays {
+		m, err := c.bring(a.storage)
+		if err != nil {
+			return false, err
+		}
+		j.args[a.param] = uint64(m.memory)
+	}
+	if j.plan.ScratchBytes > 0 {
+		if scratch, err = c.take(j.plan.ScratchBytes); err != nil {
+			return false, err
+		}
+		defer c.put(scratch) // whatever uses it next comes later in the queue
+	}
+	serial := c.launched.Add(1)*mostLaunchSites + uint64(j.number)
+	j.args = j.plan.Args(j.args[:len(j.Params)], report.memory, scratch.memory, serial)
+	err = c.driver.Launch(driver.Launch{Function: function, Blocks: j.plan.Blocks, Threads: j.plan.Threads, SharedBytes: j.plan.SharedBytes, Args: j.args})
+	if err != nil {
+		return false, err
+	}
+	for _, a := range j.arrays {
+		if m := mirrorOf(a.storage); a.written {
+			m.moveTo(onDevice)
+			m.moved = 0
+		}
+	}
+	c.noteLaunch(j)
+	return true, nil
+}
