@@ -10,12 +10,12 @@ import (
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
+// nanState is 0 until there has been a NaN.
 type nanState uint8
 
 const (
-	noNaN nanState = iota
 	// spelledNaN is the state after the program has written one out, as in 0/0, which it may well pass around.
-	spelledNaN
+	spelledNaN nanState = iota + 1
 	reportedNaN
 )
 

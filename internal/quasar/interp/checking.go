@@ -181,6 +181,11 @@ func (c *compiler) checkingOutputs(e syntax.Expr) evaluator {
 	}
 }
 
+// checksRead reports whether the reading of a variable is wrapped in a test.
+func (c *compiler) checksRead(e syntax.Expr) bool {
+	return c.checked && (c.readWhole[e] || c.kernelOutput(e) >= 0)
+}
+
 // kernelOutput returns which output of a kernel e names, or -1.
 func (c *compiler) kernelOutput(e syntax.Expr) int {
 	name, named := e.(*syntax.Name)

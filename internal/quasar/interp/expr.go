@@ -66,7 +66,7 @@ func (c *compiler) operand(e syntax.Expr) *operand { return c.operandAt(&operand
 func (c *compiler) operandAt(o *operand, e syntax.Expr) *operand {
 	*o = operand{slot: -1, evaluate: c.expr(e)}
 	c.watches[e].mayBypass(&o.evaluate)
-	if name, ok := e.(*syntax.Name); ok && name.Binding.Scope == syntax.Local && !(c.checked && (c.readWhole[e] || c.kernelOutput(e) >= 0)) {
+	if name, ok := e.(*syntax.Name); ok && name.Binding.Scope == syntax.Local && !c.checksRead(e) {
 		o.slot = name.Binding.Slot
 	} else if isLiteral(e) {
 		o.constant = o.evaluate(nil)

@@ -1,6 +1,7 @@
 // Package interp runs resolved Quasar programs.
 //
 // Each function is compiled, at its first call, to a tree of Go closures over a frame of slots.
+// Calls of Go functions are most of the cost, so variables and constants are read without one.
 // Arithmetic on int and scalar is done in place and allocates nothing; all other arithmetic is that of
 // package numeric. Kernels are interpreted on one thread, point by point; only those that can reach a
 // barrier get a coroutine for each point of a block. An Accelerator may take over the hot parts.

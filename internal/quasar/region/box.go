@@ -38,7 +38,7 @@ func (e *entry) startBoxes() {
 // contents returns the fields or elements of the value, and what gives the form of each.
 func (b *box) contents() ([]value.Value, func(int) *lower.Form) {
 	if c := b.value.Cell(); c != nil {
-		return c.Writable(), func(int) *lower.Form { return b.layout.Forms[0] }
+		return c.Items, func(int) *lower.Form { return b.layout.Forms[0] }
 	}
 	return b.value.Object().Values, func(i int) *lower.Form { return b.layout.Forms[i] }
 }
@@ -126,6 +126,9 @@ func (e *entry) emptyBoxes() {
 	for len(e.boxes.pending) > 0 {
 		b := e.nextPending()
 		values, formOf := b.contents()
+		if c := b.value.Cell(); c != nil {
+			values = c.Writable()
+		}
 		words, start := array.Read[uint64](b.memory), 0
 		for i := range values {
 			form := formOf(i)

@@ -42,18 +42,18 @@ type parser struct {
 	endedEarly     bool // a mistake was met at the end of the text
 }
 
-func newParser(file *source.File, from, to int) *parser {
-	tokens := scan(file.Text[:to], from)
+func newParser(file *source.File) *parser {
+	tokens := scan(file.Text, 0)
 	return &parser{file: file, tokens: tokens, tok: &tokens[0], lastError: -1}
 }
 
 // Parse reads a whole file. A Fault stands for each part that has an error. If the file's blocks cannot be
 // told apart, its first statement is one.
 func Parse(file *source.File) (*Module, source.Diagnostics) {
-	p := newParser(file, 0, len(file.Text))
+	p := newParser(file)
 	body := p.topLevel()
 	if p.disorder != nil {
-		again := newParser(file, 0, len(file.Text))
+		again := newParser(file)
 		again.byLayout = true
 		if laidOut := again.topLevel(); again.disorder == nil {
 			p, body = again, laidOut
@@ -94,7 +94,7 @@ func ParseType(file *source.File) (*Type, error) {
 }
 
 func parseWhole[T any](file *source.File, parse func(*parser) T) (result T, err error) {
-	p := newParser(file, 0, len(file.Text))
+	p := newParser(file)
 	_ = p.attempt(func() {
 		result = parse(p)
 		if p.tok.kind != tokEOF {

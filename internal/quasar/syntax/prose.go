@@ -60,7 +60,7 @@ func isProse(line []token) bool {
 // mayBeType tells what follows the colon of a declaration from what follows that of a label, as in `Date: 1/2/2016`.
 func mayBeType(rest []token) bool {
 	if len(rest) > 1 && rest[0].kind == tokName {
-		return rest[1].kind == tokKeyword || rest[1].kind == tokSymbol && strings.Contains("[({',", rest[1].text)
+		return rest[1].kind == tokKeyword || rest[1].kind == tokSymbol && strings.ContainsAny(rest[1].text, "[({',")
 	}
 	return len(rest) > 0 && (rest[0].kind == tokName || rest[0].kind == tokSymbol)
 }
