@@ -20,7 +20,7 @@ func sample(text string, separator rune, skip int) (rows []row, err error) {
 			return rows, err
 		}
 		rows = append(rows, row{r.line, slices.Clone(r.cells)})
-		if cells += len(r.cells); len(rows) == sampleRows || len(rows) >= sampleRows/10 && cells > enoughCells {
+		if cells += len(r.cells); len(rows) == sampleRows || len(rows) >= sampleRows/20 && cells > enoughCells {
 			break
 		}
 	}
@@ -50,12 +50,12 @@ func findLayout(text string, o Options) (layout, error) {
 	if l.separator == ',' && o.Decimal == ',' && o.Separator == 0 && !strings.Contains(text, `"`) {
 		l.separator = oneColumn
 	}
-	rows, err := sample(text, l.separator, skip)
+	const headings = 10 // the last lines of a header that may have the names
+	rows, err := sample(text, l.separator, max(skip, o.Header-headings))
 	if err != nil {
 		return l, err
 	}
-	rows = slices.DeleteFunc(rows, func(r row) bool { return isComment(r) && r.line > o.Header && o.HasHeader })
-	start := slices.IndexFunc(rows, func(r row) bool { return r.line > o.Header })
+	start := slices.IndexFunc(rows, func(r row) bool { return r.line > o.Header && !isComment(r) })
 	if start < 0 {
 		return l, errors.New("it has no data")
 	}
@@ -181,7 +181,7 @@ func isUnits(r row) bool {
 
 // findText serves a table without a number: its first full row has the names.
 func (l layout) findText(rows []row) (int, error) {
-	start := slices.IndexFunc(rows, l.isHeading) + 1
+	start := slices.IndexFunc(rows, func(r row) bool { return !isComment(r) && l.isHeading(r) }) + 1
 	if start == len(rows) {
 		return 0, fmt.Errorf("it has no data below line %d", rows[start-1].line)
 	}

@@ -24,11 +24,13 @@ func archiveRows() []row {
 }
 
 // In an archive, a cell or an object is a folder. NumPy names arrays without a name arr_0, arr_1 and so on, and so
-// are the items of a cell. A cell that these do not describe has an array with its shape, and an empty object a mark.
+// are the items of a cell. A cell that is empty or no vector adds its shape, and a mark stands in a folder that
+// would be empty.
 const (
 	itemPrefix  = "arr_"
 	cellShape   = "__shape__"
 	emptyObject = "__object__"
+	nullMark    = "__null__"
 	maxNesting  = 100
 )
 
@@ -94,15 +96,16 @@ func folderOf(v value.Value) (*value.Object, error) {
 	case object != nil:
 		folder.Set(emptyObject, value.Int(0))
 		return folder, nil
+	case v.Kind() == value.NullKind:
+		folder.Set(nullMark, value.Int(0))
+		return folder, nil
 	case cell == nil:
 		return nil, fmt.Errorf("%s cannot be stored", value.Describe(v))
 	}
 	for i, item := range cell.Items {
-		if item.Kind() != value.NullKind {
-			folder.Names, folder.Values = append(folder.Names, itemPrefix+strconv.Itoa(i)), append(folder.Values, item)
-		}
+		folder.Names, folder.Values = append(folder.Names, itemPrefix+strconv.Itoa(i)), append(folder.Values, item)
 	}
-	if len(folder.Names) > 0 && len(folder.Names) == len(cell.Items) && value.Rank(cell.Shape) == 1 {
+	if len(cell.Items) > 0 && value.Rank(cell.Shape) == 1 {
 		return folder, nil
 	}
 	shape, err := value.IntVector(cell.Shape...)
@@ -167,11 +170,19 @@ func (c call) assemble(entries []npyfile.Entry, shared, depth int) (value.Value,
 }
 
 func valueOfFolder(folder *value.Object) (_ value.Value, err error) {
-	extents := []int{len(folder.Names)}
+	if _, isNull := folder.Get(nullMark); isNull {
+		return value.Null, nil
+	}
+	count := len(folder.Names)
+	extents := []int{count}
 	if shape, found := folder.Get(cellShape); found {
 		if extents, err = value.Extents([]value.Value{shape}); err != nil {
 			return none, err
 		}
+		count--
+	}
+	if length, err := array.Count(array.Uint8, extents); err != nil || length != count {
+		return none, fmt.Errorf("a cell array of size %s has %d items", array.FormatShape(extents), count)
 	}
 	cell, err := value.NewCell(value.Any, extents...)
 	if err != nil || len(folder.Names) == 0 {
@@ -179,7 +190,7 @@ func valueOfFolder(folder *value.Object) (_ value.Value, err error) {
 	}
 	for i, name := range folder.Names {
 		number, _ := strconv.Atoi(strings.TrimPrefix(name, itemPrefix))
-		if name == itemPrefix+strconv.Itoa(number) && number >= 0 && number < len(cell.Items) {
+		if name == itemPrefix+strconv.Itoa(number) && number >= 0 && number < count {
 			cell.Items[number] = folder.Values[i]
 		} else if name != cellShape {
 			return value.OfObject(folder), nil

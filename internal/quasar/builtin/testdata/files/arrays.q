@@ -9,6 +9,7 @@ o.image = x
 o.inner = object()
 o.inner.empty = object()
 o.list = `1, `"one"', cell(0)'
+o.nothing = null
 o.grid = cell(2, 2)
 o.grid[1, 0] = ""
 save("o.npz", o)
