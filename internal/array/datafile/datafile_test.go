@@ -14,9 +14,9 @@ import (
 	"github.com/blazar-lang/blazar/internal/array/filetest"
 )
 
-func writeText(ctx context.Context, path, text string, failure error) error {
+func writeNew(ctx context.Context, path string, failure error) error {
 	return datafile.Write(ctx, path, func(out *datafile.Output) error {
-		_, err := out.WriteString(text)
+		_, err := out.WriteString("new")
 		return errors.Join(err, out.Flush(), failure)
 	})
 }
@@ -26,9 +26,9 @@ func TestAFailedWriteKeepsTheOldFile(t *testing.T) {
 	filetest.Put(t, "a", []byte("old"))
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	filetest.WantError(t, writeText(ended, "a", "new", nil), "canceled")
-	filetest.WantError(t, writeText(t.Context(), "a", "new", errors.New("midway")), "midway")
-	filetest.WantError(t, writeText(t.Context(), ".", "new", nil), "directory")
+	filetest.WantError(t, writeNew(ended, "a", nil), "canceled")
+	filetest.WantError(t, writeNew(t.Context(), "a", errors.New("midway")), "midway")
+	filetest.WantError(t, writeNew(t.Context(), ".", nil), "directory")
 	if text, left := filetest.Must(os.ReadFile("a")), filetest.Must(os.ReadDir(".")); string(text) != "old" || len(left) != 1 {
 		t.Errorf("the file has %q, and the folder %v", text, left)
 	}
@@ -36,7 +36,7 @@ func TestAFailedWriteKeepsTheOldFile(t *testing.T) {
 
 func TestLinksAndPermissionsSurvive(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := errors.Join(os.Symlink(filetest.Put(t, "a", nil), "link"), writeText(t.Context(), "link", "new", nil)); err != nil {
+	if err := errors.Join(os.Symlink(filetest.Put(t, "a", nil), "link"), writeNew(t.Context(), "link", nil)); err != nil {
 		t.Fatal(err)
 	}
 	if text, mode := filetest.Must(os.ReadFile("a")), filetest.Must(os.Stat("a")).Mode(); string(text) != "new" || mode != 0o600 {

@@ -107,7 +107,7 @@ func (f format) fit(pixels *array.Array, elem array.Elem) (*array.Array, error) 
 	case elem == 0, elem.IsFloat() && f.elems[0].IsFloat():
 		elem = f.elems[0]
 	case !slices.Contains(f.elems, elem):
-		return nil, fmt.Errorf("this format cannot hold %s samples; it has %s", elem, strings.Trim(fmt.Sprint(f.elems), "[]"))
+		return nil, fmt.Errorf("this format cannot hold %s samples; it has %v", elem, f.elems)
 	}
 	pixels, err := datafile.Convert(pixels, elem)
 	switch {

@@ -12,7 +12,7 @@ const guard = "'"
 // needsGuard reports whether a spreadsheet, or Parse, would take text for a formula, a number, a date or a comment.
 func needsGuard(text string) bool {
 	text = strings.TrimSpace(strings.TrimLeft(text, guard))
-	return text != "" && (strings.Contains("=+-@#", text[:1]) || classOf(text) != textCell || strings.Trim(text, "0123456789-/.: ") == "")
+	return text != "" && (strings.ContainsAny(text[:1], "=+-@#") || classOf(text) != textCell || strings.Trim(text, "0123456789-/.: ") == "")
 }
 
 func unguard(text string) string {

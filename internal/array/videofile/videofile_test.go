@@ -46,8 +46,10 @@ func TestRoundTripAndSeek(t *testing.T) {
 					t.Errorf("%s: frame %d is at %g", test.name, i, r.Time)
 				}
 			}
-			if must(r.Next()) != nil || must(r.Next()) != nil {
-				t.Errorf("%s goes on", test.name)
+			for range 2 {
+				if must(r.Next()) != nil {
+					t.Errorf("%s goes on", test.name)
+				}
 			}
 		}
 		r.Close()

@@ -1,7 +1,7 @@
 package resolve
 
 import (
-	"os"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -107,34 +107,14 @@ func (r *resolver) lack(s *syntax.Import, d *source.Diagnostic) {
 // dropped one by one.
 func findImport(name, dir string) string {
 	for more := true; more; _, name, more = strings.Cut(name, "/") {
-		roots := []string{dir, "."}
-		if path.IsAbs(name) {
-			roots = []string{"/"}
-		}
-		for _, join := range []func(string, string) string{joinExactly, joinAnyCase} {
-			for _, root := range roots {
-				file := join(root, name)
-				if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-					return file
-				}
-			}
+		if file := source.Locate(name, []string{dir, "."}, isRegular); file != "" {
+			return file
 		}
 	}
 	return ""
 }
 
-func joinExactly(root, name string) string { return filepath.Join(root, filepath.FromSlash(name)) }
-
-func joinAnyCase(root, name string) string {
-	for part := range strings.SplitSeq(name, "/") {
-		entries, _ := os.ReadDir(root) // what cannot be listed has no other spelling
-		if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.EqualFold(e.Name(), part) }); i >= 0 {
-			part = entries[i].Name()
-		}
-		root = filepath.Join(root, part)
-	}
-	return root
-}
+func isRegular(info fs.FileInfo) bool { return info.Mode().IsRegular() }
 
 // linkImports gives each importer a variable for every name that the imported module defines or imports.
 func (r *resolver) linkImports() {
