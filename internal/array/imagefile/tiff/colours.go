@@ -58,7 +58,7 @@ func (p *page) colours(pixels *array.Array) (*array.Array, error) {
 	alpha, err := p.get(extraSamples, 0), error(nil)
 	switch {
 	case p.photometric == whiteIsZero && p.format == unsigned:
-		pixels, err = changePixels(pixels, func(pixel []float64) { pixel[0] = white - pixel[0] })
+		invertGrey(pixels, max(p.bits, 8))
 	case p.photometric == cmyk:
 		pixels, err = changePixels(pixels, func(pixel []float64) {
 			for c := range 3 {
@@ -80,6 +80,16 @@ func (p *page) colours(pixels *array.Array) (*array.Array, error) {
 		})
 	}
 	return pixels, err
+}
+
+// invertGrey flips the lowest bits of the first channel.
+func invertGrey(pixels *array.Array, bits int) {
+	size, mask := pixels.Elem().Size(), uint64(1)<<bits-1
+	for pixel := range slices.Chunk(array.Write[uint8](pixels), size*pixels.Extent(2)) {
+		for b := range size {
+			pixel[b] ^= byte(mask >> (8 * b))
+		}
+	}
 }
 
 func stretch(samples []byte, depth int) {

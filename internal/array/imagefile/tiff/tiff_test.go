@@ -111,6 +111,7 @@ func TestRareSamples(t *testing.T) {
 		"12 bits":        {handMade("\x12\x3f\xff", set(bitsPerSample, 12)), []float64{0x123, 0xfff}},
 		"16-bit floats":  {handMade("\x00\x3c\x00\xc1", set(bitsPerSample, 16), set(sampleFormat, float)), []float64{1, -2.5}},
 		"white is zero":  {handMade("\x00\x05", set(photometric, whiteIsZero)), []float64{255, 250}},
+		"12 bits, white": {handMade("\x00\x1f\xff", set(bitsPerSample, 12), set(photometric, whiteIsZero)), []float64{0xffe, 0}},
 		"ImageJ palette": {handMade("\x00\x05", set(photometric, palette), imageJ), []float64{0, 5}},
 		"sparse":         {handMade("", set(stripOffsets, 0), set(stripByteCounts, 0)), []float64{0, 0}},
 	} {
@@ -189,6 +190,12 @@ func FuzzStack(f *testing.F) {
 		stack, err := Index(in)
 		if err != nil {
 			return
+		}
+		c, _, _ := openContainer(in) // as Index has
+		for _, offset := range stack.directories {
+			if p, err := describe(must(c.directory(offset))); err == nil && max(p.rows, p.chunkRows)*max(p.columns, p.chunkColumns)*p.channels > 1<<22 {
+				t.Skip("too slow to fuzz")
+			}
 		}
 		for _, number := range []int{0, stack.Pages - 1} {
 			if pixels, err := stack.Page(in, number); err == nil && pixels.Len() == 0 {
