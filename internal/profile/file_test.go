@@ -183,6 +183,9 @@ func TestReadsBothOfPythonsProfilers(t *testing.T) {
 			!estimated && recursion.Primitive != 2 || figures["größe"].Calls != 1 || p.Flat.EdgesEstimated != estimated {
 			t.Errorf("%s: %+v", name, figures)
 		}
+		if tree := describeTree(p); !strings.Contains(tree, "main/fib") || figures["main>fib"].Cumulative != fib.Cumulative {
+			t.Errorf("%s: %s", name, tree)
+		}
 	}
 }
 

@@ -113,8 +113,8 @@ func (r *pstatsReader) addCallers(row pstatsRow) error {
 		}
 		var figures Figures
 		if calls, bare := e.value.(int64); bare {
-			share := ratio(calls, row.Calls)
-			figures = Figures{calls, calls, scaled(row.Own, share), scaled(row.Cumulative, share)}
+			// Only primitive calls add to the cumulative time, and a recursive function has few.
+			figures = Figures{calls, calls, scaled(row.Own, ratio(calls, row.Calls)), scaled(row.Cumulative, ratio(calls, row.Primitive))}
 			r.Flat.EdgesEstimated = true
 		} else if value, _ := e.value.(tuple); len(value) != 4 {
 			return errNotPstats

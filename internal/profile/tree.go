@@ -88,6 +88,11 @@ func (t *Table) roots() (roots []Edge) {
 	for f, figures := range t.Functions {
 		switch calls := outside[f] + figures.Calls; {
 		case !called[f]:
+			if figures.Cumulative == 0 { // as the root of Python's module profile has
+				for _, edge := range callees[f] {
+					figures.Cumulative += edge.Cumulative
+				}
+			}
 			start(f, figures)
 		case calls > 0:
 			share := ratio(calls, figures.Primitive)
@@ -141,14 +146,15 @@ func (e *estimator) grow(node Node) {
 	heap.Push(e, len(e.nodes)-1)
 }
 
-// expand shares a node's time, other than its own, among the callees that are not on its path.
+// expand shares a node's time, other than its own, among the callees that are not on its path. A root may come
+// once more: Python's exec runs the program, and below that every module that is imported.
 func (e *estimator) expand(i, limit int) {
-	depth := 0
-	for at := i; at != NoParent; at = e.nodes[at].Parent {
+	node, depth := e.nodes[i], 1
+	e.above[node.Function] = i + 1
+	for at := i; e.nodes[at].Parent != NoParent; at = e.nodes[at].Parent {
 		e.above[e.nodes[at].Function] = i + 1
 		depth++
 	}
-	node := e.nodes[i]
 	edges := slices.DeleteFunc(slices.Clone(e.callees[node.Function]), func(edge Edge) bool { return e.above[edge.Callee] == i+1 })
 	if len(edges) == 0 {
 		e.nodes[i].Own = node.Cumulative
@@ -165,10 +171,12 @@ func (e *estimator) expand(i, limit int) {
 	if estimated {
 		share = ratio(node.Cumulative, e.table.Functions[node.Function].Cumulative)
 	}
+	// The heaviest calls of a root that is entered again contain the others, so they take what they need first.
+	nested := node.Parent == NoParent && e.entries[node.Function] > 1
 	left := node.Cumulative - node.Own
 	for _, edge := range edges[:min(len(edges), limit-len(e.nodes))] {
 		child := Node{Parent: i, Function: edge.Callee, Calls: scaled(edge.Calls, share), Cumulative: min(left, edge.Cumulative), Estimated: estimated}
-		if estimated {
+		if estimated && !nested {
 			child.Cumulative = scaled(left, ratio(edge.Cumulative, weight))
 		}
 		left -= child.Cumulative
@@ -194,29 +202,44 @@ func (e *estimator) Pop() any {
 }
 
 // estimatePaths makes paths of a flat profile's tree, and shares each function's calls and own time among its nodes,
-// so that those stay exact. A function that the tree leaves out becomes a root.
+// so that those stay exact.
 func (p *Profile) estimatePaths() []Path {
-	tree := p.Tree()
+	tree := p.Flat.complete(p.Tree())
 	weights := make([]time.Duration, len(p.Functions))
 	for _, node := range tree {
 		weights[node.Function] += node.Cumulative + 1
 	}
-	var paths, roots []Path
-	left := make([]Figures, len(p.Functions))
-	for f, figures := range p.Flat.Functions {
-		if left[f] = figures; weights[f] == 0 {
-			roots = append(roots, Path{Parent: NoParent, Function: f, Line: p.Functions[f].Line, Calls: figures.Calls, Time: figures.Own, Estimated: true})
-		}
-	}
-	for _, node := range tree {
+	paths := make([]Path, len(tree))
+	left := slices.Clone(p.Flat.Functions)
+	for i, node := range tree {
 		f := node.Function
 		share := ratio(node.Cumulative+1, weights[f])
-		path := Path{Parent: node.Parent, Function: f, Line: p.Functions[f].Line,
+		paths[i] = Path{Parent: node.Parent, Function: f, Line: p.Functions[f].Line,
 			Calls: scaled(left[f].Calls, share), Time: scaled(left[f].Own, share), Estimated: node.Estimated}
 		weights[f] -= node.Cumulative + 1
-		left[f].Calls -= path.Calls
-		left[f].Own -= path.Time
-		paths = append(paths, path)
+		left[f].Calls -= paths[i].Calls
+		left[f].Own -= paths[i].Time
 	}
-	return append(paths, roots...)
+	return paths
+}
+
+// complete gives each function that a tree leaves out a node without figures, below the heaviest one of a caller.
+func (t *Table) complete(tree []Node) []Node {
+	placed := make([]bool, len(t.Functions))
+	var pending []int
+	for i, node := range tree {
+		placed[node.Function], pending = true, append(pending, i)
+	}
+	slices.SortStableFunc(pending, func(a, b int) int { return cmp.Compare(tree[b].Cumulative, tree[a].Cumulative) })
+	for callees := t.Callees(); len(pending) > 0; pending = pending[1:] {
+		caller := tree[pending[0]].Function
+		for _, edge := range callees[caller] {
+			if !placed[edge.Callee] {
+				placed[edge.Callee], pending = true, append(pending, len(tree))
+				tree = append(tree, Node{Parent: pending[0], Function: edge.Callee, Estimated: true})
+			}
+		}
+		callees[caller] = nil
+	}
+	return tree
 }

@@ -91,8 +91,17 @@ func TestTreeIsExactFromPathsAndMarkedOtherwise(t *testing.T) {
 // Python's exec starts a program, and is also called by its imports.
 func TestRootThatIsAlsoCalled(t *testing.T) {
 	p := flatten(chain(map[string]int{"exec main": 10, "exec main import exec module": 30}))
-	if got := describeTree(p); !strings.HasPrefix(got, "exec~ 40ms, exec/main~") {
+	if got := describeTree(p); got != "exec~ 40ms, exec/main~ 40ms, exec/main/import~ 30ms, exec/main/import/exec~ 30ms, exec/main/import/exec/module~ 30ms" {
 		t.Errorf("got %s", got)
+	}
+}
+
+// The tree is cut off far above the ladder's foot, which has all the time.
+func TestFlatLinesKeepWhatTheTreeLeavesOut(t *testing.T) {
+	p := ladder(60)
+	p.Functions[0].File, p.Functions[1].File, p.Libraries = "0.py", "0.py", map[string]bool{"a.py": true}
+	if lines := p.Lines(); lines[0].Time+lines[1].Time < p.Total()/2 {
+		t.Errorf("the roots have %v and %v of %v", lines[0].Time, lines[1].Time, p.Total())
 	}
 }
 
