@@ -222,6 +222,21 @@ func TestOneCompilationServesEveryLength(t *testing.T) {
 	}
 }
 
+// The tiles of a half plane have room for the plan, or borrow it, and end in part of a bundle and of a tile.
+func TestEveryEdgeOfARealPlane(t *testing.T) {
+	on := native(t, 2)
+	for i, task := range []task{forward, inverse, filter, forward, filter} {
+		extents := []int{1, 5, 5, 1 + i/3*2}
+		p := problem{task, array.Float32, extents}
+		code := p.compile(t, on, on.Machine(), true)
+		for _, extents[1] = range []int{5, 15, 16, 17, 61, 67} {
+			for _, extents[2] = range []int{5, 6, 16, 17, 18, 67} {
+				p.check(t, code, on.Machine())
+			}
+		}
+	}
+}
+
 func TestThreadsDoNotChangeTheResult(t *testing.T) {
 	for _, extents := range [][]int{{1, 301, 256, 1}, {1, 100_003, 1}} {
 		p := problem{filter, array.Float32, extents}

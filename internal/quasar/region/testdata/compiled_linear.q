@@ -20,6 +20,28 @@ check(rand(7, 9), rand(9, 6))
 check(complex(rand(18, 9), rand(18, 9)), rand(9, 20))
 check(complex(rand(18, 9), rand(18, 9)), complex(rand(9, 20), rand(9, 20)))
 ---
+% A transposed factor has the elements of the moment when it was made
+function [] = check(x, y)
+    xt = copy(transpose(x))
+    yt = copy(transpose(y))
+    outer = x * xt
+    inner = xt * x
+    across = x * yt
+    down = xt * y
+    for once = 1..1
+        assert(max(abs(x * transpose(x) - outer)) + max(abs(transpose(x) * x - inner)) < 1e-2)
+        assert(max(abs(x * transpose(y) - across)) + max(abs(transpose(x) * y - down)) < 1e-2)
+        doubled = 2 * x
+        assert(max(abs(doubled * transpose(doubled) - 4 * outer)) < 1e-2)
+        before = transpose(y)
+        y[1, 1] = 100
+        assert(max(abs(x * before - across)) < 1e-2)
+    end
+end
+check(rand(21, 150), rand(21, 150))
+check(rand(200, 3), rand(200, 3))
+check(complex(rand(9, 140), rand(9, 140)), rand(9, 140))
+---
 % A product with a vec, and with itself
 A = reshape(0..399, [20, 20])
 for once = 1..1
