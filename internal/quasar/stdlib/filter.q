@@ -193,10 +193,13 @@ end
 
 % The first M x N x K sums of the circular correlation.
 function y = __valid_by_fft(x, h, M : int, N : int, K : int)
+    mask = conj(__window(h, 0, 0, 0, size(x, 0), size(x, 1), size(h, 2) > 1 ? size(x, 2) : 1, "safe"))
     if size(h, 2) > 1
-        y = ifft3(fft3(x) .* conj(fft3(conj(__window(h, 0, 0, 0, size(x, 0), size(x, 1), size(x, 2), "safe")))))
+        y = ifft3(fft3(x) .* conj(fft3(mask)))
+    elseif size(x, 0) == 1 || size(x, 1) == 1
+        y = ifft1(fft1(x) .* conj(fft1(mask)))
     else
-        y = ifft2(fft2(x) .* conj(fft2(conj(__window(h, 0, 0, 0, size(x, 0), size(x, 1), 1, "safe")))))
+        y = ifft2(fft2(x) .* conj(fft2(mask)))
     endif
     if !iscomplex(x)
         y = real(y)
@@ -206,8 +209,6 @@ end
 
 % The least number from n up that is a power of two times 1, 3, 5, 9 or 15.
 function length : int = __fast_length(n : int)
-    length = nextpow2(n)
-    for odd = [3, 5, 9, 15]
-        length = min(length, int(odd) * nextpow2(int(ceil(n / odd))))
-    end
+    times = odd -> odd * nextpow2(int(ceil(n / odd)))
+    length = max(min(min(nextpow2(n), times(3)), min(min(times(5), times(9)), times(15))), n)
 end

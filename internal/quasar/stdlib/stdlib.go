@@ -1,15 +1,17 @@
 // Package stdlib holds the part of the library that is written in Quasar.
 //
 // Array algorithms are plain loop nests here, so that the compiler specialises them for each element
-// type and device. Every function is visible without an import. An index from name to module lets the
-// interpreter parse a module only when a program first uses it. A module has nothing but functions,
-// and those whose names start with two underscores are not for programs to call.
+// type and device. Every function is visible without an import. A generated index from name to module
+// lets the interpreter read a module only when a program first uses it, so start-up does not grow with the
+// library. A module has nothing but functions, and those whose names start with two underscores are not for
+// programs to call.
+//
+// The comment above a function is its documentation. A new function needs the index and docs/library.md
+// regenerated, and a case in bench/library/cases.txt, which both tests and times it; tests say so.
 package stdlib
 
 import (
 	"embed"
-	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -30,50 +32,46 @@ const PlainProduct = "__product"
 //go:embed *.q
 var modules embed.FS
 
-// Modules returns every module, in order of name.
-func Modules() []*source.File { return loadModules() }
+// definition says which of moduleNames has a function.
+type definition struct {
+	name   string
+	module int
+}
 
-var loadModules = sync.OnceValue(func() []*source.File {
-	names, err := fs.Glob(modules, "*.q")
-	files := make([]*source.File, len(names))
-	for i := 0; err == nil && i < len(names); i++ {
-		var text []byte
-		text, err = modules.ReadFile(names[i])
-		files[i] = source.NewFile("stdlib/"+names[i], string(text))
-		files[i].Library = true
-	}
-	if err != nil {
-		panic(err)
-	}
-	return files
-})
+var loaded [len(moduleNames)]struct {
+	sync.Once
+	file *source.File
+}
 
-var index = sync.OnceValue(func() map[string]*source.File {
-	files := map[string]*source.File{}
-	for _, file := range Modules() {
-		for line := range strings.Lines(file.Text) {
-			if name, defines := definedName(line); defines {
-				files[name] = file
-			}
+func module(i int) *source.File {
+	m := &loaded[i]
+	m.Do(func() {
+		text, err := modules.ReadFile(moduleNames[i])
+		if err != nil {
+			panic(err)
 		}
+		m.file = source.NewFile("stdlib/"+moduleNames[i], string(text))
+		m.file.Library = true
+	})
+	return m.file
+}
+
+// Modules returns every module, in order of name.
+func Modules() []*source.File {
+	files := make([]*source.File, len(moduleNames))
+	for i := range files {
+		files[i] = module(i)
 	}
 	return files
-})
-
-// definedName reads a line of the form "function outputs = [kind] name[T](parameters)".
-func definedName(line string) (string, bool) {
-	if !strings.HasPrefix(line, "function ") {
-		return "", false
-	}
-	_, rest, _ := strings.Cut(line, " = ")
-	rest = rest[:strings.IndexAny(rest, "[(")]
-	return rest[strings.LastIndexByte(rest, ' ')+1:], true
 }
 
 // Lookup returns the module that defines a function. It is the same File each time.
 func Lookup(name string) (*source.File, bool) {
-	file, found := index()[name]
-	return file, found
+	i, found := slices.BinarySearchFunc(index[:], name, func(d definition, name string) int { return strings.Compare(d.name, name) })
+	if !found {
+		return nil, false
+	}
+	return module(index[i].module), true
 }
 
 // MakerOf returns the name that a module gives to the function which computes a constant, such as a table of filters.
@@ -81,7 +79,13 @@ func MakerOf(constant string) string { return "__constant_" + constant }
 
 // Names lists the functions that programs may call, in order.
 func Names() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(index())), func(name string) bool { return strings.HasPrefix(name, "__") })
+	var names []string
+	for _, d := range &index {
+		if !strings.HasPrefix(d.name, "__") {
+			names = append(names, d.name)
+		}
+	}
+	return names
 }
 
 // IsStandardImport reports whether an import names one of Quasar's standard modules, in any case and
