@@ -34,6 +34,9 @@ type Options struct {
 	DisabledPasses []string
 	// Timings, if set, receives the compiler's figures when Run or Close ends, also after an error.
 	Timings *Timings
+	// Profile, if set, receives where the time went when Run or Close ends, also after an error. While it is recorded,
+	// GOMAXPROCS is one higher, and no code is taken from the cache on disk.
+	Profile *Profile
 
 	// Stdout takes what the program prints, and Stderr its warnings. If Stderr is a terminal, it shows progress.
 	Stdout, Stderr io.Writer
@@ -119,9 +122,10 @@ func (p *Program) Run(ctx context.Context, args []string, options Options) error
 }
 
 func (p *Program) run(ctx context.Context, args []string, e *engine, session *interp.Session) error {
-	defer e.close()
 	err := session.Run(progress.NewContext(ctx, e.meter), p.module, args)
-	return cmp.Or(located(err), session.Close(), e.findings.err())
+	err = cmp.Or(located(err), session.Close(), e.findings.err())
+	e.close(p.module.File.Name, err)
+	return err
 }
 
 func (p *Program) dir() string { return filepath.Dir(p.module.File.Name) }

@@ -37,6 +37,7 @@ func (o Options) compiler(options compiler.Options) (*compiler.Compiler, error) 
 	if o.Device == nil {
 		o.Device, _ = OpenDevice("auto", DeviceOptions{}) // which always finds one
 	}
+	options.Profile = o.Profile != nil
 	if options.Disabled = o.DisabledPasses; o.Device.cache != nil {
 		options.Disk = o.Device.cache.disk
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/device"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/progress"
 	"github.com/blazar-lang/blazar/internal/quasar/builtin"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
@@ -24,6 +25,7 @@ type engine struct {
 	meter    *progress.Meter
 	library  builtin.Options
 	findings findings
+	recorder *record.Recorder // nil unless it is profiled
 
 	stdout, stderr io.Writer
 	interpreters   uint64
@@ -37,6 +39,9 @@ func newEngine(options Options) (*engine, error) {
 	if !compiles {
 		return engineWith(options, nil, policy), nil
 	}
+	if options.Device == nil {
+		options.Device, _ = OpenDevice("auto", DeviceOptions{}) // which always finds one
+	}
 	c, err := options.compiler(compiler.Options{})
 	if err != nil {
 		return nil, err
@@ -46,8 +51,13 @@ func newEngine(options Options) (*engine, error) {
 
 func engineWith(options Options, c *compiler.Compiler, policy region.Policy) *engine {
 	meter, writing := progress.Open(options.Stderr), &sync.Mutex{}
+	var recorder *record.Recorder
+	if options.Profile != nil {
+		recorder = record.Start()
+	}
 	return &engine{
-		options: options, compiler: c, policy: policy, meter: meter, library: builtin.Options{Figures: options.Figures},
+		recorder: recorder,
+		options:  options, compiler: c, policy: policy, meter: meter, library: builtin.Options{Figures: options.Figures},
 		stdout: lockedWriter{writing, meter.Guard(cmp.Or(options.Stdout, io.Discard))},
 		stderr: lockedWriter{writing, meter.Guard(cmp.Or(options.Stderr, io.Discard))},
 	}
@@ -65,11 +75,15 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 	if e.options.Check {
 		options.Check = func(d *source.Diagnostic) { e.findings.show(e.stderr, d) }
 	}
+	if e.recorder != nil {
+		options.Cursor = e.recorder.NewCursor()
+	}
 	if e.compiler != nil {
 		if target, ok := e.compiler.Device().(device.Asynchronous); ok {
 			options.State[builtin.WaitKey{}] = target.Wait
 		}
 		accelerator := region.New(e.compiler, e.policy)
+		accelerator.Profile(options.Cursor)
 		options.Accelerator, e.accelerators = accelerator, append(e.accelerators, accelerator)
 	}
 	session := interp.NewSession(dir, options)
@@ -79,8 +93,11 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 	return session
 }
 
-// close is called once all interpreters have ended.
-func (e *engine) close() {
+// close is called once all interpreters have ended. The name is the program's, and the error what has ended it, if any.
+func (e *engine) close(name string, ending error) {
+	if e.recorder != nil {
+		defer e.finishProfile(name, ending)
+	}
 	if e.meter.Close(); e.compiler == nil {
 		return
 	}

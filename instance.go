@@ -24,9 +24,9 @@ var ErrClosed = errors.New("the instance is closed")
 // variables of the top level, as goroutines share those of a package: reading them is safe, but calls that store
 // into one of their elements or fields must not overlap with others that use it.
 type Instance struct {
-	engine *engine
-	dir    string
-	loaded *interp.Loaded
+	engine    *engine
+	name, dir string
+	loaded    *interp.Loaded
 
 	mutex   sync.Mutex
 	idle    []*caller // the most recently used last
@@ -51,7 +51,7 @@ func (p *Program) Start(ctx context.Context, options Options) (*Instance, error)
 	if err != nil {
 		return nil, err
 	}
-	in := &Instance{engine: e, dir: p.dir()}
+	in := &Instance{engine: e, name: p.module.File.Name, dir: p.dir()}
 	in.idle = append(in.idle, in.newCaller())
 	in.loaded, err = in.idle[0].Load(progress.NewContext(ctx, e.meter), p.module)
 	if e.meter.Clear(); err != nil {
@@ -154,6 +154,6 @@ func (in *Instance) Close() (err error) {
 		err = cmp.Or(err, session.Close())
 	}
 	in.idle = nil
-	in.engine.close()
+	in.engine.close(in.name, nil)
 	return err
 }

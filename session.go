@@ -84,6 +84,6 @@ func (s *Session) Complete(line string) (start int, candidates []string) {
 
 // Close ends the session, and writes the compiled code to the cache.
 func (s *Session) Close() error {
-	defer s.engine.close()
+	defer s.engine.close("repl", nil)
 	return s.interpreter.Close()
 }

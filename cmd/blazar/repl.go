@@ -42,20 +42,23 @@ Input may also come from a pipe. The exit status is then 1 if any statement fail
 	given := addSettings(command)
 	command.Args = cobra.MatchAll(cobra.NoArgs, given.check, checkCacheSize)
 	figures := command.Flags().String("figures", "", "after each statement, save its figures as PNG files in `DIR` (default: a new folder)")
+	profiling := addProfileFlag(command)
 	command.RunE = action(func(command *cobra.Command, _ []string) error {
 		options, err := given.options(command)
 		if err != nil {
 			return err
 		}
 		options.Figures = *figures
-		session, err := blazar.NewSession(options)
-		if err != nil {
-			return err
-		}
-		signal.Reset(os.Interrupt) // it no longer ends the command's context
-		r := &repl{Command: command, session: session, input: openInput(command, session), commands: regexp.MustCompile(commandPattern)}
-		err = r.loop()
-		return cmp.Or(err, r.input.Close(), session.Close())
+		return profiling.around(command, &options, func() error {
+			session, err := blazar.NewSession(options)
+			if err != nil {
+				return err
+			}
+			signal.Reset(os.Interrupt) // it no longer ends the command's context
+			r := &repl{Command: command, session: session, input: openInput(command, session), commands: regexp.MustCompile(commandPattern)}
+			err = r.loop()
+			return cmp.Or(err, r.input.Close(), session.Close())
+		})
 	})
 	return command
 }

@@ -26,6 +26,7 @@ bad usage and 130 after Ctrl-C.
 	given := addSettings(command)
 	figures := command.Flags().String("figures", "", "save figures as PNG files in `DIR` (default: a new folder, whose name is printed)")
 	check := command.Flags().Bool("check", false, "look for data races, reads of uninit memory, stray indices and the first NaN; much slower")
+	profiling := addProfileFlag(command)
 	showTimings := command.Flags().Bool("timings", false, "at the end, print the compiler's times, hits and misses to standard error")
 	command.RunE = action(func(command *cobra.Command, args []string) error {
 		timings := &blazar.Timings{}
@@ -37,7 +38,7 @@ bad usage and 130 after Ctrl-C.
 			return err
 		}
 		options.Figures, options.Timings, options.Check = *figures, timings, *check
-		return program.Run(command.Context(), args[1:], options)
+		return profiling.around(command, &options, func() error { return program.Run(command.Context(), args[1:], options) })
 	})
 	return command
 }

@@ -31,6 +31,14 @@ const (
 
 var staggered atomic.Uint32
 
+// Tally counts arrays and their bytes.
+type Tally struct{ Count, Bytes int64 }
+
+var madeCount, madeBytes atomic.Int64
+
+// Made counts all the storage of 64 bytes or more that the process has allocated.
+func Made() Tally { return Tally{madeCount.Load(), madeBytes.Load()} }
+
 // Allocate returns zeroed storage, or an error if the machine has no room for it. It is safe for
 // concurrent use. Storage of 64 bytes or more is aligned to 64 bytes, and any other to 8.
 func Allocate(size int) (*Storage, error) {
@@ -45,6 +53,8 @@ func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {
 	if err := Reserve(size); err != nil {
 		return nil, err
 	}
+	madeCount.Add(1)
+	madeBytes.Add(int64(size))
 	var stagger, room int // the room is always the same, so that a block fits where one of its size was
 	if size >= largeSize {
 		stagger, room = int(staggered.Add(1)*staggerStep)%pageSize, pageSize
@@ -76,11 +86,17 @@ type budget struct {
 	sinceCollect int64
 	sinceProbe   int64
 	latestSizes  [8]int64 // of the largest kind of block
+	// ballast is never touched, and so takes no memory. It keeps Go from collecting a small heap after every few
+	// arrays, and from giving their pages back to the system in between.
+	ballast []byte
 }
 
 func (b *budget) reserve(size int64) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
+	if b.ballast == nil && b.sinceCollect >= minGarbage/8 {
+		b.ballast = make([]byte, minGarbage)
+	}
 	// Go's own pacing lets the heap double. Collecting sooner hands back pages that are already
 	// mapped, which is both smaller and faster than faulting in new ones.
 	if growth := b.sinceCollect + size; growth >= minGarbage && growth > heapMetric("/gc/heap/live:bytes")/10 {

@@ -35,6 +35,9 @@ type Options struct {
 	Observe func(e device.Executable, optimised string)
 }
 
+// keepsPlaces reports whether code must be compiled for the very place that it runs at.
+func (o Options) keepsPlaces() bool { return o.Observe != nil || o.Profile }
+
 // Request names code and all that it is specialised on.
 type Request struct {
 	// Key, unless empty, saves building the same request again. It is equal for two requests only if Build
@@ -74,7 +77,7 @@ func New(target device.Device, options Options) *Compiler {
 		device: target, options: options,
 		requests: newMemo[*Computation](options.Capacity), code: newMemo[*code](options.Capacity),
 	}
-	if persistent, ok := target.(device.Persistent); ok && options.Disk != nil && options.Observe == nil {
+	if persistent, ok := target.(device.Persistent); ok && options.Disk != nil && !options.keepsPlaces() {
 		c.disk = newDisk(options.Disk, persistent, options.Disabled)
 	}
 	return c
@@ -132,7 +135,7 @@ func (j *job) build(request Request) (*Computation, error) {
 	j.clock.Enter(stage.Misc)
 	digest, places := module.Digest()
 	key := string(digest[:])
-	if j.options.Observe != nil {
+	if j.options.keepsPlaces() {
 		key += fmt.Sprint(places)
 	}
 	found, err := j.code.get(key, func() (*code, error) { return j.obtain(module, digest, places) })

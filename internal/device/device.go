@@ -8,6 +8,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/kernel"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/source"
 	"github.com/blazar-lang/blazar/internal/stage"
 )
@@ -49,6 +50,8 @@ type Options struct {
 	Disabled []string
 	// Verify checks the IR after every pass, and not only after the last.
 	Verify bool
+	// Profile makes code that reports to Call.Profile. It cannot be saved.
+	Profile bool
 	// Clock, if set, times the stages of one compilation.
 	Clock *stage.Clock
 }
@@ -79,6 +82,8 @@ type Call struct {
 	// Handles holds, by address, the buffers that the code may resolve, and gains those that it takes
 	// a handle of. It may be nil if the code does neither.
 	Handles map[uintptr]*array.Storage
+	// Profile, if set, is told what the call does.
+	Profile *record.Region
 	// Serve answers the code's services, on the goroutine that called Run. It may keep the buffers that it is given.
 	Serve func(id int, args []Value) ([]Value, error)
 }

@@ -141,6 +141,7 @@ var signatures = [opCount]signature{
 	OpOffset:   {operands: []class{aBuffer, anI64}, implies: typeOfFirst},
 
 	OpPrefetch:    {operands: []class{aBuffer, anI64}},
+	OpProbe:       {gives: &aBuffer},
 	OpRead:        {operands: []class{aBuffer, anI64}, rest: &readMask, gives: &elements},
 	OpWrite:       {operands: []class{aBuffer, anI64, elements}, rest: &writeMask},
 	OpGather:      {operands: []class{aBuffer, i32Lanes, readMask}, gives: &elements},

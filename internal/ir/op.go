@@ -70,6 +70,7 @@ const (
 	OpResolve // i64: the buffer of a handle, which may alias any other
 	OpCheck   // condition, numbers: fails unless it holds; Aux: the []string pieces of text around the numbers
 	OpBarrier // waits for the unfinished iterations of the enclosing Threads loop
+	OpCount   // one more call of the function at its site, for a profile; the front end removes these
 	OpCall    // arguments; Aux: the *Func; results
 	OpService // arguments; Int: which service of the caller; results. Never inside a parallel loop.
 
@@ -94,6 +95,7 @@ const (
 	OpAll      // mask
 	OpLowBit   // i32: the position of the lowest set bit; unspecified for 0
 	OpOffset   // buffer, i64: the address that many elements further
+	OpProbe    // the buffer of i64 in which the thread tells a profiler where it is
 
 	// Machine level, in place. An access starts at element index+Int of the buffer, where index is an i64;
 	// a vector is consecutive elements, and lanes that a mask turns off read 0 and touch no memory.
@@ -151,14 +153,14 @@ var ops = [opCount]struct {
 	OpPin: {"pin", 0}, OpVar: {"var", 0}, OpGet: {"get", 0}, OpSet: {"set", effect},
 	OpAlloc: {"alloc", 0}, OpLoad: {"load", 0}, OpStore: {"store", effect}, OpAtomic: {"atomic", effect},
 	OpHandle: {"handle", 0}, OpResolve: {"resolve", 0}, OpCheck: {"check", effect},
-	OpBarrier: {"barrier", effect}, OpCall: {"call", effect}, OpService: {"service", effect},
+	OpBarrier: {"barrier", effect}, OpCount: {"count", effect}, OpCall: {"call", effect}, OpService: {"service", effect},
 
 	OpIf: {"if", 0}, OpFor: {"for", 0}, OpLoop: {"loop", effect}, OpScope: {"scope", 0},
 
 	OpLanes: {"lanes", pure}, OpSplat: {"splat", pure}, OpPack: {"pack", pure}, OpExtract: {"extract", pure},
 	OpShuffle: {"shuffle", pure}, OpWiden: {"widen", pure}, OpNarrow: {"narrow", pure},
 	OpMaskBits: {"maskbits", pure}, OpAny: {"any", pure}, OpAll: {"all", pure}, OpLowBit: {"lowbit", pure},
-	OpOffset: {"offset", pure},
+	OpOffset: {"offset", pure}, OpProbe: {"probe", pure},
 
 	OpRead: {"read", 0}, OpWrite: {"write", effect}, OpGather: {"gather", 0},
 	OpAtomicAdd: {"atomicadd", effect}, OpCompareSwap: {"compareswap", effect}, OpFence: {"fence", effect},

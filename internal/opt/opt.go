@@ -56,6 +56,7 @@ var Neutral = []Pass{
 type Options struct {
 	Disabled []string
 	Verify   bool
+	Profile  bool // for a device to heed
 	Clock    *stage.Clock
 }
 

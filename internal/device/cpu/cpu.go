@@ -17,6 +17,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/kernel"
 	"github.com/blazar-lang/blazar/internal/opt"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 )
 
 // Options configure the device.
@@ -91,8 +92,8 @@ func (d *Device) Machine() kernel.Machine {
 }
 
 // passes returns the pipeline from target-neutral to machine-level IR.
-func (d *Device) passes(exits *exitTable) []opt.Pass {
-	o := &outliner{exits: exits, launchWork: d.launchWork, similar: map[kernelKey][]*ir.Func{}}
+func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
+	o := &outliner{exits: exits, layout: layout, launchWork: d.launchWork, similar: map[kernelKey][]*ir.Func{}}
 	return []opt.Pass{
 		{Name: "barriers", Run: opt.SplitBarriers, Required: true},
 		{Name: "jam", Run: opt.JamRecurrences},
@@ -118,6 +119,7 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.cacheSwitches(f)) }, Parts: []string{vectorize.PartLift}},
 		{Name: "resident", Run: d.keepResident},
 		{Name: "lower", Run: exits.lower, Required: true},
+		{Name: "marks", Run: o.mark, Required: true},
 		{Name: "schedule", Run: d.schedule},
 	}
 }
@@ -125,14 +127,17 @@ func (d *Device) passes(exits *exitTable) []opt.Pass {
 // Switches returns the names of the device's optional passes.
 func Switches() []string {
 	unusable := Device{target: func() vectorize.Target { return vectorize.Target{} }}
-	return opt.Switches(unusable.passes(nil))
+	return opt.Switches(unusable.passes(nil, nil))
 }
 
 // Compile implements device.Device.
 func (d *Device) Compile(m *ir.Module, options device.Options) (device.Executable, error) {
 	e := &executable{device: d, module: m}
+	if options.Profile {
+		e.layout = &record.Layout{Device: d.Name()}
+	}
 	var err error
-	if e.remarks, err = opt.Run(m, d.passes(&e.exits), opt.Options(options)); err != nil {
+	if e.remarks, err = opt.Run(m, d.passes(&e.exits, e.layout), opt.Options(options)); err != nil {
 		return nil, err
 	}
 	e.results = m.Funcs[0].Results
@@ -153,6 +158,7 @@ type executable struct {
 	// What follows is not saved.
 	module  *ir.Module
 	remarks []ir.Remark
+	layout  *record.Layout // nil unless it is profiled
 }
 
 func (e *executable) Remarks() []ir.Remark { return e.remarks }

@@ -86,10 +86,12 @@ func (e allocExit) serve(w *worker, slots []uint64) error {
 			return &device.Failure{Site: e.site, Message: err.Error()}
 		}
 	}
-	w.heap.hold(storage, false)
+	if w.heap.hold(storage, false); w.profile() != nil {
+		w.profile().Allocated(e.site, size)
+	}
 	bytes := storage.Acquire(array.ForOverwrite) // a recycled array may have a copy on a GPU
 	if slots[0] = uint64(storage.Address()); e.zeroed {
-		return w.zero(slots[0], bytes)
+		return w.zero(e.site, slots[0], bytes)
 	}
 	return nil
 }

@@ -7,7 +7,9 @@ import (
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/progress"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // submit runs a stage after those that are waiting, or lets it wait with them.
@@ -52,6 +54,9 @@ func (w *worker) drain() error {
 		meter.Watch(&f)
 		defer meter.Unwatch(&f)
 	}
+	if f.profile = w.profile(); f.profile != nil {
+		defer f.report(f.profile.Now())
+	}
 	if len(f.stages) == 1 {
 		f.runAlone()
 	} else {
@@ -74,7 +79,8 @@ type fork struct {
 	queue
 	host    *worker
 	members []member
-	shown   bool // on a progress meter
+	profile *record.Region // nil unless it is profiled
+	shown   bool           // on a progress meter
 
 	// The failure that running in order would meet first decides the error. Later work is abandoned,
 	// and earlier work runs on.
@@ -85,10 +91,11 @@ type fork struct {
 
 type member struct {
 	worker
-	args    []uint64
-	windows []*window       // of the strip that it is running
-	at      atomic.Int64    // the order of its latest call; published after the worker has its thread
-	_       [cacheLine]byte // keeps neighbours from sharing a line
+	args      []uint64
+	windows   []*window       // of the strip that it is running
+	stretches []stretch       // of a profiled fork
+	at        atomic.Int64    // the order of its latest call; published after the worker has its thread
+	_         [cacheLine]byte // keeps neighbours from sharing a line
 }
 
 func (f *fork) runAlone() {
@@ -99,7 +106,7 @@ func (f *fork) runAlone() {
 	}
 	d.pool.Run(int((s.hi-s.lo+length-1)/length), func(worker, piece int) {
 		first := s.lo + int64(piece)*length
-		f.run(worker, 0, span{first, min(first+length, s.hi)})
+		f.timed(worker, 0, span{first, min(first+length, s.hi)})
 	})
 }
 
@@ -110,7 +117,7 @@ func (f *fork) runTiled(bytes int64) {
 	d.pool.Run(len(f.strips), func(worker, i int) {
 		m := &f.members[worker]
 		m.windows = f.openWindows(f.strips[i], temporaries)
-		f.sweep(f.strips[i], min(tiles, maxTiles), m.windows, func(index int, iterations span) { f.run(worker, index, iterations) })
+		f.sweep(f.strips[i], min(tiles, maxTiles), m.windows, func(index int, iterations span) { f.timed(worker, index, iterations) })
 		for _, w := range m.windows {
 			w.close()
 		}
@@ -120,13 +127,13 @@ func (f *fork) runTiled(bytes int64) {
 	if f.seamsAreApart() {
 		d.pool.Run(seams, func(worker, i int) {
 			for index := range f.stages {
-				f.run(worker, index, f.seam(i, index))
+				f.timed(worker, index, f.seam(i, index))
 			}
 		})
 		return
 	}
 	for index := range f.stages {
-		d.pool.Run(seams, func(worker, i int) { f.run(worker, index, f.seam(i, index)) })
+		d.pool.Run(seams, func(worker, i int) { f.timed(worker, index, f.seam(i, index)) })
 	}
 }
 
@@ -135,14 +142,14 @@ const maxTiles = 1 << 16
 
 // run runs some iterations of a stage.
 func (f *fork) run(worker, index int, iterations span) {
-	s, m := f.stages[index], &f.members[worker]
+	s := f.stages[index]
 	for first := iterations.lo; first < iterations.hi; {
 		end := iterations.hi
 		if s.chunked {
 			end = min(first+s.granule, end)
 		}
 		order := int64(index)<<33 | (first - s.lo)
-		if err := f.call(m, index, order, span{first, end}); err != nil {
+		if err := f.call(worker, index, order, span{first, end}); err != nil {
 			f.fail(order, err)
 		}
 		if f.shown {
@@ -163,8 +170,8 @@ func (f *fork) locate(m *member, index, k int, iterations span) uint64 {
 	return use.address
 }
 
-func (f *fork) call(m *member, index int, order int64, iterations span) error {
-	s := f.stages[index]
+func (f *fork) call(worker, index int, order int64, iterations span) error {
+	s, m := f.stages[index], &f.members[worker]
 	if s.clears {
 		clear(bytesAt(f.locate(m, index, 0, iterations)+uint64(iterations.lo), int(iterations.hi-iterations.lo)))
 		return f.host.ctx.Err()
@@ -174,6 +181,7 @@ func (f *fork) call(m *member, index int, order int64, iterations span) error {
 		if err := m.start(); err != nil {
 			return err
 		}
+		m.attachProbe(worker)
 	}
 	if m.at.Store(order); f.failedAt.Load() != math.MaxInt64 && !f.outlivesFailure(m, order) {
 		return nil
@@ -222,12 +230,12 @@ func (f *fork) fail(order int64, err error) {
 }
 
 // zero clears a new array, in step with the waiting launches that may still use its memory.
-func (w *worker) zero(address uint64, bytes []byte) error {
+func (w *worker) zero(site *source.Site, address uint64, bytes []byte) error {
 	if len(bytes) == 0 || float64(len(bytes)) < w.device.launchWork && !slices.Contains(w.queue.addresses, address) {
 		clear(bytes)
 		return nil
 	}
-	s := &stage{launchExit: &launchExit{}, hi: int64(len(bytes)), work: float64(len(bytes)), stake: float64(len(bytes)), granule: cacheLine, clears: true}
+	s := &stage{launchExit: &launchExit{site: site}, hi: int64(len(bytes)), work: float64(len(bytes)), stake: float64(len(bytes)), granule: cacheLine, clears: true}
 	s.footprints = []footprint{{address: address, size: s.hi, stride: 1, hi: 1, written: true, overwrites: true}}
 	// Native code knows that something waits only if a launch has told it so.
 	s.waits = len(w.queue.stages) > 0

@@ -42,7 +42,7 @@ func RunWithGuest(ctx context.Context, e device.Executable, call *device.Call, g
 func MostWork(loop *ir.Value) float64 { return mostWork(loop) }
 
 // EstimateWork emits, in front of an old loop, about how many simple operations it will run, as an f64.
-func EstimateWork(r *ir.Rewriter, loop *ir.Value) *ir.Value { return estimateWork(r, loop, loop) }
+func EstimateWork(r *ir.Rewriter, loop *ir.Value) *ir.Value { return estimateWork(r, loop) }
 
 type guestExit struct{ number int }
 

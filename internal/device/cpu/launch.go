@@ -16,6 +16,7 @@ import (
 type launchExit struct {
 	site           *source.Site
 	kernel, params int
+	number         int // among the kernels
 	types          []ir.Type
 	reductions     []ir.Op
 	buffers        []bufferUse

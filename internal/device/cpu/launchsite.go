@@ -164,7 +164,7 @@ func (s *launchSite) estimate(r *ir.Rewriter) {
 	if s.work != nil {
 		return
 	}
-	s.work = estimateWork(r, s.loop, s.loop)
+	s.work = estimateWork(r, s.loop)
 	if s.stake = s.work; s.next != nil {
 		values := s.loop.Block.Values
 		for _, v := range values[slices.Index(values, s.loop)+1 : slices.Index(values, s.next.loop)] {

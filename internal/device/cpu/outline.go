@@ -7,6 +7,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/device/cpu/vectorize"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
@@ -39,6 +40,7 @@ type outliner struct {
 	exits      *exitTable
 	launchWork float64
 	kernels    []*ir.Func
+	layout     *record.Layout // nil unless the code is profiled
 	similar    map[kernelKey][]*ir.Func
 }
 
@@ -66,7 +68,7 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 			site.exit.paired = site.pairs != nil
 		}
 		site.kernel = o.share(c.Module, site.buildKernel(&host))
-		site.exit.kernel = slices.Index(c.Module.Funcs, site.kernel)
+		site.exit.kernel, site.exit.number = slices.Index(c.Module.Funcs, site.kernel), slices.Index(o.kernels, site.kernel)
 		site.code, launches[loop] = o.exits.add(site.exit), site
 	}
 	for i, loop := range loops {
@@ -77,6 +79,9 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
 		queue.before(r, v)
 		if site := launches[v]; site != nil {
+			if o.layout != nil {
+				tally(r, v, site.exit.number)
+			}
 			site.emit(r, queue, o.launchWork)
 			return true
 		}
@@ -108,6 +113,9 @@ func (o *outliner) share(m *ir.Module, kernel *ir.Func) *ir.Func {
 	}
 	kernel.Name = fmt.Sprintf("kernel%d", len(o.kernels))
 	m.Funcs, o.kernels, o.similar[key] = append(m.Funcs, kernel), append(o.kernels, kernel), append(similar, kernel)
+	if o.layout != nil {
+		o.layout.Kernels = append(o.layout.Kernels, kernel.Site)
+	}
 	return kernel
 }
 

@@ -6,7 +6,7 @@ import "github.com/blazar-lang/blazar/internal/source"
 func (f *fork) Progress() (site *source.Site, share float64) {
 	var done, total, most float64
 	for _, s := range f.stages {
-		if s.site == nil {
+		if s.clears {
 			continue
 		}
 		done, total = done+s.work*float64(s.done.Load())/float64(s.hi-s.lo), total+s.work

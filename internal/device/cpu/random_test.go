@@ -64,7 +64,7 @@ func TestIdiomsAgreeWithReferenceOnThreads(t *testing.T) {
 
 func TestAgreesWithReferenceWithoutEachPass(t *testing.T) {
 	d := eager(t, 2)
-	optional := opt.Switches(slices.Concat(opt.Neutral, d.passes(nil)))
+	optional := opt.Switches(slices.Concat(opt.Neutral, d.passes(nil, nil)))
 	for _, name := range optional {
 		t.Run(name, func(t *testing.T) {
 			irtest.Compare(t, seeds(5), irtest.Options{}, pipeline(d, name))

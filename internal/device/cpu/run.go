@@ -46,6 +46,7 @@ func (e *executable) runWith(ctx context.Context, call *device.Call, guest Guest
 		return nil, err
 	}
 	defer w.finish()
+	w.attachProbe(theHost)
 	slots := make([]uint64, max(len(call.Args), len(e.results)))
 	for i, arg := range call.Args {
 		slots[i] = slotOf(arg, guest == nil)

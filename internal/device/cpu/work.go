@@ -54,23 +54,39 @@ func mostWork(v *ir.Value) float64 {
 	}
 }
 
-// estimateWork emits, before the launched loop, about how many operations the construct v in it will run.
-func estimateWork(r *ir.Rewriter, v, launched *ir.Value) *ir.Value {
-	fixed, work := 1.0, r.Zero(ir.F64)
+// estimateWork emits, before a loop, about how many operations it will run.
+func estimateWork(r *ir.Rewriter, loop *ir.Value) *ir.Value {
+	return (&estimator{r: r, launched: loop, weigh: ownWork}).of(loop)
+}
+
+// estimator emits, as an f64 before the launched loop, the weights of the operations that it will run.
+type estimator struct {
+	r        *ir.Rewriter
+	launched *ir.Value
+	weigh    func(*ir.Value) float64
+	// hasGuessed says that the length of some loop is not known.
+	hasGuessed bool
+}
+
+func (e *estimator) of(v *ir.Value) *ir.Value {
+	r := e.r
+	fixed, work := e.weigh(v), r.Zero(ir.F64)
 	for _, block := range v.Blocks {
 		for _, inner := range block.Values {
-			if fixed += ownWork(inner); len(inner.Blocks) > 0 {
-				work = r.Add(work, estimateWork(r, inner, launched))
+			if len(inner.Blocks) > 0 {
+				work = r.Add(work, e.of(inner))
+			} else {
+				fixed += e.weigh(inner)
 			}
 		}
 	}
 	work = r.Add(work, r.Float(ir.F64, fixed))
-	if !v.IsLoop() {
+	if !v.IsLoop() || work.IsConst() && work.Float() == 0 {
 		return work
 	}
 	if v.Op == ir.OpFor {
 		lo, hi := v.Args[0], v.Args[1]
-		u := usualValues{r, launched, map[*ir.Value]*ir.Value{}}
+		u := usualValues{r, e.launched, map[*ir.Value]*ir.Value{}}
 		var trips *ir.Value
 		if k := slices.Index(hi.Args, lo); hi.Op == ir.OpAdd && k >= 0 {
 			trips = u.of(hi.Args[1-k])
@@ -81,7 +97,7 @@ func estimateWork(r *ir.Rewriter, v, launched *ir.Value) *ir.Value {
 			return r.Mul(work, r.Greater(trips, r.Zero(ir.F64)))
 		}
 	}
-	if v.Op == ir.OpLoop {
+	if e.hasGuessed = true; v.Op == ir.OpLoop {
 		return r.Mul(work, r.Float(ir.F64, guessedRounds))
 	}
 	return r.Mul(work, r.Float(ir.F64, guessedTrips))

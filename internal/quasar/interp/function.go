@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -32,6 +33,7 @@ type function struct {
 	prepares, hasTypes bool
 	usesShared         bool
 	site               *Site
+	profiled           *record.Function
 
 	spare []*frame
 	// specialZeros holds, by parameter, the vector that the latest launch of a kernel stood in for it.
@@ -243,7 +245,9 @@ func (t *thread) run(site *callSite, f *frame, single *syntax.Call) value.Value 
 	if t.link(f, site); !t.admits(f) { // push, without a call
 		t.refuse(f)
 	}
-	t.top = f
+	if t.top = f; t.options.Cursor != nil {
+		t.enterProfile(f)
+	}
 	if site.device || code.prepares || code.hasTypes && !f.fitsPlainly() {
 		f.prepare()
 	}
@@ -265,7 +269,9 @@ func (t *thread) run(site *callSite, f *frame, single *syntax.Call) value.Value 
 	} else if code.Outputs != nil {
 		result = f.outputs()
 	}
-	t.pop()
+	if t.pop(); f.line != nil {
+		t.leaveProfile()
+	}
 	f.release()
 	if code.Device && !site.device {
 		result = t.unsharedResults(result)

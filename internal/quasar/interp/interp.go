@@ -24,6 +24,7 @@ import (
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/quasar/check"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -39,6 +40,8 @@ type Options struct {
 	State map[any]any
 	// Accelerator may be nil, to interpret everything.
 	Accelerator Accelerator
+	// Cursor, if set, is moved to each line that runs.
+	Cursor *record.Cursor
 	// Check, if set, makes the run look for the faults that package check describes, and is told of each.
 	Check func(*source.Diagnostic)
 }

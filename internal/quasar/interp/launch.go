@@ -63,8 +63,15 @@ func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
 	l.Launch = Launch{Kernel: closure, Frame: &start.Frame, Serial: serial}
 	l.site, l.start = site.linedUpWith(closure.Func), start
 	t.push(start, l.site)
+	if t.options.Cursor != nil {
+		t.enterProfile(start)
+		defer t.leaveProfile()
+	}
 	start.prepare()
 	t.pop()
+	if t.options.Cursor != nil {
+		t.leaveProfile() // compiled code names the kernel itself
+	}
 	t.check(site.argument(0), l.layOut(args[0]))
 
 	done := slices.Contains(l.Grid, 0)
@@ -278,6 +285,9 @@ func specialComponent(special syntax.Special, grid, block, blockIndex, blockPos 
 
 func (l *launch) runPoint(t *thread, f *frame) {
 	t.push(f, l.site)
+	if f.line = l.start.line; f.line != nil {
+		t.options.Cursor.Move(f.line)
+	}
 	f.execute()
 	t.pop()
 }

@@ -124,6 +124,9 @@ func (t *thread) standardModule(file *source.File) *frame {
 	return t.standard[file]
 }
 
+// evaluatedText is the name of the file that eval makes of its argument.
+const evaluatedText = "<eval>"
+
 // eval evaluates an expression, which sees the variables that the calling function has.
 func (t *thread) eval(args []value.Value) value.Value {
 	if args[0].Kind() != value.StringKind {
@@ -132,7 +135,7 @@ func (t *thread) eval(args []value.Value) value.Value {
 	if t.top == nil {
 		t.failf(t.site.at, "eval can be called only from a function")
 	}
-	fn, err := resolve.Expr(source.NewFile("<eval>", args[0].Text()), t.top.Func, Library{})
+	fn, err := resolve.Expr(source.NewFile(evaluatedText, args[0].Text()), t.top.Func, Library{})
 	if list, faulty := errors.AsType[source.Diagnostics](err); faulty {
 		t.fail(source.Errorf(t.site.at, "eval: %s", list[0].Message).Note(list[0].Span, "in this text"))
 	}

@@ -15,6 +15,10 @@ func (t *thread) load(m *syntax.Module) *frame {
 	f := t.define(m)
 	t.modules[m] = f
 	t.push(f, t.currentSite())
+	if t.options.Cursor != nil {
+		t.enterProfile(f)
+		defer t.leaveProfile()
+	}
 	f.code.body.run(f)
 	t.pop()
 	return f

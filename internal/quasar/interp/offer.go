@@ -106,16 +106,16 @@ func (c *compiler) offeringRun(run []syntax.Stmt) block {
 	c.enter()
 	defer c.leave()
 	steps, watches, sites := make(block, len(run)), make([]*watch, len(run)), make([]*Site, len(run))
-	offers := false
+	reaches, offers := make([]executor, len(run)), false
 	for i, s := range run {
 		e := s.(*syntax.ExprStmt).X
-		steps[i].expr = c.effect(e)
+		steps[i].expr, reaches[i] = c.effect(e), c.reaching(s)
 		if c.watches[e].mayBypass(&steps[i].expr); i < len(run)-1 {
 			watches[i], sites[i] = c.newWatch(e), c.newSite(s)
 			offers = offers || watches[i] != nil
 		}
 	}
-	if !offers {
+	if !offers && reaches[0] == nil {
 		return steps
 	}
 	// Statements that keep finding no large array, as in a loop on numbers, stop looking for a while.
@@ -127,6 +127,9 @@ func (c *compiler) offeringRun(run []syntax.Stmt) block {
 			looks, idle = idle < patience, (idle+1)%(patience+pause)
 		}
 		for i := 0; i < len(steps); {
+			if reaches[i] != nil {
+				reaches[i](f)
+			}
 			large := looks && watches[i] != nil && watches[i].findsLarge(f)
 			if large {
 				idle = 0

@@ -20,7 +20,9 @@ func (s *Session) Enter(ctx context.Context, entry *syntax.Module) (result value
 	before := slices.Clone(f.Slots)
 	err = s.do(ctx, func() {
 		f.hoist(entry)
-		s.t.push(f, &callSite{})
+		if s.t.push(f, &callSite{}); s.t.options.Cursor != nil {
+			s.t.enterProfile(f)
+		}
 		if f.code.body.run(f); f.code.result != nil {
 			result = s.t.unshared(f.code.result(f))
 		}

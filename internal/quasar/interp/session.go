@@ -42,6 +42,10 @@ func (s *Session) do(ctx context.Context, work func()) error {
 	if p.cancelled.Store(ctx.Err() != nil); ctx.Done() != nil {
 		defer context.AfterFunc(ctx, func() { p.cancelled.Store(true) })()
 	}
+	if cursor := p.options.Cursor; cursor != nil {
+		cursor.Move(cursor.Root())
+		defer cursor.Move(nil)
+	}
 	err := errors.Unwrap(s.t.protect(work))
 	p.failed = err != nil
 	return err
@@ -55,6 +59,10 @@ func (s *Session) Thread() value.Thread { return s.t }
 
 // Close does the work that was left for the end of the run, such as saving figures.
 func (s *Session) Close() (err error) {
+	if cursor := s.t.options.Cursor; cursor != nil && len(s.t.atExit) > 0 {
+		cursor.Move(cursor.Root().Call(cursor.Function(s, "<saving figures and files>", source.Span{})))
+		defer cursor.Move(nil)
+	}
 	for p := s.t.program; len(p.atExit) > 0; {
 		last := p.atExit[len(p.atExit)-1]
 		p.atExit = p.atExit[:len(p.atExit)-1]

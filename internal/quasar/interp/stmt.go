@@ -64,6 +64,9 @@ func (c *compiler) block(list []syntax.Stmt) (steps block) {
 				steps = append(steps, s)
 			}
 		} else if s := c.stmt(run[0]); s != nil {
+			if reach := c.reaching(run[0]); reach != nil {
+				steps = append(steps, step{stmt: reach})
+			}
 			steps = append(steps, step{stmt: s})
 		}
 	}
@@ -161,7 +164,7 @@ func (c *compiler) forLoop(s *syntax.For) executor {
 	if c.checked && !c.Device && isRange && (s.Schedule == syntax.ForceParallel || s == c.forced) {
 		return c.checkedLoop(s, store)
 	}
-	body := c.block(s.Body)
+	body := c.loopBody(s, s.Body)
 	if !isRange {
 		return c.forEach(s, store, body)
 	}
@@ -226,7 +229,7 @@ func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
 
 // conditionLoop compiles while, which has a test before its body, or repeat, which has one after it.
 func (c *compiler) conditionLoop(s syntax.Stmt, while *condition, list []syntax.Stmt, until *condition) executor {
-	body, site, at := c.block(list), c.newSite(s), s.Span()
+	body, site, at := c.loopBody(s, list), c.newSite(s), s.Span()
 	return func(f *frame) flow {
 		for {
 			if f.t.due(site) {

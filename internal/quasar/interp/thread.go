@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -50,6 +51,7 @@ type frame struct {
 	from   *callSite
 	depth  int
 	height int
+	line   *record.Line // nil unless the run is profiled
 	// referred reports that a closure may look up one of the variables later.
 	referred bool
 }

@@ -302,7 +302,7 @@ func (l *lowerer) enter(c choice, written []syntax.Expr) (leave func()) {
 		}
 		frame.slots[i] = s
 	}
-	if c.fn.Device {
+	if l.countCall(c.fn); c.fn.Device {
 		l.zeroOutputs()
 	}
 	return func() { l.frame, frame.finished = caller, true }

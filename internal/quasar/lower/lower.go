@@ -31,6 +31,8 @@ type Options struct {
 	Analyses *Analyses
 	// Loose reports whether the part of an input with a path has changed too often to specialise on.
 	Loose func(path string) bool
+	// Entered, if set, makes the code count its calls of the user's functions, and is told of each function.
+	Entered func(*syntax.Function)
 }
 
 // session is what the passes over one region share.
@@ -187,6 +189,9 @@ func Translate(region *Region, options Options) (*Program, error) {
 		default:
 			l.calling.Args, l.calling.Assumptions = len(l.arguments), l.calling.Assumptions.needed()
 			l.roots.forget()
+			if l.Entered != nil {
+				l.reportCounts()
+			}
 			return &Program{l.module, l.calling}, nil
 		}
 	}

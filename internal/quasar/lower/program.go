@@ -64,6 +64,8 @@ type Service struct {
 	Call func(t value.Thread, args []value.Value) (value.Value, error)
 	// Result is nil if the code ignores it.
 	Result *Form
+	// Counted, if set, stands in for all those: it has the function whose calls each argument counts.
+	Counted []*source.Site
 	// Tables, if set, stands in for all those: it takes ints, and gives buffers that the code only reads.
 	Tables func(args ...int) ([]*array.Storage, error)
 }

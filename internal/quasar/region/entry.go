@@ -6,6 +6,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/quasar/lower"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -14,6 +15,7 @@ import (
 // entry is one run of compiled code. Its memory is reused.
 type entry struct {
 	thread  value.Thread
+	cursor  *record.Cursor // or nil
 	calling *lower.Calling
 	call    device.Call
 	inputs  []value.Value
@@ -28,7 +30,7 @@ func (a *Accelerator) newEntry(thread value.Thread) *entry {
 		e, a.spare = a.spare[n-1], a.spare[:n-1]
 	} else {
 		e = &entry{}
-		e.call.Serve = e.serve
+		e.call.Serve = e.serveTimed
 	}
 	e.thread = thread
 	return e

@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/compiler"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/lower"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
@@ -44,6 +45,7 @@ const minElements = 48
 type Accelerator struct {
 	compiler *compiler.Compiler
 	policy   Policy
+	cursor   *record.Cursor // or nil
 	analyses lower.Analyses
 	sites    []*site // in the order of their first offers
 	compiled []Compiled
@@ -177,7 +179,7 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 		if !a.isDue(o, s, r, rounds) {
 			return result, false, nil
 		}
-		v, err = a.compile(o, s, e, r)
+		v, err = a.compileTimed(o, s, e, r)
 		if refusal, refused := errors.AsType[*lower.Refusal](err); refused {
 			s.kind = r.Kind
 			s.refused(o.Site, refusal)
@@ -187,7 +189,7 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 		}
 	}
 	s.boxedWords = e.boxes.words
-	result, err = e.run(v, r.Frame)
+	result, err = a.runTimed(s, e, v, r.Frame)
 	s.ran = v
 	return result, true, err
 }

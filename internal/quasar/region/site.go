@@ -18,7 +18,8 @@ const (
 	// manyVariants is how many show that the types at a site keep changing.
 	manyVariants = 6
 	// hopeless is a count of refusals after which a site is not tried again.
-	hopeless = 16
+	hopeless          = 16
+	interpretedBranch = "this branch is interpreted"
 	// missesToLoosen is how many translations one part of an input may cause by changing.
 	missesToLoosen = 2
 )
@@ -41,6 +42,7 @@ type site struct {
 	rest       int      // the rounds that are interpreted after a departure
 	boxedWords int      // that the last entry had to copy
 
+	translations      int            // counted for a profile
 	refusal           *lower.Refusal // the latest
 	refusals, nextTry int
 }
@@ -105,7 +107,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 	s.noteChanges(e, r)
 	region := *r
 	options := lower.Options{
-		Scalar: o.Thread.Scalar(), Machine: a.compiler.Device().Machine(), Thread: o.Thread, Analyses: &a.analyses,
+		Scalar: o.Thread.Scalar(), Machine: a.compiler.Device().Machine(), Thread: o.Thread, Analyses: &a.analyses, Entered: a.entered(),
 		Loose: func(path string) bool { return s.misses[path] >= missesToLoosen },
 	}
 	// The request has no key, since only the translation finds out what it depends on.
@@ -129,11 +131,11 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 	if !e.bind(&v.Calling, r, nil) {
 		return nil, &lower.Refusal{Site: s.place, Reason: "one cell array is used as two different types"}
 	}
-	if a.policy == EveryLoop {
+	if a.policy == EveryLoop || a.cursor != nil {
 		s.remarks = append(s.remarks, usefulRemarks(computation.Remarks, v.Loops)...)
 		for _, d := range v.Departures {
 			branch := &source.Site{Span: d.Legs[0].Statements[0].Span()}
-			s.remarks = append(s.remarks, refusalRemark("this branch is interpreted: ", branch, d.Cause))
+			s.remarks = append(s.remarks, refusalRemark(interpretedBranch+": ", branch, d.Cause))
 		}
 		a.compiled = append(a.compiled, Compiled{s.place.Span, computation})
 	}

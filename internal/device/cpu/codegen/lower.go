@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/blazar-lang/blazar/internal/device/cpu/exec"
 	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
 )
@@ -114,6 +115,8 @@ func (l *lowering) lowerValue(v *ir.Value) {
 		l.facts[v.ID].offset = int32(l.locals)
 		l.locals += roundUp(int(min(v.Int, maxFrameBytes+1)), l.machine.VectorBytes)
 		l.define(v, l.Emit(v.Type, Inst{Op: LoadAddress, Size: 8, Mem: l.BufferAddress(v)}))
+	case ir.OpProbe:
+		l.define(v, l.Emit(v.Type, Inst{Op: regalloc.Load, Size: 8, Mem: Address{Base: l.machine.Context, Disp: exec.ProbeOffset}}))
 	case ir.OpPoll:
 		l.EmitEffect(Inst{Op: Poll})
 	case ir.OpCall, ir.OpExit:

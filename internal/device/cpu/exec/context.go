@@ -24,6 +24,7 @@ type context struct {
 	nativeSP   uintptr    //nolint:unused // the trampoline resumes here
 	nativeLink uintptr    //nolint:unused // and at this address, if a call does not push it
 	goState    [3]uintptr //nolint:unused // the trampoline keeps Go's stack, frame and link registers here
+	probe      uintptr    // which the Thread keeps alive
 	slots      [MaxSlots]uint64
 }
 
@@ -37,6 +38,8 @@ const (
 	StatusOffset = int32(unsafe.Offsetof(context{}.status))
 	// LeaveOffset holds the address that the code calls to leave.
 	LeaveOffset = int32(unsafe.Offsetof(context{}.leave))
+	// ProbeOffset holds the address that SetProbe was given.
+	ProbeOffset = int32(unsafe.Offsetof(context{}.probe))
 	// SlotsOffset is the start of MaxSlots 64-bit slots.
 	SlotsOffset = int32(unsafe.Offsetof(context{}.slots))
 )

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -30,6 +31,7 @@ type Service func(code int, slots []uint64) error
 type Thread struct {
 	memory  []byte // the stack, then the context
 	context *context
+	probe   []int64
 }
 
 var idleThreads sync.Pool
@@ -48,6 +50,12 @@ func NewThread() (*Thread, error) {
 	t.context.stackLimit = uintptr(unsafe.Pointer(&memory[stackMargin]))
 	runtime.AddCleanup(t, unmap, memory)
 	return t, nil
+}
+
+// SetProbe names the memory that profiled code writes, and clears its first word.
+func (t *Thread) SetProbe(probe []int64) {
+	atomic.StoreInt64(&probe[0], 0)
+	t.probe, t.context.probe = probe, uintptr(unsafe.Pointer(&probe[0]))
 }
 
 // Release offers the thread for reuse. Nothing may call or interrupt it afterwards.

@@ -1,0 +1,98 @@
+package blazar
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/profile"
+	"github.com/blazar-lang/blazar/internal/profile/report"
+)
+
+// Profile says where the time of a run went. See Options.Profile.
+type Profile struct{ recorded *profile.Profile }
+
+var errNoProfile = errors.New("no run has filled this profile")
+
+// Summarise writes one screen: the hottest lines, the kernels, the compiler's time, memory and advice.
+func (p *Profile) Summarise(w io.Writer) error {
+	if p.recorded == nil {
+		return errNoProfile
+	}
+	return report.Summary(w, p.recorded)
+}
+
+// Save writes the file that blazar profile and go tool pprof read.
+func (p *Profile) Save(path string) error {
+	if p.recorded == nil {
+		return errNoProfile
+	}
+	return profile.Write(path, p.recorded)
+}
+
+// finishProfile ends the recording. The error is the one that has ended the run, if any.
+func (e *engine) finishProfile(name string, ending error) {
+	for _, accelerator := range e.accelerators {
+		accelerator.Advise()
+	}
+	p := e.recorder.Stop()
+	switch p.Command = name; {
+	case errors.Is(ending, context.Canceled):
+		p.Ending = "interrupted"
+	case ending != nil:
+		p.Ending = "failed"
+	}
+	for _, k := range p.Kernels {
+		if !slices.ContainsFunc(p.Devices, func(d profile.Device) bool { return d.Name == k.Device }) {
+			p.Devices = append(p.Devices, e.options.Device.peaks(k.Device, e.options.Double))
+		}
+	}
+	e.options.Profile.recorded = p
+}
+
+//go:embed peaks.q
+var peaksProgram string
+
+// peaks returns the best rates of a part of this device, which the cache remembers. They are zero if measuring fails.
+func (d *Device) peaks(name string, double bool) profile.Device {
+	found := profile.Device{Name: name}
+	if d.Name() != name {
+		part, err := OpenDevice(name, DeviceOptions{Cache: d.cache})
+		if err != nil {
+			return found
+		}
+		d = part
+	}
+	found.Description = d.Describe()
+	key := fmt.Sprintln("peaks", found.Description, double)
+	if d.cache != nil {
+		if data, known := d.cache.disk.Get(key); known && json.Unmarshal(data, &found) == nil {
+			return found
+		}
+	}
+	if err := d.measurePeaks(&found, double); err == nil && d.cache != nil {
+		data, _ := json.Marshal(found) // its rates are finite
+		d.cache.disk.Put(key, data)
+	}
+	return found
+}
+
+func (d *Device) measurePeaks(rates *profile.Device, double bool) error {
+	program, err := Parse("peaks.q", peaksProgram)
+	if err != nil {
+		return err
+	}
+	instance, err := program.Start(context.Background(), Options{Device: d, Double: double, Compile: CompileAlways})
+	if err != nil {
+		return err
+	}
+	results, err := instance.Call(context.Background(), "peaks", d.Name() != "cpu")
+	if err == nil {
+		err = results[:2].Scan(&rates.BytesPerSecond, &rates.FlopsPerSecond)
+	}
+	return errors.Join(err, instance.Close())
+}
