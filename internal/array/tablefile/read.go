@@ -145,7 +145,7 @@ func (p *parser) settle() error {
 	return nil
 }
 
-// keep drops the other columns, which have no texts.
+// keep drops the other columns.
 func (t *Table) keep(columns []bool) {
 	if !slices.Contains(columns, false) {
 		return
@@ -162,6 +162,7 @@ func (t *Table) keep(columns []bool) {
 		}
 	}
 	t.Names, t.Numbers = names, numbers
+	t.Texts = slices.DeleteFunc(t.Texts, func(cell Text) bool { return !columns[cell.Column] })
 	for i := range t.Texts {
 		t.Texts[i].Column = places[t.Texts[i].Column]
 	}
@@ -188,7 +189,6 @@ func (t *Table) DropText() (dropped []Text, err error) {
 			return nil, fmt.Errorf("line %d: %.40q is not a number", cell.Line, cell.Text)
 		}
 	}
-	t.Texts = nil
 	t.keep(numeric)
 	return dropped, nil
 }

@@ -150,5 +150,8 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("%v is outside the table", cell)
 			}
 		}
+		if _, err := table.DropText(); err == nil && (len(table.Texts) > 0 || len(table.Numbers) != table.Rows*len(table.Names)) {
+			t.Errorf("without its text it is %s", show(table))
+		}
 	})
 }
