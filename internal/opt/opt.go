@@ -44,6 +44,7 @@ var Neutral = []Pass{
 	{Name: "adopt", Run: AdoptCopies},
 	{Name: "fuse", Run: Fuse},
 	{Name: "forward", Run: Forward},
+	{Name: "parallelize", Run: Parallelize}, // again: `if x[i] > m; m = x[i]` is a maximum once it has one load
 	{Name: "unread", Run: DropUnreadArrays},
 	{Name: "zerofill", Run: DropZeroFills}, // once forward has removed the loads of zeros
 	{Name: "reuse", Run: ReuseBuffers},

@@ -69,7 +69,7 @@ func (l *lowerer) assignName(name *syntax.Name, s symbol) symbol {
 	if output, ok := l.frame.slots[name.Binding.Slot].(*common); ok {
 		l.writeCommon(output, s)
 	} else {
-		l.frame.set(name.Binding.Slot, s)
+		l.frame.set(name.Binding.Slot, l.asFlag(name.Binding.Slot, s))
 	}
 	return s
 }

@@ -46,6 +46,9 @@ func (l *lowerer) mapElements(fn *numeric.Func, operands []symbol, truthAsScalar
 		l.wantConstant(last.Re)
 	}
 	if arrays == nil {
+		if wrapped := l.periodicIndex(fn, numbers); wrapped != nil {
+			return l.intOf(wrapped)
+		}
 		result := l.build(fn, numbers...)
 		l.followFormerInts(fn, numbers, result)
 		return result

@@ -3,7 +3,9 @@ package lower
 import (
 	"math"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 )
 
 // This file moves tests of indices to the entry of the program. An index that is made of counters and sizes has
@@ -24,6 +26,44 @@ func (l *lowerer) staysInside(index, extent *ir.Value) bool {
 	}
 	r := l.limitsOf(index, 0)
 	return l.assume(b.And(r.exact, b.And(b.Le(b.Zero(ir.I64), r.least), b.Lt(r.most, b.Convert(ir.I64, extent)))))
+}
+
+// periodicIndex returns mod(i + n, n) as periodize(i, n) where the two are equal, and otherwise nil. Away from the
+// borders that is plain i.
+func (l *lowerer) periodicIndex(fn *numeric.Func, args []number) *ir.Value {
+	if fn.Name != "mod" || args[0].Elem != array.Int32 || args[1].Elem != array.Int32 || !l.onEntry(args[1].Re) {
+		return nil
+	}
+	b, x, n := l.b, args[0].Re, args[1].Re
+	i := l.without(x, n, 0)
+	if i == nil {
+		return nil
+	}
+	r := l.limitsOf(x, 0)
+	if !l.assume(b.And(r.exact, b.And(b.Le(b.Zero(ir.I64), r.least), b.Lt(b.Int(0), n)))) {
+		return nil
+	}
+	return b.Wrap(i, n)
+}
+
+// without returns a sum less one of its terms, or nil if it has no such term.
+func (l *lowerer) without(sum, term *ir.Value, depth int) *ir.Value {
+	const maxDepth = 4
+	switch {
+	case sum == term:
+		return l.b.Int(0)
+	case sum.IsConst() && term.IsConst() && term.Int > maxFixedExtent && max(sum.Int-term.Int, term.Int-sum.Int) < term.Int/2:
+		return l.b.Sub(sum, term)
+	case depth == maxDepth || sum.Op != ir.OpAdd && sum.Op != ir.OpSub:
+		return nil
+	}
+	if rest := l.without(sum.Args[0], term, depth+1); rest != nil {
+		return l.b.Binary(sum.Op, rest, sum.Args[1])
+	}
+	if rest := l.without(sum.Args[1], term, depth+1); rest != nil && sum.Op == ir.OpAdd {
+		return l.b.Add(sum.Args[0], rest)
+	}
+	return nil
 }
 
 func (l *lowerer) limitsOf(v *ir.Value, depth int) limits {

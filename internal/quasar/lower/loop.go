@@ -184,6 +184,7 @@ func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
 	if l.unrollsTaps(loop, over) {
 		return
 	}
+	var short branch
 	if over.lo.IsConst() && over.hi.IsConst() && over.hi.Int-over.lo.Int <= maxFixedExtent && over.endless == nil && loop.Schedule == syntax.Automatic {
 		// What cannot be translated for any counter may be for each of a few.
 		d, outer := l.nextDecision(), l.branches
@@ -191,7 +192,7 @@ func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
 			l.unrolledLoop(loop, int(over.hi.Int-over.lo.Int), func(k int) symbol { return over.at(l.b.AddInt(over.lo, k)) })
 			return
 		}
-		l.branches = &branch{d, outer}
+		short.decision, short.outer, l.branches = d, outer, &short
 		defer func() { l.branches = outer }()
 	}
 	facts, live, slot := l.Analyses.loop(l.frame.fn, loop), l.frame.live, loop.Var.Binding.Slot
@@ -200,6 +201,9 @@ func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
 	if !facts.assigned.has(slot) {
 		carried.remove(slot)
 	}
+	if !facts.breaks && !facts.returns {
+		defer l.watchFlags(facts.assigned, carried)()
+	}
 	l.scoped(facts.breaks, live.after[loop], func(done *exit) symbol {
 		outer := l.context
 		schedule := l.schedule(loop, facts)
@@ -207,6 +211,7 @@ func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
 		r := l.enterLoop(loop, carried, done)
 		l.b.For(ir.Counter{Lo: over.lo, Hi: over.hi, Schedule: schedule}, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
 			return r.round(func() {
+				short.counter = i
 				l.assignName(loop.Var, over.at(i))
 				r.count(over, i)
 				r.body(loop.Body)

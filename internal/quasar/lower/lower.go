@@ -133,6 +133,7 @@ type activation struct {
 
 	decision                    *decision
 	visits                      map[syntax.Node]int
+	flags                       map[int]*flag // by slot
 	onBreak, onContinue, onExit *exit
 }
 
@@ -147,7 +148,7 @@ type decision struct {
 	isLoop     bool               // of a merge, or of a nest that is not unrolled as taps
 
 	met, outlined          bool // of a call
-	decided                bool // a branch is chosen on entry, or a short loop unrolled
+	decided                bool // a branch is chosen on entry, a short loop unrolled, or an int no flag
 	usesBlocks, hasBarrier bool // of a launch
 
 	inOrder bool  // a parallel loop has something in it that must run in order
@@ -232,21 +233,24 @@ func (l *lowerer) newUnit(name string, site *source.Site) *unit {
 func (l *lowerer) newActivation(fn *syntax.Function, d *decision, from *source.Site) *activation {
 	return &activation{
 		fn: fn, slots: make([]symbol, len(fn.Locals)), live: l.Analyses.liveness(fn),
-		caller: l.frame, from: from, unit: l.unit, decision: d, visits: map[syntax.Node]int{},
+		caller: l.frame, from: from, unit: l.unit, decision: d, visits: map[syntax.Node]int{}, flags: map[int]*flag{},
 	}
 }
 
 // nextDecision returns the decision for the next thing that the current node does.
 func (l *lowerer) nextDecision() *decision {
-	parent, key := l.frame.decision, occurrence{l.node, l.frame.visits[l.node]}
 	l.frame.visits[l.node]++
-	if parent.inner == nil {
-		parent.inner = map[occurrence]*decision{}
+	return l.frame.decision.at(occurrence{l.node, l.frame.visits[l.node]})
+}
+
+func (d *decision) at(key occurrence) *decision {
+	if d.inner == nil {
+		d.inner = map[occurrence]*decision{}
 	}
-	if parent.inner[key] == nil {
-		parent.inner[key] = &decision{}
+	if d.inner[key] == nil {
+		d.inner[key] = &decision{}
 	}
-	return parent.inner[key]
+	return d.inner[key]
 }
 
 // revise sets a flag of a decision.

@@ -177,6 +177,7 @@ func (l *lowerer) scatterInRegisters(v *small, s *selection, positions []*positi
 	for k, p := range positions {
 		indices, valid := l.locate(s, p)
 		offset, n := l.offsetOf(&position{indices: indices}, s.extents), l.castWith(numbers[k], v.elem, s.overflow)
+		l.unrollAround(offset)
 		for i := range items {
 			items[i] = l.selectNumber(l.b.And(l.b.Decide(valid), l.b.Eq(offset, l.b.Int(i))), n, items[i])
 		}
@@ -233,4 +234,15 @@ func (l *lowerer) atomic(elem array.Elem, p ir.Place, u *updater, n number, over
 		})
 	}
 	return numeric.Loaded(l.b, elem, parts...)
+}
+
+// unrollAround unrolls the short loop whose counter picks a register to store in, from inside a further loop. The
+// passes would find that nest too large, and leave a selection for each register in it.
+func (l *lowerer) unrollAround(offset *ir.Value) {
+	counter, _ := ir.SplitConstant(offset)
+	for around := l.branches; around != nil; around = around.outer {
+		if owner := l.b.Block().Owner; around.counter == counter && owner != nil && owner != counter.CountedBy() && owner.IsLoop() {
+			l.revise(&around.decision.decided)
+		}
+	}
 }

@@ -59,6 +59,7 @@ func (l *lowerer) statement(s syntax.Stmt) {
 type branch struct {
 	decision *decision
 	outer    *branch
+	counter  *ir.Value // of a loop
 }
 
 // branchOn is choose for a condition that the program wrote. One that can be tested on entry is decided there if
@@ -72,7 +73,7 @@ func (l *lowerer) branchOn(condition *ir.Value, live slotSet, then, otherwise fu
 			condition = l.b.Bool(truth)
 		} else {
 			outer := l.branches
-			l.branches = &branch{d, outer}
+			l.branches = &branch{decision: d, outer: outer}
 			defer func() { l.branches = outer }()
 		}
 	}

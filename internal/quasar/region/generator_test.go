@@ -91,7 +91,8 @@ func (g *generator) counter() string {
 }
 
 func (g *generator) index() string {
-	return g.expand(3, g.counter(), g.counter(), "0", g.counter()+" - 1", g.counter()+" + 1", "n - 1 - "+g.counter(), "mod(abs(#I), max(n, 1))", "#I")
+	return g.expand(3, g.counter(), g.counter(), "0", g.counter()+" - 1", g.counter()+" + 1", "n - 1 - "+g.counter(), "mod(abs(#I), max(n, 1))", "#I",
+		"mod("+g.counter()+" + n - 2, n)", "mod(n + #I - "+g.counter()+", n)")
 }
 
 func (g *generator) integer() string {
@@ -160,7 +161,7 @@ func (g *generator) statement() {
 }
 
 func (g *generator) assignment() string {
-	templates := []string{"i = mod(#I, 19)", "j = mod(j + #I, 7)", "s += dq(#S)", "t = dq(#S)", "t = max(t, dq(#S))", "[i, j] = [j, i]"}
+	templates := []string{"i = mod(#I, 19)", "j = mod(j + #I, 7)", "s += dq(#S)", "t = dq(#S)", "t = max(t, dq(#S))", "if #C; i = 3; endif", "if #C; j = -4; endif", "[i, j] = [j, i]"}
 	if g.inKernel {
 		return g.expand(1, append(templates, "c = [dq(#S), t, 1.0]", "c = dq(c + p)",
 			"h = zeros(7); for a = 0..n-1; h[dq(#S + a)] += a; g = h; h[mod(a, 7)] = g[dq(#S)] + 1; end; t = dq(dotprod(h, 1..7))",
