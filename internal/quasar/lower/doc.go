@@ -7,7 +7,7 @@
 // with the conditions under which the translation still holds.
 //
 // An array expression is lazy: a shape and a way to compute one element, so a whole formula becomes
-// one loop nest. Slices, transposes, tilings, shifts and sums along the last dimension are lazy too, and an
+// one loop nest. Slices, transposes, tilings, shifts, thin products and sums along the last dimension are lazy too, and an
 // array is stored only where computing it for each use would cost more. An array of a few elements is a list
 // of numbers in registers.
 //
@@ -18,7 +18,8 @@
 // nested loops and calls cost no more than flat code.
 //
 // A fault that the interpreter would report becomes a failure at that point of the code. What cannot
-// be typed, such as a variable that is a number on one path and an array on another, gives a Refusal.
+// be typed, such as a variable that is a number on one path and an array on another, gives a Refusal,
+// or a Departure if it lies in a branch of a loop.
 // A variable that is an int on one path and a scalar on another is a scalar, unless that would show.
 //
 // Compiled code differs from the interpreter in these corners. A host vector such as [i, j] holds scalars
