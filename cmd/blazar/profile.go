@@ -16,6 +16,6 @@ such as Go's, and the pstats files of Python's cProfile.`,
 		RunE: func(*cobra.Command, []string) error { return errors.New("profile needs a command, such as top") },
 	}
 	command.AddCommand(profileSummaryCommand(), profileTopCommand(), profileLinesCommand(), profileKernelsCommand(),
-		profileGraphCommand(), profileDiffCommand(), profileConvertCommand())
+		profileGraphCommand(), profileViewCommand(), profileDiffCommand(), profileConvertCommand())
 	return command
 }

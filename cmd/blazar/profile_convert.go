@@ -30,9 +30,7 @@ func profileConvertCommand() *cobra.Command {
 			if to.value = cmp.Or(to.value, byExtension[strings.ToLower(filepath.Ext(args[1]))]); to.value == "" {
 				return fmt.Errorf("the name %s does not tell the format: give --to %s", args[1], to.Type())
 			}
-			in, inErr := os.Stat(args[0])
-			out, outErr := os.Stat(args[1])
-			if inErr == nil && outErr == nil && os.SameFile(in, out) {
+			if sameFile(args[0], args[1]) {
 				return errors.New("convert would overwrite its input, and not every format holds all of a profile")
 			}
 			return nil
@@ -48,4 +46,10 @@ func profileConvertCommand() *cobra.Command {
 		return profile.WriteAs(args[1], profiles[0], formats[to.value])
 	})
 	return command
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

@@ -1,0 +1,92 @@
+import type { FunctionComponent } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Boundary, Empty, HelpButton, Tabs, ThemeButton } from "../ui/controls";
+import { useKeys } from "../ui/hooks";
+import { Inspector } from "./Inspector";
+import type { Profile, ViewProps } from "./profile";
+import { Icicle, Sunburst } from "./views/CallTree";
+import { Functions } from "./views/Functions";
+import { Graph } from "./views/Graph";
+import { Kernels } from "./views/Kernels";
+import { Source } from "./views/Source";
+import { Summary } from "./views/Summary";
+import { Timeline } from "./views/Timeline";
+
+const views = { Summary, Source, Functions, Icicle, Sunburst, Graph, Kernels, Timeline };
+const names = Object.keys(views);
+
+const keys: [string, string][] = [
+  ["1 8", "Go to the first view, up to the last"],
+  ["/", "Search the functions"],
+  ["↑ ↓ ← →", "Move in a table or a call tree; pan the graph or the timeline"],
+  ["Enter", "Show the selected row in the source"],
+  ["n p", "Go to the next or previous hottest line of the source"],
+  ["+ - 0", "Zoom in, zoom out, show everything"],
+  ["t", "Change the theme"],
+];
+
+const viewInAddress = () =>
+  (names.find((name) => `#${name.toLowerCase()}` === location.hash) ?? "Summary") as keyof typeof views;
+
+/** The whole page. The view is in its address, so that the browser's Back and Reload work. */
+export function App({ profile }: { profile: Profile }) {
+  const [current, setCurrent] = useState(viewInAddress);
+  const panel = useRef<HTMLElement>(null);
+  const searching = useRef(false);
+  const show = (name: string) => {
+    location.hash = name.toLowerCase();
+    setCurrent(viewInAddress());
+  };
+  const focus = () => {
+    panel.current
+      ?.querySelector<HTMLElement>(searching.current ? "input" : "[tabindex='0']")
+      ?.focus({ preventScroll: true });
+    searching.current = false;
+  };
+  useKeys({
+    "/": () => {
+      searching.current = true;
+      if (current === "Functions") focus();
+      else show("Functions");
+    },
+  });
+  useLayoutEffect(() => {
+    const follow = () => setCurrent(viewInAddress());
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  // Each new view takes the keyboard, unless the tabs have it.
+  useLayoutEffect(() => {
+    if (searching.current || !document.activeElement?.matches("[role=tab]:focus-visible")) focus();
+  }, [current]);
+
+  const View: FunctionComponent<ViewProps> = views[current];
+  const props = { profile, showSource: () => show("Source") };
+  return (
+    <div class="app">
+      <header>
+        <div class="title">
+          <strong>Blazar</strong>
+          <h1 class="cut grow" title={profile.data.command}>
+            {profile.data.command}
+          </h1>
+          <ThemeButton />
+          <HelpButton keys={keys} />
+        </div>
+        <Tabs names={names} current={current} onChoose={show} />
+      </header>
+      <main ref={panel} aria-label={current}>
+        <Boundary key={current}>
+          {profile.functions.length > 0 ? (
+            <View {...props} />
+          ) : (
+            <Empty title="Nothing was measured">
+              The run ended before the first call or sample. {profile.data.ending}
+            </Empty>
+          )}
+        </Boundary>
+      </main>
+      <Inspector profile={profile} showSource={current === "Source" ? undefined : props.showSource} />
+    </div>
+  );
+}

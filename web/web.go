@@ -1,0 +1,72 @@
+// Package web embeds the pages that Blazar shows in a browser, and makes documents of them.
+//
+// Their source is the TypeScript in src, which `make` bundles into dist. Git holds no bundle, so a binary that was
+// built by `go` alone has no pages.
+package web
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"io/fs"
+)
+
+//go:embed all:dist
+var bundle embed.FS
+
+var errNotBundled = errors.New("this blazar was built without its web pages: run `make install` in a checkout of Blazar, with Node.js 20 or later")
+
+// Page is the code of one entry point of the bundle.
+type Page struct{ script, style []byte }
+
+// Load returns the page that is built from src/NAME/main.tsx.
+func Load(name string) (Page, error) { return load(bundle, name) }
+
+func load(files fs.FS, name string) (Page, error) {
+	script, scriptErr := fs.ReadFile(files, "dist/"+name+".js")
+	style, styleErr := fs.ReadFile(files, "dist/"+name+".css")
+	if scriptErr != nil || styleErr != nil {
+		return Page{}, errNotBundled
+	}
+	return Page{script, style}, nil
+}
+
+// Allowed gives the directives of a content security policy that let the page's own code run, and nothing else.
+func (p Page) Allowed() string {
+	hash := func(code []byte) string {
+		sum := sha256.Sum256(code)
+		return base64.StdEncoding.EncodeToString(sum[:])
+	}
+	return fmt.Sprintf("script-src 'sha256-%s'; style-src 'sha256-%s'; img-src data:", hash(p.script), hash(p.style))
+}
+
+// layout has the script before the data, so that it can report a file that was cut short.
+const layout = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; %s">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>%s</title>
+<link rel="icon" href="data:image/svg+xml,%%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%%3E%%3Cpath fill='%%23e8590c' d='M15 1 11 8a3 3 0 0 1-3 3l-7 4 4-7a3 3 0 0 1 3-3z'/%%3E%%3C/svg%%3E">
+<style>%s</style>
+<script type="module">%s</script>
+<body>
+<noscript>This page needs JavaScript.</noscript>
+<script type="application/json" id="data">`
+
+// HTML makes a self-contained document, which may make no request. The page finds the data, as JSON, in #data.
+func (p Page) HTML(title string, data any) ([]byte, error) {
+	var document bytes.Buffer
+	fmt.Fprintf(&document, layout, p.Allowed(), html.EscapeString(title), p.style, p.script)
+	// The encoder escapes every <, so no text can end the element.
+	if err := json.NewEncoder(&document).Encode(data); err != nil {
+		return nil, err
+	}
+	document.WriteString("</script>\n")
+	return document.Bytes(), nil
+}
