@@ -72,6 +72,7 @@ func partsOfSymbol(s symbol, f *Form) []symbol {
 	case TupleForm:
 		return s.(*tuple).results
 	case ListForm:
+		s.(*list).block = nil // a copy would not see a store
 		return s.(*list).items
 	case RecordForm:
 		return s.(*record).fields
@@ -148,7 +149,7 @@ func (l *lowerer) rebuildValue(f *Form, leaves *[]*ir.Value, origin *decision) s
 	case TupleForm:
 		return &tuple{parts}
 	case ListForm:
-		return &list{parts}
+		return &list{items: parts}
 	case RecordForm:
 		return &record{f.Class, parts}
 	case ClosureForm:

@@ -15,10 +15,6 @@ import (
 // exactInts is how far a float32 has every int.
 const exactInts = 1 << 24
 
-func (l *lowerer) newList(items []symbol) symbol {
-	return &list{keep(mapped(items, l.unshared))}
-}
-
 func (l *lowerer) rangeLiteral(e *syntax.Range) symbol {
 	steps, _ := l.progression(l.rangeBounds(e))
 	h := arrayHeader{elem: l.Scalar, extents: l.normalised([]*ir.Value{steps.count})}
@@ -223,7 +219,7 @@ func (l *lowerer) requireSize(elem array.Elem, extents []*ir.Value) {
 // newArrayOf is value.Construct.
 func (l *lowerer) newArrayOf(elem *value.Type, extents []*ir.Value) symbol {
 	if elem.Kind != value.NumberType {
-		l.refuse("it makes a cell array")
+		return l.emptyList(elem, extents)
 	}
 	h := arrayHeader{elem: elem.Number, extents: l.normalised(extents)}
 	if shape, fixed := constantShape(h.extents); fixed && l.fitsRegisters(shape) {

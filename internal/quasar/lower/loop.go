@@ -185,14 +185,14 @@ func (l *lowerer) countedLoop(loop *syntax.For, over sequence) {
 		return
 	}
 	var short branch
-	if over.lo.IsConst() && over.hi.IsConst() && over.hi.Int-over.lo.Int <= maxFixedExtent && over.endless == nil && loop.Schedule == syntax.Automatic {
+	if over.lo.IsConst() && over.hi.IsConst() && over.hi.Int-over.lo.Int <= maxListLength && over.endless == nil && loop.Schedule == syntax.Automatic {
 		// What cannot be translated for any counter may be for each of a few.
 		d, outer := l.nextDecision(), l.branches
 		if d.decided {
 			l.unrolledLoop(loop, int(over.hi.Int-over.lo.Int), func(k int) symbol { return over.at(l.b.AddInt(over.lo, k)) })
 			return
 		}
-		short.decision, short.outer, l.branches = d, outer, &short
+		short, l.branches = branch{decision: d, outer: outer, long: over.hi.Int-over.lo.Int > maxFixedExtent}, &short
 		defer func() { l.branches = outer }()
 	}
 	facts, live, slot := l.Analyses.loop(l.frame.fn, loop), l.frame.live, loop.Var.Binding.Slot

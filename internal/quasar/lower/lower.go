@@ -298,7 +298,9 @@ func (l *lowerer) refuse(format string, args ...any) {
 // decideBranches lets the next pass know more here, at the price of more code or a narrower guard.
 func (l *lowerer) decideBranches() {
 	for around := l.branches; around != nil; around = around.outer {
-		l.revise(&around.decision.decided)
+		if !around.long {
+			l.revise(&around.decision.decided)
+		}
 	}
 }
 

@@ -208,6 +208,9 @@ func (l *lowerer) cellInBox(s symbol) *boxedCell {
 }
 
 func (l *lowerer) modifyItem(cell symbol, offset *ir.Value, u *updater, operand symbol) symbol {
+	if made, ok := cell.(*list); ok {
+		return l.storeInList(made, offset, u, operand)
+	}
 	if l.useBoxes(); !l.boxesCells {
 		l.boxesCells, l.restart = true, true
 		l.startOver()

@@ -64,9 +64,11 @@ func (l *lowerer) translateRegion() {
 	l.reach(func() {
 		result, live := l.regionBody()
 		var results []*ir.Value
+		lists := map[*list]bool{}
 		for slot, s := range l.frame.slots {
 			if s != before[slot] && live.has(slot) {
 				s = l.repaid(s)
+				l.requireOneHolder(s, lists)
 				output := Output{slot, l.formForHost(s)}
 				l.calling.Outputs, results = append(l.calling.Outputs, output), append(results, l.allLeavesOf(s, output.Form)...)
 			}

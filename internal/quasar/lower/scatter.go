@@ -241,7 +241,7 @@ func (l *lowerer) atomic(elem array.Elem, p ir.Place, u *updater, n number, over
 func (l *lowerer) unrollAround(offset *ir.Value) {
 	counter, _ := ir.SplitConstant(offset)
 	for around := l.branches; around != nil; around = around.outer {
-		if owner := l.b.Block().Owner; around.counter == counter && owner != nil && owner != counter.CountedBy() && owner.IsLoop() {
+		if owner := l.b.Block().Owner; around.counter == counter && !around.long && owner != nil && owner != counter.CountedBy() && owner.IsLoop() {
 			l.revise(&around.decision.decided)
 		}
 	}

@@ -60,6 +60,8 @@ type branch struct {
 	decision *decision
 	outer    *branch
 	counter  *ir.Value // of a loop
+	// long marks a loop that is unrolled only for the sake of a list.
+	long bool
 }
 
 // branchOn is choose for a condition that the program wrote. One that can be tested on entry is decided there if

@@ -43,9 +43,6 @@ type overloads struct{ funcs []symbol }
 // tuple is the several results of a call.
 type tuple struct{ results []symbol }
 
-// list is a cell vector that the region makes and never changes.
-type list struct{ items []symbol }
-
 // record is an instance that the region makes, of a class whose fields it never changes.
 type record struct {
 	class  *value.Class

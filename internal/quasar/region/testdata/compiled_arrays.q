@@ -187,3 +187,19 @@ for step = steps
     steps[2] = 10
 end
 print total, " ", step % prints: 14 10
+---
+% A loop may make and fill a short cell vector
+for once = 0..0
+    levels = cell(7); same = levels
+    x = ones(20)
+    for j = 0..5
+        x = x + j
+        levels[j] = x
+    end
+    same[1] += 1
+    levels[2][0] = -1
+    same = null
+    print levels[1][3], " ", levels[2][0], " ", levels[6] % prints: 3 -1 null
+end
+x[0] = 9
+print levels[5][0], " ", type(levels) % prints: 9 vec[??]

@@ -25,3 +25,14 @@ for n = 0..1; print min(n / 2, 1); end
 % prints: 2
 % prints: 100
 % prints: 0.5
+---
+% A cell vector keeps its identity
+for once = 0..0
+    a = cell(2); b = a
+end
+a[0] = 1
+for k = 0..1
+    c = cell(1); d = k > 0 ? c : cell(1)
+    c[0] = k
+end
+print b[0], d[0] % prints: 11
