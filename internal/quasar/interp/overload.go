@@ -14,7 +14,7 @@ import (
 func (t *thread) callOverloads(site *callSite, candidates []*value.Closure, args []value.Value, names []string) value.Value {
 	_, f, fits := t.choose(candidates, args, names)
 	if first := candidates[0].Func; !fits && !first.At.File.Library {
-		if fallback := t.lookup(first.Name); fallback.IsDefined() && names == nil {
+		if fallback := t.lookup(first.Name); fallback.IsDefined() && names == nil && (f == nil || f.cost() >= value.YieldingCost(fallback)) {
 			return t.call(site, fallback, args, nil)
 		}
 	}

@@ -103,10 +103,12 @@ func (l *lowerer) call(fn symbol, args arguments) symbol {
 		if model.Name == stdlib.PlainProduct && model.At.File.Library && l.launch == nil {
 			return l.plainProduct(args.values[0].(tensor), args.values[1].(tensor))
 		}
-		_, hidesLibrary := l.Thread.Global(model.Name)
-		hidesLibrary = hidesLibrary && !model.At.File.Library && args.names == nil
-		best := l.chooseOverload(candidates, args, hidesLibrary)
-		if !best.fits && hidesLibrary {
+		limit := noAlternative
+		if hidden, found := l.Thread.Global(model.Name); found && !model.At.File.Library && args.names == nil {
+			limit = value.YieldingCost(hidden)
+		}
+		best := l.chooseOverload(candidates, args, limit)
+		if !best.fits && limit != noAlternative {
 			return l.callLibrary(model.Name, args.values...)
 		}
 		if result := l.standIn(best.fn, args); result != nil {
@@ -193,14 +195,17 @@ func (l *lowerer) slotsFor(candidate symbol) []symbol {
 type choice struct {
 	fn    *syntax.Function
 	slots []symbol
-	// fits is false if the arguments must be truncated, or if err is set.
+	// fits is false if the cost reaches the caller's limit, or if err is set.
 	fits bool
 	err  func(*blanks) error
 }
 
-// chooseOverload binds arguments to the candidate that fits best. Optional says that there is something else to
-// call if none does.
-func (l *lowerer) chooseOverload(candidates []symbol, args arguments, optional bool) choice {
+// noAlternative is the limit of a caller that has nothing else to call.
+const noAlternative = value.Cost(math.MaxInt)
+
+// chooseOverload binds arguments to the candidate that fits best. From a cost of limit, the caller has something
+// else to call.
+func (l *lowerer) chooseOverload(candidates []symbol, args arguments, limit value.Cost) choice {
 	var best choice
 	var unbound error
 	least, bound, model := value.Cost(math.MaxInt), 0, functionOf(candidates[0])
@@ -210,15 +215,15 @@ func (l *lowerer) chooseOverload(candidates []symbol, args arguments, optional b
 			continue
 		}
 		bound++
-		if cost := l.inferAndRank(c, optional || len(candidates) > 1); cost <= least {
+		if cost := l.inferAndRank(c, limit != noAlternative || len(candidates) > 1); cost <= least {
 			best, least = c, cost
 		}
 	}
 	mayBeWhole := func(s symbol) bool { n, ok := s.(number); return ok && n.Elem.IsFloat() && !n.Re.IsConst() }
-	if optional && least >= value.Truncating && least < value.Misfit && !l.isDevice() && slices.ContainsFunc(args.values, mayBeWhole) {
+	if least >= limit && least < value.Misfit && !l.isDevice() && slices.ContainsFunc(args.values, mayBeWhole) {
 		l.refuse("which `%s` it calls depends on whether a scalar is whole", model.Name)
 	}
-	if best.fits = least < value.Truncating; bound == 1 || least < value.Misfit {
+	if best.fits = least < limit; bound == 1 || least < value.Misfit {
 		return best
 	}
 	return choice{err: func(fill *blanks) error {

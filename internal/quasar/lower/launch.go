@@ -239,7 +239,7 @@ func (l *lowerer) startKernel(all arguments, serial bool) symbol {
 	if all.written != nil {
 		args.written = all.written[1:last]
 	}
-	leave := l.enter(l.chooseOverload(candidates, args, false), args.written)
+	leave := l.enter(l.chooseOverload(candidates, args, noAlternative), args.written)
 	g := l.layOut(all)
 	g.serial = serial
 	l.runKernel(g)

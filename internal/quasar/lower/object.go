@@ -131,7 +131,7 @@ func (l *lowerer) instantiate(class *value.Class, args arguments) symbol {
 	if declared := class.Declared(); declared.Constructors.IsDefined() && !namesFields {
 		// A constructor builds its result with the default one, which it cannot hide from itself.
 		constructors := l.candidates(l.known(declared.Constructors, class.Def.Name.At.String()))
-		if best := l.chooseOverload(constructors, args, true); best.fits && best.fn != l.frame.fn {
+		if best := l.chooseOverload(constructors, args, value.Truncating); best.fits && best.fn != l.frame.fn {
 			return l.run(best, args)
 		}
 	}

@@ -132,6 +132,7 @@ var index = [...]definition{
 	{"__reordered", 3},
 	{"__require_dimension", 8},
 	{"__require_levels", 24},
+	{"__require_ordered", 22},
 	{"__require_same_size", 15},
 	{"__require_square", 10},
 	{"__resampled_columns", 20},

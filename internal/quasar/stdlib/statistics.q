@@ -18,17 +18,25 @@ end
 % The percentiles p, from 0 to 100, of all elements, or along dimension d. It interpolates linearly, and gives a number for a number.
 function y = percentile(x, p, d : int)
     __require_dimension(d)
+    __require_ordered(x, p)
     dims = size(x, 0..max(d, numel(size(x)) - 1))
     dims[d] = numel(p)
     y = reshape(__percentiles(x, p, size(x, d), prod(size(x, d+1..max(d + 1, numel(dims))))), dims)
 end
 
 function y = percentile(x, p)
+    __require_ordered(x, p)
     y = __percentiles(x, p, numel(x), 1)
     if isscalar(p)
         y = y[0]
     else
         y = reshape(y, size(p))
+    endif
+end
+
+function [] = __require_ordered(x, p)
+    if !isreal(x) || !isreal(p)
+        error("a median or a percentile needs real numbers, but got a ", type(isreal(x) ? p : x))
     endif
 end
 

@@ -123,6 +123,15 @@ func infer(fn *syntax.Function, slots []Value, written *syntax.Type, actual *Typ
 // Truncating is the cost of passing a fraction as an int. It is still below Misfit.
 const Truncating = Misfit / 16
 
+// YieldingCost returns the cost from which a program's function leaves a call to the library's function of its name.
+// It truncates arguments rather than yield to an array algorithm, but not to a built-in function such as mod.
+func YieldingCost(library Value) Cost {
+	if Candidates(library) != nil {
+		return Misfit
+	}
+	return Truncating
+}
+
 // CallCost ranks how well the arguments in slots fit a function. Declared gives the type of a parameter that has one.
 func CallCost(fn *syntax.Function, slots []Value, declared func(param int) *Type) Cost {
 	if fn.Faulty {

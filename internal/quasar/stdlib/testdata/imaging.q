@@ -83,7 +83,13 @@ end
 function y = gaussian_kernel(sigma, n)
     y = 0
 end
+function y = box_filter(x : mat, r : int)
+    y = r
+end
 assert(psnr(1, 2) == "mine")
+for r = 1.5..2.5
+    assert(box_filter(eye(2), r) == floor(r) && size(box_filter(ones(2, 2, 2), 1)) == [2, 2, 2])
+end
 assert(abs(gaussian_filter(ones(2, 2), 1) - 1) < 1e-6)
 ---
 imfilter(eye(3), ones(2), "wrap")   % error: there is no mode "wrap"
