@@ -42,7 +42,11 @@ func Made() Tally { return Tally{madeCount.Load(), madeBytes.Load()} }
 // Allocate returns zeroed storage, or an error if the machine has no room for it. It is safe for
 // concurrent use. Storage of 64 bytes or more is aligned to 64 bytes, and any other to 8.
 func Allocate(size int) (*Storage, error) {
-	return allocate(size, func(n int) []byte { return make([]byte, n) })
+	s, err := allocate(size, func(n int) []byte { return make([]byte, n) })
+	if err == nil && size >= largeSize {
+		s.copy.Store(&untouched)
+	}
+	return s, err
 }
 
 func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {

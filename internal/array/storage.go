@@ -45,7 +45,19 @@ func (s *Storage) Acquire(access Access) []byte {
 	return s.bytes
 }
 
-func (s *Storage) reclaim(access Access) { s.Copy().Yield(s.bytes, access) }
+// untouched takes the place of the copy in large storage that is still all zeros. The first access removes it.
+var untouched Copy
+
+func (s *Storage) reclaim(access Access) {
+	if c := s.copy.Load(); c == &untouched {
+		s.copy.CompareAndSwap(c, nil)
+	} else if c != nil {
+		(*c).Yield(s.bytes, access)
+	}
+}
+
+// IsUntouched reports whether the storage is known to be all zeros, which a device can make for itself.
+func (s *Storage) IsUntouched() bool { return s.copy.Load() == &untouched }
 
 // Address returns where the bytes start. It is stable, and distinct for each live Storage, empty ones too.
 func (s *Storage) Address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s.bytes))) }

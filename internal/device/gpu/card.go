@@ -168,13 +168,5 @@ func (c *Card) read(ctx context.Context, kernel progress.Kernel, from driver.Mem
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	data := make([]byte, size)
-	return data, c.download(data, from, 0)
-}
-
-func (c *Card) download(to []byte, from driver.Memory, offset int) error {
-	c.backlog, c.endless = 0, false
-	if err := c.driver.Download(to, from, offset); err != nil {
-		return fmt.Errorf("the GPU has lost its results: %w", err)
-	}
-	return nil
+	return data, c.download(data, from, 0, observer{})
 }

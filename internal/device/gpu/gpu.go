@@ -87,6 +87,7 @@ func Switches() []string { return []string{partInterior, partPrivate} }
 // Compile implements device.Device.
 func (d *Device) Compile(m *ir.Module, options device.Options) (device.Executable, error) {
 	e := &executable{device: d}
+	e.isProfiled = options.Profile
 	o := &offloader{image: &e.image, auto: d.Auto}
 	remarks, err := opt.Run(m, []opt.Pass{{Name: "offload", Run: o.offload, Required: true}}, opt.Options(options))
 	if err != nil {
@@ -103,6 +104,8 @@ func (d *Device) Compile(m *ir.Module, options device.Options) (device.Executabl
 type image struct {
 	// hasExits says that the entry function has been prepared. It then takes copiesExist as one more argument.
 	hasExits bool
+	// isProfiled says that the exit of a launch also takes its bytes and flops.
+	isProfiled bool
 	// launches has the kernel of each exit from firstLaunch on.
 	launches []launchSite
 }

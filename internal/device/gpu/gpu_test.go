@@ -15,6 +15,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/device/gpu/driver"
 	"github.com/blazar-lang/blazar/internal/device/gpu/gputest"
 	"github.com/blazar-lang/blazar/internal/diskcache"
+	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/quasar/builtin"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/qtest"
@@ -58,6 +59,40 @@ func expect(t *testing.T, d *gputest.Checked, text, want string) {
 	t.Helper()
 	if got, err := execute(t.Context(), d, text, compiler.Options{}); got != want || err != nil {
 		t.Errorf("got %q, %v, want %q", got, err, want)
+	}
+}
+
+// increment adds one to each element of a vector.
+func increment(t *testing.T, d device.Device, x *array.Array) {
+	t.Helper()
+	m := &ir.Module{}
+	b := ir.NewBuilder(m.NewFunc("increment"))
+	view := b.View(b.Param(ir.BufferOf(array.Float32)), b.Int(x.Len()))
+	b.Each(view.Extents()[0], ir.Parallel, func(i *ir.Value) {
+		place := b.At(view, ir.Inside, i)
+		b.Store(place, b.Add(b.Load(place), b.Float(ir.F32, 1)))
+	})
+	b.Finish()
+	code, err := pipeline(d)(m)
+	if err == nil {
+		_, err = code.Run(t.Context(), &device.Call{Args: []device.Value{{Storage: x.Storage()}}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestArraysPassBetweenCards(t *testing.T) {
+	x, err := array.New(array.Float32, 100_001)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, second := gputest.Device(t), gputest.On(t, gpu.NewCard(gputest.Open), gpu.Options{})
+	for _, d := range []device.Device{first, second, first} {
+		increment(t, d, x)
+	}
+	if got := array.Read[float32](x); got[0] != 3 || got[100_000] != 3 {
+		t.Errorf("got %v and %v, want 3", got[0], got[100_000])
 	}
 }
 

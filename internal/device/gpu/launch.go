@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/device"
@@ -30,6 +31,9 @@ type job struct {
 	args, sizes []uint64
 	arrays      []use
 	plan        mapping.Plan
+	// These are set in a profiled run.
+	bytes, flops float64
+	elapsed      func() (time.Duration, error)
 }
 
 type use struct {
@@ -65,6 +69,9 @@ func (r *run) prepare(host cpu.Host, number int, slots []uint64) *job {
 	*j = job{
 		Kernel: kernel, number: number, work: math.Float64frombits(slots[0]),
 		args: append(j.args[:0], params...), sizes: slots[1+len(params):][:kernel.Sizes()], arrays: j.arrays[:0],
+	}
+	if traffic := slots[1+len(params)+len(j.sizes):]; r.isProfiled {
+		j.bytes, j.flops = math.Float64frombits(traffic[0]), math.Float64frombits(traffic[1])
 	}
 	for k, param := range kernel.Params {
 		if param.Type.Kind != ir.KindBuffer {
@@ -112,6 +119,11 @@ func (r *run) follow(j *job, results []uint64) error {
 	}
 	if r.latest = r.launches[j.number].site; j.isWatched() || r.unsettled > 0 {
 		r.unsettled++
+	}
+	if j.elapsed != nil {
+		if err := r.record(j); err != nil {
+			return err
+		}
 	}
 	switch {
 	case len(j.Results) > 0:
@@ -180,7 +192,7 @@ func (c *Card) attempt(r *run, j *job) (bool, error) {
 		report = *r.report
 	}
 	for _, a := range j.arrays {
-		m, err := c.bring(a.storage)
+		m, err := c.bring(a.storage, observer{r.call.Profile, r.launches[j.number].site})
 		if err != nil {
 			return false, err
 		}
@@ -194,7 +206,12 @@ func (c *Card) attempt(r *run, j *job) (bool, error) {
 	}
 	serial := c.launched.Add(1)*mostLaunchSites + uint64(j.number)
 	j.args = j.plan.Args(j.args[:len(j.Params)], report.memory, scratch.memory, serial)
-	err = c.driver.Launch(driver.Launch{Function: function, Blocks: j.plan.Blocks, Threads: j.plan.Threads, SharedBytes: j.plan.SharedBytes, Args: j.args})
+	launch := driver.Launch{Function: function, Blocks: j.plan.Blocks, Threads: j.plan.Threads, SharedBytes: j.plan.SharedBytes, Args: j.args}
+	if r.call.Profile != nil {
+		j.elapsed, err = c.driver.Time(launch)
+	} else {
+		err = c.driver.Launch(launch)
+	}
 	if err != nil {
 		return false, err
 	}

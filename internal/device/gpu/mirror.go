@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/profile/record"
 )
 
 // copiesExist is an i32 that is 0 until some array of the process has a mirror. Till then host code takes no exit to
@@ -27,6 +28,8 @@ const (
 	onBoth
 	// nowhere is a new array, whose contents do not matter.
 	nowhere
+	// blank is onHost for an array of zeros, which need not be sent.
+	blank
 )
 
 // elementBytes is about how much of an array could move in the time that one element takes.
@@ -42,6 +45,8 @@ type mirror struct {
 	// used is the card's clock at its latest launch, and moved counts the single elements moved since that wrote it.
 	used  uint64
 	moved int
+	// profile is that of its latest launch, which is told when the interpreter fetches it.
+	profile *record.Region
 }
 
 func mirrorOf(storage *array.Storage) *mirror {
@@ -71,8 +76,17 @@ func (c *Card) forget(storage *array.Storage) {
 	c.mirrorFor(storage).moveTo(nowhere)
 }
 
+// noteZeros notes that an array is all zeros, if it still is.
+func (c *Card) noteZeros(storage *array.Storage) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if storage.IsUntouched() {
+		c.mirrorFor(storage).moveTo(blank)
+	}
+}
+
 // bring makes an array ready for a kernel.
-func (c *Card) bring(storage *array.Storage) (m *mirror, err error) {
+func (c *Card) bring(storage *array.Storage, o observer) (m *mirror, err error) {
 	m = c.mirrorFor(storage)
 	if m.used = c.clock; m.memory == 0 {
 		b, err := c.take(storage.Size())
@@ -81,11 +95,17 @@ func (c *Card) bring(storage *array.Storage) (m *mirror, err error) {
 		}
 		m.block, c.mirrors = b, append(c.mirrors, m)
 	}
-	if m.where() == onHost {
-		if err = c.driver.Upload(m.memory, 0, storage.Unacquired()); err == nil {
-			m.moveTo(onBoth)
-			m.moved = 0
-		}
+	switch m.profile = o.profile; m.where() {
+	case onHost:
+		err = c.upload(m.memory, 0, storage.Unacquired(), o)
+	case blank:
+		err = c.driver.Clear(m.memory, storage.Size())
+	default:
+		return m, nil
+	}
+	if err == nil {
+		m.moveTo(onBoth)
+		m.moved = 0
 	}
 	return m, err
 }
@@ -98,7 +118,7 @@ func (m *mirror) Yield(host []byte, access array.Access) {
 }
 
 func (m *mirror) yield(host []byte, access array.Access) error {
-	if p := m.where(); p == onHost || p == onBoth && access == array.ForRead {
+	if p := m.where(); p == onHost || (p == onBoth || p == blank) && access == array.ForRead {
 		return nil
 	}
 	m.card.mutex.Lock()
@@ -108,7 +128,7 @@ func (m *mirror) yield(host []byte, access array.Access) error {
 
 func (m *mirror) yieldLocked(host []byte, access array.Access) error {
 	if m.where() == onDevice && access != array.ForOverwrite {
-		if err := m.card.download(host, m.memory, 0); err != nil {
+		if err := m.card.download(host, m.memory, 0, observer{profile: m.profile}); err != nil {
 			return err
 		}
 		m.card.charge(transferSeconds(len(host)))
@@ -122,6 +142,7 @@ func (m *mirror) yieldLocked(host []byte, access array.Access) error {
 
 // evict makes the block needless.
 func (m *mirror) evict() error {
+	m.profile = nil // this may be another run's goroutine
 	if storage := m.storage.Value(); storage != nil && m.where() != nowhere {
 		return m.yieldLocked(storage.Unacquired(), array.ForWrite)
 	}
@@ -145,7 +166,7 @@ func (m *mirror) fetch(host []byte, offset, size int) error {
 		return m.yieldLocked(host, array.ForRead)
 	}
 	m.card.charge(transferSeconds(size))
-	return m.card.download(host[offset:][:size], m.memory, offset)
+	return m.card.download(host[offset:][:size], m.memory, offset, observer{profile: m.profile})
 }
 
 // send passes on one element that has been stored in host memory.
@@ -157,7 +178,7 @@ func (m *mirror) send(host []byte, offset, size int) error {
 	defer m.card.mutex.Unlock()
 	if p := m.where(); p == onDevice || p == onBoth {
 		m.card.charge(transferSeconds(size))
-		if err := m.card.driver.Upload(m.memory, offset, host[offset:][:size]); err != nil || !m.isWorthMoving(host) {
+		if err := m.card.upload(m.memory, offset, host[offset:][:size], observer{profile: m.profile}); err != nil || !m.isWorthMoving(host) {
 			return err
 		}
 	}

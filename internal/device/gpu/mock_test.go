@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/device/gpu"
 	"github.com/blazar-lang/blazar/internal/device/gpu/driver"
@@ -49,6 +50,20 @@ func TestOnTheMock(t *testing.T) {
 		}
 		if expect(t, d, smoothing+`print sort(x)[0], sort(x)[9]`, "5151"); mock.since("downloaded") > 3*arrayBytes {
 			t.Error("an array is fetched again and again")
+		}
+	})
+	t.Run("zeros are not sent", func(t *testing.T) {
+		mock.since("uploaded")
+		zeros, err := array.New(array.Float32, arrayBytes/4)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if increment(t, d, zeros); mock.since("uploaded") > 0 || array.Read[float32](zeros)[9] != 1 {
+			t.Error("they were sent, or are wrong")
+		}
+		array.Write[float32](zeros)[9] = 5
+		if increment(t, d, zeros); array.Read[float32](zeros)[9] != 6 {
+			t.Error("a write of the host is lost")
 		}
 	})
 	t.Run("kernels", func(t *testing.T) { runChunks(t, d) })

@@ -198,7 +198,12 @@ func (o *offloader) launch(loop *ir.Value, kernel *mapping.Mapped) {
 	o.launches = append(o.launches, launchSite{kernel.Kernel, loop.Site})
 	answer := o.If(offered, func() []*ir.Value {
 		args := o.MapAll(kernel.Args)
-		return cpu.LeaveToGuest(o.Builder, exit, types, slices.Concat([]*ir.Value{work}, args, kernel.Measure(o.Builder, args))...)
+		args = slices.Concat([]*ir.Value{work}, args, kernel.Measure(o.Builder, args))
+		if o.isProfiled {
+			bytes, flops := cpu.EstimateTraffic(o.Rewriter, loop)
+			args = append(args, o.Convert(ir.F64, bytes), o.Convert(ir.F64, flops))
+		}
+		return cpu.LeaveToGuest(o.Builder, exit, types, args...)
 	}, func() (zeros []*ir.Value) {
 		for _, t := range types {
 			zeros = append(zeros, o.Zero(t))

@@ -34,6 +34,7 @@ func (e *executable) Run(ctx context.Context, call *device.Call) ([]device.Value
 	}
 	r := &run{executable: e, ctx: ctx, call: *call}
 	r.call.Args = append(slices.Clip(call.Args), device.Value{Storage: copiesExist()})
+	r.receiveZeros()
 	for _, i := range call.Given {
 		call.Args[i].Storage = nil
 	}
@@ -46,6 +47,27 @@ func (e *executable) Run(ctx context.Context, call *device.Call) ([]device.Value
 		return nil, err
 	}
 	return results, nil
+}
+
+// receiveZeros looks after the arrays that are known to be zeros. Host code tells only a mirror of its writes, so they
+// get one, or are no longer known to be.
+func (r *run) receiveZeros() {
+	card := r.device.card
+	receive := func(storage *array.Storage) {
+		switch {
+		case storage == nil || !storage.IsUntouched():
+		case card.info.Load() != nil:
+			card.noteZeros(storage)
+		default:
+			storage.Acquire(array.ForWrite)
+		}
+	}
+	for _, arg := range r.call.Args {
+		receive(arg.Storage)
+	}
+	for _, storage := range r.call.Handles {
+		receive(storage)
+	}
 }
 
 // settle waits for the launches that may fail, and returns the first failure.

@@ -27,8 +27,9 @@ type api struct {
 	initialise, version, errorName, errorString            dynlib.Function
 	deviceCount, device, deviceName, deviceBytes, property dynlib.Function
 	retainContext, setContext, synchronise                 dynlib.Function
-	allocate, free, upload, download                       dynlib.Function
+	allocate, free, upload, download, fill                 dynlib.Function
 	loadModule, function, functionProperty, launch         dynlib.Function
+	newEvent, record, elapsed, freeEvent                   dynlib.Function
 }
 
 func loadAPI(path string) (*api, error) {
@@ -44,7 +45,8 @@ func loadAPI(path string) (*api, error) {
 		"cuDevicePrimaryCtxRetain": &a.retainContext, "cuCtxSetCurrent": &a.setContext, "cuCtxSynchronize": &a.synchronise,
 		"cuMemAlloc_v2": &a.allocate, "cuMemFree_v2": &a.free, "cuMemcpyHtoD_v2": &a.upload, "cuMemcpyDtoH_v2": &a.download,
 		"cuModuleLoadData": &a.loadModule, "cuModuleGetFunction": &a.function, "cuFuncGetAttribute": &a.functionProperty,
-		"cuLaunchKernel": &a.launch,
+		"cuMemsetD8_v2": &a.fill, "cuLaunchKernel": &a.launch,
+		"cuEventCreate": &a.newEvent, "cuEventRecord": &a.record, "cuEventElapsedTime": &a.elapsed, "cuEventDestroy_v2": &a.freeEvent,
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"time"
 	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/device/gpu/driver"
@@ -19,6 +20,7 @@ const (
 	oldestArchitecture = 60
 	// argumentBytes is the room for a kernel's arguments that every architecture has.
 	argumentBytes = 4096
+	defaultStream = 0
 )
 
 // Libraries says where NVIDIA's libraries are.
@@ -145,6 +147,10 @@ func (g *gpu) Download(to []byte, from driver.Memory, offset int) error {
 	return g.inContext(g.download, uintptr(unsafe.Pointer(&to[0])), uintptr(from)+uintptr(offset), uintptr(len(to)))
 }
 
+func (g *gpu) Clear(memory driver.Memory, size int) error {
+	return g.inContext(g.fill, uintptr(memory), 0, uintptr(size))
+}
+
 func (g *gpu) Build(source string) (*driver.Function, error) {
 	binary, err := g.compiler.Compile(source)
 	if err != nil {
@@ -170,10 +176,28 @@ func (g *gpu) Load(binary []byte) (*driver.Function, error) {
 }
 
 func (g *gpu) Launch(l driver.Launch) error {
-	const defaultStream, noExtras = 0, 0
+	const noExtras = 0
 	copy(g.args[:], l.Args)
 	return g.inContext(g.launch, l.Function.Handle, uintptr(l.Blocks), 1, 1, uintptr(l.Threads), 1, 1,
 		uintptr(l.SharedBytes), defaultStream, uintptr(unsafe.Pointer(&g.addresses)), noExtras)
+}
+
+func (g *gpu) Time(l driver.Launch) (func() (time.Duration, error), error) {
+	var start, end uintptr
+	release := func() error { return errors.Join(g.inContext(g.freeEvent, start), g.inContext(g.freeEvent, end)) }
+	if err := errors.Join(g.inContext(g.newEvent, uintptr(unsafe.Pointer(&start)), 0), g.inContext(g.newEvent, uintptr(unsafe.Pointer(&end)), 0)); err != nil {
+		return nil, err
+	}
+	recorded := g.inContext(g.record, start, defaultStream)
+	if err := g.Launch(l); err != nil {
+		return nil, errors.Join(err, release())
+	}
+	recorded = errors.Join(recorded, g.inContext(g.record, end, defaultStream))
+	return func() (time.Duration, error) {
+		var milliseconds float32
+		err := errors.Join(recorded, g.inContext(g.elapsed, uintptr(unsafe.Pointer(&milliseconds)), start, end), release())
+		return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
+	}, nil
 }
 
 func (g *gpu) Wait() error { return g.inContext(g.synchronise) }

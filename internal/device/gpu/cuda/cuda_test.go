@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/blazar-lang/blazar/internal/device/gpu"
 	"github.com/blazar-lang/blazar/internal/device/gpu/cuda"
@@ -74,6 +75,8 @@ func TestOnTheMock(t *testing.T) {
 func launchFromAnyThread(t *testing.T, d driver.Driver) {
 	var memory driver.Memory
 	var function *driver.Function
+	var elapsed func() (time.Duration, error)
+	var took time.Duration
 	got := make([]byte, 4)
 	for _, step := range []func() error{
 		func() (err error) { memory, err = d.Allocate(100); return err },
@@ -83,6 +86,11 @@ func launchFromAnyThread(t *testing.T, d driver.Driver) {
 			return d.Launch(driver.Launch{Function: function, Blocks: 3, Threads: 2, Args: []uint64{uint64(memory), 40}})
 		},
 		func() error { return d.Download(got, memory, 3) },
+		func() (err error) {
+			elapsed, err = d.Time(driver.Launch{Function: function, Blocks: 1, Threads: 1, Args: []uint64{uint64(memory), 0}})
+			return errors.Join(err, d.Wait())
+		},
+		func() (err error) { took, err = elapsed(); return err },
 		func() error { return d.Free(memory) },
 	} {
 		var group sync.WaitGroup
@@ -92,7 +100,7 @@ func launchFromAnyThread(t *testing.T, d driver.Driver) {
 			t.Fatal(err)
 		}
 	}
-	if want := []byte{41, 42, 42, 1}; !bytes.Equal(got, want) || function.Threads != 64 {
-		t.Errorf("got %v and blocks of %d, want %v and 64", got, function.Threads, want)
+	if want := []byte{41, 42, 42, 1}; !bytes.Equal(got, want) || function.Threads != 64 || took != time.Millisecond {
+		t.Errorf("got %v, blocks of %d and %v, want %v, 64 and 1ms", got, function.Threads, took, want)
 	}
 }

@@ -4,7 +4,10 @@
 // their calls.
 package driver
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // ErrOutOfMemory is wrapped by the error of a call that did nothing, because the device has no room.
 var ErrOutOfMemory = errors.New("out of device memory")
@@ -12,7 +15,7 @@ var ErrOutOfMemory = errors.New("out of device memory")
 // EntryName is the name of the kernel in every source.
 const EntryName = "blazar_kernel"
 
-// Memory is a block of device memory, as a kernel's argument. It starts at a multiple of 16 bytes. Zero is no block.
+// Memory is a block of device memory, as a kernel's argument. Its start and its size are multiples of 16 bytes. Zero is no block.
 type Memory uint64
 
 // Dialect is a language that a driver compiles.
@@ -23,6 +26,9 @@ const (
 	CUDA Dialect = iota
 	OpenCL
 )
+
+// String returns what --device calls the dialect's driver.
+func (d Dialect) String() string { return [...]string{CUDA: "cuda", OpenCL: "opencl"}[d] }
 
 // Info describes a device.
 type Info struct {
@@ -68,10 +74,14 @@ type Driver interface {
 	// Upload and Download copy at least one byte, and are done with the host's bytes when they return.
 	Upload(to Memory, offset int, from []byte) error
 	Download(to []byte, from Memory, offset int) error
+	// Clear sets the first bytes of a block to zero.
+	Clear(memory Memory, size int) error
 	Build(source string) (*Function, error)
 	Load(binary []byte) (*Function, error)
 	// Launch returns without waiting for the kernel.
 	Launch(Launch) error
+	// Time is Launch between two events. The function that it returns must be called once, after Wait.
+	Time(Launch) (elapsed func() (time.Duration, error), err error)
 	Wait() error
 }
 

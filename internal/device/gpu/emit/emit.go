@@ -1,6 +1,6 @@
 // Package emit writes what one GPU thread does as C, which a short prelude turns into CUDA C or OpenCL C.
 //
-// It translates operation by operation and decides nothing: package mapping has already replaced parallel loops,
+// It translates operation by operation: package mapping has already replaced parallel loops,
 // checks, allocations, calls and math functions. The text means exactly what ir.Eval says, and relies on nothing that C
 // leaves undefined. No text of the user's program gets into it.
 package emit
@@ -13,6 +13,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/device/gpu/driver"
 	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/opt"
 )
 
 var (
@@ -152,6 +153,9 @@ func (w *writer) construct(v *ir.Value) {
 		}
 	case ir.OpFor:
 		w.declare(v.Carried(), v.Initial())
+		if isShort(v) {
+			w.line("#pragma unroll")
+		}
 		w.braces(fmt.Sprintf("for (i32 %s = %s; %[1]s < %[3]s; %[1]s++) ", w.name(v.Index()), w.name(v.Args[0]), w.name(v.Args[1])), body(v.Body(), v.Carried()))
 		w.declare(v.Results, v.Carried())
 	case ir.OpLoop:
@@ -162,4 +166,13 @@ func (w *writer) construct(v *ir.Value) {
 		w.braces("", body(v.Body(), v.Results))
 		w.line("after_%s:;", w.name(v))
 	}
+}
+
+// isShort reports whether a loop that carries values is worth spelling out, which the vendors' compilers do only for
+// smaller ones. The loads of one step then overlap the arithmetic of another.
+func isShort(loop *ir.Value) bool {
+	const mostTrips, mostOperations = 16, 2000
+	trips, fixed := opt.Trips(loop)
+	return fixed && len(loop.Results) > 0 && trips <= mostTrips && int(trips)*loop.Body().Size() <= mostOperations &&
+		loop.Body().Find(func(v *ir.Value) bool { return len(v.Blocks) > 0 || v.Op == ir.OpExit || v.Op == ir.OpBarrier }) == nil
 }

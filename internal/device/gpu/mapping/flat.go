@@ -3,6 +3,7 @@ package mapping
 import (
 	"slices"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
 )
@@ -80,6 +81,9 @@ func (t *thread) makeCopies() (copies []privateCopy) {
 		}
 		view := t.Map(own[0].View())
 		count, elem := opt.Product(t.Builder, view.Extents()), view.Type.Elem
+		if elem.IsFloat() && len(own) <= mostCounted && !slices.ContainsFunc(own, func(v *ir.Value) bool { return !t.isCount(v) }) {
+			elem = array.Int32
+		}
 		buffer := t.inShared(elem, t.padded(t.MulInt(t.Convert(ir.I64, count), elem.Size())))
 		t.sizes[sizeWidth] = t.Add(t.sizes[sizeWidth], t.Convert(ir.I64, count))
 		t.Bind(own[0].View(), t.View(buffer, view.Extents()...))
@@ -89,13 +93,27 @@ func (t *thread) makeCopies() (copies []privateCopy) {
 	return copies
 }
 
+// mostCounted keeps the counts of a block, which has a small share of the points, within an i32.
+const mostCounted = 16
+
+// isCount reports whether an atomic adds one, at most once for each point. Shared memory adds only integers natively.
+func (t *thread) isCount(v *ir.Value) bool {
+	for block := v.Block; block != t.points.body(); block = block.Parent {
+		if block.Owner.IsLoop() {
+			return false
+		}
+	}
+	op, operand := opt.AtomicOperand(v)
+	return op == ir.OpAdd && operand.IsConst() && operand.Float() == 1
+}
+
 func (t *thread) mergeCopies(copies []privateCopy) {
 	for _, c := range copies {
 		t.meet()
 		t.stride(t.Thread, t.Threads, c.own.Extents()[0], func(i *ir.Value) {
 			sum, place := t.Load(t.At(c.own, ir.Inside, i)), t.At(c.common, ir.Inside, i)
 			place.Valid = t.Ne(sum, t.Zero(sum.Type))
-			t.Atomic(place, func(old *ir.Value) *ir.Value { return t.Add(old, sum) })
+			t.Atomic(place, func(old *ir.Value) *ir.Value { return t.Add(old, t.Convert(old.Type, sum)) })
 		})
 	}
 }

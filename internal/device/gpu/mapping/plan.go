@@ -135,10 +135,8 @@ func (k *Kernel) plan(v *Variant, sizes []uint64, info *driver.Info) (p Plan, ok
 		ok = width >= 1 && width <= mostThreads
 	case Group:
 		ok = width <= mostItems && (k.Meets || width >= fewestShared && (v.Preferred || points < resident/8))
-		const rounds = 4 // of a shared loop, if the device is full anyway
-		if points*width > rounds*resident {
-			width /= rounds
-		}
+		const rounds = 16 // of a shared loop, if the device is full anyway
+		width /= min(max(points*width/resident, 1), rounds)
 		p.Threads = min(max(1<<bits.Len(uint(max(width, 1)-1)), emit.Warp), blockThreads)
 	default:
 		p.Blocks, p.Threads = (p.Blocks+blockThreads-1)/blockThreads, blockThreads
@@ -155,7 +153,10 @@ func (k *Kernel) plan(v *Variant, sizes []uint64, info *driver.Info) (p Plan, ok
 		p.Blocks = min(p.Blocks, mostStriding)
 	}
 	if scratch > 0 || len(k.Results) > 0 || v.Private {
-		p.Blocks = min(p.Blocks, resident/p.Threads, mostScratch/max(scratch, 1), (reportWords-failureWords)/max(len(k.Results), 1))
+		// Fewer blocks than that may fit at once, and a last wave that is nearly empty matters less among several.
+		const mostWaves, itemsPerWave = 8, 32
+		waves := min(max(p.Blocks*p.Threads/(itemsPerWave*resident), 1), mostWaves)
+		p.Blocks = min(p.Blocks, waves*resident/p.Threads, mostScratch/max(scratch, 1), (reportWords-failureWords)/max(len(k.Results), 1))
 	}
 	p.ScratchBytes, p.Busy = p.Blocks*scratch, min(p.Blocks*p.Threads, resident)
 	if v.Form == Flat {

@@ -201,6 +201,8 @@ func (t *thread) alone(r *ir.Rewriter) func(*ir.Value) bool {
 		switch {
 		case v.Op == ir.OpAlloc:
 			t.allocateForThread(r, v)
+		case v.Op == ir.OpAtomic && r.Map(v.View()).Type != v.View().Type: // a count in a private copy
+			t.Atomic(r.MapPlace(v), func(old *ir.Value) *ir.Value { return t.AddInt(old, 1) })
 		case v.Op == ir.OpLoop && t.variant.Form == Flat && t.words != nil:
 			t.copyWatching(r, v)
 		default:

@@ -44,6 +44,10 @@ const (
 
 	memoryReadWrite = 1 // CL_MEM_READ_WRITE
 	blocking        = 1 // CL_TRUE
+	queueTimes      = 2 // CL_QUEUE_PROFILING_ENABLE
+
+	eventStart = 0x1282 // CL_PROFILING_COMMAND_START
+	eventEnd   = 0x1283 // CL_PROFILING_COMMAND_END
 
 	programBinarySizes = 0x1165 // CL_PROGRAM_BINARY_SIZES
 	programBinaries    = 0x1166 // CL_PROGRAM_BINARIES
@@ -58,6 +62,7 @@ type api struct {
 	newBuffer, releaseBuffer, write, read                 dynlib.Function
 	fromSource, fromBinary, build, buildInfo, programInfo dynlib.Function
 	releaseProgram, newKernel, kernelInfo, setArg, launch dynlib.Function
+	fill, eventTime, releaseEvent                         dynlib.Function
 }
 
 func loadAPI() (*api, error) {
@@ -73,6 +78,7 @@ func loadAPI() (*api, error) {
 		"clCreateProgramWithSource": &a.fromSource, "clCreateProgramWithBinary": &a.fromBinary, "clBuildProgram": &a.build,
 		"clGetProgramBuildInfo": &a.buildInfo, "clGetProgramInfo": &a.programInfo, "clReleaseProgram": &a.releaseProgram,
 		"clCreateKernel": &a.newKernel, "clGetKernelWorkGroupInfo": &a.kernelInfo, "clSetKernelArg": &a.setArg, "clEnqueueNDRangeKernel": &a.launch,
+		"clEnqueueFillBuffer": &a.fill, "clGetEventProfilingInfo": &a.eventTime, "clReleaseEvent": &a.releaseEvent,
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/device/gpu/driver"
@@ -80,7 +81,7 @@ func (g *gpu) describe() error {
 		Dialect: driver.OpenCL, IsGPU: number(deviceType)&(typeGPU|typeProcessor) == typeGPU,
 		Description: fmt.Sprintf("%s, %.1f GB", name, float64(number(deviceMemoryBytes))/1e9),
 		Identity:    fmt.Sprint("opencl ", name, " ", text(deviceDriverVersion)),
-		Processors:  number(deviceUnits), MemoryBytes: number(deviceMemoryBytes), LargestBytes: number(deviceLargestBytes),
+		Processors:  number(deviceUnits), MemoryBytes: number(deviceMemoryBytes), LargestBytes: number(deviceLargestBytes) &^ 15,
 		SharedBytes: min(number(deviceSharedBytes), 48<<10) - preludeBytes, Arguments: number(deviceArgumentBytes)/8 - 1,
 		Bandwidth: ownBandwidth,
 	}
@@ -122,7 +123,7 @@ func (g *gpu) open() (err error) {
 	if g.context, err = create(g.newContext, uintptr(unsafe.Pointer(properties)), 1, uintptr(unsafe.Pointer(&g.device)), 0, 0); err != nil {
 		return err
 	}
-	g.queue, err = create(g.newQueue, g.context, g.device, 0)
+	g.queue, err = create(g.newQueue, g.context, g.device, queueTimes)
 	return err
 }
 
@@ -144,6 +145,12 @@ func (g *gpu) Upload(to driver.Memory, offset int, from []byte) error {
 
 func (g *gpu) Download(to []byte, from driver.Memory, offset int) error {
 	return g.copy(g.read, from, offset, to)
+}
+
+func (g *gpu) Clear(memory driver.Memory, size int) error {
+	// A wide pattern is faster, and a block has room for it.
+	zeros := new([16]byte)
+	return call(g.fill, g.queue, uintptr(memory), uintptr(unsafe.Pointer(zeros)), 16, 0, uintptr(size+15)&^15, 0, 0, 0)
 }
 
 func (g *gpu) copy(f dynlib.Function, memory driver.Memory, offset int, host []byte) error {
@@ -214,7 +221,21 @@ func (g *gpu) binaryOf(program uintptr) ([]byte, error) {
 	return data, call(g.programInfo, program, programBinaries, unsafe.Sizeof(s.start), uintptr(unsafe.Pointer(&s.start)), 0)
 }
 
-func (g *gpu) Launch(l driver.Launch) error {
+func (g *gpu) Launch(l driver.Launch) error { return g.enqueue(l, nil) }
+
+func (g *gpu) Time(l driver.Launch) (func() (time.Duration, error), error) {
+	var event uintptr
+	return func() (time.Duration, error) {
+		start, noStart := query(g.eventTime, event, eventStart)
+		end, noEnd := query(g.eventTime, event, eventEnd)
+		if err := errors.Join(noStart, noEnd, call(g.releaseEvent, event)); err != nil {
+			return 0, err
+		}
+		return time.Duration(binary.LittleEndian.Uint64(end) - binary.LittleEndian.Uint64(start)), nil
+	}, g.enqueue(l, &event)
+}
+
+func (g *gpu) enqueue(l driver.Launch, event *uintptr) error {
 	kernel := l.Function.Handle
 	for i := range l.Args {
 		if err := call(g.setArg, kernel, uintptr(i), 8, uintptr(unsafe.Pointer(&l.Args[i]))); err != nil {
@@ -226,7 +247,7 @@ func (g *gpu) Launch(l driver.Launch) error {
 		return err
 	}
 	all, block := l.Blocks*l.Threads, l.Threads
-	if err := call(g.launch, g.queue, kernel, 1, 0, uintptr(unsafe.Pointer(&all)), uintptr(unsafe.Pointer(&block)), 0, 0, 0); err != nil {
+	if err := call(g.launch, g.queue, kernel, 1, 0, uintptr(unsafe.Pointer(&all)), uintptr(unsafe.Pointer(&block)), 0, 0, uintptr(unsafe.Pointer(event))); err != nil {
 		return err
 	}
 	if err := call(g.flush, g.queue); err != nil {

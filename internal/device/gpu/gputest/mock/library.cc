@@ -134,6 +134,28 @@ CUresult cuMemFree(CUdeviceptr start) {
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) { NEED_CONTEXT; return copy((void*)to, from, to, size, "uploaded"); }
 CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) { NEED_CONTEXT; return copy(to, (void*)from, from, size, "downloaded"); }
 
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char byte, size_t size) {
+	NEED_CONTEXT;
+	return copy((void*)to, std::string(size, byte).data(), to, size, "cleared");
+}
+
+// An event holds the number of launches before it, each of which takes a millisecond.
+struct CUevent_st {
+	long launches = -1;
+};
+
+CUresult cuEventCreate(CUevent* event, unsigned flags) { NEED_CONTEXT; *event = new CUevent_st; return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS; }
+CUresult cuEventRecord(CUevent event, CUstream stream) { NEED_CONTEXT; event->launches = figures["launches"]; return stream ? CUDA_ERROR_INVALID_HANDLE : CUDA_SUCCESS; }
+CUresult cuEventDestroy(CUevent event) { NEED_CONTEXT; delete event; return CUDA_SUCCESS; }
+
+// Newer headers rename it, and every driver has the first name.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+	NEED_CONTEXT;
+	*milliseconds = end->launches - start->launches;
+	return start->launches < 0 || end->launches < 0 ? CUDA_ERROR_INVALID_HANDLE : queue.empty() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+
 // An image is the path of a shared library, ended by a zero as PTX is.
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
 	NEED_CONTEXT;
