@@ -117,7 +117,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 			return nil, nil, err
 		}
 		if a.policy == WhenWorthwhile {
-			if refusal := textRefusal(r, program.Calling.Services); refusal != nil {
+			if refusal := textRefusal(r, program.Services); refusal != nil {
 				s.refusals += hopeless
 				return nil, nil, refusal
 			}

@@ -3,6 +3,8 @@ package amd64
 import (
 	"math/bits"
 
+	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
+	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
@@ -203,4 +205,23 @@ func (s selection) stepPerHalf(x, y reg, p pattern) reg {
 		}
 	}
 	return s.oneStep(made[0], made[1], join)
+}
+
+// joinsReadHalves reports whether a shuffle takes the lower halves of two reads that nothing else uses.
+func (s selection) joinsReadHalves(v *ir.Value) bool {
+	sources := v.Aux.([]int)
+	for lane, source := range sources {
+		if half := len(sources) / 2; source != lane+lane/half*half {
+			return false
+		}
+	}
+	return codegen.SizeOf(v.Type) == ymmBytes && s.AbsorbsRead(v.Args[0]) && s.AbsorbsRead(v.Args[1])
+}
+
+// readHalves reads just those halves, which straddle cache lines less often than whole registers.
+func (s selection) readHalves(v *ir.Value) reg {
+	low := s.Emit(xmm, inst{Op: regalloc.Load, Size: xmmBytes, Cond: formatOf(v.Type), Mem: s.Address(v.Args[0])})
+	high := with(row(vinsertf128, ymm, 1), low, memory)
+	high.Mem = s.Address(v.Args[1])
+	return s.Emit(v.Type, high)
 }

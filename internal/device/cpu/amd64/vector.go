@@ -122,6 +122,9 @@ func (s selection) lanes(v *ir.Value) reg {
 	case ir.OpExtract:
 		return s.extract(x, int(v.Int))
 	case ir.OpShuffle:
+		if s.joinsReadHalves(v) {
+			return s.readHalves(v)
+		}
 		return s.shuffleLanes(v, s.Reg(x), s.Reg(v.Args[1]))
 	case ir.OpWiden:
 		return s.widen(v)
