@@ -20,7 +20,10 @@ function y = norm(x, p : scalar = 2)
     elseif p == 1 / 0
         y = isempty(x) ? 0.0 : max(abs(1.0 * x))
     elseif p > 0
-        y = sum(abs(1.0 * x) .^ p) ^ (1 / p)
+        % High powers of ordinary numbers would overflow.
+        largest = isempty(x) ? 0.0 : max(abs(1.0 * x))
+        unit = largest > 0 && isfinite(largest) ? largest : 1.0
+        y = unit * sum((abs(1.0 * x) / unit) .^ p) ^ (1 / p)
     else
         error("norm needs a positive p, but got ", p)
     endif

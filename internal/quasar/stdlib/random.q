@@ -23,7 +23,7 @@ end
 
 % A Poisson count for each mean in x, as for photon noise. Above a mean of 30 it is a close approximation.
 function y = randp(x)
-    if min(x) < 0
+    if any(x < 0)
         error("randp needs means that are not negative, but got ", min(x))
     endif
     if isscalar(x)
@@ -50,6 +50,7 @@ function count = __poisson(rate : scalar, u : scalar)
     else
         z = sqrt(2) * erfinv(max(2 * u - 1, -0.9999999))
         root = sqrt(rate)
-        count = max(floor(rate + root * z + (z * z + 2) / 6 - (z * z + 2) * z / (72 * root)), 0)
+        count = floor(rate + root * z + (z * z + 2) / 6 - (z * z + 2) * z / (72 * root))
+        count = isfinite(rate) ? max(count, 0) : rate
     endif
 end

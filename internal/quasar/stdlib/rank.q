@@ -131,5 +131,5 @@ function y = match_template(x : mat, template : mat)
     spread = squares - total(x) .^ 2 / (P * Q)
     products = __correlation(x, pattern, 0, 0, 0, size(x, 0) - P + 1, size(x, 1) - Q + 1, 1, "safe")
     energy = sum(pattern .^ 2)
-    y = ifelse(spread * energy > 1e-5 * squares * energy, products ./ sqrt(spread * energy), 0)
+    y = ifelse(spread * energy <= 1e-5 * squares * energy, 0, products ./ sqrt(spread * energy))
 end

@@ -28,7 +28,8 @@ function y = histeq(x : cube{:}, peak : scalar = 255, bins : int = 256)
     levels = levels * (peak / levels[bins - 1])
     y = zeros(size(x))
     for i = 0..numel(x)-1
-        y[i] = levels[__histogram_bin(x[i], bins, lo, hi)]
+        level = levels[__histogram_bin(x[i], bins, lo, hi)]
+        y[i] = isnan(x[i]) ? x[i] : level
     end
 end
 

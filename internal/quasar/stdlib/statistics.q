@@ -49,11 +49,12 @@ function y = cov(x : mat)
     y = __product(transpose(centred), centred) / max(size(x, 0) - 1, 1)
 end
 
-% The correlation coefficients of the columns of x.
+% The correlation coefficients of the columns of x. Those of a constant column are NaN.
 function y = corrcoef(x : mat)
     y = cov(x)
     deviations = sqrt(reshape(diag(y), size(y, 0)))
-    y = clamp(y ./ deviations ./ transpose(deviations), -1, 1)
+    y = y ./ deviations ./ transpose(deviations)
+    y = ifelse(abs(y) > 1, sign(y), y)
 end
 
 % How many elements fall into each of some equal bins from lo to hi, by default from least to greatest. The last bin includes hi.

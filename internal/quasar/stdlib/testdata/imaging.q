@@ -19,6 +19,12 @@ assert(otsu_threshold(3 * ones(2, 2)) == 3)
 assert(interp2(ones(2, 2), [1e30, -1e30], [0, 0]) == 0)
 assert(match_template(ones(3, 3), eye(2)) == 0)
 assert(rescale([2, 2]) == 0)
+assert(isnan(corrcoef([[1, 2], [1, 3], [1, 5]])) == [[1, 1], [1, 0]])
+assert(isnan(corrcoef([[1, 2], [nan, 3], [4, 5]])[0, 1]))
+assert(isnan(match_template([1, nan, 3], [1, 2])))
+assert(isnan(histeq([1, nan, 3])) == [0, 1, 0])
+assert(isnan(randp(nan)) && randp(inf) == inf && isempty(randp(zeros(0, 2))))
+assert(abs(norm([300, 400], 200) - 400) < 1e-3 && norm([0, 0], 3) == 0 && norm([1, inf], 3) == inf)
 assert(hypot(3e30, 4e30) > 4.9e30)
 ---
 % A NaN spoils only the sums that it is part of, also under a mask that is large enough for the FFT.
