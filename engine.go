@@ -26,6 +26,8 @@ type engine struct {
 	library  builtin.Options
 	findings findings
 	recorder *record.Recorder // nil unless it is profiled
+	// outlivesErrors is set for a session or an instance, whose arrays can be read after an error.
+	outlivesErrors bool
 
 	stdout, stderr io.Writer
 	interpreters   uint64
@@ -83,6 +85,7 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 			options.State[builtin.WaitKey{}] = target.Wait
 		}
 		accelerator := region.New(e.compiler, e.policy)
+		accelerator.ArraysSurvive = e.outlivesErrors
 		accelerator.Profile(options.Cursor)
 		options.Accelerator, e.accelerators = accelerator, append(e.accelerators, accelerator)
 	}

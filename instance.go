@@ -51,6 +51,7 @@ func (p *Program) Start(ctx context.Context, options Options) (*Instance, error)
 	if err != nil {
 		return nil, err
 	}
+	e.outlivesErrors = true
 	in := &Instance{engine: e, name: p.module.File.Name, dir: p.dir()}
 	in.idle = append(in.idle, in.newCaller())
 	in.loaded, err = in.idle[0].Load(progress.NewContext(ctx, e.meter), p.module)

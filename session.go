@@ -34,6 +34,7 @@ func NewSession(options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.outlivesErrors = true
 	return &Session{engine: e, interpreter: e.newInterpreter("."), prompt: resolve.NewPrompt(interp.Library{}, answer)}, nil
 }
 

@@ -88,3 +88,14 @@ func TestIsUnfinished(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedLoopLeavesWhatItsKernelsStored(t *testing.T) {
+	session, expect := newSession(t, blazar.Options{Compile: blazar.CompileAlways})
+	expect("add = __kernel__ (x : mat'clamped, y : mat, pos : ivec2) -> y[pos] = x[pos - [1,0]] + x[pos + [1,0]]", "")
+	expect("x = ones(2000, 1000); between = zeros(size(x)); rounds = zeros(5);", "")
+	const loop = "for k = 0..9\n parallel_do(size(x), x, between, add)\n parallel_do(size(x), between, x, add)\n rounds[k] = 1\nend"
+	if _, err := session.Enter(t.Context(), loop); err == nil {
+		t.Fatal("the sixth round did not fail")
+	}
+	expect("[min(between), min(x)]", "[ 2048, 4096]")
+}

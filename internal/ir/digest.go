@@ -21,7 +21,7 @@ func (m *Module) Digest() (Digest, *source.Places) {
 	}
 	const typicalValueBytes = 24
 	d.bytes = make([]byte, 0, typicalValueBytes*values)
-	d.ints(int64(len(m.Funcs)), int64(BoolBits(m.ExactFailures)), int64(BoolBits(m.SealedServices)))
+	d.ints(int64(len(m.Funcs)), int64(BoolBits(m.ExactFailures)), int64(BoolBits(m.SealedServices)), int64(BoolBits(m.ParamsSurvive)))
 	for _, f := range m.Funcs {
 		d.function(f)
 	}

@@ -40,7 +40,7 @@ func TestDigestNoticesEveryChange(t *testing.T) {
 				*v = saved
 			}
 		}
-		for _, flag := range []*bool{&m.ExactFailures, &m.SealedServices, &m.Funcs[0].DisjointParams, &m.Funcs[0].Shared, &m.Funcs[0].Isolated} {
+		for _, flag := range []*bool{&m.ExactFailures, &m.SealedServices, &m.ParamsSurvive, &m.Funcs[0].DisjointParams, &m.Funcs[0].Shared, &m.Funcs[0].Isolated} {
 			if *flag = !*flag; digestOf(m) == original {
 				t.Errorf("seed %d: a flag is not covered", seed)
 			}
@@ -51,7 +51,7 @@ func TestDigestNoticesEveryChange(t *testing.T) {
 
 func TestDigestKnowsEveryField(t *testing.T) {
 	for typ, want := range map[reflect.Type]int{
-		reflect.TypeFor[ir.Module](): 3, reflect.TypeFor[ir.Func](): 8, reflect.TypeFor[ir.Block](): 6,
+		reflect.TypeFor[ir.Module](): 4, reflect.TypeFor[ir.Func](): 8, reflect.TypeFor[ir.Block](): 6,
 		reflect.TypeFor[ir.Value](): 12, reflect.TypeFor[ir.Type](): 3,
 	} {
 		if typ.NumField() != want {

@@ -14,6 +14,9 @@ type Module struct {
 	ExactFailures bool
 	// SealedServices promises that a service touches no array but those that it is given.
 	SealedServices bool
+	// ParamsSurvive says that the entry's buffers may be read after a failure or an interruption. They may
+	// then be some stores behind or ahead, but must not have been left out as temporaries.
+	ParamsSurvive bool
 }
 
 // NewFunc adds an empty function. Its parameters and body come from a Builder.

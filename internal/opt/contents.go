@@ -27,7 +27,7 @@ func NewContents(m *ir.Module) *Contents {
 			if arg.Type.Kind != ir.KindBuffer {
 				continue
 			}
-			isOriginal := arg.Op == ir.OpAlloc || arg.Op == ir.OpParam && arg.Block == f.Body && f.DisjointParams
+			isOriginal := arg.Op == ir.OpAlloc || arg.Op == ir.OpParam && arg.Block == f.Body && f.DisjointParams && !m.ParamsSurvive
 			if known := c.tracked[arg]; !isOriginal || v.Op != ir.OpView || known != nil && !sameProduct(known.Extents(), v.Extents()) {
 				lost[arg] = true
 				delete(c.tracked, arg)

@@ -43,6 +43,9 @@ const minElements = 48
 
 // Accelerator serves one run of a program.
 type Accelerator struct {
+	// ArraysSurvive says that the program's arrays may be read after an error that it does not catch, as at a prompt.
+	ArraysSurvive bool
+
 	compiler *compiler.Compiler
 	policy   Policy
 	cursor   *record.Cursor // or nil

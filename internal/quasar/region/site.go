@@ -122,6 +122,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 				return nil, nil, refusal
 			}
 		}
+		program.Module.ParamsSurvive = a.ArraysSurvive
 		return program.Module, program.Calling, nil
 	}})
 	if err != nil {
