@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
 import { blazar, inFolder, save, selectedFunction, show, test, views } from "./fixtures";
@@ -115,4 +116,15 @@ test("the page works through a tunnel, until Ctrl-C", async ({ page, serve }) =>
   tunnel.close();
   server.kill("SIGINT");
   expect(await once(server, "exit")).toEqual([0, null]);
+});
+
+test("a real run leads from its longest kernel to the source", async ({ page, serve }) => {
+  const program = join(import.meta.dirname, "../../examples/tomography.q");
+  expect(blazar("run", "--device=cpu", "--figures=.", "--profile=real", program).status).toBe(0);
+  await serve("real");
+  await (await show(page, "Kernels")).getByRole("gridcell", { name: "project", exact: true }).dblclick();
+  await expect(page.getByRole("row", { selected: true })).toContainText("__kernel__ project");
+  await expect(selectedFunction(page)).toHaveText("project");
+  await expect((await show(page, "Graph")).locator(".selected")).toContainText("project");
+  await expect(await show(page, "Timeline")).toContainText("kernel");
 });

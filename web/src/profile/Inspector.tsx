@@ -3,8 +3,8 @@ import { Code } from "../ui/Code";
 import { Button } from "../ui/controls";
 import { count, percent } from "../ui/format";
 import type { Edge, FunctionRow, Place } from "./data";
-import { Marks } from "./parts";
-import { callsOf, type Profile, placeName, samePlace } from "./profile";
+import { Marks, Prose } from "./parts";
+import { briefName, callsOf, type Profile, placeName, samePlace } from "./profile";
 
 /** Shows the selection beside every view: the line, its function, and that function's callers and callees. */
 export function Inspector({ profile, showSource }: { profile: Profile; showSource?: () => void }) {
@@ -60,7 +60,7 @@ function LineFacts({ profile, place, showSource }: { profile: Profile; place: Pl
       {text && <Code file={place.file} text={text} />}
       {advice.map(({ text }) => (
         <p class="warning" key={text}>
-          {text}
+          <Prose text={text} />
         </p>
       ))}
       {showSource && <Button onClick={showSource}>Show in source</Button>}
@@ -100,7 +100,7 @@ function Neighbours({ profile, f, title, near, far }: NeighboursProps) {
           title={`${other.name} ${placeName(other)}`}
           onClick={() => profile.selectFunction(other)}
         >
-          <span class="cut grow">{other.name}</span>
+          <span class="cut grow">{briefName(other)}</span>
           {!data.uncounted && <span class="muted">{callsOf(edge)}×</span>}
           <span>
             {data.edgesEstimated && "~"}

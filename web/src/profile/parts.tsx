@@ -39,6 +39,11 @@ export function Marks({ line }: { line?: Line }) {
   );
 }
 
+/** Advice, in which backticks enclose code. */
+export function Prose({ text }: { text: string }) {
+  return <>{text.split(/`([^`]*)`/).map((part, i) => (i % 2 ? <code>{part}</code> : part))}</>;
+}
+
 export function Card({ title, note, children }: { title: string; note?: string; children: ComponentChildren }) {
   return (
     <section class="card">
@@ -59,7 +64,7 @@ export function figure<Row>(
 }
 
 export function shareColumn<Row>(profile: Profile, title: string, key: (row: Row) => number): Column<Row> {
-  return figure(title, key, (value) => <Share fraction={profile.fraction(value)} />, 124);
+  return figure(title, key, (value) => <Share fraction={profile.fraction(value)} />, 132);
 }
 
 export const placeColumn: Column<Place> = {

@@ -95,6 +95,11 @@ export class Profile {
     return samePlace(place, this.selection.value.place);
   }
 
+  /** Whether work that starts at a place, such as a kernel, is the selected line's or the selected function's. */
+  coversSelection(place: Place): boolean {
+    return this.isSelected(place) || (place.file !== "" && samePlace(place, this.selection.value.function));
+  }
+
   /** Names what the profile measures. */
   get quantity(): string {
     const { measure, unit } = this.data;
@@ -128,6 +133,13 @@ export class Profile {
 }
 
 export const placeName = (place: Place) => (place.file ? `${printable(baseName(place.file))}:${place.line}` : "");
+
+/** Drops what makes the names of Python's built-in functions and of Go's look alike in a small space. */
+export const briefName = ({ name }: FunctionRow) =>
+  name
+    .replace(/^<built-in method (?:builtins\.)?(.*)>$/, "$1")
+    .replace(/^<method '(\w+)' of '([\w.]+)' objects>$/, "$2.$1")
+    .replace(/^[\w.-]+\/(?:[\w.-]+\/)*(?=\w+\.)/, "");
 
 /** Spells calls as cProfile does: where they differ, all of them and then the primitive ones. */
 export const callsOf = ({ calls, primitive }: Figures) =>

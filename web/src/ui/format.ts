@@ -25,10 +25,10 @@ export const counted = (amount: number, one: string, many = `${one}s`) =>
 export const printable = (text: string) =>
   text.replace(/\p{C}/gu, (hidden) => `\\u${hidden.codePointAt(0)?.toString(16).padStart(4, "0")}`);
 
-/** Cuts text to a number of characters. It keeps the end, where qualified names differ. */
+/** Cuts text to a number of characters. */
 export function shorten(text: string, most: number): string {
   const characters = [...text];
-  return characters.length <= most ? text : `…${characters.slice(1 - most).join("")}`;
+  return characters.length <= most ? text : `${characters.slice(0, most - 1).join("")}…`;
 }
 
 export const baseName = (file: string) => file.slice(Math.max(file.lastIndexOf("/"), file.lastIndexOf("\\")) + 1);

@@ -6,10 +6,10 @@ import { useRef } from "preact/hooks";
 import { Button, Empty, showTip, Tip } from "../../ui/controls";
 import { counted, percent, shorten } from "../../ui/format";
 import { onKeys, type Size, useKeys, useSize } from "../../ui/hooks";
-import type { Profile, ViewProps } from "../profile";
+import { briefName, type Profile, type ViewProps } from "../profile";
 import { type Cell, partition, pathTo, type TreeNode } from "../tree";
 
-const nameOf = (node: TreeNode) => node.function?.name ?? "Whole run";
+const nameOf = (node: TreeNode) => (node.function ? briefName(node.function) : "Whole run");
 const labelOf = (cell: Cell) => (cell.node ? nameOf(cell.node) : counted(cell.count, "small call"));
 
 function zoomTo(profile: Profile, node?: TreeNode): void {
@@ -77,14 +77,14 @@ function Frame({ profile, draw }: { profile: Profile; draw: (focus: TreeNode, si
       </div>
       <p class="note">
         Click to zoom. Your functions are warm; libraries and built-in ones are cool.
-        {profile.data.flat && " Python keeps only direct callers, so the paler cells are estimates."}
+        {profile.data.flat && " Python keeps only direct callers, so the fainter cells are estimates."}
       </p>
       <Tip />
     </>
   );
 }
 
-const [rowHeight, margin, icicleDepth, narrowestLabel] = [26, 16, 100, 28];
+const [rowHeight, margin, icicleDepth, narrowestLabel] = [26, 16, 100, 34];
 
 export function Icicle({ profile }: ViewProps) {
   const draw = (focus: TreeNode, size: Size) => {
@@ -105,7 +105,7 @@ export function Icicle({ profile }: ViewProps) {
       >
         {cells.map((cell) => {
           const amount = profile.amount(cell.node?.cumulative ?? Math.round(cell.width * focus.cumulative));
-          const room = Math.floor((cell.width * width - 12) / 7);
+          const room = Math.floor((cell.width * width - 9) / 7);
           const label = labelOf(cell);
           return (
             <g
@@ -117,7 +117,7 @@ export function Icicle({ profile }: ViewProps) {
               <rect width={cell.width * width - 1} height={rowHeight - 1} rx={3} />
               {cell.width * width > narrowestLabel && (
                 <text x={7} y={rowHeight / 2}>
-                  {shorten(label, Math.max(room, 2))}
+                  {shorten(label, room)}
                   {label.length + amount.length + 2 < room && <tspan dx={8}>{amount}</tspan>}
                 </text>
               )}

@@ -150,17 +150,19 @@ function Picture({ profile, drawing, theme, selected }: PictureProps) {
           fill={colour}
           transform={`translate(${end.x} ${end.y}) rotate(${(180 * angle) / Math.PI})`}
         />
-        <text
-          x={label.x}
-          y={label.y + 4}
-          fill={palette.muted}
-          stroke={palette.ground}
-          stroke-width={5}
-          stroke-linejoin="round"
-          paint-order="stroke"
-        >
-          {label.text}
-        </text>
+        {label && (
+          <text
+            x={label.x}
+            y={label.y + 4}
+            fill={palette.muted}
+            stroke={palette.ground}
+            stroke-width={5}
+            stroke-linejoin="round"
+            paint-order="stroke"
+          >
+            {label.text}
+          </text>
+        )}
       </g>
     );
   };

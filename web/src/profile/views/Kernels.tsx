@@ -76,7 +76,7 @@ export function KernelTable(props: ViewProps & { rows: Kernel[] }) {
     return {
       title,
       hint: "With its share of the device's measured peak",
-      width: 124,
+      width: 132,
       number: true,
       key: perNanosecond,
       cell,
@@ -92,5 +92,14 @@ export function KernelTable(props: ViewProps & { rows: Kernel[] }) {
     rate("GB/s, of peak", "bytes"),
     rate("GFLOP/s, of peak", "flops"),
   ];
-  return <DataTable label="Kernels" rows={props.rows} columns={columns} sortBy="Total" {...selectsPlaces(props)} />;
+  return (
+    <DataTable
+      label="Kernels"
+      rows={props.rows}
+      columns={columns}
+      sortBy="Total"
+      {...selectsPlaces(props)}
+      isSelected={(k) => props.profile.coversSelection(k)}
+    />
+  );
 }

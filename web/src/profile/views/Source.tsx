@@ -6,7 +6,7 @@ import { type Column, DataTable } from "../../ui/DataTable";
 import { duration, percent } from "../../ui/format";
 import { useKeys } from "../../ui/hooks";
 import type { Line, Place } from "../data";
-import { Marks, markMeanings } from "../parts";
+import { Marks, markMeanings, Prose } from "../parts";
 import type { Profile, ViewProps } from "../profile";
 
 /** A line of the file or, below one, a line of the advice on it. */
@@ -127,7 +127,12 @@ function columnsOf(profile: Profile, rows: Row[], hottest: number): Column<Row>[
     cell: ({ figures }) => figures && cell(figures),
   });
   const code = ({ file, text, figures, advice }: Row) => {
-    if (advice) return <span class="warning">{text}</span>;
+    if (advice)
+      return (
+        <span class="warning">
+          <Prose text={text} />
+        </span>
+      );
     // The root spreads out the small shares, which most lines have.
     const heat = figures?.time ? Math.sqrt(figures.time / hottest) : 0;
     return (

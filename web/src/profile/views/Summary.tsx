@@ -4,7 +4,7 @@ import { Code } from "../../ui/Code";
 import { DataTable } from "../../ui/DataTable";
 import { count, counted, duration, percent, size } from "../../ui/format";
 import type { Line } from "../data";
-import { Card, figure, Marks, placeColumn, selectsPlaces, shareColumn } from "../parts";
+import { Card, figure, Marks, Prose, placeColumn, selectsPlaces, shareColumn } from "../parts";
 import { type Profile, placeName, type ViewProps } from "../profile";
 import { FunctionTable } from "./Functions";
 import { KernelTable } from "./Kernels";
@@ -19,6 +19,7 @@ export function Summary(props: ViewProps) {
   const { profile } = props;
   const { data } = profile;
   const lines = data.flat ? [] : profile.rows(data.hottestLines);
+  const rest = data.total - sum(lines, (line) => line.time);
   const kernels = useMemo(
     () => heaviest(profile.rows(data.kernels), (kernel) => kernel.time, mostKernels),
     [profile, data],
@@ -37,8 +38,15 @@ export function Summary(props: ViewProps) {
         ))}
       </dl>
       {profile.rows(data.advice).length > 0 && <AdviceList {...props} />}
-      {lines.length > 0 ? (
-        <Card title="Hottest lines">
+      {lines.length > 0 && (
+        <Card
+          title="Hottest lines"
+          note={
+            profile.fraction(rest) >= 0.01
+              ? `${profile.amountAndShare(rest)} is on other lines, or on none: see the functions below.`
+              : undefined
+          }
+        >
           <DataTable
             label="Hottest lines"
             rows={lines}
@@ -61,19 +69,15 @@ export function Summary(props: ViewProps) {
             {...selectsPlaces(props)}
           />
         </Card>
-      ) : (
-        <Card
-          title="Hottest functions"
-          note={data.flat ? "Python's profiles time functions, not lines." : "The run was too short to time its lines."}
-        >
-          <FunctionTable {...props} rows={functions} sortBy="Own" />
-        </Card>
       )}
       {kernels.length > 0 && (
         <Card title="Longest kernels">
           <KernelTable {...props} rows={kernels} />
         </Card>
       )}
+      <Card title="Hottest functions" note={data.flat ? "Python's profiles time functions, not lines." : undefined}>
+        <FunctionTable {...props} rows={functions} sortBy="Own" />
+      </Card>
     </div>
   );
 }
@@ -142,7 +146,9 @@ function AdviceList({ profile, showSource }: ViewProps) {
                 {percent(profile.fraction(advice.cost))}
                 <span class="muted">{duration(advice.cost)}</span>
               </span>
-              <span class="grow">{advice.text}</span>
+              <span class="grow">
+                <Prose text={advice.text} />
+              </span>
               <span class="link">{placeName(advice)}</span>
             </button>
           </li>

@@ -41,10 +41,10 @@ function Tracks({ profile, showSource }: ViewProps) {
   ]);
   const pixelsPerNanosecond = (transform.k * width) / length;
   const stretch = { start: -transform.x / pixelsPerNanosecond, pixelsPerNanosecond, width };
-  const { place } = profile.selection.value;
   useLayoutEffect(() => {
-    if (canvas.current && width > 0) drawTimeline(canvas.current, tracks, stretch, place);
-  });
+    if (canvas.current && width > 0)
+      drawTimeline(canvas.current, tracks, stretch, (span) => profile.coversSelection(span));
+  }, [tracks, width, transform, profile.selection.value, theme.value]);
 
   const under = (event: MouseEvent) =>
     spanAt(tracks[Math.floor((event.offsetY - axisHeight) / trackHeight)] ?? [], stretch, event.offsetX);
@@ -100,7 +100,6 @@ function Tracks({ profile, showSource }: ViewProps) {
         >
           <canvas
             ref={canvas}
-            data-theme={theme.value}
             onPointerMove={hover}
             onPointerLeave={() => showTip()}
             onClick={choose}
@@ -109,7 +108,7 @@ function Tracks({ profile, showSource }: ViewProps) {
         </div>
       </div>
       <p class="note">
-        Scroll to zoom and drag to pan. The work of the selected line is underlined.
+        Scroll to zoom and drag to pan. The work of the selected line or function is underlined.
         {dropped > 0 && ` There was no room for ${counted(dropped, "later span")}; the other views count them.`}
       </p>
       <Tip />

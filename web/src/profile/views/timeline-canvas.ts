@@ -1,7 +1,6 @@
 import { bisector, tickStep, ticks } from "d3-array";
-import { counted } from "../../ui/format";
-import type { Place, Span } from "../data";
-import { samePlace } from "../profile";
+import { count, shorten } from "../../ui/format";
+import type { Span } from "../data";
 
 export const axisHeight = 28;
 export const trackHeight = 34;
@@ -34,7 +33,12 @@ export function spanAt(spans: Span[], stretch: Stretch, x: number): Span | undef
   return near(0) ?? near(2 / stretch.pixelsPerNanosecond);
 }
 
-export function drawTimeline(canvas: HTMLCanvasElement, tracks: Span[][], stretch: Stretch, selected?: Place): void {
+export function drawTimeline(
+  canvas: HTMLCanvasElement,
+  tracks: Span[][],
+  stretch: Stretch,
+  isSelected: (span: Span) => boolean,
+): void {
   const height = axisHeight + tracks.length * trackHeight;
   canvas.width = stretch.width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
@@ -66,7 +70,7 @@ export function drawTimeline(canvas: HTMLCanvasElement, tracks: Span[][], stretc
       const left = Math.max(0, Math.floor(xOf(span.start)));
       const right = Math.max(left + 1, Math.min(stretch.width, Math.floor(xOf(span.start + span.length))));
       const width = right - left > 3 ? right - left - 1 : right - left;
-      if (right > underlined && samePlace(span, selected)) {
+      if (right > underlined && isSelected(span)) {
         pen.fillStyle = style.caretColor;
         pen.fillRect(left, top + trackHeight - 9, width, 3);
         underlined = right;
@@ -78,12 +82,7 @@ export function drawTimeline(canvas: HTMLCanvasElement, tracks: Span[][], stretc
       if (width > 30) {
         const room = Math.floor((width - 10) / 6.2);
         pen.fillStyle = "#1d232c";
-        pen.fillText(
-          span.name.length > room ? `${span.name.slice(0, room - 1)}…` : span.name,
-          left + 5,
-          top + 12,
-          width - 8,
-        );
+        pen.fillText(shorten(span.name, room), left + 5, top + 12, width - 8);
       }
     }
   });
@@ -91,7 +90,6 @@ export function drawTimeline(canvas: HTMLCanvasElement, tracks: Span[][], stretc
 
 /** Spells a time with the digits that tell it from the next tick. */
 function tickLabel(time: number, step: number): string {
-  const power = Math.max(0, Math.min(3, Math.floor(Math.log10(step * 100) / 3)));
-  const unit = ["ns", "µs", "ms", "s"][power] as string;
-  return counted(time / 1000 ** power, unit, unit);
+  const power = Math.max(0, Math.min(3, Math.floor(Math.log10(step * 10) / 3)));
+  return `${count(time / 1000 ** power)} ${["ns", "µs", "ms", "s"][power]}`;
 }
