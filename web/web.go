@@ -5,7 +5,6 @@
 package web
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -13,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"io"
 	"io/fs"
 )
 
@@ -45,7 +45,7 @@ func (p Page) Allowed() string {
 	return fmt.Sprintf("script-src 'sha256-%s'; style-src 'sha256-%s'; img-src data:", hash(p.script), hash(p.style))
 }
 
-// layout has the script before the data, so that it can report a file that was cut short.
+// layout has the script before the data, so that it can start early, and report a file that was cut short.
 const layout = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -54,19 +54,33 @@ const layout = `<!doctype html>
 <title>%s</title>
 <link rel="icon" href="data:image/svg+xml,%%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%%3E%%3Cpath fill='%%23e8590c' d='M15 1 11 8a3 3 0 0 1-3 3l-7 4 4-7a3 3 0 0 1 3-3z'/%%3E%%3C/svg%%3E">
 <style>%s</style>
-<script type="module">%s</script>
+<script type="module" async>%s</script>
 <body>
 <noscript>This page needs JavaScript.</noscript>
-<script type="application/json" id="data">`
+`
 
-// HTML makes a self-contained document, which may make no request. The page finds the data, as JSON, in #data.
-func (p Page) HTML(title string, data any) ([]byte, error) {
-	var document bytes.Buffer
-	fmt.Fprintf(&document, layout, p.Allowed(), html.EscapeString(title), p.style, p.script)
-	// The encoder escapes every <, so no text can end the element.
-	if err := json.NewEncoder(&document).Encode(data); err != nil {
-		return nil, err
+// Part is data that the page finds, as JSON, in the element with the ID.
+type Part struct {
+	ID   string
+	Data func() any
+}
+
+// Write makes a self-contained document, which may make no request. Each part is written before the next is asked
+// for, so a browser can show the first while the others are worked out.
+func (p Page) Write(w io.Writer, title string, parts ...Part) error {
+	if _, err := fmt.Fprintf(w, layout, p.Allowed(), html.EscapeString(title), p.style, p.script); err != nil {
+		return err
 	}
-	document.WriteString("</script>\n")
-	return document.Bytes(), nil
+	for _, part := range parts {
+		// JSON from Go has every < escaped, so no text can end the element.
+		data, err := json.Marshal(part.Data())
+		if err != nil {
+			return err
+		}
+		// The comment tells the page that the part is whole.
+		if _, err := fmt.Fprintf(w, "<script type=\"application/json\" id=\"%s\">%s</script><!---->\n", part.ID, data); err != nil {
+			return err
+		}
+	}
+	return nil
 }

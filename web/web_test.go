@@ -20,11 +20,11 @@ func TestTextCannotBecomeMarkup(t *testing.T) {
 		t.Fatal(err)
 	}
 	tags := func(text string) int {
-		document, err := page.HTML(text, map[string]string{text: text})
-		if err != nil {
+		var document strings.Builder
+		if err := page.Write(&document, text, Part{"data", func() any { return text }}); err != nil {
 			t.Fatal(err)
 		}
-		return strings.Count(string(document), "<")
+		return strings.Count(document.String(), "<")
 	}
 	if got, want := tags("</title></script><!--<script>"), tags("plain"); got != want {
 		t.Errorf("the document has %d tags, want %d", got, want)

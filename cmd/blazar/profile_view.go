@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/profile"
 	"github.com/blazar-lang/blazar/internal/profile/view"
 	"github.com/blazar-lang/blazar/internal/server"
 	"github.com/blazar-lang/blazar/web"
@@ -50,22 +53,26 @@ func profileViewCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		p := profiles[0]
-		p.LoadSources(filepath.Dir(args[0]))
-		p.Command = cmp.Or(p.Command, filepath.Base(args[0]))
-		html, err := page.HTML(p.Command+" · Blazar profile", view.Of(p))
-		if err != nil {
-			return err
-		}
+		write := profileWriter(page, profiles[0], args[0])
 		if *saved == "" {
-			return serve(command, port, server.Document(html, page.Allowed()), !*noBrowser)
+			return serve(command, port, server.Document(write, page.Allowed()), !*noBrowser)
 		}
-		return datafile.Error("write the page", *saved, datafile.Write(command.Context(), *saved, func(out *datafile.Output) error {
-			_, err := out.Write(html)
-			return err
-		}))
+		err = datafile.Write(command.Context(), *saved, func(out *datafile.Output) error { return write(out) })
+		return datafile.Error("write the page", *saved, err)
 	})
 	return command
+}
+
+// profileWriter returns what writes the page of a profile. It starts on the data at once, while a browser opens.
+func profileWriter(page web.Page, p *profile.Profile, path string) func(io.Writer) error {
+	p.Command = cmp.Or(p.Command, filepath.Base(path))
+	data := sync.OnceValue(func() any {
+		p.LoadSources(filepath.Dir(path))
+		return view.Of(p)
+	})
+	go data()
+	parts := []web.Part{{ID: "data", Data: data}, {ID: "calls", Data: sync.OnceValue(func() any { return view.CallsOf(p) })}}
+	return func(w io.Writer) error { return page.Write(w, p.Command+" · Blazar profile", parts...) }
 }
 
 // serve prints the address of a handler and serves it until Ctrl-C. A browser opens only on a terminal.

@@ -11,6 +11,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -96,14 +97,24 @@ func matches(given, secret string) bool {
 	return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
 }
 
-// Document serves one HTML page at the root. Allowed lists what the page may do, as directives of a content security
-// policy.
-func Document(html []byte, allowed string) http.Handler {
+// Document serves one HTML page at the root, sending each write at once. Allowed lists what the page may do, as
+// directives of a content security policy.
+func Document(write func(io.Writer) error, allowed string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Security-Policy", closedPolicy+"; "+allowed)
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		_, _ = w.Write(html) // a tab that has closed needs no answer
+		_ = write(unbuffered{w}) // a page that is cut short says so, and a tab that has closed needs no answer
 	})
 	return mux
+}
+
+type unbuffered struct{ http.ResponseWriter }
+
+func (w unbuffered) Write(data []byte) (int, error) {
+	written, err := w.ResponseWriter.Write(data)
+	if err == nil {
+		err = http.NewResponseController(w.ResponseWriter).Flush()
+	}
+	return written, err
 }

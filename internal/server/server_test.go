@@ -15,7 +15,10 @@ import (
 const page = "<p>private</p>"
 
 func start(t *testing.T) *Server {
-	s, err := Listen(0, Document([]byte(page), "img-src data:"))
+	s, err := Listen(0, Document(func(w io.Writer) error {
+		_, err := io.WriteString(w, page)
+		return err
+	}, "img-src data:"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -88,9 +88,12 @@ test("a damaged profile or page gets a clear error", async ({ page }) => {
   expect(existsSync(inFolder("damaged.html"))).toBe(false);
 
   const address = save("story");
-  writeFileSync(inFolder("story.html"), readFileSync(inFolder("story.html")).subarray(0, -200));
-  await page.goto(address);
-  await expect(page.getByRole("status")).toContainText("This page is damaged");
+  const whole = readFileSync(inFolder("story.html"));
+  for (const part of ["calls", "data"]) {
+    writeFileSync(inFolder("story.html"), whole.subarray(0, whole.lastIndexOf(`id="${part}">`) + 50));
+    await page.goto(`${address}?${part}#icicle`);
+    await expect(page.getByRole("status")).toContainText("This page is damaged");
+  }
 });
 
 test("--html neither overwrites the profile nor fails silently", () => {

@@ -129,7 +129,9 @@ test("the keyboard alone reaches everything", async ({ page }) => {
   }
   await press("+");
   await expect(page.getByRole("main")).toContainText("667 ms in view");
-  await press("4 ArrowDown ArrowDown ArrowRight ArrowRight");
+  await press("4");
+  await expect(page.getByRole("application")).toBeFocused();
+  await press("ArrowDown ArrowDown ArrowRight ArrowRight");
   await expect(selectedFunction(page)).toHaveText("imread");
   await press("/ s h a r Enter ArrowDown Enter");
   await expect(page.getByRole("main", { name: "Source" }).getByRole("row", { selected: true })).toContainText("2 * x");

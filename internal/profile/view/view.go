@@ -12,7 +12,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/profile/report"
 )
 
-// Data is one profile. Times are nanoseconds.
+// Data is what the page needs in order to open. Times are nanoseconds.
 type Data struct {
 	Command   string        `json:"command"`
 	Ending    string        `json:"ending"`
@@ -25,11 +25,8 @@ type Data struct {
 	// EdgesEstimated says that the times of Edges were shared out by their calls.
 	EdgesEstimated bool `json:"edgesEstimated"`
 
-	Functions columns `json:"functions"`
-	Edges     columns `json:"edges"`
-	Tree      columns `json:"tree"`
-	// Graphs has the call graph in rising detail.
-	Graphs       []graph `json:"graphs"`
+	Functions    columns `json:"functions"`
+	Edges        columns `json:"edges"`
 	Lines        columns `json:"lines"`
 	HottestLines columns `json:"hottestLines"`
 	Sources      columns `json:"sources"`
@@ -41,6 +38,13 @@ type Data struct {
 	Transfers    columns `json:"transfers"`
 	Advice       columns `json:"advice"`
 	Timeline     []track `json:"timeline"`
+}
+
+// Calls is the rest, which takes longer to derive.
+type Calls struct {
+	Tree columns `json:"tree"`
+	// Graphs has the call graph in rising detail.
+	Graphs []graph `json:"graphs"`
 }
 
 type function struct {
@@ -76,28 +80,21 @@ const (
 	hottestLines = 10
 )
 
-// Of derives all views of a valid profile.
+// Of sums up a valid profile.
 func Of(p *profile.Profile) *Data {
 	d := &Data{
 		Command: p.Command, Ending: p.Ending, Measure: p.Measure, Unit: p.Unit, Duration: p.Duration, Total: p.Total(),
-		Uncounted: p.Uncounted, Flat: p.Flat != nil, Graphs: make([]graph, len(details)), Timeline: []track{},
+		Uncounted: p.Uncounted, Flat: p.Flat != nil, Timeline: []track{},
 		Devices: byColumn(p.Devices), Kernels: byColumn(p.Kernels), Compilations: byColumn(p.Compilations),
 		Allocations: byColumn(p.Allocations), Transfers: byColumn(p.Transfers), Advice: byColumn(p.Advice),
 	}
 	var views sync.WaitGroup
 	defer views.Wait()
-	views.Go(func() { d.Tree = byColumn(heaviestNodes(p.Tree(), maxTreeNodes)) })
 	views.Go(func() { d.Lines = byColumn(p.Lines()) })
 	views.Go(func() {
 		lines := report.HottestLines(p)
 		d.HottestLines = byColumn(lines[:min(len(lines), hottestLines)])
 	})
-	for i, pruning := range details {
-		views.Go(func() {
-			g := p.Graph(pruning)
-			d.Graphs[i] = graph{byColumn(g.Nodes), byColumn(g.Edges), g.Shown}
-		})
-	}
 
 	table := p.Table()
 	functions := make([]function, len(p.Functions))
@@ -114,6 +111,16 @@ func Of(p *profile.Profile) *Data {
 		d.Timeline = append(d.Timeline, track{t.Name, byColumn(t.Spans), t.Dropped})
 	}
 	return d
+}
+
+// CallsOf derives the tree and the graphs of a valid profile. It uses one core, and leaves the others to the browser.
+func CallsOf(p *profile.Profile) *Calls {
+	calls := &Calls{Tree: byColumn(heaviestNodes(p.Tree(), maxTreeNodes))}
+	for _, pruning := range details {
+		g := p.Graph(pruning)
+		calls.Graphs = append(calls.Graphs, graph{byColumn(g.Nodes), byColumn(g.Edges), g.Shown})
+	}
+	return calls
 }
 
 // heaviestNodes keeps the order of a tree. No node outweighs its parent, so what is left is a tree too.

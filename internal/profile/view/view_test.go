@@ -29,7 +29,7 @@ func TestColumns(t *testing.T) {
 }
 
 func TestAnEmptyProfileHasEmptyLists(t *testing.T) {
-	if text := marshal(t, Of(&profile.Profile{})); strings.Contains(text, "null") {
+	if text := marshal(t, []any{Of(&profile.Profile{}), CallsOf(&profile.Profile{})}); strings.Contains(text, "null") {
 		t.Errorf("the page cannot read %s", text)
 	}
 }

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Boundary, Empty, HelpButton, Tabs, ThemeButton } from "../ui/controls";
 import { useKeys } from "../ui/hooks";
 import { Inspector } from "./Inspector";
+import { withCalls } from "./parts";
 import type { Profile, ViewProps } from "./profile";
 import { Icicle, Sunburst } from "./views/CallTree";
 import { Functions } from "./views/Functions";
@@ -12,7 +13,16 @@ import { Source } from "./views/Source";
 import { Summary } from "./views/Summary";
 import { Timeline } from "./views/Timeline";
 
-const views = { Summary, Source, Functions, Icicle, Sunburst, Graph, Kernels, Timeline };
+const views = {
+  Summary,
+  Source,
+  Functions,
+  Icicle: withCalls(Icicle),
+  Sunburst: withCalls(Sunburst),
+  Graph: withCalls(Graph),
+  Kernels,
+  Timeline,
+};
 const names = Object.keys(views);
 
 const keys: [string, string][] = [
@@ -55,9 +65,15 @@ export function App({ profile }: { profile: Profile }) {
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
-  // Each new view takes the keyboard, unless the tabs have it.
+  // Each new view takes the keyboard, unless the tabs have it. One that waits for its data does so when that comes.
   useLayoutEffect(() => {
-    if (searching.current || !document.activeElement?.matches("[role=tab]:focus-visible")) focus();
+    const take = () => {
+      if (searching.current || !document.activeElement?.matches("[role=tab]:focus-visible")) focus();
+    };
+    const observer = new MutationObserver(() => panel.current?.contains(document.activeElement) || take());
+    if (panel.current) observer.observe(panel.current, { childList: true });
+    take();
+    return () => observer.disconnect();
   }, [current]);
 
   const View: FunctionComponent<ViewProps> = views[current];

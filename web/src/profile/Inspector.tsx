@@ -1,8 +1,9 @@
+import { range } from "d3-array";
 import { useState } from "preact/hooks";
 import { Code } from "../ui/Code";
 import { Button } from "../ui/controls";
 import { count, percent } from "../ui/format";
-import type { Edge, FunctionRow, Place } from "./data";
+import { type Edge, type FunctionRow, type Place, rowsOf } from "./data";
 import { Marks, Prose } from "./parts";
 import { briefName, callsOf, type Profile, placeName, samePlace } from "./profile";
 
@@ -84,10 +85,8 @@ function Neighbours({ profile, f, title, near, far }: NeighboursProps) {
   const limit = expanded.f === f ? expanded.limit : firstNeighbours;
   const { data } = profile;
   const at = profile.functions.indexOf(f);
-  const edges = profile
-    .rows(data.edges)
-    .filter((edge) => edge[near] === at)
-    .sort((a, b) => b.cumulative - a.cumulative);
+  const indices = range(data.edges[near].length).filter((i) => data.edges[near][i] === at);
+  const edges = rowsOf(data.edges, indices).sort((a, b) => b.cumulative - a.cumulative);
   const item = (edge: Edge) => {
     const other = profile.function(edge[far]);
     const share = percent(Math.min(1, edge.cumulative / Math.max(f.cumulative, 1)));

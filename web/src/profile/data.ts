@@ -108,8 +108,6 @@ export interface Data {
   edgesEstimated: boolean;
   functions: Columns<FunctionRow>;
   edges: Columns<Edge>;
-  tree: Columns<TreeRow>;
-  graphs: GraphData[];
   lines: Columns<Line>;
   hottestLines: Columns<Line>;
   sources: Columns<{ file: string; text: string }>;
@@ -122,6 +120,11 @@ export interface Data {
   timeline: { name: string; spans: Columns<Span>; dropped: number }[];
 }
 
+export interface Calls {
+  tree: Columns<TreeRow>;
+  graphs: GraphData[];
+}
+
 interface Texts {
   values: string[];
   indices: number[];
@@ -130,12 +133,16 @@ interface Texts {
 /** A list of objects, held as one list for each field. */
 export type Columns<Row> = { [Field in keyof Row]: Row[Field] extends string ? Texts : Row[Field][] };
 
-export function rowsOf<Row>(columns: Columns<Row>): Row[] {
-  const rows: Record<string, unknown>[] = [];
-  for (const [field, column] of Object.entries<Texts | unknown[]>(columns)) {
-    const values = Array.isArray(column) ? column : column.indices.map((index) => column.values[index]);
-    values.forEach((value, i) => {
-      rows[i] ??= {};
+/** Makes objects of all rows, or of those at some indices. */
+export function rowsOf<Row>(columns: Columns<Row>, indices?: number[]): Row[] {
+  const fields = Object.entries<Texts | unknown[]>(columns);
+  // Objects that start with all their fields are several times as quick to fill.
+  const blank: Record<string, unknown> = Object.fromEntries(fields.map(([field]) => [field, null]));
+  const rows: (typeof blank)[] = [];
+  for (const [field, column] of fields) {
+    const all = Array.isArray(column) ? column : column.indices.map((index) => column.values[index]);
+    (indices?.map((index) => all[index]) ?? all).forEach((value, i) => {
+      rows[i] ??= { ...blank };
       rows[i][field] = value;
     });
   }

@@ -1,20 +1,16 @@
 import "../ui/ui.css";
 import "./profile.css";
 import { render } from "preact";
-import { Empty } from "../ui/controls";
+import { Damaged } from "../ui/controls";
+import { readPart } from "../ui/document";
 import { App } from "./App";
+import type { Data } from "./data";
 import { Profile } from "./profile";
 
-function page() {
-  try {
-    return <App profile={new Profile(JSON.parse(document.getElementById("data")?.textContent ?? ""))} />;
-  } catch {
-    return (
-      <Empty title="This page is damaged">
-        Its profile was cut short or changed. Save it again with <code>blazar profile view --html</code>.
-      </Empty>
-    );
-  }
-}
-
-render(page(), document.body.appendChild(document.createElement("div")));
+const page = await readPart<Data>("data").then(
+  (data) => <App profile={new Profile(data, () => readPart("calls"))} />,
+  () => <Damaged />,
+);
+const root = document.createElement("div");
+document.body.prepend(root);
+render(page, root);

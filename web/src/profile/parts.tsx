@@ -1,10 +1,11 @@
 // The cells and columns that several views have.
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, FunctionComponent } from "preact";
 import { Code } from "../ui/Code";
+import { Damaged, Empty } from "../ui/controls";
 import type { Column } from "../ui/DataTable";
 import { percent } from "../ui/format";
 import type { Line, Place } from "./data";
-import { type Profile, placeName, type ViewProps } from "./profile";
+import { type CallViews, type Profile, placeName, type ViewProps } from "./profile";
 
 export function Share({ fraction }: { fraction: number }) {
   return (
@@ -88,3 +89,14 @@ export const selectsPlaces = ({ profile, showSource }: ViewProps) => ({
   onSelect: (place: Place) => profile.selectPlace(place),
   onOpen: showSource,
 });
+
+export type CallViewProps = CallViews & { profile: Profile };
+
+/** Makes a view wait for the tree and the graphs. */
+export const withCalls =
+  (View: FunctionComponent<CallViewProps>) =>
+  ({ profile }: ViewProps) => {
+    const { calls } = profile;
+    if (!calls) return <Empty title="Working out the calls">A large profile takes a few seconds.</Empty>;
+    return calls === "damaged" ? <Damaged /> : <View profile={profile} {...calls} />;
+  };

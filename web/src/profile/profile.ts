@@ -1,13 +1,28 @@
 import { type Signal, signal } from "@preact/signals";
 import { greatest, group, index } from "d3-array";
 import { baseName, count, counted, duration, percent, printable, size } from "../ui/format";
-import { type Columns, type Data, type Figures, type FunctionRow, type Line, type Place, rowsOf } from "./data";
+import {
+  type Calls,
+  type Columns,
+  type Data,
+  type Figures,
+  type FunctionRow,
+  type GraphData,
+  type Line,
+  type Place,
+  rowsOf,
+} from "./data";
 import { buildTree, type TreeNode } from "./tree";
 
 /** What all views highlight: a line, and the function that it is in. */
 export interface Selection {
   function?: FunctionRow;
   place?: Place;
+}
+
+export interface CallViews {
+  tree: TreeNode;
+  graphs: GraphData[];
 }
 
 export const samePlace = (a: Place, b?: Place) => a.file === b?.file && a.line === b.line;
@@ -25,9 +40,13 @@ export class Profile {
   readonly #unpacked = new Map<object, unknown[]>();
   readonly #texts = new Map<string, string[]>();
   readonly #sources: Map<string, { text: string }>;
-  #tree?: TreeNode;
+  readonly #calls = signal<CallViews | "damaged">();
+  #asked = false;
 
-  constructor(readonly data: Data) {
+  constructor(
+    readonly data: Data,
+    private readonly readCalls: () => Promise<Calls>,
+  ) {
     this.functions = this.rows(data.functions);
     for (const f of this.functions) f.name = printable(f.name);
     this.files = group(this.rows(data.lines), (line) => line.file);
@@ -43,9 +62,18 @@ export class Profile {
     return this.#unpacked.get(columns) as Row[];
   }
 
-  get tree(): TreeNode {
-    this.#tree ??= buildTree(rowsOf(this.data.tree), this.functions);
-    return this.#tree;
+  /** The tree and the graphs, once they have arrived. They are read when a view first asks for them. */
+  get calls(): CallViews | "damaged" | undefined {
+    if (!this.#asked) {
+      this.#asked = true;
+      this.readCalls()
+        .then(({ tree, graphs }) => ({ tree: buildTree(rowsOf(tree), this.functions), graphs }))
+        .catch(() => "damaged" as const)
+        .then((calls) => {
+          this.#calls.value = calls;
+        });
+    }
+    return this.#calls.value;
   }
 
   /** Whether Python's or Go's profiler made it, so that it knows nothing of kernels and threads. */
@@ -82,13 +110,17 @@ export class Profile {
     this.selection.value = { function: f, place: greatest(lines, (line) => line.time) ?? (f.file ? f : undefined) };
   }
 
-  /** Selects a line. One without figures is taken to be in the function that starts last before it. */
+  /**
+   * Selects a line. One without figures is taken to be in the function that starts last before it. So is the line that
+   * defines a function, unless most of its time is spent outside that.
+   */
   selectPlace(place: Place): void {
     if (!place.file) return;
     const line = this.line(place);
-    const before = (f: FunctionRow) => f.file === place.file && f.line <= place.line;
-    const f = line ? this.function(line.function) : greatest(this.functions.filter(before), (f) => f.line);
-    this.selection.value = { function: f, place };
+    const before = this.functions.filter((f) => f.file === place.file && f.line <= place.line);
+    const last = greatest(before, (a, b) => a.line - b.line || a.own - b.own);
+    const inLast = !line || (last?.line === line.line && 2 * last.cumulative >= line.time);
+    this.selection.value = { function: inLast ? last : this.function(line.function), place };
   }
 
   isSelected(place: Place): boolean {

@@ -14,6 +14,12 @@ export function Empty({ title, children }: { title: string; children: ComponentC
   );
 }
 
+export function Damaged() {
+  return (
+    <Empty title="This page is damaged">Its data was cut short or changed. Have Blazar serve or save it again.</Empty>
+  );
+}
+
 /** Keeps a fault in one part of the page from blanking the rest. */
 export function Boundary({ children }: { children: ComponentChildren }) {
   const [error] = useErrorBoundary(console.error);

@@ -6,7 +6,8 @@ import { useRef } from "preact/hooks";
 import { Button, Empty, showTip, Tip } from "../../ui/controls";
 import { counted, percent, shorten } from "../../ui/format";
 import { onKeys, type Size, useKeys, useSize } from "../../ui/hooks";
-import { briefName, type Profile, type ViewProps } from "../profile";
+import type { CallViewProps } from "../parts";
+import { briefName, type Profile } from "../profile";
 import { type Cell, partition, pathTo, type TreeNode } from "../tree";
 
 const nameOf = (node: TreeNode) => (node.function ? briefName(node.function) : "Whole run");
@@ -39,13 +40,21 @@ function cellProps(profile: Profile, cell: Cell, target = cell.node) {
 
 const mostCrumbs = 5;
 
-function Frame({ profile, draw }: { profile: Profile; draw: (focus: TreeNode, size: Size) => ComponentChildren }) {
+function Frame({
+  profile,
+  tree,
+  draw,
+}: {
+  profile: Profile;
+  tree: TreeNode;
+  draw: (focus: TreeNode, size: Size) => ComponentChildren;
+}) {
   const area = useRef<HTMLDivElement>(null);
   const size = useSize(area);
-  const focus = profile.focus.value ?? profile.tree;
-  const reset = () => zoomTo(profile, profile.tree);
+  const focus = profile.focus.value ?? tree;
+  const reset = () => zoomTo(profile, tree);
   useKeys({ 0: reset, Escape: reset });
-  if (profile.tree.cumulative === 0) {
+  if (tree.cumulative === 0) {
     return <Empty title="The run was too short to time">The Functions view has its calls.</Empty>;
   }
   const siblings = focus.parent?.children ?? [];
@@ -86,7 +95,7 @@ function Frame({ profile, draw }: { profile: Profile; draw: (focus: TreeNode, si
 
 const [rowHeight, margin, icicleDepth, narrowestLabel] = [26, 16, 100, 34];
 
-export function Icicle({ profile }: ViewProps) {
+export function Icicle({ profile, tree }: CallViewProps) {
   const draw = (focus: TreeNode, size: Size) => {
     const width = size.width - 2 * margin;
     const callers = pathTo(focus).slice(-1 - mostCrumbs, -1);
@@ -127,13 +136,13 @@ export function Icicle({ profile }: ViewProps) {
       </svg>
     );
   };
-  return <Frame profile={profile} draw={draw} />;
+  return <Frame profile={profile} tree={tree} draw={draw} />;
 }
 
 const sunburstDepth = 8;
 const sector = arc().cornerRadius(2);
 
-export function Sunburst({ profile }: ViewProps) {
+export function Sunburst({ profile, tree }: CallViewProps) {
   const draw = (focus: TreeNode, { width, height }: Size) => {
     const radius = Math.max(Math.min(width, height) / 2 - margin, 100);
     const [centre, ...cells] = partition(focus, sunburstDepth, 1 / radius) as [Cell, ...Cell[]];
@@ -170,7 +179,7 @@ export function Sunburst({ profile }: ViewProps) {
       </svg>
     );
   };
-  return <Frame profile={profile} draw={draw} />;
+  return <Frame profile={profile} tree={tree} draw={draw} />;
 }
 
 /** Writes along the ring or across it, whichever has more room, and never upside down. */

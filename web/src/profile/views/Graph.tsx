@@ -7,7 +7,8 @@ import { count, counted, percent } from "../../ui/format";
 import { onKeys, useSize, useZoom } from "../../ui/hooks";
 import { type Theme, theme } from "../../ui/theme";
 import type { FunctionRow, GraphData } from "../data";
-import type { Profile, ViewProps } from "../profile";
+import type { CallViewProps } from "../parts";
+import type { Profile } from "../profile";
 import { type Arrow, type Box, type Drawing, layOut, scaleToFit } from "./graph-layout";
 
 /** Below this scale the names cannot be read, so a larger graph opens on a part of itself. */
@@ -17,8 +18,8 @@ const fewestNodes = 5;
 
 const nodeCount = (graph: GraphData) => graph.nodes.function.length;
 
-export function Graph({ profile }: ViewProps) {
-  const levels = profile.data.graphs.filter(
+export function Graph({ profile, graphs }: CallViewProps) {
+  const levels = graphs.filter(
     (graph, i, all) => all.findIndex((other) => nodeCount(other) === nodeCount(graph)) === i,
   );
   const [level, setLevel] = useState(() =>
