@@ -173,7 +173,7 @@ func (c *compiler) compound(e *syntax.Assign) evaluator {
 	name := e.Target.(*syntax.Name)
 	left, store := c.operand(name), c.storeName(name)
 	if slot := name.Binding.Slot; storesAsItIs(name) {
-		return func(f *frame) value.Value {
+		general := func(f *frame) value.Value {
 			y, v := right.in(f), left.in(f)
 			if v.IsInt() && y.IsInt() && o.op <= syntax.Mul {
 				v = onTwoInts(o.op, v, y)
@@ -183,10 +183,27 @@ func (c *compiler) compound(e *syntax.Assign) evaluator {
 			f.Slots[slot] = v
 			return v
 		}
+		if e.Op == syntax.Add && right.constant.IsInt() {
+			return increment(slot, right.constant.Int(), general)
+		}
+		return general
 	}
 	return func(f *frame) value.Value {
 		y := right.in(f)
 		return store(f, f.t.update(o, left.in(f), y))
+	}
+}
+
+// increment adds a constant to a variable that holds an int, and leaves any other to general.
+//
+//go:noinline
+func increment(slot, by int, general evaluator) evaluator {
+	return func(f *frame) value.Value {
+		if place := &f.Slots[slot]; place.IsInt() {
+			*place = value.Int(place.Int() + by)
+			return *place
+		}
+		return general(f)
 	}
 }
 

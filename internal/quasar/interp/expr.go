@@ -46,7 +46,7 @@ func (c *compiler) conditional(e *syntax.Conditional, compile func(syntax.Expr) 
 	cond, then, otherwise := c.condition(&condition{}, e.Cond), compile(e.Then), compile(e.Else)
 	c.offered = inside
 	return func(f *frame) value.Value {
-		if f.t.truth(&cond.at, cond.in(f)) {
+		if cond.holds(f) {
 			return then(f)
 		}
 		return otherwise(f)
@@ -244,18 +244,6 @@ func (c *compiler) name(e *syntax.Name) evaluator {
 		}
 		return fromLibrary(f)
 	}
-}
-
-// condition is a compiled expression that decides a branch.
-type condition struct {
-	operand
-	at source.Span
-}
-
-func (c *compiler) condition(into *condition, e syntax.Expr) *condition {
-	into.at = e.Span()
-	c.operandAt(&into.operand, e)
-	return into
 }
 
 func (t *thread) truth(at *source.Span, v value.Value) bool {

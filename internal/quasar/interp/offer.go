@@ -126,6 +126,12 @@ func (c *compiler) offeringRun(run []syntax.Stmt) block {
 		if looks {
 			looks, idle = idle < patience, (idle+1)%(patience+pause)
 		}
+		if !looks && reaches[0] == nil {
+			for i := range steps {
+				steps[i].expr(f)
+			}
+			return proceeding
+		}
 		for i := 0; i < len(steps); {
 			if reaches[i] != nil {
 				reaches[i](f)

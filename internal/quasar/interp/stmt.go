@@ -134,7 +134,7 @@ func (c *compiler) ifChain(s *syntax.If) executor {
 	otherwise := c.block(s.Else)
 	return func(f *frame) flow {
 		for i := range branches {
-			if b := &branches[i]; f.t.truth(&b.at, b.in(f)) {
+			if b := &branches[i]; b.holds(f) {
 				return b.body.run(f)
 			}
 		}
@@ -237,10 +237,10 @@ func (c *compiler) conditionLoop(s syntax.Stmt, while *condition, list []syntax.
 					return next
 				}
 			}
-			if f.t.poll(&at); while != nil && !f.t.truth(&while.at, while.in(f)) {
+			if f.t.poll(&at); while != nil && !while.holds(f) {
 				return proceeding
 			}
-			if next := body.run(f); next >= breaking || until != nil && f.t.truth(&until.at, until.in(f)) {
+			if next := body.run(f); next >= breaking || until != nil && until.holds(f) {
 				return afterLoop(next)
 			}
 		}
