@@ -57,28 +57,38 @@ func (e *engine) finishProfile(name string, ending error) {
 //go:embed peaks.q
 var peaksProgram string
 
+// peakTrials is how many profiled runs measure a device. The best counts, since one may meet a busy machine.
+const peakTrials = 3
+
 // peaks returns the best rates of a part of this device, which the cache remembers. They are zero if measuring fails.
 func (d *Device) peaks(name string, double bool) profile.Device {
-	found := profile.Device{Name: name}
 	if d.Name() != name {
 		part, err := OpenDevice(name, DeviceOptions{Cache: d.cache})
 		if err != nil {
-			return found
+			return profile.Device{Name: name}
 		}
 		d = part
 	}
-	found.Description = d.Describe()
-	key := fmt.Sprintln("peaks", found.Description, double)
+	best := struct {
+		profile.Device
+		Trials int
+	}{Device: profile.Device{Name: name, Description: d.Describe()}}
+	key := fmt.Sprintln("peaks", best.Description, double)
 	if d.cache != nil {
-		if data, known := d.cache.disk.Get(key); known && json.Unmarshal(data, &found) == nil {
-			return found
+		if data, known := d.cache.disk.Get(key); known && json.Unmarshal(data, &best) == nil && best.Trials >= peakTrials {
+			return best.Device
 		}
 	}
-	if err := d.measurePeaks(&found, double); err == nil && d.cache != nil {
-		data, _ := json.Marshal(found) // its rates are finite
+	var now profile.Device
+	if d.measurePeaks(&now, double) != nil {
+		return best.Device
+	}
+	best.BytesPerSecond, best.FlopsPerSecond = max(best.BytesPerSecond, now.BytesPerSecond), max(best.FlopsPerSecond, now.FlopsPerSecond)
+	if best.Trials++; d.cache != nil {
+		data, _ := json.Marshal(best) // its rates are finite
 		d.cache.disk.Put(key, data)
 	}
-	return found
+	return best.Device
 }
 
 func (d *Device) measurePeaks(rates *profile.Device, double bool) error {

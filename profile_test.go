@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,7 @@ func recordProfile(ctx context.Context, t *testing.T, text string, options Optio
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	e, err := newEngine(Options{Compile: options.Compile, Device: options.Device, Stdout: &out, Profile: &Profile{}})
+	e, err := newEngine(Options{Compile: options.Compile, Device: options.Device, Stdout: &out, Stderr: io.Discard, Figures: t.TempDir(), Profile: &Profile{}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -166,6 +167,13 @@ func TestAdviceNamesTheLine(t *testing.T) {
 		if !slices.ContainsFunc(p.Advice, func(a profile.Advice) bool { return a.Line == test.line && strings.Contains(a.Text, test.says) }) {
 			t.Errorf("no advice on line %d says %q: %+v", test.line, test.says, p.Advice)
 		}
+	}
+}
+
+func TestAFigureIsNotUnusedWithItsHandle(t *testing.T) {
+	p, _, err := recordProfile(t.Context(), t, "function [] = main()\nhandle = imshow(rand(300, 300))\nend\n", Options{})
+	if err != nil || len(p.Advice) > 0 {
+		t.Errorf("got %v and %+v", err, p.Advice)
 	}
 }
 

@@ -80,10 +80,16 @@ func (r *page) hottestLines() bool {
 	if len(lines) == 0 {
 		return false
 	}
-	shown := first(lines, summaryLines)
+	lines = append(lines, r.chores()...)
+	shown := first(heaviestFirst(lines, lineTime), summaryLines)
+	shown = slices.DeleteFunc(shown, func(line profile.Line) bool { return r.fraction(line.Time) < leastLineShare })
 	var rows [][]string
 	for _, line := range shown {
-		rows = append(rows, []string{r.share(line.Time), r.amount(line.Time), marks(line), r.place(line.Place), r.excerpt(line)})
+		row := []string{r.share(line.Time), r.amount(line.Time), marks(line), "", shortName(r.Functions[line.Function])}
+		if line.File != "" {
+			row[3], row[4] = r.place(line.Place), r.excerpt(line)
+		}
+		rows = append(rows, row)
 	}
 	if rest := r.total - sum(shown, lineTime); r.fraction(rest) >= leastLineShare {
 		rows = append(rows, []string{r.share(rest), r.amount(rest), "", "elsewhere"})
@@ -92,6 +98,23 @@ func (r *page) hottestLines() bool {
 	r.table("rrlll", rows)
 	r.legend(shown)
 	return true
+}
+
+// chores returns the time that no line has caused, such as the compiler's, as lines without a place.
+func (r *page) chores() (chores []profile.Line) {
+	indices := map[int]int{}
+	unplaced := make([]bool, len(r.Paths))
+	for i, path := range r.Paths {
+		unplaced[i] = r.Functions[path.Function].File == "" && (path.Parent == profile.NoParent || unplaced[path.Parent])
+		if !unplaced[i] {
+			continue
+		}
+		if _, known := indices[path.Function]; !known {
+			indices[path.Function], chores = len(chores), append(chores, profile.Line{Function: path.Function})
+		}
+		chores[indices[path.Function]].Time += path.Time
+	}
+	return chores
 }
 
 func (r *page) hottestFunctions() {

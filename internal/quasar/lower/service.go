@@ -38,6 +38,9 @@ var hostFunctions = map[string]hostResult{
 	"max_block_size": givesBlock, "opt_block_size": givesBlock,
 }
 
+// ShowsFigure reports whether a built-in function does its job even if the handle that it gives is ignored.
+func ShowsFigure(name string) bool { return hostFunctions[name] == givesFigure }
+
 func (l *lowerer) callHost(fn *value.Builtin, args []symbol) symbol {
 	gives, unused := hostFunctions[fn.Name], l.discarded == l.node
 	if gives == givesBlock {

@@ -80,8 +80,11 @@ func (a *Accelerator) Advise() {
 			continue
 		}
 		for _, assign := range a.analyses.UnreadAssignments(fn) {
-			fault := record.Unused
-			if call, ok := assign.Value.(*syntax.Call); ok && isAllocation(call) {
+			fault, called := record.Unused, libraryCallee(assign.Value)
+			if lower.ShowsFigure(called) {
+				continue
+			}
+			if slices.Contains(allocators, called) {
 				fault = record.UnusedArray
 			}
 			a.cursor.Suspect(fault, assign.At, fmt.Sprintf("nothing reads what `%s` is given here", assign.Target.Span().Text()))
@@ -89,9 +92,16 @@ func (a *Accelerator) Advise() {
 	}
 }
 
-func isAllocation(call *syntax.Call) bool {
-	name, ok := call.Func.(*syntax.Name)
-	return ok && name.Binding.Scope == syntax.Library && slices.Contains([]string{"zeros", "ones", "uninit", "eye", "copy", "rand", "randn"}, name.Text)
+var allocators = []string{"zeros", "ones", "uninit", "eye", "copy", "rand", "randn"}
+
+// libraryCallee returns the name of the library's function that an expression calls, if it is such a call.
+func libraryCallee(e syntax.Expr) string {
+	if call, ok := e.(*syntax.Call); ok {
+		if name, ok := call.Func.(*syntax.Name); ok && name.Binding.Scope == syntax.Library {
+			return name.Text
+		}
+	}
+	return ""
 }
 
 func (a *Accelerator) adviseOn(s *site) {
