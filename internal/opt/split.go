@@ -170,7 +170,17 @@ func (in *interior) considerComparison(v *ir.Value, x, y Affine) {
 	if stride == 0 {
 		return
 	}
+	// An index that is compared with a number is tested against an edge, whatever shifts it.
+	edge := gap
+	if v.Args[0].IsConst() && stride > 0 {
+		edge = Affine{Constant: -x.Constant}
+	} else if v.Args[1].IsConst() && stride < 0 {
+		edge = Affine{Constant: y.Constant}
+	}
 	nearEnd, known := in.crossing(gap, stride)
+	if !known && !in.isDiagonal(gap) {
+		nearEnd, known = in.crossing(edge, stride)
+	}
 	if !known {
 		return
 	}
@@ -187,11 +197,11 @@ func (in *interior) considerComparison(v *ir.Value, x, y Affine) {
 // only leaves more iterations to the border.
 func (in *interior) crossing(gap Affine, stride int64) (nearEnd, known bool) {
 	const nearStart = 64
+	if in.isDiagonal(gap) {
+		return false, false
+	}
 	_, fixed := gap.Split(in.loop.Body())
 	for _, t := range fixed.Terms {
-		if t.Atom.CountedBy() != nil {
-			return false, false // a diagonal
-		}
 		nearEnd = nearEnd || (t.Factor > 0) != (stride > 0) && mentions(in.loop.Args[1], t.Atom, 0)
 	}
 	if nearEnd {
@@ -201,6 +211,12 @@ func (in *interior) crossing(gap Affine, stride int64) (nearEnd, known bool) {
 		return true, true
 	}
 	return false, fixed.Range().Within(-nearStart, nearStart)
+}
+
+// isDiagonal reports whether gap moves with the counter of an outer loop too.
+func (in *interior) isDiagonal(gap Affine) bool {
+	_, fixed := gap.Split(in.loop.Body())
+	return slices.ContainsFunc(fixed.Terms, func(t Term) bool { return t.Atom.CountedBy() != nil })
 }
 
 // mentions reports whether atom is a term of a loop's bound.
