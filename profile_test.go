@@ -170,6 +170,22 @@ func TestAdviceNamesTheLine(t *testing.T) {
 	}
 }
 
+func TestTimeInBuiltInFunctionsIsNotTheInterpreters(t *testing.T) {
+	p, _, err := recordProfile(t.Context(), t, "for i = 1..3\neval(\"1\")\npause(20)\nend\n", Options{})
+	if err != nil || len(p.Advice) > 0 {
+		t.Errorf("got %v and %+v", err, p.Advice)
+	}
+}
+
+func TestEachCallOfALibraryKernelHasItsOwnLine(t *testing.T) {
+	p, _, err := recordProfile(t.Context(), t, "function [] = main()\nx = gaussian_filter(rand(300, 300), 2)\nx = gaussian_filter(x, 2)\nprint sum(x)\nend\n", Options{Compile: CompileAlways})
+	for _, line := range []int{2, 3} {
+		if err != nil || !slices.ContainsFunc(p.Kernels, func(k profile.Kernel) bool { return k.Line == line && strings.HasPrefix(k.Name, "gaussian") }) {
+			t.Errorf("line %d: got %v and %+v", line, err, p.Kernels)
+		}
+	}
+}
+
 func TestAFigureIsNotUnusedWithItsHandle(t *testing.T) {
 	p, _, err := recordProfile(t.Context(), t, "function [] = main()\nhandle = imshow(rand(300, 300))\nend\n", Options{})
 	if err != nil || len(p.Advice) > 0 {

@@ -103,6 +103,9 @@ func (o *outliner) share(m *ir.Module, kernel *ir.Func) *ir.Func {
 	if kernel.Site != nil {
 		key.span = kernel.Site.Span
 	}
+	if o.layout != nil {
+		key.origin = kernel.Site
+	}
 	// Only the latest few are tried, since a loop may give any number that differ in a constant.
 	const tried = 8
 	similar := o.similar[key]
@@ -124,6 +127,8 @@ type kernelKey struct {
 	span     source.Span
 	values   int
 	disjoint bool
+	// origin keeps apart the kernels of different calls, which a profile charges to different lines.
+	origin *source.Site
 }
 
 // outwardOperations returns those that a function's text does not say all about: where they fail, or what they call.

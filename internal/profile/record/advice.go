@@ -15,6 +15,7 @@ type class uint8
 
 const (
 	interpreting class = iota
+	builtIn            // what a line takes beyond all that interpreting it could
 	compiling
 	hostScalars // on one thread, without vectors
 	kernelScalars
@@ -50,11 +51,13 @@ var stakes = [...][]class{
 	Unused: running, UnusedArray: running,
 }
 
-var running = []class{interpreting, hostScalars, kernelScalars, scattering, vectors}
+var running = []class{interpreting, builtIn, hostScalars, kernelScalars, scattering, vectors}
 
 const (
 	// notable is the least share of a run that earns advice.
 	notable = 0.03
+	// slowestVisit is about the most that the interpreter itself needs for a line.
+	slowestVisit = 2 * time.Microsecond
 	// manyTransfers shows that a line copies in every round of a loop.
 	manyTransfers = 8
 )

@@ -125,11 +125,14 @@ func (b *builder) addLine(line *Line, parent int) (number int) {
 
 // include adds a line's time to each line of its path, once.
 func (b *builder) include(line *Line) {
+	spent := line.spent
+	spent[builtIn] = max(0, spent[interpreting]-time.Duration(line.visits)*slowestVisit)
+	spent[interpreting] -= spent[builtIn]
 	seen := map[place]bool{}
 	for above := line; above != nil; above = above.caller {
 		if at := above.place(); !seen[at] {
 			total := b.inclusive[at]
-			for kind, d := range line.spent {
+			for kind, d := range spent {
 				total[kind] += d
 			}
 			b.inclusive[at], seen[at] = total, true

@@ -68,6 +68,9 @@ func (c *Cursor) Move(to *Line) {
 		}
 		c.made = made
 	}
+	if to != nil {
+		to.visits++
+	}
 	if c.moves < clockedMoves || to == nil || from == nil {
 		c.moves++
 		c.moveExactly(to)

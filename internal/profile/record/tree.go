@@ -72,6 +72,7 @@ type Line struct {
 
 	spent              [classCount]time.Duration
 	arrays, bytes      int64
+	visits             int64
 	onGPU, isEstimated bool
 }
 

@@ -94,10 +94,13 @@ func (r *page) kernels(limit int) {
 	}
 }
 
+// shortestRated is the least time that is known well enough for a rate.
+const shortestRated = 20 * time.Microsecond
+
 // rate gives billions a second, and what share of a peak that is.
 func rate(work float64, spent time.Duration, peak float64) []string {
 	cells := []string{"-", "-"}
-	if work > 0 && spent > 0 {
+	if work > 0 && spent >= shortestRated {
 		perSecond := work / spent.Seconds()
 		cells[0] = threeDigits(perSecond / 1e9)
 		if peak > 0 {

@@ -59,10 +59,13 @@ function describePeak({ name, description, bytesPerSecond, flopsPerSecond }: Dev
   return `Measured peak of ${name}: ${rates}. ${description}`;
 }
 
+/** The least time, in nanoseconds, that is known well enough for a rate. */
+const shortestRated: number = 20_000;
+
 export function KernelTable(props: ViewProps & { rows: Kernel[] }) {
   const devices = props.profile.rows(props.profile.data.devices);
   const rate = (title: string, work: "bytes" | "flops"): Column<Kernel> => {
-    const perNanosecond = (kernel: Kernel) => (kernel.time > 0 ? kernel[work] / kernel.time : 0);
+    const perNanosecond = (kernel: Kernel) => (kernel.time >= shortestRated ? kernel[work] / kernel.time : 0);
     const cell = (kernel: Kernel) => {
       const peak = devices.find((device) => device.name === kernel.device)?.[`${work}PerSecond`];
       const value = perNanosecond(kernel);
