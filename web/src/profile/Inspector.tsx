@@ -30,7 +30,7 @@ function FunctionFacts({ profile, f }: { profile: Profile; f: FunctionRow }) {
   }
   return (
     <section>
-      <h2>{f.name}</h2>
+      <h2 title={f.name}>{briefName(f)}</h2>
       <p class="muted" title={f.file}>
         {placeName(f) || "built in"}
       </p>

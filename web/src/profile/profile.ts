@@ -171,6 +171,7 @@ export const briefName = ({ name }: FunctionRow) =>
   name
     .replace(/^<built-in method (?:builtins\.)?(.*)>$/, "$1")
     .replace(/^<method '(\w+)' of '([\w.]+)' objects>$/, "$2.$1")
+    .replace(/\[go\.shape\..*\]/, "[…]")
     .replace(/^[\w.-]+\/(?:[\w.-]+\/)*(?=\w+\.)/, "");
 
 /** Spells calls as cProfile does: where they differ, all of them and then the primitive ones. */

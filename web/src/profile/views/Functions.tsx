@@ -5,7 +5,7 @@ import { count, counted } from "../../ui/format";
 import { onKeys } from "../../ui/hooks";
 import type { FunctionRow } from "../data";
 import { figure, placeColumn, shareColumn } from "../parts";
-import { callsOf, type ViewProps } from "../profile";
+import { briefName, callsOf, type ViewProps } from "../profile";
 
 export function Functions(props: ViewProps) {
   const all = props.profile.functions;
@@ -56,7 +56,11 @@ export function FunctionTable({
   });
   const ifCounted = (column: Column<FunctionRow>) => (profile.data.uncounted ? [] : [column]);
   const columns: Column<FunctionRow>[] = [
-    { title: "Function", key: (f) => f.name.toLowerCase(), cell: (f) => <span title={f.name}>{f.name}</span> },
+    {
+      title: "Function",
+      key: (f) => briefName(f).toLowerCase(),
+      cell: (f) => <span title={f.name}>{briefName(f)}</span>,
+    },
     placeColumn,
     ...ifCounted({
       title: "Calls",

@@ -73,7 +73,7 @@ export function Graph({ profile, graphs }: CallViewProps) {
           ))}
         </select>
         <span class="muted cut grow">
-          {drawing && selected && !selectedBox && `${selected.name} is not among them.`}
+          {drawing && selected && !selectedBox && "The selected function is not among them."}
         </span>
         <ZoomButtons scaleBy={scaleBy} fit={() => frame(0)} />
         <Button onClick={() => drawing && save(profile, drawing)}>Export SVG</Button>

@@ -7,7 +7,7 @@ import { duration, percent } from "../../ui/format";
 import { useKeys } from "../../ui/hooks";
 import type { Line, Place } from "../data";
 import { Marks, markMeanings, Prose } from "../parts";
-import type { Profile, ViewProps } from "../profile";
+import { briefName, type Profile, type ViewProps } from "../profile";
 
 /** A line of the file or, below one, a line of the advice on it. */
 interface Row extends Place {
@@ -31,7 +31,7 @@ function rowsOf(profile: Profile, file: string): Row[] {
     ...text.map((text, i) => ({ file, line: i + 1, text, figures: timed.get(i + 1) })),
     ...lines
       .filter(({ line }) => text[line - 1] === undefined)
-      .map((figures) => ({ file, line: figures.line, text: profile.function(figures.function).name, figures })),
+      .map((figures) => ({ file, line: figures.line, text: briefName(profile.function(figures.function)), figures })),
   ];
   return rows.flatMap((row) => {
     const notes = (advice.get(row.line) ?? []).flatMap(

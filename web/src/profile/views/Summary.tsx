@@ -5,7 +5,7 @@ import { DataTable } from "../../ui/DataTable";
 import { count, counted, duration, percent, size } from "../../ui/format";
 import type { Line } from "../data";
 import { Card, figure, Marks, Prose, placeColumn, selectsPlaces, shareColumn } from "../parts";
-import { type Profile, placeName, type ViewProps } from "../profile";
+import { briefName, type Profile, placeName, type ViewProps } from "../profile";
 import { FunctionTable } from "./Functions";
 import { KernelTable } from "./Kernels";
 
@@ -62,7 +62,7 @@ export function Summary(props: ViewProps) {
               {
                 title: "Source",
                 cell: (line) => (
-                  <Code file={line.file} text={profile.quote(line) || profile.function(line.function).name} />
+                  <Code file={line.file} text={profile.quote(line) || briefName(profile.function(line.function))} />
                 ),
               },
             ]}
