@@ -43,6 +43,11 @@ func (l *lowerer) storeInList(c *list, offset *ir.Value, u *updater, operand sym
 	if u != nil {
 		operand = l.update(u, l.itemOfList(c.items, offset), operand, false)
 	}
+	eachList(operand, func(held *list) {
+		if held == c {
+			l.refuse("a cell array that it makes comes to hold itself")
+		}
+	})
 	if offset.Int >= 0 {
 		c.items[offset.Int] = keep([]symbol{l.unshared(operand)})[0]
 	}
@@ -51,16 +56,35 @@ func (l *lowerer) storeInList(c *list, offset *ir.Value, u *updater, operand sym
 
 // requireOneHolder refuses a list that the interpreter would get twice, as two cell arrays.
 func (l *lowerer) requireOneHolder(s symbol, seen map[*list]bool) {
-	switch s := s.(type) {
-	case *list:
-		if seen[s] {
+	eachList(s, func(held *list) {
+		if seen[held] {
 			l.refuse("a cell array that it makes has two names afterwards")
 		}
-		seen[s] = true
-		for _, item := range s.items {
-			l.requireOneHolder(item, seen)
-		}
+		seen[held] = true
+	})
+}
+
+// eachList visits the lists that a symbol is or holds, outermost first.
+func eachList(s symbol, visit func(*list)) {
+	var parts []symbol
+	switch s := s.(type) {
+	case *list:
+		visit(s)
+		parts = s.items
 	case partial:
-		l.requireOneHolder(s.value, seen)
+		parts = []symbol{s.value}
+	case *tuple:
+		parts = s.results
+	case *record:
+		parts = s.fields
+	case *closure:
+		parts = s.captured
+	case *overloads:
+		parts = s.funcs
+	case *oneOf:
+		parts = s.alternatives
+	}
+	for _, part := range parts {
+		eachList(part, visit)
 	}
 }

@@ -36,3 +36,13 @@ for k = 0..1
     c[0] = k
 end
 print b[0], d[0] % prints: 11
+---
+% A cell vector may hold itself, also through a function
+for once = 0..0
+    a = cell(2); a[1] = a
+end
+for once = 0..0
+    b = cell(2); b[1] = () -> b[0]
+end
+a[0] = 1; b[0] = 2
+print a[1][1][0], b[1]() % prints: 12
