@@ -18,6 +18,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+PATIENCE = 300  # seconds for one program, with its compiling
 LAUNCHES = 2000  # in programs/launches.q
 
 
@@ -53,7 +54,11 @@ class Result:
 
 def measure(*command: object) -> Result | None:
     words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    try:
+        done = subprocess.run(words, capture_output=True, text=True, check=False, timeout=PATIENCE)
+    except subprocess.TimeoutExpired as error:
+        print(error, file=sys.stderr)
+        return None
     if done.returncode != 0:
         print(" ".join(words), "failed:", *done.stderr.splitlines()[-6:], sep="\n  ", file=sys.stderr)
         return None

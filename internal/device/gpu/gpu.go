@@ -13,6 +13,7 @@ package gpu
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/blazar-lang/blazar/internal/device"
@@ -96,7 +97,7 @@ func (d *Device) Compile(m *ir.Module, options device.Options) (device.Executabl
 	if e.host, err = d.host.Compile(m, options); err != nil {
 		return nil, err
 	}
-	e.remarks = append(remarks, e.host.Remarks()...)
+	e.remarks = slices.Concat(remarks, e.host.Remarks())
 	return e, nil
 }
 

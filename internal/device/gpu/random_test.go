@@ -5,6 +5,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/device/gpu"
+	"github.com/blazar-lang/blazar/internal/device/gpu/driver"
 	"github.com/blazar-lang/blazar/internal/device/gpu/gputest"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/ir/irtest"
@@ -42,8 +43,38 @@ func TestAgreesWithReferenceWithoutOwnPasses(t *testing.T) {
 }
 
 func TestMockCUDAAgreesWithReference(t *testing.T) {
-	d := gputest.On(t, gputest.NewMock(t).Card(), gpu.Options{})
+	mock := gputest.NewMock(t)
+	d := gputest.On(t, mock.Card(), gpu.Options{})
+	fickleCard := gpu.NewCard(func() (driver.Driver, error) {
+		d, err := gpu.First(false, mock.Find)
+		return &fickle{Driver: d, refused: map[*driver.Function]bool{}}, err
+	})
+	t.Run("evicting", func(t *testing.T) {
+		irtest.Compare(t, 6, irtest.Options{}, pipeline(gputest.On(t, fickleCard, gpu.Options{})))
+	})
 	t.Run("any", func(t *testing.T) { irtest.Compare(t, 6, irtest.Options{}, pipeline(d)) })
 	t.Run("idioms", func(t *testing.T) { irtest.Compare(t, 6, irtest.Options{Idioms: true}, pipeline(d)) })
 	t.Run("barriers", func(t *testing.T) { irtest.Compare(t, 6, withBarriers, pipeline(d)) })
+}
+
+// fickle is a driver that has no memory for every second kernel, so that arrays are evicted and loops fall back to the CPU.
+type fickle struct {
+	driver.Driver
+	refused map[*driver.Function]bool
+}
+
+func (f *fickle) Launch(l driver.Launch) error {
+	if _, known := f.refused[l.Function]; !known {
+		f.refused[l.Function] = len(f.refused)%2 == 1
+	}
+	if f.refused[l.Function] {
+		return driver.ErrOutOfMemory
+	}
+	return f.Driver.Launch(l)
+}
+
+// Under auto such small programs stay on the CPU, but take its exits.
+func TestAutoAgreesWithReference(t *testing.T) {
+	d := gputest.On(t, gpu.NewCard(gputest.Open), gpu.Options{Auto: true})
+	irtest.Compare(t, 60, irtest.Options{}, pipeline(d.Device))
 }

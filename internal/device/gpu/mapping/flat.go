@@ -23,7 +23,7 @@ func (t *thread) flat() bool {
 	extents := t.points.extents(t.Rewriter)
 	locate := t.layOut(extents)
 	t.Rule = t.alone(t.Rewriter)
-	t.eachItem(t.Add(t.Mul(t.Position.Block, t.Threads), t.Thread), t.Mul(t.Blocks, t.Threads), func(item *ir.Value) {
+	t.eachItem(t.Add(t.Mul(t.Block, t.Threads), t.Thread), t.Mul(t.Blocks, t.Threads), func(item *ir.Value) {
 		t.Scope(nil, func(done *ir.Value) []*ir.Value {
 			if in.points > 1 || t.variant.Interior {
 				t.takeInterior(in, func(k int) ([]*ir.Value, *ir.Value) { return locate(item, t.Int(k)) }, extents, done)

@@ -27,7 +27,7 @@ func (t *thread) group() bool {
 	extents := t.points.extents(t.Rewriter)
 	decode := t.decoder(extents, inOrder(t.points))
 	t.Rule = g.rule
-	t.eachItem(t.Position.Block, t.Blocks, func(item *ir.Value) {
+	t.eachItem(t.Block, t.Blocks, func(item *ir.Value) {
 		t.point(item, func() { t.setAll(t.totals, t.points.run(t.Rewriter, decode(item), t.getAll(t.totals))) })
 	})
 	t.storeResults(t.getAll(t.totals))
@@ -48,7 +48,7 @@ func (g *together) rule(v *ir.Value) bool {
 	switch {
 	case v.Op == ir.OpAlloc:
 		g.allocateForBlock(v)
-	case v.IsThreads() && hasBarrier(v):
+	case isTeam(v):
 		g.team(v)
 	case g.variant.Form == Group && isWorthSharing(v) && g.share(v):
 	case g.isForOne(v):
@@ -108,9 +108,7 @@ func (g *together) leaveToFirst(v *ir.Value) {
 
 // share spreads the iterations of a parallel nest over the threads. It reports false if a loop inside does that better.
 func (g *together) share(loop *ir.Value) bool {
-	n := nestOf(loop, func(inner *ir.Value) bool {
-		return !loop.Body().Defines(inner.Args[0]) && !loop.Body().Defines(inner.Args[1])
-	}, g.from.isConstant)
+	n := nestOf(loop, rectangularIn(loop), g.from.isConstant)
 	// The count must fit an i32, which the host sees to if it knows the bounds.
 	isCountable := func() bool {
 		return n.mostPoints() <= mostItems || !slices.ContainsFunc(n, func(v *ir.Value) bool { return !g.hasFixedBounds(v) }) ||
@@ -174,7 +172,7 @@ func (g *together) team(loop *ir.Value) {
 	n := nest(loop.ThreadNest())
 	if g.shares || !opt.WaitsTogether(loop) || holdsOp(loop, ir.OpCheck) ||
 		slices.ContainsFunc(n, func(v *ir.Value) bool { return !g.hasFixedBounds(v) }) ||
-		n.body().Find(func(v *ir.Value) bool { return v.IsThreads() && hasBarrier(v) }) != nil {
+		n.body().Find(isTeam) != nil {
 		g.unfit = true
 		return
 	}

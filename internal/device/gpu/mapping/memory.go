@@ -58,7 +58,7 @@ func (t *thread) isPassedOn(alloc *ir.Value) bool {
 // inScratch returns the slice of a new array for the thread, or for its block.
 func (t *thread) inScratch(alloc *ir.Value, size int) *ir.Value {
 	blocks, threads := t.Convert(ir.I64, t.Blocks), t.Convert(ir.I64, t.Threads)
-	owner := t.Convert(ir.I64, t.Position.Block)
+	owner := t.Convert(ir.I64, t.Block)
 	if size == sizeThreadScratch {
 		owner = t.Add(t.Mul(owner, threads), t.Convert(ir.I64, t.Thread))
 	}

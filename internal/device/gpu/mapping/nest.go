@@ -31,7 +31,7 @@ func nestOf(loop *ir.Value, admits, isConstant func(*ir.Value) bool) nest {
 			case inner != nil && slices.ContainsFunc(inner.Results, v.Uses):
 				return n
 			case v.Op.IsPure(), v.Op == ir.OpPin, v.Op == ir.OpLoad && isConstant(v.Buffer()):
-			case inner == nil && v.IsParallel() && !(v.IsThreads() && hasBarrier(v)):
+			case inner == nil && v.IsParallel() && !isTeam(v):
 				inner = v
 			default:
 				return n
@@ -43,6 +43,13 @@ func nestOf(loop *ir.Value, admits, isConstant func(*ir.Value) bool) nest {
 		n = append(n, inner)
 	}
 }
+
+// rectangularIn admits the inner loops whose bounds come from outside a loop.
+func rectangularIn(loop *ir.Value) func(inner *ir.Value) bool {
+	return func(inner *ir.Value) bool { return !slices.ContainsFunc(inner.Args[:2], loop.Body().Defines) }
+}
+
+func never(*ir.Value) bool { return false }
 
 func passesReductions(outer, inner *ir.Value) bool {
 	end := outer.Body().End
@@ -75,7 +82,7 @@ func (n nest) mostPoints() int64 {
 
 func isWorthSharing(v *ir.Value) bool {
 	return v.IsParallel() && (opt.MaxTrips(v) >= fewestShared ||
-		nestOf(v, func(*ir.Value) bool { return true }, func(*ir.Value) bool { return false }).mostPoints() >= fewestShared)
+		nestOf(v, func(*ir.Value) bool { return true }, never).mostPoints() >= fewestShared)
 }
 
 // enter binds the counters, given their distances from the lower bounds, and what the loops carry.

@@ -22,8 +22,10 @@ const (
 	// mostReductions leaves room for the results of many blocks.
 	mostReductions = 64
 
-	// FailureBytes is the size of the part of a report that tells of a failure, and ReportBytes that of the whole.
-	FailureBytes, ReportBytes = 8 * failureWords, 8 * reportWords
+	// FailureBytes is the size of the part of a report that tells of a failure.
+	FailureBytes = 8 * failureWords
+	// ReportBytes is the size of the whole.
+	ReportBytes = 8 * reportWords
 )
 
 // BlankReport returns the start of a report without a failure.
@@ -183,7 +185,7 @@ func (t *thread) copyWatching(r *ir.Rewriter, loop *ir.Value) {
 func (t *thread) storeResults(results []*ir.Value) {
 	t.When(t.Eq(t.Thread, t.Int(0)), func() {
 		for k, x := range results {
-			t.Store(t.reportWord(t.AddInt(t.MulInt(t.Position.Block, len(results)), failureWords+k)), t.bitsOf(x))
+			t.Store(t.reportWord(t.AddInt(t.MulInt(t.Block, len(results)), failureWords+k)), t.bitsOf(x))
 		}
 	})
 }

@@ -46,7 +46,7 @@ func newThread(from *outlined, kernel *Kernel, variant Variant, options Options)
 		t.sizes[i] = b.Zero(ir.I64)
 	}
 	t.Position, t.shared = emit.Locate(b), emit.Shared(b)
-	t.Thread, t.Position.Block = b.PinWithin(t.Thread, ir.Range{Max: mostThreads - 1}), b.PinWithin(t.Position.Block, ir.Range{Max: mostItems})
+	t.Thread, t.Block = b.PinWithin(t.Thread, ir.Range{Max: mostThreads - 1}), b.PinWithin(t.Block, ir.Range{Max: mostItems})
 	t.Threads = b.PinWithin(t.Threads, ir.Range{Min: 1, Max: mostThreads})
 	t.points = nestOf(from.loop(), t.hasFixedBounds, from.isConstant)
 	t.sizes[sizePoints] = t.count(t.points)
