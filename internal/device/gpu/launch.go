@@ -202,7 +202,6 @@ func (c *Card) attempt(r *run, j *job) (bool, error) {
 		if scratch, err = c.take(j.plan.ScratchBytes); err != nil {
 			return false, err
 		}
-		defer c.put(scratch) // whatever uses it next comes later in the queue
 	}
 	serial := c.launched.Add(1)*mostLaunchSites + uint64(j.number)
 	j.args = j.plan.Args(j.args[:len(j.Params)], report.memory, scratch.memory, serial)
@@ -213,7 +212,10 @@ func (c *Card) attempt(r *run, j *job) (bool, error) {
 		err = c.driver.Launch(launch)
 	}
 	if err != nil {
-		return false, err
+		return false, errors.Join(err, c.discard(scratch))
+	}
+	if scratch.memory != 0 {
+		c.put(scratch) // whatever uses it next comes later in the queue
 	}
 	for _, a := range j.arrays {
 		if m := mirrorOf(a.storage); a.written {

@@ -69,6 +69,15 @@ func (c *Card) put(b block) {
 	c.pool[b.size], c.pooled = append(c.pool[b.size], b.memory), c.pooled+b.size
 }
 
+// discard frees a block that a failed attempt has taken. In the pool it would pass for room to try again with.
+func (c *Card) discard(b block) error {
+	if b.memory == 0 {
+		return nil
+	}
+	c.allocated -= b.size
+	return c.driver.Free(b.memory)
+}
+
 func (c *Card) emptyPool() (err error) {
 	for _, free := range c.pool {
 		for _, memory := range free {
@@ -139,9 +148,9 @@ func (c *Card) takeReport() (block, error) {
 		return block{}, err
 	}
 	if err = c.driver.Upload(report.memory, 0, mapping.BlankReport()); err != nil {
-		c.put(report)
+		return block{}, errors.Join(err, c.discard(report))
 	}
-	return report, err
+	return report, nil
 }
 
 func (c *Card) returnReport(report block, isBlank bool) {

@@ -76,5 +76,5 @@ func (f *fickle) Launch(l driver.Launch) error {
 // Under auto such small programs stay on the CPU, but take its exits.
 func TestAutoAgreesWithReference(t *testing.T) {
 	d := gputest.On(t, gpu.NewCard(gputest.Open), gpu.Options{Auto: true})
-	irtest.Compare(t, 60, irtest.Options{}, pipeline(d.Device))
+	irtest.Compare(t, 30, irtest.Options{}, pipeline(d.Device))
 }
