@@ -128,6 +128,7 @@ def main() -> int:
     timings, failures = [], 0
     with tempfile.TemporaryDirectory() as temporary:
         options.keep = options.keep or temporary
+        Path(options.keep).mkdir(parents=True, exist_ok=True)
         if not options.blazar:
             options.blazar = f"{temporary}/blazar"
             subprocess.run(["go", "build", "-o", options.blazar, "./cmd/blazar"], cwd=FOLDER.parents[1], check=True)
