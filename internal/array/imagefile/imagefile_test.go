@@ -73,6 +73,12 @@ func TestWrittenFilesReadBackHereAndInImageMagick(t *testing.T) {
 	}
 }
 
+func TestSignedSamplesStaySignedInTIFF(t *testing.T) {
+	scan := must(array.New(array.Int16, 1, 3))
+	copy(array.Write[int16](scan), []int16{-1000, 0, 3000})
+	filetest.Compare(t, read(write(t, filepath.Join(t.TempDir(), "a.tif"), scan)), scan, 1, 0)
+}
+
 func TestBandsJoinUp(t *testing.T) {
 	for name, want := range map[string]*array.Array{
 		"a.png": filetest.Image(array.Uint16, 65535, 900, 401, 3), "a.jpg": filetest.Image(array.Uint8, 255, 601, 1001, 3),

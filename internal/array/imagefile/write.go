@@ -72,8 +72,8 @@ func formats() map[string]format {
 	}
 }
 
-// Write saves an image, and returns the type of the file's samples. Unless the options name one, that is Uint16
-// for such an array if the format has it, Float32 in PFM and OpenEXR, and otherwise Uint8. Numbers are rounded and
+// Write saves an image, and returns the type of the file's samples. Unless the options name one, that is the
+// array's own 16-bit type if the format has it, Float32 in PFM and OpenEXR, and otherwise Uint8. Numbers are rounded and
 // clipped to it, never scaled. A format without alpha drops it. The file appears whole or not at all, also if ctx ends.
 func Write(ctx context.Context, path string, pixels *array.Array, options Options) (array.Elem, error) {
 	f, err := formatOf(path)
@@ -102,8 +102,8 @@ func (f format) fit(pixels *array.Array, elem array.Elem) (*array.Array, error) 
 		return nil, err
 	}
 	switch {
-	case elem == 0 && pixels.Elem() == array.Uint16 && slices.Contains(f.elems, array.Uint16):
-		elem = array.Uint16
+	case elem == 0 && (pixels.Elem() == array.Uint16 || pixels.Elem() == array.Int16) && slices.Contains(f.elems, pixels.Elem()):
+		elem = pixels.Elem()
 	case elem == 0, elem.IsFloat() && f.elems[0].IsFloat():
 		elem = f.elems[0]
 	case !slices.Contains(f.elems, elem):

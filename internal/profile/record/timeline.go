@@ -80,11 +80,11 @@ func (t *Track) continued(at time.Duration) *span {
 }
 
 func (t *Track) add(s span) {
-	switch n := len(t.spans); {
-	case n == mostSpans:
+	switch n := len(t.spans); n {
+	case mostSpans:
 		t.dropped++
 		return
-	case n == 0:
+	case 0:
 		t.spans = make([]span, 0, mostSpans) // growing would copy, in the middle of what is measured
 	default:
 		s.start = max(s.start, t.spans[n-1].end)

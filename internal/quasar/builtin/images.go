@@ -17,7 +17,7 @@ const sampleName = "lena_big.tif"
 func imageRows() []row {
 	return []row{
 		{"imread(path: string, T?)", imread, "A PNG, JPEG, TIFF, BMP, WebP, GIF, PNM, Radiance or OpenEXR file as rows x columns x channels, with the file's numbers: 0..255, or for 16 bits 0..65535. The elements are scalar, or of the type T. A relative path is tried in the working folder, then in the program's. If there is no lena_big.tif, a generated scene stands in."},
-		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and clipped to 0..255; a uint16 array keeps 16 bits where the format has them, and OpenEXR and PFM take floats. T chooses the file's samples instead, as uint16 or scalar, or is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
+		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and clipped to 0..255; a uint16 or int16 array keeps 16 bits where the format has them, and OpenEXR and PFM take floats. T chooses the file's samples instead, as uint16 or scalar, or is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
 		{"exrread(path: string)", exrread, "An object whose data field is the linear RGB of an OpenEXR file. It has an alpha field if the file has."},
 	}
 }

@@ -40,9 +40,10 @@ func (l *lowerer) reportCounts() {
 		counters[f] = countsBelow(f, map[*ir.Func]bool{})
 	}
 	for v := range entry.Body.All() {
-		if v.Op == ir.OpCount {
+		switch v.Op {
+		case ir.OpCount:
 			counters[entry] = append(counters[entry], counter{count: v})
-		} else if v.Op == ir.OpCall {
+		case ir.OpCall:
 			for _, c := range counters[v.Callee()] {
 				counters[entry] = append(counters[entry], counter{c.count, v})
 			}
