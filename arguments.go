@@ -64,12 +64,14 @@ func (a *arguments) list(args []any) (values []value.Value, names []string, err 
 
 // handBack brings what a device has written into the caller's memory, and lets go of it.
 func (a *arguments) handBack() {
+	defer func() { // also if the device is lost
+		clear(a.values)
+		clear(a.borrowed)
+		a.borrowed = a.borrowed[:0]
+	}()
 	for _, storage := range a.borrowed {
 		storage.Acquire(array.ForWrite)
 	}
-	clear(a.values)
-	clear(a.borrowed)
-	a.borrowed = a.borrowed[:0]
 }
 
 // lender is an Array of any type.

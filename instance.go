@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/progress"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -99,7 +100,8 @@ func (in *Instance) acquire() (*caller, error) {
 	return session, nil
 }
 
-func (in *Instance) call(ctx context.Context, session *caller, name string, args []any) (Results, error) {
+func (in *Instance) call(ctx context.Context, session *caller, name string, args []any) (_ Results, err error) {
+	defer array.CatchLost(&err)
 	fn, found := in.loaded.Globals[name]
 	if !found {
 		if fn, found = session.Thread().Global(name); !found {
@@ -119,7 +121,8 @@ func (in *Instance) call(ctx context.Context, session *caller, name string, args
 }
 
 // Variable returns a variable of the top level, in the form of a result.
-func (in *Instance) Variable(name string) (any, error) {
+func (in *Instance) Variable(name string) (_ any, err error) {
+	defer array.CatchLost(&err)
 	v, found := in.loaded.Globals[name]
 	if !found {
 		return nil, in.undefined(name)

@@ -45,9 +45,10 @@ type sandbox struct {
 func newSandbox(t *testing.T, program string) sandbox {
 	t.Parallel()
 	s := sandbox{T: t, dir: t.TempDir()}
-	s.cache = filepath.Join(s.dir, "cache")
 	s.write(program)
+	s.cache = "off" // trying a GPU would leave entries
 	devices, err := s.command("blazar", "devices").Output()
+	s.cache = filepath.Join(s.dir, "cache")
 	if s.must(err); !strings.HasPrefix(string(devices), "cpu") {
 		t.Skip("only native code is kept")
 	}

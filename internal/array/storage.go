@@ -34,6 +34,17 @@ type Lost struct{ Cause error }
 
 func (l Lost) Error() string { return l.Cause.Error() }
 
+// CatchLost, when deferred, turns a panic with Lost into an error.
+func CatchLost(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case Lost:
+		*err = r
+	default:
+		panic(r)
+	}
+}
+
 // Size returns the length in bytes.
 func (s *Storage) Size() int { return len(s.bytes) }
 

@@ -11,7 +11,7 @@ func TestProgressWeighsStagesByTheirWork(t *testing.T) {
 	heavy := &stage{launchExit: &launchExit{site: &source.Site{}}, lo: 2, hi: 5, work: 300}
 	light.done.Store(1000)
 	heavy.done.Store(1)
-	f := fork{queue: queue{stages: []*stage{{launchExit: &launchExit{}, hi: 64, work: 64}, light, heavy}}}
+	f := fork{queue: queue{stages: []*stage{{launchExit: &launchExit{}, hi: 64, work: 64, clears: true}, light, heavy}}}
 	if site, share := f.Progress(); site != heavy.site || share != 0.5 {
 		t.Errorf("the share is %v, and the heavy stage is named: %v", share, site == heavy.site)
 	}

@@ -31,7 +31,8 @@ func TestAllThatRunsIsInTheImage(t *testing.T) {
 	for field := range reflect.TypeFor[executable]().Fields() {
 		beside = append(beside, field.Name)
 	}
-	if got := fmt.Sprint(beside); got != "[image device program module remarks]" {
+	// Code with a layout is profiled, and never saved.
+	if got := fmt.Sprint(beside); got != "[image device program module remarks layout]" {
 		t.Errorf("an executable has the fields %s: one that Run reads belongs in the image, or Load must set it", got)
 	}
 }
