@@ -34,7 +34,7 @@ type Lost struct{ Cause error }
 
 func (l Lost) Error() string { return l.Cause.Error() }
 
-// CatchLost, when deferred, turns a panic with Lost into an error.
+// CatchLost turns a panic with Lost into an error. It must be deferred.
 func CatchLost(err *error) {
 	switch r := recover().(type) {
 	case nil:

@@ -53,7 +53,7 @@ type WaitKey struct{}
 
 // awaitDevice keeps work that has only been launched on the right side of the timer.
 func (c call) awaitDevice() error {
-	if wait, ok := c.Thread.State(WaitKey{}, func() any { return nil }).(func(context.Context) error); ok {
+	if wait, ok := c.State(WaitKey{}, func() any { return nil }).(func(context.Context) error); ok {
 		return wait(c.Context())
 	}
 	return nil
