@@ -90,7 +90,10 @@ func (r *Region) charge(m *Mark, nanoseconds float64, isGuess bool) {
 		line := r.Line(s.Site)
 		line.spent[kind] += time.Duration(nanoseconds * (s.Cost - s.Scattered) / cost)
 		line.spent[scattering] += time.Duration(nanoseconds * s.Scattered / cost)
-		line.isEstimated = line.isEstimated || isGuess && r.cursor.matters(nanoseconds*s.Cost/cost)
+		if isGuess {
+			line.guessed += nanoseconds * s.Cost / cost
+			line.isEstimated = line.isEstimated || r.cursor.matters(line.guessed)
+		}
 	}
 }
 

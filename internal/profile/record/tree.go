@@ -72,6 +72,7 @@ type Line struct {
 
 	spent              [classCount]time.Duration
 	arrays, bytes      int64
+	guessed            float64 // nanoseconds of spent
 	visits             int64
 	onGPU, isEstimated bool
 }
