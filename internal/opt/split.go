@@ -167,7 +167,7 @@ func (in *interior) settleAs(v, operand *ir.Value) {
 func (in *interior) considerComparison(v *ir.Value, x, y Affine) {
 	gap := in.affines.Of(v.Args[1]).Plus(in.affines.Of(v.Args[0]), -1)
 	stride := in.stride(gap)
-	if stride == 0 {
+	if stride == 0 || in.isDiagonal(gap) {
 		return
 	}
 	// An index that is compared with a number is tested against an edge, whatever shifts it.
@@ -178,7 +178,7 @@ func (in *interior) considerComparison(v *ir.Value, x, y Affine) {
 		edge = Affine{Constant: y.Constant}
 	}
 	nearEnd, known := in.crossing(gap, stride)
-	if !known && !in.isDiagonal(gap) {
+	if !known {
 		nearEnd, known = in.crossing(edge, stride)
 	}
 	if !known {
@@ -197,9 +197,6 @@ func (in *interior) considerComparison(v *ir.Value, x, y Affine) {
 // only leaves more iterations to the border.
 func (in *interior) crossing(gap Affine, stride int64) (nearEnd, known bool) {
 	const nearStart = 64
-	if in.isDiagonal(gap) {
-		return false, false
-	}
 	_, fixed := gap.Split(in.loop.Body())
 	for _, t := range fixed.Terms {
 		nearEnd = nearEnd || (t.Factor > 0) != (stride > 0) && mentions(in.loop.Args[1], t.Atom, 0)
