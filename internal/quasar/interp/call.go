@@ -160,7 +160,7 @@ func (c *compiler) callExpr(e *syntax.Call) evaluator {
 		return c.methodCall(callee, list)
 	case *syntax.Name:
 		call := c.namedCall(callee, list)
-		if c.Device && callee.Binding.Scope == syntax.Library && !isShared(callee.Text) && yieldsRegisters(e) {
+		if c.Device && syntax.YieldsRegisters(e) {
 			return func(f *frame) value.Value { return shortIfItFits(call(f)) }
 		}
 		return call
@@ -210,11 +210,6 @@ func elementwiseCall(fn *numeric.Func, list *arguments) evaluator {
 		}
 		return f.t.apply(list.site, fn, operands[:len(list.values)]...)
 	}
-}
-
-// yieldsRegisters reports whether the size of a library call's result is fixed by the text, as for zeros(4).
-func yieldsRegisters(e *syntax.Call) bool {
-	return e.Func.(*syntax.Name).Text == "size" || syntax.AreIntLits(e.Args)
 }
 
 // shortIfItFits makes a value of a new vector of device code.

@@ -74,21 +74,11 @@ func inputs(e syntax.Expr) (operands []syntax.Expr, computes bool) {
 			return []syntax.Expr{e.Value}, true
 		}
 	case *syntax.Call:
-		if name := libraryCallee(e); name != "" && !slices.Contains(looksOnlyAtShape, name) {
+		if name := syntax.LibraryCallee(e); name != "" && !slices.Contains(looksOnlyAtShape, name) {
 			return e.Args, true
 		}
 	}
 	return nil, false
-}
-
-// libraryCallee returns the name of the library's function that e calls, or "".
-func libraryCallee(e syntax.Expr) string {
-	if call, ok := e.(*syntax.Call); ok {
-		if name, named := call.Func.(*syntax.Name); named && name.Binding.Scope == syntax.Library {
-			return name.Text
-		}
-	}
-	return ""
 }
 
 func isOfConstants(e syntax.Expr) bool {
@@ -112,7 +102,7 @@ func (c *compiler) checkedNode(e syntax.Expr) evaluator {
 	if computes {
 		x = c.checkingResult(e, x)
 	}
-	if libraryCallee(e) == "uninit" {
+	if syntax.LibraryCallee(e) == "uninit" {
 		x = markingUnset(e.Span(), x)
 	}
 	if c.readWhole[e] && !isLiteral(e) {

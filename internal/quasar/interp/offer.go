@@ -181,9 +181,8 @@ func isArrayWork(e syntax.Expr) bool {
 	case *syntax.Unary, *syntax.Binary:
 		return true
 	case *syntax.Call:
-		name, ok := e.Func.(*syntax.Name)
-		return ok && name.Binding.Scope == syntax.Library && slices.Contains(wholeArrayFunctions, name.Text) ||
-			ok && name.Binding.Scope == syntax.Library && numeric.Lookup(name.Text) != nil
+		name := syntax.LibraryCallee(e)
+		return slices.Contains(wholeArrayFunctions, name) || numeric.Lookup(name) != nil
 	}
 	return isSlice(e) || onlyIndex(e) != nil
 }

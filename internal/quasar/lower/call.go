@@ -61,7 +61,7 @@ func (l *lowerer) callExpr(e *syntax.Call) symbol {
 		return call(method, arguments{values: slices.Concat([]symbol{self}, args.values), names: args.names})
 	case *syntax.Name:
 		result := call(l.calledName(callee), l.evaluateArguments(e))
-		if l.isDevice() && callee.Binding.Scope == syntax.Library && yieldsRegisters(callee.Text, e.Args) {
+		if l.isDevice() && syntax.YieldsRegisters(e) {
 			return l.shortIfItFits(result)
 		}
 		return result
@@ -83,11 +83,6 @@ func (l *lowerer) calledName(name *syntax.Name) symbol {
 		}
 	}
 	return l.value(name)
-}
-
-// yieldsRegisters reports whether the size of a library call's result is fixed by the text, as for zeros(4).
-func yieldsRegisters(name string, args []syntax.Expr) bool {
-	return name == "size" || !strings.HasPrefix(name, "shared") && syntax.AreIntLits(args)
 }
 
 func (l *lowerer) callLibrary(name string, args ...symbol) symbol {

@@ -100,7 +100,7 @@ func accumulates(assign *syntax.Assign) bool {
 			return mentions == 1 && isVariable(value.X)
 		}
 	case *syntax.Call:
-		if callee, named := value.Func.(*syntax.Name); assign.Op == syntax.NoOp && named && callee.Binding.Scope == syntax.Library {
+		if assign.Op == syntax.NoOp && syntax.LibraryCallee(value) != "" {
 			return mentions == 1 && len(value.Args) == 2 && isVariable(value.Args[0])
 		}
 	}

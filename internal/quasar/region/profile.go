@@ -80,7 +80,7 @@ func (a *Accelerator) Advise() {
 			continue
 		}
 		for _, assign := range a.analyses.UnreadAssignments(fn) {
-			fault, called := record.Unused, libraryCallee(assign.Value)
+			fault, called := record.Unused, syntax.LibraryCallee(assign.Value)
 			if lower.ShowsFigure(called) {
 				continue
 			}
@@ -93,16 +93,6 @@ func (a *Accelerator) Advise() {
 }
 
 var allocators = []string{"zeros", "ones", "uninit", "eye", "copy", "rand", "randn"}
-
-// libraryCallee returns the name of the library's function that an expression calls, if it is such a call.
-func libraryCallee(e syntax.Expr) string {
-	if call, ok := e.(*syntax.Call); ok {
-		if name, ok := call.Func.(*syntax.Name); ok && name.Binding.Scope == syntax.Library {
-			return name.Text
-		}
-	}
-	return ""
-}
 
 func (a *Accelerator) adviseOn(s *site) {
 	for _, r := range s.remarks {

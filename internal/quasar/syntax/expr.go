@@ -238,6 +238,27 @@ func (*Lambda) isExpr()        {}
 func (*TypeLit) isExpr()       {}
 func (*TypeTest) isExpr()      {}
 
+// LibraryCallee returns the name of the library's function that a resolved expression calls, or "".
+func LibraryCallee(e Expr) string {
+	if call, ok := e.(*Call); ok {
+		if name, named := call.Func.(*Name); named && name.Binding.Scope == Library {
+			return name.Text
+		}
+	}
+	return ""
+}
+
+// YieldsRegisters reports whether a call gives device code an array of its own whose size the text fixes, as zeros(4) does.
+func YieldsRegisters(call *Call) bool {
+	switch LibraryCallee(call) {
+	case "", "shared", "shared_zeros":
+		return false
+	case "size":
+		return true
+	}
+	return AreIntLits(call.Args)
+}
+
 // AreIntLits reports whether every expression is an integer literal.
 func AreIntLits(exprs []Expr) bool {
 	for _, e := range exprs {
