@@ -82,6 +82,9 @@ type Value struct {
 	Owner   *Value // the operation of a result; the scope that a break leaves
 }
 
+// IsBuffer reports whether v is a buffer.
+func (v *Value) IsBuffer() bool { return v.Type.Kind == KindBuffer }
+
 // IsConst reports whether v is a constant, the same in every lane.
 func (v *Value) IsConst() bool { return v.Op == OpConst }
 

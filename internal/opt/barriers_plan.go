@@ -305,7 +305,7 @@ func (p *teamPlan) define(v *ir.Value) {
 		}
 	}
 	// Views cannot be stored at all, and buffers only as handles.
-	if cost <= maxRecomputed && v.Op != ir.OpMath || v.Type.Kind == ir.KindView || v.Type.Kind == ir.KindBuffer {
+	if cost <= maxRecomputed && v.Op != ir.OpMath || v.Type.Kind == ir.KindView || v.IsBuffer() {
 		p.cost[v] = min(cost, maxRecomputed)
 	}
 }

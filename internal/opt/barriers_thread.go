@@ -59,7 +59,7 @@ func (t *team) waitUnless(runs *ir.Value, number int) {
 }
 
 func (t *team) save(old, x *ir.Value) {
-	if x.Type.Kind == ir.KindBuffer {
+	if x.IsBuffer() {
 		x = t.Handle(x)
 	}
 	elem := slotElem(old.Type)
@@ -81,7 +81,7 @@ func (t *team) restore(old *ir.Value) *ir.Value {
 		return t.Map(old)
 	}
 	x := t.Load(t.slot(slotElem(old.Type), t.Int(position)))
-	if old.Type.Kind == ir.KindBuffer {
+	if old.IsBuffer() {
 		x = t.Resolve(old.Type.Elem, x)
 	}
 	t.Bind(old, t.Convert(old.Type, x))

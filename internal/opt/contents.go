@@ -24,7 +24,7 @@ func NewContents(m *ir.Module) *Contents {
 	lost := map[*ir.Value]bool{}
 	for v := range f.Body.All() {
 		for _, arg := range v.Args {
-			if arg.Type.Kind != ir.KindBuffer {
+			if !arg.IsBuffer() {
 				continue
 			}
 			isOriginal := arg.Op == ir.OpAlloc || arg.Op == ir.OpParam && arg.Block == f.Body && f.DisjointParams && !m.ParamsSurvive

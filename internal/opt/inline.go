@@ -142,6 +142,6 @@ func isIsolated(f *ir.Func) bool {
 	reachesOut := func(v *ir.Value) bool {
 		return v.Op == ir.OpService || v.Op == ir.OpResolve || v.Op == ir.OpHandle || v.Op == ir.OpBarrier
 	}
-	return !slices.ContainsFunc(f.Body.Params, func(p *ir.Value) bool { return p.Type.Kind == ir.KindBuffer }) &&
+	return !slices.ContainsFunc(f.Body.Params, (*ir.Value).IsBuffer) &&
 		!slices.ContainsFunc(reachable(f), func(g *ir.Func) bool { return g.Body.Find(reachesOut) != nil })
 }

@@ -56,7 +56,7 @@ func obstacle(c *Context, loop *ir.Value, d Dependences, excused []*ir.Value) st
 		if next := loop.Arriving(k); len(next) > 0 && next[0].Op != ir.OpResult && loop.Body().Defines(next[0]) {
 			return fmt.Sprintf("the next iteration, or the code after the loop, needs the value of %s", Quote(next[0]))
 		}
-		if carried.Type.Kind == ir.KindBuffer {
+		if carried.IsBuffer() {
 			return "each iteration hands an array to the next"
 		}
 		return "each iteration hands a variable to the next, and it is not just a sum, product, minimum or maximum"

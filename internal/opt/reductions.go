@@ -10,7 +10,7 @@ import (
 // provided that nothing else looks at it. Otherwise it returns OpInvalid.
 func reductionOf(loop *ir.Value, k int) ir.Op {
 	carried := loop.Carried()[k]
-	if carried.Type.Kind == ir.KindBuffer {
+	if carried.IsBuffer() {
 		return ir.OpInvalid
 	}
 	c := chain{links: map[*ir.Value]bool{carried: true}}

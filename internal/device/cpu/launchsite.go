@@ -52,7 +52,7 @@ func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
 			v.IsAccess() && loop.Body().Defines(v.Buffer()) && v.Buffer().Op != ir.OpAlloc
 	}) == nil
 	for i, buffer := range s.passed {
-		if buffer.Type.Kind != ir.KindBuffer {
+		if !buffer.IsBuffer() {
 			continue
 		}
 		use := bufferUse{param: fixedParams + i, elem: buffer.Type.Elem, written: slices.Contains(s.effects.Written, buffer)}
@@ -107,8 +107,8 @@ func (s *launchSite) capture() {
 
 func (s *launchSite) passesDisjoint(aliases *opt.Aliases) bool {
 	for i, x := range s.passed {
-		if isBuffer(x) && s.effects.MayWrite(x, aliases) &&
-			slices.ContainsFunc(slices.Concat(s.passed[:i], s.passed[i+1:]), func(y *ir.Value) bool { return isBuffer(y) && aliases.May(x, y) }) {
+		if x.IsBuffer() && s.effects.MayWrite(x, aliases) &&
+			slices.ContainsFunc(slices.Concat(s.passed[:i], s.passed[i+1:]), func(y *ir.Value) bool { return y.IsBuffer() && aliases.May(x, y) }) {
 			return false
 		}
 	}

@@ -11,10 +11,8 @@ const rootsPerSkip = 32
 
 // collects reports whether an operation may add arrays to the heap, and so first frees the dead ones.
 func collects(v *ir.Value) bool {
-	return v.Op == ir.OpAlloc || v.Op == ir.OpService || v.Op == ir.OpCall && slices.ContainsFunc(v.Results, isBuffer)
+	return v.Op == ir.OpAlloc || v.Op == ir.OpService || v.Op == ir.OpCall && slices.ContainsFunc(v.Results, (*ir.Value).IsBuffer)
 }
-
-func isBuffer(v *ir.Value) bool { return v.Type.Kind == ir.KindBuffer }
 
 // liveBuffers returns, for each operation of f that collects, the buffers made in f, or if asked for passed to it,
 // that may be used at or after it. Native code has no other roots, so any other array of this activation is garbage there.
@@ -40,7 +38,7 @@ func liveBuffers(f *ir.Func, withParams bool) map[*ir.Value][]*ir.Value {
 			if used.Op == ir.OpView {
 				used = used.Args[0]
 			}
-			if used.Type.Kind != ir.KindBuffer {
+			if !used.IsBuffer() {
 				continue
 			}
 			last := start[v.ID]

@@ -36,7 +36,7 @@ func (t *exitTable) lower(c *opt.Context, f *ir.Func) {
 	}
 	results := l.Inline(old)
 	if ownsArrays {
-		kept := slices.DeleteFunc(slices.Clone(results), func(v *ir.Value) bool { return v.Type.Kind != ir.KindBuffer })
+		kept := slices.DeleteFunc(slices.Clone(results), func(v *ir.Value) bool { return !v.IsBuffer() })
 		l.exit(releaseExit{roots(len(kept))}, nil, append(kept, l.firstOwn)...)
 	}
 	l.Finish(results...)

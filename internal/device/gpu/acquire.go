@@ -45,7 +45,7 @@ func (a *acquirer) enter(block *ir.Block) {
 }
 
 func (a *acquirer) mayLeave(buffer *ir.Value) bool {
-	return buffer.Type.Kind == ir.KindBuffer && !buffer.IsConst() && (buffer.Op != ir.OpAlloc || a.leaves[buffer])
+	return buffer.IsBuffer() && !buffer.IsConst() && (buffer.Op != ir.OpAlloc || a.leaves[buffer])
 }
 
 // whileCopies emits exits that matter only once some array has been on a GPU.

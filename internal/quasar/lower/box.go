@@ -207,7 +207,7 @@ func (l *lowerer) storeInBox(at words, layout *Layout, field int, s symbol) {
 	for i, leaf := range leaves {
 		word := leaf
 		switch {
-		case leaf.Type.Kind == ir.KindBuffer:
+		case leaf.IsBuffer():
 			present := b.Bool(true)
 			if layout.Forms[field].Kind == ObjectBoxForm {
 				present = leaves[1]

@@ -201,7 +201,7 @@ func (ch *chooser) settle(c *opt.Context, block *ir.Block, vectorised *ir.Value)
 // obstacle says why the loop cannot be vectorised, or "" if it can.
 func (s *shapes) obstacle() string {
 	differsByLane := func(x *ir.Value) bool {
-		return (x.Type.Kind == ir.KindBuffer || x.Type.Kind == ir.KindView) && s.of(x) != uniform
+		return (x.IsBuffer() || x.Type.Kind == ir.KindView) && s.of(x) != uniform
 	}
 	tooLarge := s.inInterior && s.privateBytes() > maxPrivateBytes // once chosen, unrolling may have copied the arrays
 	for v := range s.loop.Body().All() {

@@ -39,7 +39,7 @@ func Kernel(f *ir.Func, threads int, constant []*ir.Value) string {
 		switch {
 		case slices.Contains(constant, param):
 			params = append(params, fmt.Sprintf("%s RESTRICT %s", w.typeOf(param), w.name(param)))
-		case param.Type.Kind == ir.KindBuffer:
+		case param.IsBuffer():
 			params = append(params, w.typeOf(param)+" "+w.name(param))
 		default:
 			word := fmt.Sprint("word", param.ID)

@@ -130,7 +130,7 @@ func (w *writer) name(v *ir.Value) string {
 	switch {
 	case !v.IsConst():
 		return "v" + strconv.Itoa(int(v.ID))
-	case v.Type.Kind == ir.KindBuffer:
+	case v.IsBuffer():
 		return fmt.Sprintf("((%s)0)", w.typeOf(v))
 	case v.Type == ir.Bool:
 		return strconv.FormatBool(v.Int != 0)

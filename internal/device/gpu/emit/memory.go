@@ -42,7 +42,7 @@ func elementType(elem array.Elem) string {
 }
 
 func (w *writer) typeOf(v *ir.Value) string {
-	if v.Type.Kind != ir.KindBuffer {
+	if !v.IsBuffer() {
 		return v.Type.String()
 	}
 	pointer := fmt.Sprintf("%s %s*", spaceOf(v), elementType(v.Type.Elem))

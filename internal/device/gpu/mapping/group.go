@@ -63,7 +63,7 @@ func writes(v *ir.Value) bool { return holdsOp(v, ir.OpStore, ir.OpAtomic) }
 
 // isForOne reports whether an operation writes, has no work to share, and hands on nothing but numbers.
 func (g *together) isForOne(v *ir.Value) bool {
-	return writes(v) && !hasBarrier(v) && (g.variant.Form == Team || !holds(v, isWorthSharing)) && !slices.ContainsFunc(v.Results, isBuffer) &&
+	return writes(v) && !hasBarrier(v) && (g.variant.Form == Team || !holds(v, isWorthSharing)) && !slices.ContainsFunc(v.Results, (*ir.Value).IsBuffer) &&
 		!slices.ContainsFunc(v.Blocks, func(b *ir.Block) bool {
 			return b.Find(func(x *ir.Value) bool { return x.Op == ir.OpBreak && x.Owner != v && !b.Defines(x.Owner) }) != nil
 		})

@@ -136,8 +136,6 @@ func identities(b *ir.Builder, loop *ir.Value) []*ir.Value {
 	return values
 }
 
-func isBuffer(v *ir.Value) bool { return v.Type.Kind == ir.KindBuffer }
-
 // holds reports whether an operation, or one inside it, matches.
 func holds(v *ir.Value, matches func(*ir.Value) bool) bool {
 	return matches(v) || slices.ContainsFunc(v.Blocks, func(b *ir.Block) bool { return b.Find(matches) != nil })

@@ -88,12 +88,12 @@ func (o *outlined) findWrites(aliases *opt.Aliases) {
 		}
 	}
 	for _, param := range o.Body.Params {
-		o.written = append(o.written, isBuffer(param) && changed[param])
+		o.written = append(o.written, param.IsBuffer() && changed[param])
 	}
 	for k, x := range o.args {
-		alone, constant := isBuffer(x), isBuffer(x) && !o.written[k]
+		alone, constant := x.IsBuffer(), x.IsBuffer() && !o.written[k]
 		for other, y := range o.args {
-			if other != k && isBuffer(x) && isBuffer(y) && aliases.May(x, y) {
+			if other != k && x.IsBuffer() && y.IsBuffer() && aliases.May(x, y) {
 				alone, constant = false, constant && !o.written[other]
 			}
 		}
