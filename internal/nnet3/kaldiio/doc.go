@@ -1,0 +1,2 @@
+// Package kaldiio reads and writes Kaldi's objects and tables.
+package kaldiio
