@@ -4,6 +4,7 @@ export CGO_ENABLED = 0
 .PHONY: build test test-go test-web lint bench bench-gpu install
 
 PACKAGES = web/node_modules/.package-lock.json
+# One run of the bundler writes all pages, so one of them stands for the rest.
 BUNDLE = web/dist/profile.js
 CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser)
 

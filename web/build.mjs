@@ -1,9 +1,12 @@
-// Bundles each page into dist/NAME.js and dist/NAME.css, which web.go embeds.
+// Bundles each page, src/NAME/main.tsx, into dist/NAME.js and dist/NAME.css, which web.go embeds.
+import { existsSync } from "node:fs";
 import { appendFile, readdir, readFile } from "node:fs/promises";
 import { build } from "esbuild";
 
+const pages = (await readdir("src")).map((name) => ({ in: `src/${name}/main.tsx`, out: name }));
+
 const { metafile } = await build({
-  entryPoints: { profile: "src/profile/main.tsx" },
+  entryPoints: pages.filter((page) => existsSync(page.in)),
   outdir: "dist",
   bundle: true,
   minify: true,

@@ -14,6 +14,9 @@ import (
 	"html"
 	"io"
 	"io/fs"
+	"net/http"
+
+	"github.com/blazar-lang/blazar/internal/server"
 )
 
 //go:embed all:dist
@@ -22,7 +25,11 @@ var bundle embed.FS
 var errNotBundled = errors.New("this blazar was built without its web pages: run `make install` in a checkout of Blazar, with Node.js 20 or later")
 
 // Page is the code of one entry point of the bundle.
-type Page struct{ script, style []byte }
+type Page struct {
+	script, style []byte
+	// live says that the page talks to the server that it came from.
+	live bool
+}
 
 // Load returns the page that is built from src/NAME/main.tsx.
 func Load(name string) (Page, error) { return load(bundle, name) }
@@ -33,7 +40,7 @@ func load(files fs.FS, name string) (Page, error) {
 	if scriptErr != nil || styleErr != nil {
 		return Page{}, errNotBundled
 	}
-	return Page{script, style}, nil
+	return Page{script: script, style: style}, nil
 }
 
 // Allowed gives the directives of a content security policy that let the page's own code run, and nothing else.
@@ -42,7 +49,16 @@ func (p Page) Allowed() string {
 		sum := sha256.Sum256(code)
 		return base64.StdEncoding.EncodeToString(sum[:])
 	}
+	if p.live { // an editor makes its styles as it runs
+		return fmt.Sprintf("script-src 'sha256-%s'; style-src 'unsafe-inline'; img-src data: blob:; connect-src 'self'", hash(p.script))
+	}
 	return fmt.Sprintf("script-src 'sha256-%s'; style-src 'sha256-%s'; img-src data:", hash(p.script), hash(p.style))
+}
+
+// Handler serves the page at the root. Unlike a saved page, it may make requests to its own server.
+func (p Page) Handler(title string, parts ...Part) http.Handler {
+	p.live = true
+	return server.Document(func(w io.Writer) error { return p.Write(w, title, parts...) }, p.Allowed())
 }
 
 // layout has the script before the data, so that it can start early, and report a file that was cut short.

@@ -53,7 +53,10 @@ func (s *Server) address(secret string) string {
 
 // Serve answers requests until the context ends, and then closes the port and all connections.
 func (s *Server) Serve(ctx context.Context) error {
-	server := &http.Server{Handler: http.HandlerFunc(s.guard), ReadHeaderTimeout: 30 * time.Second}
+	server := &http.Server{
+		Handler: http.HandlerFunc(s.guard), ReadHeaderTimeout: 30 * time.Second,
+		BaseContext: func(net.Listener) context.Context { return ctx }, // Close does not reach a WebSocket
+	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // Serve reports on the listener
 	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
 		return err

@@ -15,10 +15,14 @@ import (
 const page = "<p>private</p>"
 
 func start(t *testing.T) *Server {
-	s, err := Listen(0, Document(func(w io.Writer) error {
+	return serve(t, Document(func(w io.Writer) error {
 		_, err := io.WriteString(w, page)
 		return err
 	}, "img-src data:"))
+}
+
+func serve(t *testing.T, handler http.Handler) *Server {
+	s, err := Listen(0, handler)
 	if err != nil {
 		t.Fatal(err)
 	}

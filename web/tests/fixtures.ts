@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { test as base, expect, type Page } from "@playwright/test";
 
-const binary = join(import.meta.dirname, "../../blazar");
+export const binary = join(import.meta.dirname, "../../blazar");
 const folder = process.env.PROFILES ?? "";
 
 export const views = ["Summary", "Source", "Functions", "Icicle", "Sunburst", "Graph", "Kernels", "Timeline"];
@@ -32,15 +32,24 @@ export const selectedFunction = (page: Page) => selection(page).getByRole("headi
 
 type Serve = (profile: string) => Promise<{ address: string; server: ChildProcess }>;
 
-export const test = base.extend<{ serve: Serve }>({
-  // Every test fails if the page reports an error, breaks its security policy, or asks for anything but itself.
+/** Tests of any page. They fail if it reports an error or breaks its security policy. */
+export const pageTest = base.extend({
   page: async ({ page }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
     await use(page);
     expect(faults).toEqual([]);
+  },
+});
+
+/** Tests of a profile's page, which may ask for nothing but itself. */
+export const test = pageTest.extend<{ serve: Serve }>({
+  page: async ({ page }, use) => {
+    const requests: string[] = [];
+    page.on("request", (request) => request.isNavigationRequest() || requests.push(request.url()));
+    await use(page);
+    expect(requests).toEqual([]);
   },
   serve: async ({ page }, use) => {
     const servers: ChildProcess[] = [];

@@ -37,13 +37,15 @@ export const onKeys = (bindings: Bindings) => (event: KeyboardEvent) => {
   }
 };
 
+const textFields = "input:not([type=range], [type=checkbox]), select, textarea, dialog, [contenteditable]";
+
 /** Binds keys on the whole page, but for text fields and dialogs, while a component is shown. */
 export function useKeys(bindings: Bindings): void {
   const latest = useRef(bindings);
   latest.current = bindings;
   useLayoutEffect(() => {
     const handle = (event: KeyboardEvent) => {
-      const typing = event.target instanceof Element && event.target.closest("input, select, textarea, dialog");
+      const typing = event.target instanceof Element && event.target.closest(textFields);
       if (!typing) onKeys(latest.current)(event);
     };
     addEventListener("keydown", handle);
