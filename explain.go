@@ -43,6 +43,13 @@ func lineOf(span source.Span) Line {
 	return Line{span.File.Name, number, span.File.Line(number)}
 }
 
+func remarksOf(accelerator *region.Accelerator) (remarks []Remark) {
+	for _, r := range accelerator.Remarks() {
+		remarks = append(remarks, Remark{lineOf(r.Span), r.Text})
+	}
+	return remarks
+}
+
 // Explain runs the program without its output and figures, and compiles every loop and kernel that it reaches,
 // however small. If the program fails, the explanation covers the run up to there.
 func (p *Program) Explain(ctx context.Context, args []string, options Options) (*Explanation, error) {
@@ -57,10 +64,7 @@ func (p *Program) Explain(ctx context.Context, args []string, options Options) (
 	err = p.run(ctx, args, e, e.newInterpreter(p.dir()))
 	accelerator := e.accelerators[0]
 
-	explanation := &Explanation{}
-	for _, r := range accelerator.Remarks() {
-		explanation.Remarks = append(explanation.Remarks, Remark{lineOf(r.Span), r.Text})
-	}
+	explanation := &Explanation{Remarks: remarksOf(accelerator)}
 	for _, c := range accelerator.Compiled() {
 		explanation.Listings = append(explanation.Listings, Listing{lineOf(c.Span), optimised[c.Executable], c.Executable.Assembly()})
 	}

@@ -11,10 +11,16 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/profile"
 	"github.com/blazar-lang/blazar/internal/profile/report"
+	"github.com/blazar-lang/blazar/internal/profile/view"
 )
 
 // Profile says where the time of a run went. See Options.Profile.
-type Profile struct{ recorded *profile.Profile }
+type Profile struct {
+	// Remarks say what the compiler did with the lines that it compiled, or refused to.
+	Remarks []Remark
+
+	recorded *profile.Profile
+}
 
 var errNoProfile = errors.New("no run has filled this profile")
 
@@ -34,10 +40,21 @@ func (p *Profile) Save(path string) error {
 	return profile.Write(path, p.recorded)
 }
 
+// MarshalJSON returns the views of the profile that Blazar's pages draw.
+func (p *Profile) MarshalJSON() ([]byte, error) {
+	if p.recorded == nil {
+		return nil, errNoProfile
+	}
+	return json.Marshal(map[string]any{"data": view.Of(p.recorded), "calls": view.CallsOf(p.recorded)})
+}
+
 // finishProfile ends the recording. The error is the one that has ended the run, if any.
 func (e *engine) finishProfile(name string, ending error) {
 	for _, accelerator := range e.accelerators {
 		accelerator.Advise()
+	}
+	if len(e.accelerators) > 0 {
+		e.options.Profile.Remarks = remarksOf(e.accelerators[0])
 	}
 	p := e.recorder.Stop()
 	switch p.Command = name; {

@@ -78,6 +78,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("blazar {{.Version}}\n")
 	root.AddCommand(runCommand(), replCommand(), docCommand(), checkCommand(), explainCommand(), profileCommand(), devicesCommand(), cacheCommand(), versionCommand())
+	root.AddCommand(dapCommand())
 	return root
 }
 

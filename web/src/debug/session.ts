@@ -1,0 +1,293 @@
+import { batch, computed, signal } from "@preact/signals";
+import { Connection } from "./connection";
+
+/** The arguments of a launch request. docs/debugging.md describes them. */
+export interface Launch {
+  program: string;
+  args?: string[];
+  cwd?: string;
+  device?: string;
+  precision?: "single" | "double";
+  threads?: number;
+  noDebug?: boolean;
+  stopOnEntry?: boolean;
+  profile?: boolean | string;
+}
+
+export type State = "idle" | "running" | "paused" | "ended";
+
+export interface Output {
+  category: "stdout" | "stderr" | "console";
+  text: string;
+  /** Where an error is. */
+  path?: string;
+  line?: number;
+}
+
+export interface Breakpoint {
+  path: string;
+  line: number;
+  condition?: string;
+  /** Why the program cannot stop here. */
+  problem?: string;
+}
+
+export interface Frame {
+  id: number;
+  name: string;
+  path: string;
+  line: number;
+}
+
+export interface Stop {
+  reason: "breakpoint" | "step" | "pause" | "entry" | "exception";
+  description?: string;
+  /** The message of an error. */
+  text?: string;
+}
+
+/** A value as the adapter describes it. A reference that is not 0 leads to its parts. */
+export interface Shown {
+  value: string;
+  type?: string;
+  variablesReference: number;
+}
+
+/** An expression whose value is kept each time that the program reaches a line. */
+export interface Recorder {
+  expression: string;
+  path: string;
+  line: number;
+}
+
+interface Source {
+  source?: { path: string };
+  line: number;
+}
+
+/** How much output is kept: characters in a piece, and pieces. */
+const pieceLength = 1 << 14;
+const mostPieces = 256;
+const thread = { threadId: 1 };
+
+/** The state of running and debugging. It outlives each run, and so do its breakpoints, watches and probes. */
+export class Session {
+  readonly state = signal<State>("idle");
+  /** Whether the latest run can be paused. */
+  readonly debugging = signal(false);
+  readonly exitCode = signal<number>();
+  readonly output = signal<Output[]>([]);
+  readonly figuresUrl = signal<string>();
+  readonly stop = signal<Stop>();
+  readonly frames = signal<Frame[]>([]);
+  readonly selected = signal(0);
+  /** The frame that variables, watches and the console refer to. */
+  readonly frame = computed<Frame | undefined>(() => this.frames.value[this.selected.value]);
+  /** Changes whenever the values in the paused program may have. */
+  readonly revision = signal(0);
+  readonly breakpoints = signal<Breakpoint[]>([]);
+  readonly watches = signal<string[]>([]);
+  readonly probes = signal<string[]>([]);
+  readonly recorders = signal<Recorder[]>([]);
+
+  private connection?: Connection;
+  private readonly listeners = new Map<string, Set<(body: never) => void>>();
+
+  constructor() {
+    this.on("output", (body: Source & { category: Output["category"]; output: string }) =>
+      this.print({ category: body.category, text: body.output, path: body.source?.path, line: body.line }),
+    );
+    this.on("stopped", (stop: Stop) => this.paused(stop));
+    this.on("continued", () => this.leave("running"));
+    this.on("exited", ({ exitCode }: { exitCode: number }) => {
+      this.exitCode.value = exitCode;
+      this.leave("ended");
+    });
+    this.on("terminated", () => this.leave("ended"));
+    this.on("blazar.figures", ({ url }: { url: string }) => {
+      this.figuresUrl.value = url;
+    });
+  }
+
+  /** Listens to an event of every run, until the returned function is called. */
+  on<Body>(event: string, listener: (body: Body) => void): () => void {
+    const listeners = this.listeners.get(event) ?? new Set();
+    this.listeners.set(event, listeners.add(listener));
+    return () => listeners.delete(listener);
+  }
+
+  /** Runs a program in the adapter behind a new socket. A failure to start shows as output. */
+  async start(socket: WebSocket, launch: Launch): Promise<void> {
+    const connection = this.connect(socket, !launch.noDebug && !launch.profile);
+    try {
+      await connection.request("initialize", { adapterID: "blazar" });
+      await connection.request("launch", launch);
+      if (!this.debugging.value) return;
+      const paths = new Set(this.breakpoints.value.map(({ path }) => path));
+      await Promise.all([...[...paths].map((path) => this.sendBreakpoints(path)), this.sendRecorders()]);
+      await connection.request("configurationDone");
+    } catch (error) {
+      if (connection !== this.connection) return;
+      if (!this.output.value.length) this.print({ category: "stderr", text: `error: ${(error as Error).message}\n` });
+      this.exitCode.value ??= 1;
+      this.leave("ended");
+    }
+  }
+
+  /** Takes up a run that another page has started, whose events the socket replays. */
+  attach(socket: WebSocket, debugging: boolean): void {
+    this.connect(socket, debugging);
+  }
+
+  /** Sends any request to the adapter of the latest run. */
+  request<Body = unknown>(command: string, args?: object): Promise<Body> {
+    return this.connection?.request<Body>(command, args) ?? Promise.reject(new Error("no program is running"));
+  }
+
+  readonly terminate = (): void => this.tell("terminate");
+  readonly pause = (): void => this.tell("pause", thread);
+  readonly continue = (): void => this.resume("continue");
+  readonly next = (): void => this.resume("next");
+  readonly stepIn = (): void => this.resume("stepIn");
+  readonly stepOut = (): void => this.resume("stepOut");
+
+  /** Replaces the breakpoints of a file. They take effect in a program that is running too. */
+  setBreakpoints(path: string, wanted: { line: number; condition?: string }[]): void {
+    const others = this.breakpoints.value.filter((b) => b.path !== path);
+    this.breakpoints.value = [...others, ...wanted.map(({ line, condition }) => ({ path, line, condition }))];
+    void this.sendBreakpoints(path);
+  }
+
+  toggleBreakpoint(path: string, line: number): void {
+    const old = this.breakpoints.value.filter((b) => b.path === path);
+    const kept = old.filter((b) => b.line !== line);
+    this.setBreakpoints(path, kept.length < old.length ? kept : [...old, { line }]);
+  }
+
+  addWatch(expression: string): void {
+    this.watches.value = [...new Set([...this.watches.value, expression])];
+  }
+
+  /** Draws a value at each stop. */
+  addProbe(expression: string): void {
+    this.probes.value = [...new Set([...this.probes.value, expression])];
+  }
+
+  /** Keeps a value each time that the program reaches a line, or the end of the loop around it. */
+  record(expression: string, path: string, line: number): void {
+    this.addProbe(expression);
+    this.setRecorders([...this.recorders.value.filter((r) => r.expression !== expression), { expression, path, line }]);
+  }
+
+  setRecorders(recorders: Recorder[]): void {
+    this.recorders.value = recorders;
+    void this.sendRecorders();
+  }
+
+  /** Evaluates text in the selected frame. Only the console may change the program. */
+  async evaluate(expression: string, context: "watch" | "hover" | "repl"): Promise<Shown> {
+    const asked = { expression, context, frameId: this.frame.value?.id };
+    try {
+      const { result, ...rest } = await this.request<Shown & { result: string }>("evaluate", asked);
+      return { ...rest, value: result };
+    } finally {
+      if (context === "repl") this.revision.value++;
+    }
+  }
+
+  private connect(socket: WebSocket, debugging: boolean): Connection {
+    this.connection?.close();
+    const connection: Connection = new Connection(
+      socket,
+      (name, body) => {
+        if (connection === this.connection) for (const listener of this.listeners.get(name) ?? []) listener(body);
+      },
+      () => connection === this.connection && this.leave("ended"),
+    );
+    this.connection = connection;
+    batch(() => {
+      this.debugging.value = debugging;
+      this.exitCode.value = undefined;
+      this.figuresUrl.value = undefined;
+      this.output.value = [];
+      this.leave("running");
+    });
+    return connection;
+  }
+
+  /** Sends a request whose failure only means that the program has moved on. */
+  private tell(command: string, args?: object): void {
+    this.request(command, args).catch(() => {});
+  }
+
+  private resume(command: string): void {
+    if (this.state.value !== "paused") return;
+    this.leave("running");
+    this.tell(command, thread);
+  }
+
+  private leave(state: State): void {
+    batch(() => {
+      this.state.value = state;
+      this.stop.value = undefined;
+      this.frames.value = [];
+      this.revision.value++;
+    });
+  }
+
+  private async paused(stop: Stop): Promise<void> {
+    const revision = ++this.revision.value;
+    const trace = await this.request<{ stackFrames: (Frame & Source)[] }>("stackTrace", {
+      ...thread,
+      levels: 200,
+    }).catch(() => undefined);
+    if (!trace || revision !== this.revision.value) return;
+    batch(() => {
+      this.frames.value = trace.stackFrames.map(({ id, name, source, line }) => ({
+        id,
+        name,
+        line,
+        path: source?.path ?? "",
+      }));
+      this.selected.value = 0;
+      this.stop.value = stop;
+      this.state.value = "paused";
+      this.revision.value++;
+    });
+  }
+
+  private print(piece: Output): void {
+    const pieces = this.output.value;
+    const last = pieces.at(-1);
+    const joins = last?.category === piece.category && !last.path && !piece.path && last.text.length < pieceLength;
+    this.output.value = joins
+      ? [...pieces.slice(0, -1), { ...last, text: last.text + piece.text }]
+      : [...pieces.slice(1 - mostPieces), piece];
+  }
+
+  private get isDebugging(): boolean {
+    return this.debugging.value && (this.state.value === "running" || this.state.value === "paused");
+  }
+
+  private async sendBreakpoints(path: string): Promise<void> {
+    if (!this.isDebugging) return;
+    const sent = this.breakpoints.value.filter((b) => b.path === path);
+    const breakpoints = sent.map(({ line, condition }) => ({ line, condition }));
+    const answer = await this.request<{ breakpoints: { line?: number; message?: string }[] }>("setBreakpoints", {
+      source: { path },
+      breakpoints,
+    }).catch(() => undefined);
+    const placed = this.breakpoints.value.map((b) => {
+      const found = answer?.breakpoints[sent.indexOf(b)];
+      return found ? { ...b, line: found.line ?? b.line, problem: found.message } : b;
+    });
+    this.breakpoints.value = placed.filter(
+      (b, i) => i === placed.findIndex((other) => other.path === b.path && other.line === b.line),
+    );
+  }
+
+  private async sendRecorders(): Promise<void> {
+    if (!this.isDebugging) return;
+    await this.request("blazar.setRecorders", { recorders: this.recorders.value }).catch(() => {});
+  }
+}
