@@ -82,6 +82,8 @@ type Call struct {
 	// Handles holds, by address, the buffers that the code may resolve, and gains those that it takes
 	// a handle of. It may be nil if the code does neither.
 	Handles map[uintptr]*array.Storage
+	// Alone keeps the call's loops on the calling thread, for a caller that has work of its own for the other cores.
+	Alone bool
 	// Profile, if set, is told what the call does.
 	Profile *record.Region
 	// Serve answers the code's services, on the goroutine that called Run. It may keep the buffers that it is given.

@@ -98,13 +98,24 @@ type member struct {
 	_         [cacheLine]byte // keeps neighbours from sharing a line
 }
 
+// share runs some pieces of work on the threads that the call may use.
+func (f *fork) share(pieces int, work func(worker, piece int)) {
+	if !f.host.call.Alone {
+		f.host.device.pool.Run(pieces, work)
+		return
+	}
+	for piece := range pieces {
+		work(0, piece)
+	}
+}
+
 func (f *fork) runAlone() {
 	s, d := f.stages[0], f.host.device
 	length := s.granule
 	if !s.chunked {
 		length = s.lengthOf(s.pieces(d, chunksPerWorker*d.pool.Workers()))
 	}
-	d.pool.Run(int((s.hi-s.lo+length-1)/length), func(worker, piece int) {
+	f.share(int((s.hi-s.lo+length-1)/length), func(worker, piece int) {
 		first := s.lo + int64(piece)*length
 		f.timed(worker, 0, span{first, min(first+length, s.hi)})
 	})
@@ -114,7 +125,7 @@ func (f *fork) runTiled(bytes int64) {
 	d := f.host.device
 	tiles := 1 + bytes/int64(len(f.strips))/d.tileBytes
 	temporaries := f.temporaries()
-	d.pool.Run(len(f.strips), func(worker, i int) {
+	f.share(len(f.strips), func(worker, i int) {
 		m := &f.members[worker]
 		m.windows = f.openWindows(f.strips[i], temporaries)
 		f.sweep(f.strips[i], min(tiles, maxTiles), m.windows, func(index int, iterations span) { f.timed(worker, index, iterations) })
@@ -125,7 +136,7 @@ func (f *fork) runTiled(bytes int64) {
 	})
 	seams := len(f.strips) + 1
 	if f.seamsAreApart() {
-		d.pool.Run(seams, func(worker, i int) {
+		f.share(seams, func(worker, i int) {
 			for index := range f.stages {
 				f.timed(worker, index, f.seam(i, index))
 			}
@@ -133,7 +144,7 @@ func (f *fork) runTiled(bytes int64) {
 		return
 	}
 	for index := range f.stages {
-		d.pool.Run(seams, func(worker, i int) { f.timed(worker, index, f.seam(i, index)) })
+		f.share(seams, func(worker, i int) { f.timed(worker, index, f.seam(i, index)) })
 	}
 }
 
