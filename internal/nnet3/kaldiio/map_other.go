@@ -2,4 +2,8 @@
 
 package kaldiio
 
+import "os"
+
+func mapFile(*os.File, int64) []byte { return nil }
+
 func evict([]byte) {}

@@ -9,6 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// mapFile returns the bytes of a file for the life of the process, or nil if it cannot be mapped.
+func mapFile(file *os.File, size int64) []byte {
+	data, _ := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_PRIVATE) // not every file system can
+	return data
+}
+
 // evict drops the whole pages within a part of a mapped file.
 func evict(data []byte) {
 	page := os.Getpagesize()

@@ -22,10 +22,6 @@ const (
 	ReplaceT                        // Args[0] at t = T
 	ReplaceX                        // Args[0] at x = X
 	Ref                             // Value times the row of Node
-
-	// Normal form has neither of these.
-	appendKind
-	scaleKind
 )
 
 // Descriptor says where Dim columns of a node's input come from, at frame t and spare coordinate x.
@@ -82,6 +78,6 @@ func (d *Descriptor) String() string {
 	for i, arg := range d.Args {
 		args[i] = arg.String()
 	}
-	names := [...]string{Sum: "Sum", Failover: "Failover", IfDefined: "IfDefined", Switch: "Switch", appendKind: "Append"}
+	names := [...]string{Sum: "Sum", Failover: "Failover", IfDefined: "IfDefined", Switch: "Switch"}
 	return names[d.Kind] + "(" + strings.Join(args, ", ") + ")"
 }

@@ -2,7 +2,7 @@
 // components with their weights.
 //
 // Kaldi's forty-odd component types come down to the operations in op.go, with everything that only training uses
-// left out. A Net that Read returns is checked: names are resolved, descriptors are in normal form, and all
+// left out. A Net that Load returns is checked: names are resolved, descriptors are in normal form, and all
 // dimensions agree. It is never changed afterwards, so it is safe for concurrent use.
 package model
 
@@ -61,6 +61,9 @@ type Component struct {
 	Type                string // Kaldi's name for it, such as TdnnComponent
 	InputDim, OutputDim int    // InputDim is 0 if the input is never read
 	Op                  Op
+
+	kind   *componentType
+	fields fields
 }
 
 // Node returns the node with a name, or nil.

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package kaldiio
+
+import "os"
+
+func widen(*os.File) {}
