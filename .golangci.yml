@@ -18,12 +18,12 @@ linters:
     depguard:
       rules:
         front-ends:
-          files: ["**/internal/quasar/**", "!$test"]
+          files: ["**/internal/quasar/**", "**/internal/lsp/**", "!$test"]
           deny:
             - pkg: github.com/blazar-lang/blazar/internal/device/
               desc: a front end knows no particular device; blazar.go wires them together
         not-front-ends:
-          files: ["**/internal/**", "!**/internal/quasar/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/quasar/**", "!**/internal/lsp/**", "!$test"]
           deny:
             - pkg: github.com/blazar-lang/blazar/internal/quasar
               desc: nothing else under internal knows a front end

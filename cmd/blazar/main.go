@@ -77,7 +77,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("blazar {{.Version}}\n")
-	root.AddCommand(runCommand(), replCommand(), docCommand(), checkCommand(), explainCommand(), profileCommand(), devicesCommand(), cacheCommand(), versionCommand())
+	root.AddCommand(runCommand(), replCommand(), docCommand(), checkCommand(), lspCommand(), explainCommand(), profileCommand(), devicesCommand(), cacheCommand(), versionCommand())
 	root.AddCommand(dapCommand())
 	return root
 }

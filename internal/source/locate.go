@@ -31,6 +31,17 @@ func Locate(name string, folders []string, accept func(fs.FileInfo) bool) string
 	return ""
 }
 
+// Identity is the same for all names of one file.
+func Identity(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		name = target
+	}
+	return name
+}
+
 func joinAnyCase(folder, name string) string {
 	for part := range strings.SplitSeq(name, "/") {
 		if _, err := os.Lstat(filepath.Join(folder, part)); err != nil {

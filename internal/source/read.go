@@ -17,8 +17,11 @@ import (
 const MaxSize = 64 << 20
 
 // Read loads and decodes a source file.
-func Read(path string) (*File, error) {
-	f, err := os.Open(path)
+func Read(path string) (*File, error) { return ReadWith(os.Open, path) }
+
+// ReadWith is Read with another way to open the file.
+func ReadWith(open func(path string) (*os.File, error), path string) (*File, error) {
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -56,5 +59,10 @@ func DecodeText(data []byte) (string, error) {
 	if !utf8.ValidString(text) {
 		text = string([]rune(text))
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), nil
+	return WithLF(text), nil
+}
+
+// WithLF makes every line end in LF.
+func WithLF(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }

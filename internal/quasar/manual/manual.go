@@ -24,6 +24,18 @@ type Entry struct {
 	Name, Use, Doc, Topic string
 }
 
+// Fields lists the fields of a type that the entry describes, if it does.
+func (e Entry) Fields() (names []string) {
+	if list, isType := strings.CutPrefix(e.Doc, "Has the field"); isType {
+		for i, part := range strings.Split(list, "`") {
+			if i%2 == 1 {
+				names = append(names, part)
+			}
+		}
+	}
+	return names
+}
+
 // Topic is a group of entries.
 type Topic struct {
 	Title   string
@@ -97,18 +109,10 @@ func (c *collector) addModule(file *source.File) {
 		if !isFunction || strings.HasPrefix(def.Name.Text, "__") {
 			continue
 		}
-		if doc := commentAbove(def.At); doc != "" {
+		if doc := syntax.CommentAbove(def.At); doc != "" {
 			c.add(strings.TrimPrefix(file.Line(1), "% "), outputsOf(def.Func), builtin.Entry{Signature: signatureOf(def.Func), Doc: doc})
 		}
 	}
-}
-
-func commentAbove(at source.Span) string {
-	var words []string
-	for line, _ := at.Position(); line > 1 && strings.HasPrefix(at.File.Line(line-1), "%"); line-- {
-		words = append(strings.Fields(at.File.Line(line - 1)[1:]), words...)
-	}
-	return strings.Join(words, " ")
 }
 
 // outputsOf names the outputs of a function that has several.

@@ -1,9 +1,7 @@
 package resolve
 
 import (
-	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,7 +33,7 @@ func (r *resolver) add(parsed *syntax.Module, diagnostics source.Diagnostics) *m
 	r.diagnostics = append(r.diagnostics, diagnostics...)
 	m := &module{Module: parsed}
 	r.modules = append(r.modules, m)
-	r.byPath[identity(parsed.File.Name)] = m
+	r.byPath[source.Identity(parsed.File.Name)] = m
 	return m
 }
 
@@ -48,25 +46,14 @@ func (m *module) hoist() {
 	}
 }
 
-// identity is the same for all names of one file.
-func identity(name string) string {
-	if absolute, err := filepath.Abs(name); err == nil {
-		name = absolute
-	}
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
-	}
-	return name
-}
-
 func (w *walker) importStmt(s *syntax.Import) {
 	written := strings.ReplaceAll(s.Path, `\`, "/")
 	isDLL := strings.EqualFold(path.Ext(written), ".dll")
 	found := ""
 	if !isDLL && !w.module.File.Library {
-		found = findImport(written, filepath.Dir(w.module.File.Name))
+		found = FindImport(w.files(), w.module.File, written)
 	}
-	m := w.byPath[identity(found)]
+	m := w.byPath[source.Identity(found)]
 	switch builtIn := w.Library.HasModule(path.Base(written)); {
 	case builtIn && (found == "" || m == w.module):
 		return
@@ -78,7 +65,7 @@ func (w *walker) importStmt(s *syntax.Import) {
 			Note(source.Span{}, "looked beside this file, in the working directory and in the standard library"))
 		return
 	case m == nil:
-		file, err := source.Read(found)
+		file, err := w.files().Read(found)
 		if err != nil {
 			w.lack(s, source.Errorf(s.At, "%v", err))
 			return
@@ -101,20 +88,6 @@ func (r *resolver) lack(s *syntax.Import, d *source.Diagnostic) {
 		r.missing = append(r.missing, s)
 	}
 }
-
-// findImport returns the file that a slash-separated name means, or "". Programs written on Windows
-// name files in any case, and by paths that exist only on their author's machine, so the first folders are
-// dropped one by one.
-func findImport(name, dir string) string {
-	for more := true; more; _, name, more = strings.Cut(name, "/") {
-		if file := source.Locate(name, []string{dir, "."}, isRegular); file != "" {
-			return file
-		}
-	}
-	return ""
-}
-
-func isRegular(info fs.FileInfo) bool { return info.Mode().IsRegular() }
 
 // linkImports gives each importer a variable for every name that the imported module defines or imports.
 func (r *resolver) linkImports() {

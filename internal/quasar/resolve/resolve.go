@@ -33,6 +33,8 @@ type Options struct {
 	Library Library
 	// Strict makes an error of every mistake, also where it might never be reached.
 	Strict bool
+	// Files is where imports are found. If it is nil, they are on the disk.
+	Files Files
 }
 
 type resolver struct {

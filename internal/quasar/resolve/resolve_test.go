@@ -96,7 +96,7 @@ func TestImportDropsTheFoldersOfAnotherMachine(t *testing.T) {
 	if err := errors.Join(os.Mkdir(filepath.Dir(wanted), 0o700), os.WriteFile(wanted, nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if got := findImport("C:/Users/someone/curves/PQ.q", dir); got != wanted {
+	if got := FindImport(Disk{}, source.NewFile(filepath.Join(dir, "main.q"), ""), "C:/Users/someone/curves/PQ.q"); got != wanted {
 		t.Errorf("found %q", got)
 	}
 }
