@@ -7,6 +7,9 @@
 package model
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/nnet3/kaldiio"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -23,6 +26,8 @@ type Net struct {
 	// Acoustic says that the file was an acoustic model (.mdl), whose Priors may yet be empty.
 	Acoustic bool
 	Priors   []float32
+	// Warnings say what is doubtful about the model.
+	Warnings []string
 }
 
 // NodeKind says what a node is.
@@ -64,6 +69,7 @@ type Component struct {
 
 	kind   *componentType
 	fields fields
+	parts  []*Component // of a composite, as the file nests them
 }
 
 // Node returns the node with a name, or nil.
@@ -94,6 +100,41 @@ func (n *Net) IsSimple() bool {
 	}
 	output := n.Node("output")
 	return output != nil && output.Kind == OutputNode && n.InputDim("input") > 0
+}
+
+// WithOutput returns a net whose output is the value of any node. The two share everything else.
+func (n *Net) WithOutput(name string) (*Net, error) {
+	node, old := n.Node(name), n.Node("output")
+	switch {
+	case node == nil:
+		return nil, n.noNode(name)
+	case old != nil && old.Kind != OutputNode:
+		return nil, fmt.Errorf("the node output of the model %q is not an output-node", n.Config.Name)
+	case node == old:
+		return n, nil
+	}
+	output := &Node{Kind: OutputNode, Name: "output", Index: len(n.Nodes), Span: node.Span, Dim: node.Dim, Input: node.Input, Objective: "linear"}
+	if node.Kind != OutputNode {
+		output.Input = []*Descriptor{{Kind: Ref, Node: node, Dim: node.Dim, Value: 1}}
+	}
+	changed := *n
+	changed.Nodes, changed.Acoustic, changed.Priors = append(slices.Clone(n.Nodes), output), false, nil
+	if old != nil {
+		output.Index, changed.Nodes[old.Index] = old.Index, output
+		changed.Nodes = changed.Nodes[:len(n.Nodes)]
+	}
+	return &changed, nil
+}
+
+func (n *Net) noNode(name string) error {
+	names := make([]string, len(n.Nodes))
+	for i, node := range n.Nodes {
+		names[i] = node.Name
+	}
+	if similar := source.Suggest(name, names); similar != "" {
+		return fmt.Errorf("the model %q has no node %q; did you mean %q?", n.Config.Name, name, similar)
+	}
+	return fmt.Errorf("the model %q has no node %q", n.Config.Name, name)
 }
 
 // Modulus returns the period in time of the net's structure, counting nodes that no output needs too.

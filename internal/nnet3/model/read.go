@@ -14,6 +14,7 @@ const (
 	MaxDim     = 1 << 20 // columns of a node
 	MaxOffset  = 1 << 16 // frames in one offset, period or modulus
 	maxNodes   = 100_000
+	maxConfig  = 1 << 26
 	maxNesting = 100 // of descriptors and composites
 	// maxColumns bounds the widths of all components together, for each of which a vector may be made.
 	maxColumns = 1 << 23
@@ -47,8 +48,9 @@ func unreadable(name string, err error) error {
 
 type reader struct {
 	*kaldiio.Reader
-	types   []componentType
-	columns int
+	types     []componentType
+	columns   int
+	untrained int // batch norms
 }
 
 func read(name string, in *kaldiio.Reader) (*Net, error) {
@@ -93,6 +95,9 @@ func read(name string, in *kaldiio.Reader) (*Net, error) {
 	if err := net.buildGraph(); err != nil {
 		return nil, err
 	}
+	if r.untrained > 0 {
+		net.Warnings = append(net.Warnings, fmt.Sprintf("the model %q is untrained: %d of its batch norms have no statistics, and take mean 0 and variance 1", name, r.untrained))
+	}
 	return net, nil
 }
 
@@ -119,8 +124,8 @@ func (r *reader) config() string {
 		if !ok {
 			break
 		}
-		if lines == maxNodes {
-			r.Failf("the model has more than %d nodes", maxNodes)
+		if lines == maxNodes || text.Len() > maxConfig {
+			r.Failf("the model has more than %d nodes, or %d bytes of them", maxNodes, maxConfig)
 		}
 		text.WriteString(line + "\n")
 	}
@@ -165,7 +170,9 @@ func (r *reader) component(depth int) (*Component, error) {
 		return nil, r.Err()
 	}
 	c.Op, c.InputDim, c.OutputDim = c.kind.build(b)
-	c.fields = b.fields
+	if c.fields, c.parts = b.fields, b.parts; c.kind.name == "BatchNorm" && b.number("Count") == 0 {
+		r.untrained++
+	}
 	r.columns += c.OutputDim
 	b.check(c.OutputDim > 0, "it has no output")
 	b.product(max(c.InputDim, c.OutputDim))

@@ -1,0 +1,246 @@
+package kaldiio
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+)
+
+// output is a buffered file or pipe that counts its bytes. Its first error sticks.
+type output struct {
+	*bufio.Writer
+	target io.WriteCloser
+	sent   int64 // to the target
+	// ends has where entries end, from the last one that has reached the target on.
+	ends []int64
+}
+
+func (f *Files) createOutput(name string) (*output, error) {
+	target, err := f.Create(name)
+	if err != nil {
+		return nil, err
+	}
+	o := &output{target: target, ends: []int64{0}}
+	o.Writer = bufio.NewWriterSize(counter{o}, bufferSize)
+	return o, nil
+}
+
+type counter struct{ *output }
+
+func (c counter) Write(data []byte) (int, error) {
+	n, err := c.target.Write(data)
+	c.sent += int64(n)
+	for len(c.ends) > 1 && c.ends[1] <= c.sent {
+		c.ends = c.ends[1:]
+	}
+	return n, cause(err)
+}
+
+func (o *output) offset() int64 { return o.sent + int64(o.Buffered()) }
+
+func (o *output) endEntry(flush bool) error {
+	if o.offset() == o.sent {
+		o.ends = o.ends[:0]
+	}
+	if o.ends = append(o.ends, o.offset()); flush {
+		return o.Flush()
+	}
+	_, err := o.Write(nil)
+	return err
+}
+
+// close leaves a file with whole entries only. A command that fails after taking everything draws a warning.
+func (o *output) close(f *Files) error {
+	err := o.Flush()
+	if file, ok := o.target.(*os.File); ok && o.sent > o.ends[0] {
+		_ = file.Truncate(o.ends[0]) // a device cannot be cut
+	}
+	closing := cause(o.target.Close())
+	if err != nil {
+		return explained(err, closing)
+	}
+	if _, piped := errors.AsType[*PipeError](closing); piped {
+		f.warn(closing)
+		return nil
+	}
+	return closing
+}
+
+// TableWriter writes the entries of a wspecifier, whole or a few rows at a time.
+type TableWriter struct {
+	specifier
+	files *Files
+	title string
+	// out takes the values. For an scp file alone it is that of the current entry, or nil if that is skipped.
+	out, index *output
+	names      map[string]string
+
+	key           string
+	start         int64
+	left, columns int
+	isVector      bool
+}
+
+// CreateTable opens a wspecifier.
+func (f *Files) CreateTable(wspecifier string) (*TableWriter, error) {
+	spec, err := parseSpecifier(wspecifier, true)
+	w := &TableWriter{specifier: spec, files: f, title: wspecifier}
+	if err == nil {
+		err = w.open()
+	}
+	if err != nil {
+		return nil, tableError("write", wspecifier, "", err)
+	}
+	return w, nil
+}
+
+func (w *TableWriter) open() (err error) {
+	if !w.archive {
+		w.names, err = w.files.readScript(w.name)
+		return err
+	}
+	script, both := "", true
+	if w.script {
+		if w.name, script, both = strings.Cut(w.name, ","); !both {
+			return errors.New("ark,scp: needs two names with a comma between them")
+		}
+		if isStandard(w.name) || strings.HasPrefix(w.name, "|") {
+			w.files.warn(fmt.Errorf("the archive of %q is not a file, so its scp file will be of no use", w.title))
+		}
+	}
+	if w.out, err = w.files.createOutput(w.name); err != nil || !w.script {
+		return err
+	}
+	if w.index, err = w.files.createOutput(script); err != nil {
+		return errors.Join(err, w.out.close(w.files))
+	}
+	return nil
+}
+
+// Write adds a whole entry.
+func (w *TableWriter) Write(key string, a Array) error {
+	if err := w.begin(key, a); err != nil {
+		return tableError("write", w.title, key, err)
+	}
+	return w.WriteRows(a.Data)
+}
+
+// BeginMatrix starts an entry, which ends once WriteRows has had all its rows.
+func (w *TableWriter) BeginMatrix(key string, rows, columns int) error {
+	return tableError("write", w.title, key, w.begin(key, Array{Matrix: Matrix{Rows: rows, Cols: columns}}))
+}
+
+func (w *TableWriter) begin(key string, a Array) (err error) {
+	if !IsKey(key) {
+		return errors.New("a key must be a word without blanks")
+	}
+	if w.left = a.Rows * a.Cols; w.left == 0 {
+		a.Rows, a.Cols = 0, 0
+	}
+	w.key, w.columns, w.isVector = key, a.Cols, a.IsVector
+	var header []byte
+	if name, listed := w.names[key]; w.archive {
+		header = append([]byte(key), ' ')
+		w.start = w.out.offset() + int64(len(header))
+	} else if !listed && w.permissive {
+		return nil
+	} else if !listed {
+		return errors.New("the scp file does not list it")
+	} else if w.out, err = w.files.createOutput(name); err != nil {
+		return fmt.Errorf("%q: %w", name, err)
+	}
+	switch {
+	case w.text && (a.IsVector || w.left == 0):
+		header = append(header, " [ "...)
+	case w.text:
+		header = append(header, " ["...)
+	case a.IsVector:
+		header = AppendInt(append(header, "\x00BFV "...), a.Cols)
+	default:
+		header = AppendInt(AppendInt(append(header, "\x00BFM "...), a.Rows), a.Cols)
+	}
+	_, err = w.out.Write(header)
+	return err
+}
+
+// AppendInt appends an integer in binary form.
+func AppendInt(to []byte, n int) []byte {
+	return binary.LittleEndian.AppendUint32(append(to, 4), uint32(n))
+}
+
+// WriteRows adds whole rows to the current entry.
+func (w *TableWriter) WriteRows(rows []float32) (err error) {
+	if w.left -= len(rows); w.out == nil {
+		return nil
+	}
+	if w.text {
+		err = w.writeText(rows)
+	} else {
+		_, err = w.out.Write(bytesOf(rows))
+	}
+	if err == nil && w.left == 0 {
+		err = w.end()
+	}
+	return tableError("write", w.title, w.key, err)
+}
+
+func (w *TableWriter) writeText(rows []float32) error {
+	for i, x := range rows {
+		text := w.out.AvailableBuffer()
+		if !w.isVector && i%w.columns == 0 {
+			text = append(text, "\n  "...)
+		}
+		if _, err := w.out.Write(append(AppendReal(text, float64(x), 7), ' ')); err != nil {
+			return err
+		}
+	}
+	if w.left > 0 {
+		return nil
+	}
+	_, err := w.out.WriteString("]\n")
+	return err
+}
+
+// AppendReal appends a number as C's %g prints it with so many digits.
+func AppendReal(to []byte, x float64, digits int) []byte {
+	switch {
+	case math.IsNaN(x):
+		return append(to, "nan"...)
+	case math.IsInf(x, 1):
+		return append(to, "inf"...)
+	case math.IsInf(x, -1):
+		return append(to, "-inf"...)
+	}
+	return strconv.AppendFloat(to, x, 'g', digits, 64)
+}
+
+func (w *TableWriter) end() error {
+	// Whoever reads the scp file, even after a crash, finds its entries in the archive.
+	err := w.out.endEntry(w.flush || w.index != nil)
+	if !w.archive {
+		err, w.out = cmp.Or(w.out.close(w.files), err), nil
+	}
+	if err != nil || w.index == nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(w.index, "%s %s:%d\n", w.key, w.name, w.start) // an error sticks
+	return w.index.endEntry(w.flush)
+}
+
+// Close drops an unfinished entry, if the output is a file.
+func (w *TableWriter) Close() (err error) {
+	for _, out := range []*output{w.out, w.index} {
+		if out != nil {
+			err = cmp.Or(err, out.close(w.files))
+		}
+	}
+	w.out, w.index = nil, nil
+	return tableError("write", w.title, "", err)
+}
