@@ -8,6 +8,9 @@
 // Either factor may be given as its transpose, which is read in place unless a copy is faster. Of a matrix
 // times its own transpose, only half is computed.
 //
+// Spliced is the product of a network's layer: its right factor is packed once, its rows are gathered from pieces
+// that stay where they are, and the caller finishes each sum. With a Filter it convolves in fewer multiplications.
+//
 // The order of the additions depends on the extents alone, never on the number of threads.
 package matmul
 

@@ -23,8 +23,7 @@ const (
 // [re im; -im re], so only packing knows the difference.
 type packer struct {
 	*emitter
-	// A tile has so many rows, of so many accumulators in each lane, which makes it panelWidth wide.
-	rows, accumulators, panelWidth int
+	tileShape
 	// The copy has at most so many terms and panels.
 	depth     *ir.Value
 	maxPanels int
@@ -32,14 +31,8 @@ type packer struct {
 }
 
 func (e *emitter) packing() method {
-	size, lanes := e.Elem.Part().Size(), e.machine.Lanes
-	// A row of a tile takes two registers, and all rows three quarters of them. Each row also needs an address.
-	const maxRows = 8
-	p := packer{emitter: e, rows: min(e.machine.Registers*3/8, maxRows), accumulators: 8 / size}
-	if e.N.Range.Max*int64(e.parts) <= int64(lanes) {
-		p.accumulators = 1
-	}
-	p.panelWidth = p.accumulators * lanes
+	size := e.Elem.Part().Size()
+	p := packer{emitter: e, tileShape: tileFor(e.machine, size, e.N.Range.Max*int64(e.parts))}
 	p.maxPanels = max(stripBytes/(p.rows*p.panelWidth*size), 1)
 	p.depth = e.Select(e.Lt(e.Int(1), e.slices()), e.Int(slicedDepthBytes/e.Elem.Size()), e.Int(depthBytes/e.Elem.Size()))
 	if e.A == e.B && e.M == e.N && e.TransposedA != e.TransposedB {
@@ -135,26 +128,17 @@ func (p packer) pack(packed *ir.Value, terms, columns span) {
 // tile multiplies a few rows of A by one panel, in registers. Rows past the end of A repeat its last.
 // If A is transposed, it is real and its rows in memory are short.
 func (p packer) tile(strip, packed, panel, firstRow *ir.Value, terms span) {
-	lanes, a := p.machine.Lanes, factor{p.a.Reals(), p.MulInt(p.a.rowStep, p.parts), p.Min(p.a.columnStep, p.Int(nearRowBytes))}
-	p.Each(p.Int(lanes), ir.Parallel, func(lane *ir.Value) {
-		counter := p.upTo(p.MulInt(terms.length, p.parts), ir.Serial)
-		sums := p.For(counter, p.zeros(p.rows*p.accumulators), func(term *ir.Value, sums []*ir.Value) []*ir.Value {
-			right := make([]*ir.Value, p.accumulators)
-			for j := range right {
-				right[j] = p.Load(p.At(packed, ir.Inside, panel, term, p.AddInt(lane, j*lanes)))
-			}
-			for i := range p.rows {
-				start := p.place(a, p.Min(p.AddInt(firstRow, i), p.AddInt(p.M, -1)), p.MulInt(terms.start, p.parts))
-				left := a.Load(p.Builder, p.Add(start, p.Mul(term, a.columnStep))).Re
-				for j, y := range right {
-					sums[i*len(right)+j] = p.Add(sums[i*len(right)+j], p.Mul(left, y))
-				}
-			}
-			return sums
-		})
+	a := factor{p.a.Reals(), p.MulInt(p.a.rowStep, p.parts), p.Min(p.a.columnStep, p.Int(nearRowBytes))}
+	left := func(i int, term *ir.Value) *ir.Value {
+		start := p.place(a, p.Min(p.AddInt(firstRow, i), p.AddInt(p.M, -1)), p.MulInt(terms.start, p.parts))
+		return a.Load(p.Builder, p.Add(start, p.Mul(term, a.columnStep))).Re
+	}
+	right := func(term, column *ir.Value) *ir.Value { return p.Load(p.At(packed, ir.Inside, panel, term, column)) }
+	p.inLanes(p.Builder, func(t laneTile) {
+		sums := t.accumulate(p.zeros(p.rows*p.accumulators), p.MulInt(terms.length, p.parts), left, right)
 		for at, sum := range sums {
-			column := p.AddInt(p.Add(p.MulInt(panel, p.panelWidth), lane), at%p.accumulators*lanes)
-			p.Store(p.At(strip, ir.Inside, p.Int(at/p.accumulators), column), sum)
+			row, column := t.position(at)
+			p.Store(p.At(strip, ir.Inside, p.Int(row), p.Add(p.MulInt(panel, p.panelWidth), column)), sum)
 		}
 	})
 }

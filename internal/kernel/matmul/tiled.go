@@ -31,17 +31,29 @@ func (e *emitter) preferBlocks(onGPU, onProcessor func()) {
 // columns of B.
 type slab struct {
 	*emitter
-	// matrix views the whole factor, and tile the slab by part, term and line.
-	matrix, tile, first *ir.Value
-	termsAdjoin         bool
-	side, depth         int
+	source
+	// tile views the slab by part, term and line.
+	tile, first *ir.Value
+	side, depth int
 }
 
-func (e *emitter) newSlab(buffer, lines, first *ir.Value, termsAdjoin bool, side int) slab {
-	s := slab{emitter: e, first: first, termsAdjoin: termsAdjoin, side: side, depth: fetched * blockThreads / side}
-	if s.matrix = e.View(buffer, e.K, lines, e.Int(e.parts)); termsAdjoin {
-		s.matrix = e.View(buffer, lines, e.K, e.Int(e.parts))
-	}
+// source is a factor by line and term, which is zero beyond its extents.
+type source struct {
+	load        func(line, term, part *ir.Value) *ir.Value
+	termsAdjoin bool
+}
+
+func (e *emitter) denseSource(buffer, lines *ir.Value, termsAdjoin bool) source {
+	return source{termsAdjoin: termsAdjoin, load: func(line, term, part *ir.Value) *ir.Value {
+		if termsAdjoin {
+			return e.Load(e.At(e.View(buffer, lines, e.K, e.Int(e.parts)), ir.Safe, line, term, part))
+		}
+		return e.Load(e.At(e.View(buffer, e.K, lines, e.Int(e.parts)), ir.Safe, term, line, part))
+	}}
+}
+
+func (e *emitter) newSlab(from source, first *ir.Value, side int) slab {
+	s := slab{emitter: e, source: from, first: first, side: side, depth: fetched * blockThreads / side}
 	// The padding spreads the terms of one line over the banks.
 	extents := []*ir.Value{e.Int(e.parts), e.Int(s.depth), e.Int(side + runLength)}
 	s.tile = e.View(e.Alloc(e.Elem.Part(), false, extents...), extents...)
@@ -65,11 +77,7 @@ func (s slab) share(thread *ir.Value, visit func(part, term, line *ir.Value)) {
 // fetch reads a thread's share of the slab with some number. Beyond the matrix it is zero.
 func (s slab) fetch(thread, number *ir.Value) (values []*ir.Value) {
 	s.share(thread, func(part, term, line *ir.Value) {
-		slow, fast := s.Add(s.MulInt(number, s.depth), term), s.Add(s.first, line)
-		if s.termsAdjoin {
-			slow, fast = fast, slow
-		}
-		values = append(values, s.Load(s.At(s.matrix, ir.Safe, slow, fast, part)))
+		values = append(values, s.load(s.Add(s.first, line), s.Add(s.MulInt(number, s.depth), term), part))
 	})
 	return values
 }
@@ -109,15 +117,27 @@ func (e *emitter) tiled(c kernel.Flat) {
 		side *= 2
 	}
 	result := e.View(c.Buffer(), e.M, e.N, e.Int(e.parts))
+	a, b := e.denseSource(e.A, e.M, !e.TransposedA), e.denseSource(e.B, e.N, e.TransposedB)
+	e.inSquares(a, b, side, func(row *ir.Value, columns, sums []*ir.Value) {
+		for at, sum := range sums {
+			e.Store(e.At(result, ir.Safe, row, columns[at/e.parts], e.Int(at%e.parts)), sum)
+		}
+	})
+}
+
+// inSquares multiplies, and has each thread deliver its rows, which may lie beyond the result, as may their columns.
+func (e *emitter) inSquares(left, right source, side int, deliver func(row *ir.Value, columns, sums []*ir.Value)) {
 	e.Each(e.CeilDiv(e.M, e.Int(side)), ir.Parallel, func(down *ir.Value) {
 		e.Each(e.CeilDiv(e.N, e.Int(side)), ir.Parallel, func(across *ir.Value) {
-			a := e.newSlab(e.A, e.M, e.MulInt(down, side), !e.TransposedA, side)
-			b := e.newSlab(e.B, e.N, e.MulInt(across, side), e.TransposedB, side)
+			a, b := e.newSlab(left, e.MulInt(down, side), side), e.newSlab(right, e.MulInt(across, side), side)
 			e.Each(e.Int(blockThreads), ir.Threads, func(thread *ir.Value) {
 				rows, columns := a.lines(e.Div(thread, e.Int(threadsAcross))), b.lines(e.Rem(thread, e.Int(threadsAcross)))
-				for at, sum := range e.sumSlabs(a, b, thread, rows, columns) {
-					row, column := rows[at/e.parts/len(columns)], columns[at/e.parts%len(columns)]
-					e.Store(e.At(result, ir.Safe, e.Add(a.first, row), e.Add(b.first, column), e.Int(at%e.parts)), sum)
+				sums, width := e.sumSlabs(a, b, thread, rows, columns), len(columns)*e.parts
+				for j, column := range columns {
+					columns[j] = e.Add(b.first, column)
+				}
+				for i, row := range rows {
+					deliver(e.Add(a.first, row), columns, sums[i*width:][:width])
 				}
 			})
 		})

@@ -1,0 +1,140 @@
+package runner
+
+import (
+	"context"
+	"time"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/device"
+	"github.com/blazar-lang/blazar/internal/nnet3/lower"
+	"github.com/blazar-lang/blazar/internal/stage"
+)
+
+// lane runs one batch after another in the same memory.
+type lane struct {
+	*Runner
+	batch  *lower.Batch
+	tasks  []task
+	memory lower.Memory
+	args   []device.Value
+}
+
+func (r *Runner) takeLane() *lane {
+	if l, ok := r.lanes.Get().(*lane); ok {
+		return l
+	}
+	return &lane{Runner: r, batch: r.program.NewBatch()}
+}
+
+func (l *lane) reset() {
+	clear(l.tasks)
+	l.tasks = l.tasks[:0]
+	l.batch.Reset()
+}
+
+// add reports whether the batch had room for a task.
+func (l *lane) add(t task) bool {
+	fits := l.batch.Add(t.plan)
+	if fits {
+		l.tasks = append(l.tasks, t)
+	}
+	return fits
+}
+
+// reserve makes sure that a storage holds so many 32-bit numbers, and reports whether it is new. The spare room that saves
+// growing again takes no memory until it is used.
+func reserve(storage **array.Storage, count int) (isNew bool, err error) {
+	if *storage != nil && (*storage).Size() >= 4*count {
+		return false, nil
+	}
+	if count > array.MaxNumbers {
+		return false, array.TooLarge([]int{count})
+	}
+	*storage = nil
+	*storage, err = array.AllocateUninitialised(4 * min(count+count/2, array.MaxNumbers))
+	return true, err
+}
+
+func over[T array.Number](storage *array.Storage, count int) *array.Array {
+	return array.Over(storage, array.ElemOf[T](), count)
+}
+
+// load lays the batch out and puts its inputs in place.
+func (l *lane) load() error {
+	defer l.charge(stage.Expand, time.Now())
+	b, m := l.batch, &l.memory
+	b.Lay()
+	isNew, err := reserve(&m.Arena, b.ArenaSize)
+	if err != nil {
+		return err
+	}
+	if isNew {
+		clear(array.Write[float32](over[float32](m.Arena, b.Zeros)))
+	}
+	if _, err := reserve(&m.Table, len(b.Table)); err != nil {
+		return err
+	}
+	copy(array.Overwrite[int32](over[int32](m.Table, len(b.Table))), b.Table)
+	if _, err := reserve(&m.Input, b.InputSize); err != nil {
+		return err
+	}
+	input, width := array.Overwrite[float32](over[float32](m.Input, b.InputSize)), l.net.InputDim("input")
+	for i, t := range l.tasks {
+		b.Supply(input, i, func(frame int) []float32 {
+			return t.Features[min(max(t.Origin+frame, 0)*width, len(t.Features)-width):][:width]
+		}, t.IVector)
+	}
+	return nil
+}
+
+// run computes the batch and returns its rows, which are good until the next. Threads says how many it may use now.
+func (l *lane) run(ctx context.Context, threads func() int) (rows []float32, err error) {
+	defer array.CatchLost(&err)
+	if err := l.load(); err != nil {
+		return nil, err
+	}
+	size, output := 0, &l.memory.Arena
+	for _, t := range l.tasks {
+		size += t.Rows * l.Columns()
+	}
+	if commands := l.batch.Commands; commands[len(commands)-1].Step.WritesOuter() {
+		output = &l.memory.Output
+		if _, err := reserve(output, size); err != nil {
+			return nil, err
+		}
+	}
+	if cursor := l.options.Profile; cursor != nil {
+		defer cursor.Move(cursor.At())
+	}
+	for _, c := range l.batch.Commands {
+		if err := l.call(ctx, c, threads()); err != nil {
+			return nil, err
+		}
+	}
+	return array.Read[float32](over[float32](*output, l.batch.OutputStart+size))[l.batch.OutputStart:], nil
+}
+
+func (l *lane) call(ctx context.Context, c lower.Command, threads int) error {
+	cursor := l.options.Profile
+	if cursor != nil {
+		cursor.Move(l.lineOf(c.Step.Node()))
+	}
+	l.args = c.Args(l.args[:0], l.memory, threads)
+	_, err := l.code[c.Step].Run(ctx, &device.Call{Args: l.args, Alone: threads == 1})
+	if gpu, ok := l.options.Compiler.Device().(device.Asynchronous); ok && cursor != nil && err == nil {
+		err = gpu.Wait(ctx)
+	}
+	return err
+}
+
+// emit hands over the rows of the batch, chunk by chunk.
+func (l *lane) emit(rows []float32, to func(job *Job, firstRow int, rows []float32) error) error {
+	for _, t := range l.tasks {
+		size := t.Rows * l.Columns()
+		if err := to(t.job, t.firstRow, rows[:size:size]); err != nil {
+			return err
+		}
+		rows = rows[size:]
+	}
+	return nil
+}

@@ -1,0 +1,175 @@
+// Package runner runs a network on streams of utterances.
+//
+// It compiles the steps of a lower.Program and packs its weights, once. Each chunk's shape is planned once too, and kept
+// in a bounded cache. Chunks are then taken in order into batches of a bounded size, whatever utterances they are from,
+// and each core runs a batch of its own. A core that has none helps with those of the others. Results leave in order,
+// straight from the batch's memory, so the memory in use does not depend on the number of utterances.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/compiler"
+	"github.com/blazar-lang/blazar/internal/device"
+	"github.com/blazar-lang/blazar/internal/nnet3/lower"
+	"github.com/blazar-lang/blazar/internal/nnet3/model"
+	"github.com/blazar-lang/blazar/internal/profile/record"
+	"github.com/blazar-lang/blazar/internal/stage"
+)
+
+// DefaultCacheCapacity is how many shapes of chunk a Runner remembers unless told otherwise.
+const DefaultCacheCapacity = 64
+
+// Options configure a Runner.
+type Options struct {
+	// Compiler names the device.
+	Compiler *compiler.Compiler
+	// Output is the name of the node that is computed; "" means output.
+	Output string
+	// Subsampling is the number of frames from one row of the output to the next; 0 means 1.
+	Subsampling int
+	// ChunkRows is the length of a usual chunk. It steers speed, and so rounding.
+	ChunkRows int
+	// The result is (y + Shift)·Scale, and with Exp the exponential of that. Shift may be nil.
+	Shift []float32
+	Scale float32
+	Exp   bool
+	// CacheCapacity bounds the shapes of chunk that are remembered; 0 means DefaultCacheCapacity.
+	CacheCapacity int
+	// Log, if set, is given each new shape with its computation, from any goroutine.
+	Log func(text string)
+	// Profile, if set, is moved to the line of each node while that runs. Batches then run one at a time, on the
+	// goroutine that asks for them.
+	Profile *record.Cursor
+}
+
+// Runner computes one node of a network. It is safe for concurrent use unless it is profiled.
+type Runner struct {
+	options          Options
+	net              *model.Net
+	program          *lower.Program
+	code             map[*lower.Step]device.Executable
+	plans            *lru.Cache[lower.Request, *lower.Plan]
+	workers, modulus int
+	entry            *record.Line // of the network in the profile
+	// lanes keeps the memory of finished streams for later ones.
+	lanes sync.Pool
+	// spent is the time in each stage outside the compiler.
+	spent [len(stage.Times{})]atomic.Int64
+}
+
+// New prepares a network.
+func New(net *model.Net, o Options) (*Runner, error) {
+	o.Output, o.Subsampling = cmp.Or(o.Output, "output"), max(o.Subsampling, 1)
+	output := net.Node(o.Output)
+	if output == nil {
+		return nil, fmt.Errorf("%s has no node called %s", net.Config.Name, o.Output)
+	}
+	plans, err := lru.New[lower.Request, *lower.Plan](cmp.Or(o.CacheCapacity, DefaultCacheCapacity))
+	if err != nil {
+		return nil, fmt.Errorf("the capacity of the cache: %w", err)
+	}
+	machine := o.Compiler.Device().Machine()
+	r := &Runner{options: o, net: net, plans: plans, workers: machine.Workers, modulus: net.Modulus(), code: map[*lower.Step]device.Executable{}}
+	if machine.Blocks {
+		r.workers = 1
+	}
+	start := time.Now()
+	r.program = lower.New(lower.Options{
+		Output: output, Subsampling: o.Subsampling, ChunkRows: o.ChunkRows, Shift: o.Shift, Scale: o.Scale, Exp: o.Exp, Machine: machine,
+	})
+	r.charge(stage.Build, start)
+	if err := r.prepare(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// prepare compiles the steps and packs the weights, on all cores.
+func (r *Runner) prepare() error {
+	size := 0
+	for _, w := range r.program.Weights() {
+		size += w.Size()
+	}
+	storage, err := array.AllocateUninitialised(4 * size) // one block gets huge pages
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.net.Config.Name, err)
+	}
+	var group errgroup.Group
+	var mutex sync.Mutex
+	group.SetLimit(r.workers)
+	for _, step := range r.program.Steps() {
+		group.Go(func() error {
+			computation, err := r.options.Compiler.Compile(step.Request())
+			if err == nil {
+				mutex.Lock()
+				defer mutex.Unlock()
+				r.code[step] = computation.Executable
+			}
+			return err
+		})
+	}
+	memory := array.Overwrite[float32](array.Over(storage, array.Float32, size))
+	for _, w := range r.program.Weights() {
+		own := memory[:w.Size()]
+		memory = memory[w.Size():]
+		group.Go(func() error { return w.Pack(own, r.runAlone) })
+	}
+	return group.Wait()
+}
+
+func (r *Runner) runAlone(request compiler.Request, args []device.Value) error {
+	computation, err := r.options.Compiler.Compile(request)
+	if err == nil {
+		_, err = computation.Executable.Run(context.Background(), &device.Call{Args: args, Alone: true})
+	}
+	return err
+}
+
+// Columns returns the width of the result.
+func (r *Runner) Columns() int { return r.program.Columns() }
+
+func (r *Runner) charge(s stage.Stage, start time.Time) { r.spent[s].Add(int64(time.Since(start))) }
+
+// Timings returns the compiler's, with lowering and planning counted as building, and batching as expanding.
+func (r *Runner) Timings() compiler.Timings {
+	timings := r.options.Compiler.Timings()
+	for s := range r.spent {
+		timings.Times[s] += time.Duration(r.spent[s].Load())
+	}
+	return timings
+}
+
+func (r *Runner) plan(request lower.Request) (*lower.Plan, error) {
+	if plan, known := r.plans.Get(request); known {
+		return plan, nil
+	}
+	defer r.charge(stage.Build, time.Now())
+	plan, err := r.program.Plan(request)
+	if err != nil {
+		return nil, err
+	}
+	if r.plans.Add(request, plan); r.options.Log != nil {
+		r.options.Log(r.program.Describe(plan))
+	}
+	return plan, nil
+}
+
+// lineOf returns a node's line in the profile.
+func (r *Runner) lineOf(node *model.Node) *record.Line {
+	if r.entry == nil {
+		cursor, header := r.options.Profile, r.net.Nodes[0].Span
+		r.entry = cursor.Root().Call(cursor.Function(r.net, "network", header))
+	}
+	line, _ := node.Span.Position()
+	return r.entry.Sibling(line)
+}
