@@ -1,29 +1,9 @@
-import type { FunctionComponent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Boundary, Empty, HelpButton, Tabs, ThemeButton } from "../ui/controls";
+import { HelpButton, Tabs, ThemeButton } from "../ui/controls";
 import { useKeys } from "../ui/hooks";
+import { ChosenView, viewNames } from "./ChosenView";
 import { Inspector } from "./Inspector";
-import { withCalls } from "./parts";
-import type { Profile, ViewProps } from "./profile";
-import { Icicle, Sunburst } from "./views/CallTree";
-import { Functions } from "./views/Functions";
-import { Graph } from "./views/Graph";
-import { Kernels } from "./views/Kernels";
-import { Source } from "./views/Source";
-import { Summary } from "./views/Summary";
-import { Timeline } from "./views/Timeline";
-
-const views = {
-  Summary,
-  Source,
-  Functions,
-  Icicle: withCalls(Icicle),
-  Sunburst: withCalls(Sunburst),
-  Graph: withCalls(Graph),
-  Kernels,
-  Timeline,
-};
-const names = Object.keys(views);
+import type { Profile } from "./profile";
 
 const keys: [string, string][] = [
   ["1 8", "Go to the first view, up to the last"],
@@ -35,8 +15,7 @@ const keys: [string, string][] = [
   ["t", "Change the theme"],
 ];
 
-const viewInAddress = () =>
-  (names.find((name) => `#${name.toLowerCase()}` === location.hash) ?? "Summary") as keyof typeof views;
+const viewInAddress = () => viewNames.find((name) => `#${name.toLowerCase()}` === location.hash) ?? "Summary";
 
 /** The whole page. The view is in its address, so that the browser's Back and Reload work. */
 export function App({ profile }: { profile: Profile }) {
@@ -76,7 +55,6 @@ export function App({ profile }: { profile: Profile }) {
     return () => observer.disconnect();
   }, [current]);
 
-  const View: FunctionComponent<ViewProps> = views[current];
   const props = { profile, showSource: () => show("Source") };
   return (
     <div class="app">
@@ -89,18 +67,10 @@ export function App({ profile }: { profile: Profile }) {
           <ThemeButton />
           <HelpButton keys={keys} />
         </div>
-        <Tabs names={names} current={current} onChoose={show} />
+        <Tabs names={viewNames} current={current} onChoose={show} />
       </header>
       <main ref={panel} aria-label={current}>
-        <Boundary key={current}>
-          {profile.functions.length > 0 ? (
-            <View {...props} />
-          ) : (
-            <Empty title="Nothing was measured">
-              The run ended before the first call or sample. {profile.data.ending}
-            </Empty>
-          )}
-        </Boundary>
+        <ChosenView name={current} {...props} />
       </main>
       <Inspector profile={profile} showSource={current === "Source" ? undefined : props.showSource} />
     </div>
