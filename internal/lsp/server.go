@@ -43,7 +43,7 @@ func Serve(ctx context.Context, stream io.ReadWriter, options Options) error {
 
 // ServeMessages is Serve for a transport that keeps messages apart by itself.
 func ServeMessages(ctx context.Context, messages Messages, options Options) error {
-	return serve(ctx, messageStream{messages}, options)
+	return serve(ctx, messageStream{ctx, messages}, options)
 }
 
 var errNoShutdown = errors.New("the editor said exit without asking for a shutdown")

@@ -13,10 +13,15 @@ type unclosed struct{ io.ReadWriter }
 
 func (unclosed) Close() error { return nil }
 
-type messageStream struct{ messages Messages }
+// messageStream gives its transport the server's context. The library reuses that of a request as soon as the reply is
+// written, and a context derived from it may then panic.
+type messageStream struct {
+	ctx      context.Context
+	messages Messages
+}
 
-func (m messageStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
-	data, err := m.messages.Read(ctx)
+func (m messageStream) Read(context.Context) (jsonrpc2.Message, int64, error) {
+	data, err := m.messages.Read(m.ctx)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -24,12 +29,12 @@ func (m messageStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error
 	return message, int64(len(data)), err
 }
 
-func (m messageStream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
+func (m messageStream) Write(_ context.Context, message jsonrpc2.Message) (int64, error) {
 	data, err := jsonrpc2.EncodeMessage(message)
 	if err != nil {
 		return 0, err
 	}
-	return int64(len(data)), m.messages.Write(ctx, data)
+	return int64(len(data)), m.messages.Write(m.ctx, data)
 }
 
 func (messageStream) Close() error { return nil }
