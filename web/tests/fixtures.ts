@@ -33,13 +33,14 @@ export const selectedFunction = (page: Page) => selection(page).getByRole("headi
 type Serve = (profile: string) => Promise<{ address: string; server: ChildProcess }>;
 
 /** Tests of any page. They fail if it reports an error or breaks its security policy. */
-export const pageTest = base.extend({
-  page: async ({ page }, use) => {
+export const pageTest = base.extend<{ tolerated: RegExp }>({
+  tolerated: [/^$/, { option: true }],
+  page: async ({ page, tolerated }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     await use(page);
-    expect(faults).toEqual([]);
+    expect(faults.filter((fault) => !tolerated.test(fault))).toEqual([]);
   },
 });
 
