@@ -21,10 +21,20 @@ var Plain = Filter{1, 1}
 func (f Filter) Points() int { return f.Outputs + f.Taps - 1 }
 
 // nodes returns the places of evaluation but the last, which is infinity.
-func (f Filter) nodes() []float64 { return []float64{0, 1, -1, 2, -0.5}[:f.Points()-1] }
+func (f Filter) nodes() []float64 { return []float64{0, 1, -1, 2, -2}[:f.Points()-1] }
 
-// InputWeights returns the multiples of the inputs whose sum is their value at a point.
-func (f Filter) InputWeights(point int) []float64 {
+// EvaluateInputs returns the values of the inputs at all points.
+func (f Filter) EvaluateInputs(b *ir.Builder, inputs []*ir.Value) []*ir.Value {
+	values := make([]*ir.Value, f.Points())
+	for point := range values {
+		weights := f.inputWeights(point)
+		values[point] = combine(b, inputs, func(k int) float64 { return weights[k] })
+	}
+	return values
+}
+
+// inputWeights returns the coefficients of the polynomial that is zero at all nodes but a point's own.
+func (f Filter) inputWeights(point int) []float64 {
 	weights := make([]float64, f.Points())
 	weights[0] = 1
 	for other, node := range f.nodes() {

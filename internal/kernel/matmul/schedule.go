@@ -106,6 +106,9 @@ func NewSchedule(machine kernel.Machine, columns, terms int, pieces []Piece, fil
 	return s
 }
 
+// IsNarrow reports whether the columns do not fill a panel, which takes other code.
+func (s *Schedule) IsNarrow() bool { return s.columns < s.tile.panelWidth }
+
 // Sizes returns the values of Spliced.Sizes for so many rows, which so many threads share.
 func (s *Schedule) Sizes(rows, threads int) [SizeCount]int {
 	panels, tasks := ceilDiv(s.columns, s.tile.panelWidth), 1

@@ -14,19 +14,25 @@ func PackedSize(machine kernel.Machine, columns, terms int) int {
 
 // Pack emits the copy of float32 weights, stored column after column, into the panels that a Spliced product reads.
 // It multiplies each column by an element of a buffer of scales.
+//
+// The last panel overlaps the one before it, so that no code has to mind an edge. A lone one repeats its last column.
 func Pack(b *ir.Builder, machine kernel.Machine, to, from, scales, columns, terms *ir.Value) {
 	width := b.Int(splicedTile(machine).panelWidth)
 	panels := b.CeilDiv(columns, width)
 	to, from, scales = b.View(to, panels, terms, width), b.View(from, columns, terms), b.View(scales, columns)
 	b.Each(panels, ir.Parallel, func(panel *ir.Value) {
 		b.Each(width, ir.Parallel, func(j *ir.Value) {
-			column := b.Min(b.Add(b.Mul(panel, width), j), b.AddInt(columns, -1))
+			column := b.Min(b.Add(firstColumn(b, panel, width, columns), j), b.AddInt(columns, -1))
 			scale := b.Load(b.At(scales, ir.Inside, column))
 			b.Each(terms, ir.Serial, func(term *ir.Value) {
 				b.Store(b.At(to, ir.Inside, panel, term, j), b.Mul(b.Load(b.At(from, ir.Inside, column, term)), scale))
 			})
 		})
 	})
+}
+
+func firstColumn(b *ir.Builder, panel, width, columns *ir.Value) *ir.Value {
+	return b.Max(b.Min(b.Mul(panel, width), b.Sub(columns, width)), b.Int(0))
 }
 
 // Spliced is a float32 product whose rows are made of pieces that lie anywhere in one buffer.
@@ -39,9 +45,12 @@ type Spliced struct {
 	// Sizes are those that the Schedule gives.
 	Sizes  [SizeCount]*ir.Value
 	Filter Filter
+	// IsNarrow is what the Schedule says.
+	IsNarrow bool
 	// Start returns where a piece of a row lies.
 	Start func(row, piece *ir.Value) *ir.Value
-	// Deliver begins a row, and returns what finishes each of its columns, given a sum for each output.
+	// Deliver begins a row, and returns what finishes each of its columns, given a sum for each output. A column may
+	// be finished twice, so that must not read what it writes.
 	Deliver func(row *ir.Value) func(column *ir.Value, sums []*ir.Value)
 }
 
@@ -54,9 +63,10 @@ func (p Spliced) Emit(b *ir.Builder, machine kernel.Machine) {
 		return
 	}
 	rows := cut{s.M, b.CeilDiv(s.M, p.Sizes[sizeTaskRows]), p.Sizes[sizeTaskRows]}
-	columns := cut{extent: s.N, length: b.MulInt(b.Min(p.Sizes[sizeTaskPanels], b.Int(mostPanels)), s.panelWidth)}
-	b.Each(b.Mul(rows.pieces, b.CeilDiv(s.N, columns.length)), ir.Parallel, func(task *ir.Value) {
-		splicedTask{splicer: s, band: s.piece(rows, b.Rem(task, rows.pieces)), columns: s.piece(columns, b.Div(task, rows.pieces))}.emit()
+	panels := cut{extent: b.CeilDiv(s.N, b.Int(s.panelWidth)), length: b.Min(p.Sizes[sizeTaskPanels], b.Int(mostPanels))}
+	b.Each(b.Mul(rows.pieces, b.CeilDiv(panels.extent, panels.length)), ir.Parallel, func(task *ir.Value) {
+		own := s.piece(panels, b.Div(task, rows.pieces))
+		splicedTask{splicer: s, band: s.piece(rows, b.Rem(task, rows.pieces)), firstPanel: own.start, panels: own.length}.emit()
 	})
 }
 
@@ -77,6 +87,10 @@ func (s splicer) weightsAt(panel, term *ir.Value) *ir.Value {
 	return s.MulInt(s.offset(panel, s.Sizes[sizeTerms], term), s.panelWidth)
 }
 
+func (s splicer) columnOf(panel *ir.Value) *ir.Value {
+	return firstColumn(s.Builder, panel, s.Int(s.panelWidth), s.N)
+}
+
 func (s splicer) onGPU() {
 	// Beyond its extents a factor is read at their ends, and not used.
 	within := func(lines *ir.Value, load func(line, segment *ir.Value) *ir.Value) func(line, term, _ *ir.Value) *ir.Value {
@@ -89,8 +103,8 @@ func (s splicer) onGPU() {
 		return s.read(s.Pieces, s.Add(s.Start(row, s.field(segment, segmentPiece)), s.field(segment, segmentOffset)))
 	})
 	right := within(s.N, func(column, segment *ir.Value) *ir.Value {
-		width := s.Int(s.panelWidth)
-		return s.read(s.Weights, s.Add(s.weightsAt(s.Div(column, width), s.field(segment, segmentTerms)), s.Rem(column, width)))
+		panel := s.Div(column, s.Int(s.panelWidth))
+		return s.read(s.Weights, s.Add(s.weightsAt(panel, s.field(segment, segmentTerms)), s.Sub(column, s.columnOf(panel))))
 	})
 	s.inSquares(source{left, true}, source{right, false}, threadsAcross*runLength, func(row *ir.Value, columns, sums []*ir.Value) {
 		s.When(s.Lt(row, s.M), func() {
@@ -105,10 +119,9 @@ func (s splicer) onGPU() {
 // splicedTask computes a rectangle of the result.
 type splicedTask struct {
 	splicer
-	band, columns span
-
+	band span
 	panels, firstPanel *ir.Value
-	// sums are laid out by row, point and column, and evaluated by point, panel, term and column.
+	// sums are laid out by row, panel, point and column, and evaluated by point, panel, term and column.
 	sums, evaluated *ir.Value
 	// The layer in hand has the segments from the first on.
 	firstSegment, segments, isFirstLayer *ir.Value
@@ -116,7 +129,6 @@ type splicedTask struct {
 
 func (t splicedTask) emit() {
 	scratch := func(size int) *ir.Value { return t.View(t.Alloc(array.Float32, false, t.Int(size)), t.Int(size)) }
-	t.panels, t.firstPanel = t.CeilDiv(t.columns.length, t.Int(t.panelWidth)), t.Div(t.columns.start, t.Int(t.panelWidth))
 	if t.sums = scratch(waitingSums); t.Filter != Plain {
 		t.evaluated = scratch(cachedWeights(t.machine))
 	}
@@ -134,7 +146,7 @@ func (t splicedTask) emit() {
 			left := t.Sub(t.band.length, done[0])
 			rows := t.Min(t.multiplyRows(first, slot, left), left)
 			t.When(t.Eq(layer, t.AddInt(layers, -1)), func() {
-				t.Each(rows, ir.Serial, func(i *ir.Value) { t.deliver(t.Add(first, i), t.Add(slot, i)) })
+				t.deliver(first, slot, rows)
 			})
 			return []*ir.Value{t.Add(done[0], rows)}
 		})
@@ -145,8 +157,8 @@ func (t splicedTask) segment(number *ir.Value) *ir.Value {
 	return t.Add(t.firstSegment, t.MulInt(number, segmentTerms+t.Filter.Taps))
 }
 
-func (t splicedTask) sumsAt(slot, point *ir.Value) *ir.Value {
-	return t.Mul(t.Add(t.MulInt(slot, t.Filter.Points()), point), t.MulInt(t.panels, t.panelWidth))
+func (t splicedTask) sumsAt(slot, panel, point *ir.Value) *ir.Value {
+	return t.MulInt(t.Add(t.MulInt(t.offset(slot, t.panels, panel), t.Filter.Points()), point), t.panelWidth)
 }
 
 func (t splicedTask) evaluatedAt(point, panel, segment *ir.Value) *ir.Value {
@@ -165,14 +177,17 @@ func (t splicedTask) evaluateWeights() {
 			for point := range to {
 				to[point] = t.evaluatedAt(t.Int(point), panel, segment)
 			}
-			t.Each(t.MulInt(t.field(segment, segmentLength), t.panelWidth), ir.Parallel, func(at *ir.Value) {
-				taps := make([]*ir.Value, len(from))
-				for j, start := range from {
-					taps[j] = t.read(t.Weights, t.Add(start, at))
-				}
-				for point, start := range to {
-					t.Store(t.At(t.evaluated, ir.Inside, t.Add(start, at)), t.Filter.evaluate(t.Builder, taps, point))
-				}
+			vectors := t.MulInt(t.Min(t.field(segment, segmentLength), t.Int(layerTerms)), t.accumulators)
+			t.inLanes(t.Builder, func(lane laneTile) {
+				t.Each(vectors, ir.Serial, func(vector *ir.Value) {
+					at, taps := t.Add(t.MulInt(vector, t.machine.Lanes), lane.lane), make([]*ir.Value, len(from))
+					for j, start := range from {
+						taps[j] = t.read(t.Weights, t.Add(start, at))
+					}
+					for point, start := range to {
+						t.Store(t.At(t.evaluated, ir.Inside, t.Add(start, at)), t.Filter.evaluate(t.Builder, taps, point))
+					}
+				})
 			})
 		})
 	})
@@ -201,7 +216,7 @@ func (t splicedTask) tile(first, slot, point, panel *ir.Value) {
 		places := make([]ir.Place, t.rows*t.accumulators)
 		for at := range places {
 			row, column := lane.position(at)
-			places[at] = t.At(t.sums, ir.Inside, t.Add(t.Add(t.sumsAt(t.AddInt(slot, row), point), t.MulInt(panel, t.panelWidth)), column))
+			places[at] = t.At(t.sums, ir.Inside, t.Add(t.sumsAt(t.AddInt(slot, row), panel, point), column))
 		}
 		sums := t.If(t.isFirstLayer, func() []*ir.Value { return t.zeros(len(places)) }, func() (sums []*ir.Value) {
 			for _, place := range places {
@@ -235,13 +250,24 @@ func (t splicedTask) addSegment(lane laneTile, sums []*ir.Value, segment, first,
 		})
 }
 
-func (t splicedTask) deliver(row, slot *ir.Value) {
-	finish := t.Deliver(row)
-	t.Each(t.columns.length, ir.Parallel, func(j *ir.Value) {
-		products := make([]*ir.Value, t.Filter.Points())
-		for point := range products {
-			products[point] = t.read(t.sums, t.Add(t.sumsAt(slot, t.Int(point)), j))
-		}
-		finish(t.Add(t.columns.start, j), t.Filter.interpolate(t.Builder, products))
+func (t splicedTask) deliver(first, slot, rows *ir.Value) {
+	t.inLanes(t.Builder, func(lane laneTile) {
+		t.Each(rows, ir.Serial, func(i *ir.Value) {
+			finish := t.Deliver(t.Add(first, i))
+			t.Each(t.panels, ir.Serial, func(panel *ir.Value) {
+				for at := range t.accumulators {
+					_, j := lane.position(at)
+					products := make([]*ir.Value, t.Filter.Points())
+					for point := range products {
+						products[point] = t.read(t.sums, t.Add(t.sumsAt(t.Add(slot, i), panel, t.Int(point)), j))
+					}
+					column := t.Add(t.columnOf(t.Add(t.firstPanel, panel)), j)
+					if t.IsNarrow {
+						column = t.Min(column, t.AddInt(t.N, -1))
+					}
+					finish(column, t.Filter.interpolate(t.Builder, products))
+				}
+			})
+		})
 	})
 }

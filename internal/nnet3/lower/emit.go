@@ -30,14 +30,17 @@ func (s *Step) build() *ir.Module {
 	e.arena, e.table = view(array.Float32), view(array.Int32)
 	outer := view(array.Float32)
 	e.vectors, e.numbers, e.weights = view(array.Float32), view(array.Int32), view(array.Float32)
-	e.start, e.rows, e.columns, e.width = sizeParam(e.Builder), sizeParam(e.Builder), e.Int(len(s.sources)), e.Int(s.width)
+	e.start, e.rows, e.columns = sizeParam(e.Builder), e.Int(len(s.sources)), e.Int(s.width)
+	if width := sizeParam(e.Builder); s.isAnyWidth() {
+		e.width = width
+	}
 	if e.target, e.source = e.arena, outer; s.WritesOuter() {
 		e.target = outer
 	}
 	if s.kind == product {
 		e.product()
 	} else {
-		e.Each(e.rows, ir.Parallel, map[stageKind]func(row *ir.Value){supplied: e.copyRow, windowed: e.sumRows, computed: e.computeRow, evaluated: e.computeRow}[s.kind])
+		e.Each(e.rows, ir.Parallel, map[stageKind]func(row *ir.Value){supplied: e.copyRow, windowed: e.sumRows, computed: e.computeRow, evaluated: e.evaluateRow}[s.kind])
 	}
 	e.Finish()
 	return module
@@ -53,7 +56,34 @@ func (e *emitter) entry(row, column *ir.Value) *ir.Value {
 
 func (e *emitter) copyRow(row *ir.Value) {
 	to, from := e.entry(row, e.Int(0)), e.entry(row, e.Int(1))
-	e.Each(e.width, ir.Parallel, func(j *ir.Value) { e.store(e.Add(to, j), e.load(e.source, e.Add(from, j))) })
+	e.eachColumn(e.width, func(j *ir.Value) { e.store(e.Add(to, j), e.load(e.source, e.Add(from, j))) })
+}
+
+// eachColumn visits the columns of a stage that only moves numbers about, some of them twice. A last vector that overlaps
+// the one before takes far less code than a loop with a remainder.
+func (e *emitter) eachColumn(width *ir.Value, visit func(j *ir.Value)) {
+	if width.IsConst() {
+		e.Each(width, ir.Parallel, visit)
+		return
+	}
+	lanes := e.Int(e.step.machine.Lanes)
+	e.Each(lanes, ir.Parallel, func(lane *ir.Value) {
+		e.Each(e.CeilDiv(width, lanes), ir.Serial, func(k *ir.Value) { visit(e.Add(e.Min(e.Mul(k, lanes), e.Sub(width, lanes)), lane)) })
+	})
+}
+
+func (e *emitter) evaluateRow(row *ir.Value) {
+	c, filter := e.cellAt(row, 0, e.step.reads), e.step.filter
+	width := e.Div(e.width, e.Int(filter.Points()))
+	e.eachColumn(width, func(j *ir.Value) {
+		inputs := make([]*ir.Value, len(c.starts))
+		for k, start := range c.starts {
+			inputs[k] = e.load(e.arena, e.Add(start, j))
+		}
+		for point, x := range filter.EvaluateInputs(e.Builder, inputs) {
+			e.store(e.Add(e.Add(c.target, e.MulInt(width, point)), j), x)
+		}
+	})
 }
 
 // sumRows adds in order and in single precision, as Kaldi does: what its variances lose to rounding is part of its results.
@@ -81,7 +111,7 @@ func (e *emitter) sumRows(row *ir.Value) {
 func (e *emitter) product() {
 	s := e.step
 	e.columns, e.width = sizeParam(e.Builder), sizeParam(e.Builder)
-	p := matmul.Spliced{Pieces: e.arena, Weights: e.weights, Table: e.numbers, Filter: s.filtering()}
+	p := matmul.Spliced{Pieces: e.arena, Weights: e.weights, Table: e.numbers, Filter: s.filtering(), IsNarrow: s.schedule.IsNarrow()}
 	for i := range p.Sizes {
 		p.Sizes[i] = sizeParam(e.Builder)
 	}

@@ -60,6 +60,8 @@ const (
 	inputCost   = 14
 	productCost = 5
 	weightsCost = 1.12
+	// noveltyCost stands for compiling the kernels of a filter that no other product has.
+	noveltyCost = 1.07
 )
 
 // chooseFilter returns the cheapest way to compute the rows that a usual chunk needs of a product, or nil for the plain one.
@@ -74,6 +76,9 @@ func (p *planner) chooseFilter(s *stage) (best *filter) {
 				groups += (len(run) + way.Outputs - 1) / way.Outputs
 			}
 			each := weightsCost*float64(terms*s.width) + float64(inputCost*terms+productCost*s.width)
+			if !slices.ContainsFunc(p.steps, func(other *Step) bool { return other.filtering() == way }) {
+				each *= noveltyCost
+			}
 			if cost := float64(groups*way.Points()) * each; cost < least {
 				least, best = cost, &filter{Filter: way, chains: f.chains, step: f.step}
 			}
@@ -159,26 +164,5 @@ func (p *planner) group(s *stage) {
 // evaluation returns the stage that evaluates the inputs of a filtered product.
 func (s *stage) evaluation() *stage {
 	first, points := s.pieces[0], s.filter.Points()
-	inputs, parts := make([]*formula, points), make(row, points)
-	for j := range inputs {
-		inputs[j] = &formula{kind: read, access: &access{from: first.access.from, route: later(j)}} // the route only tells them apart
-	}
-	for point := range parts {
-		var sum *formula
-		for j, weight := range s.filter.InputWeights(point) {
-			switch {
-			case weight == 0:
-			case sum == nil:
-				sum = times(inputs[j], float32(weight))
-			default:
-				sum = add(sum, times(inputs[j], float32(weight)))
-			}
-		}
-		parts[point] = part{sum, first.columns}
-	}
-	e := &stage{kind: evaluated, node: s.node, cells: 1, width: parts.width(), parts: parts}
-	for _, input := range inputs {
-		e.pieces = append(e.pieces, piece{part: part{input, first.columns}})
-	}
-	return e
+	return &stage{kind: evaluated, node: s.node, cells: 1, width: points * first.columns, pieces: slices.Repeat([]piece{first}, points), filter: s.filter}
 }

@@ -28,7 +28,7 @@ type stage struct {
 	// pieces are what a product multiplies, or the one that a window sums.
 	pieces  []piece
 	weights *Weights
-	filter  *filter
+	filter  *filter // of a product, and of the stage that evaluates its inputs
 
 	window  window
 	within  *condition // holds for all the rows that a window sums

@@ -114,7 +114,7 @@ func (p *Program) Plan(r Request) (*Plan, error) {
 	}
 	plan := &Plan{Request: r, tables: planner.tables}
 	for _, s := range p.steps {
-		if s.filter != nil {
+		if s.kind == product && s.filter != nil {
 			planner.group(s.stage)
 		}
 		if s.kind == supplied && s.node.Name == "input" {

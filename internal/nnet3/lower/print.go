@@ -51,7 +51,7 @@ func (s *stage) String() string {
 	case supplied:
 		return "supplied"
 	case evaluated:
-		return fmt.Sprintf("m%d at %d points", s.pieces[0].access.from.number, len(s.parts))
+		return fmt.Sprintf("m%d at %d points", s.pieces[0].access.from.number, s.filter.Points())
 	case windowed:
 		return fmt.Sprintf("statistics of %s over %d frames", pieces[0], s.window.count)
 	case product:

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -44,11 +46,8 @@ func keyOf(vector []float32) vectorKey { return vectorKey{unsafe.SliceData(vecto
 
 func newStep(s *stage, machine kernel.Machine) *Step {
 	step := &Step{stage: s, machine: machine, reads: s.accesses(), sources: []*stage{s}, rowPitch: s.pitch()}
-	if s.kind == evaluated {
-		step.reads = step.reads[len(step.reads)-len(s.pieces):] // in the order of the filter's inputs
-	}
 	for _, a := range step.reads {
-		if s.kind != evaluated && !slices.ContainsFunc(step.distinct, func(b *access) bool { return a.from == b.from && slices.Equal(a.route, b.route) }) {
+		if !slices.ContainsFunc(step.distinct, func(b *access) bool { return a.from == b.from && slices.Equal(a.route, b.route) }) {
 			step.distinct = append(step.distinct, a)
 		}
 		step.sources = append(step.sources, a.from)
@@ -58,7 +57,7 @@ func newStep(s *stage, machine kernel.Machine) *Step {
 		step.sources = []*stage{s, nil}
 	case s.kind == windowed:
 		step.sources = []*stage{s, nil, nil}
-	case s.filter != nil:
+	case s.kind == product && s.filter != nil:
 		own := step.sources[:len(step.sources)-len(s.pieces)]
 		step.sources = append(slices.Repeat(own, s.filter.Outputs), slices.Repeat([]*stage{s.filter.inputs}, len(s.filter.chains))...)
 	}
@@ -98,7 +97,39 @@ func (s *Step) Request() compiler.Request {
 		}
 	}
 	s.storages = [...]*array.Storage{storageOf(s.vectors), storageOf(s.numbers)}
-	return compiler.Request{Build: func() (*ir.Module, any, error) { return s.build(), nil, nil }}
+	return compiler.Request{Key: s.key(), Build: func() (*ir.Module, any, error) { return s.build(), nil, nil }}
+}
+
+// isAnyWidth reports whether the kernel takes the stage's width as an argument.
+func (s *Step) isAnyWidth() bool {
+	switch s.kind {
+	case supplied, evaluated:
+		return s.width >= s.filtering().Points()*s.machine.Lanes && !s.machine.Blocks
+	default:
+		return s.kind == product
+	}
+}
+
+// key says all that the kernel of a step for any width depends on. Other steps have none.
+func (s *Step) key() string {
+	if !s.isAnyWidth() {
+		return ""
+	}
+	key := fmt.Sprint("nnet3 ", s.kind, s.filtering(), s.WritesOuter(), s.kind == product && s.schedule.IsNarrow())
+	nodes, operands := s.parts.nodes(), s.operands()
+	for _, f := range nodes {
+		key += fmt.Sprint("; ", f.kind, f.op, f.math, math.Float32bits(f.value), f.column)
+		for _, arg := range f.args {
+			key += fmt.Sprint(" node ", slices.Index(nodes, arg))
+		}
+		for _, vector := range [][]float32{f.scale, f.offset} {
+			key += fmt.Sprint(" vector ", vector != nil, s.vectorAt[keyOf(vector)])
+		}
+		if f.access != nil {
+			key += fmt.Sprint(" operand ", slices.IndexFunc(operands, f.access.equal))
+		}
+	}
+	return key
 }
 
 func (s *Step) scheduledPieces() (pieces []matmul.Piece) {
@@ -159,10 +190,10 @@ func (c Command) Args(args []device.Value, m Memory, threads int) []device.Value
 		}
 		args = append(args, device.Value{Storage: storage}, device.Value{Bits: ir.Bits(size)})
 	}
-	sizes := []int{c.start, c.rows}
+	sizes := []int{c.start, c.rows, s.width}
 	if s.kind == product {
 		shares := s.schedule.Sizes(c.rows, threads)
-		sizes = append(append(sizes, len(s.sources), s.width), shares[:]...)
+		sizes = append(append(sizes, len(s.sources)), shares[:]...)
 	}
 	for _, size := range sizes {
 		args = append(args, device.Value{Bits: ir.Bits(size)})
