@@ -30,7 +30,7 @@ func (s *Step) build() *ir.Module {
 	e.arena, e.table = view(array.Float32), view(array.Int32)
 	outer := view(array.Float32)
 	e.vectors, e.numbers, e.weights = view(array.Float32), view(array.Int32), view(array.Float32)
-	e.start, e.rows, e.columns = sizeParam(e.Builder), e.Int(len(s.sources)), e.Int(s.width)
+	e.start, e.rows, e.columns, e.width = sizeParam(e.Builder), sizeParam(e.Builder), e.Int(len(s.sources)), e.Int(s.width)
 	if width := sizeParam(e.Builder); s.isAnyWidth() {
 		e.width = width
 	}
@@ -110,7 +110,7 @@ func (e *emitter) sumRows(row *ir.Value) {
 
 func (e *emitter) product() {
 	s := e.step
-	e.columns, e.width = sizeParam(e.Builder), sizeParam(e.Builder)
+	e.columns = sizeParam(e.Builder)
 	p := matmul.Spliced{Pieces: e.arena, Weights: e.weights, Table: e.numbers, Filter: s.filtering(), IsNarrow: s.schedule.IsNarrow()}
 	for i := range p.Sizes {
 		p.Sizes[i] = sizeParam(e.Builder)
