@@ -23,7 +23,7 @@ linters:
             - pkg: github.com/blazar-lang/blazar/internal/device/
               desc: a front end knows no particular device; blazar.go wires them together
         not-front-ends:
-          files: ["**/internal/**", "!**/internal/quasar/**", "!**/internal/lsp/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/quasar/**", "!**/internal/lsp/**", "!**/internal/debug/**", "!$test"]
           deny:
             - pkg: github.com/blazar-lang/blazar/internal/quasar
               desc: nothing else under internal knows a front end

@@ -10,6 +10,7 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/blazar-lang/blazar/internal/debug"
 	"github.com/blazar-lang/blazar/internal/progress"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/resolve"
@@ -59,6 +60,7 @@ const (
 type Program struct {
 	Warnings Diagnostics
 	module   *syntax.Module
+	debugger *debug.Debugger // or nil
 }
 
 // Load reads a program. A mistake in a function or a branch is an error only when a run reaches it.
@@ -118,6 +120,7 @@ func (p *Program) Run(ctx context.Context, args []string, options Options) error
 	if err != nil {
 		return err
 	}
+	e.debugger = p.debugger
 	return p.run(ctx, args, e, e.newInterpreter(p.dir()))
 }
 

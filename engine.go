@@ -8,6 +8,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/compiler"
+	"github.com/blazar-lang/blazar/internal/debug"
 	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/progress"
@@ -26,6 +27,7 @@ type engine struct {
 	library  builtin.Options
 	findings findings
 	recorder *record.Recorder // nil unless it is profiled
+	debugger *debug.Debugger  // or nil
 	// outlivesErrors is set for a session or an instance, whose arrays can be read after an error.
 	outlivesErrors bool
 
@@ -80,13 +82,19 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 	if e.recorder != nil {
 		options.Cursor = e.recorder.NewCursor()
 	}
+	if e.debugger != nil {
+		options.Debugger = e.debugger
+	}
 	if e.compiler != nil {
 		if target, ok := e.compiler.Device().(device.Asynchronous); ok {
 			options.State[builtin.WaitKey{}] = target.Wait
 		}
 		accelerator := region.New(e.compiler, e.policy)
 		accelerator.ArraysSurvive = e.outlivesErrors
-		accelerator.Profile(options.Cursor)
+		if accelerator.Profile(options.Cursor); e.debugger != nil {
+			accelerator.Debugger = e.debugger
+			e.debugger.OnBreakpoints(accelerator.Reconsider)
+		}
 		options.Accelerator, e.accelerators = accelerator, append(e.accelerators, accelerator)
 	}
 	session := interp.NewSession(dir, options)

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blazar-lang/blazar"
+	"github.com/blazar-lang/blazar/internal/debug"
 	"github.com/blazar-lang/blazar/internal/debug/dap"
 )
 
@@ -39,7 +40,7 @@ type launched struct {
 }
 
 // loadLaunch treats the options of a launch as the flags of blazar run.
-func loadLaunch(_ context.Context, launch dap.Launch, client *dap.Client) (dap.Program, error) {
+func loadLaunch(_ context.Context, launch dap.Launch, client *dap.Client, debugger *debug.Debugger) (dap.Program, error) {
 	command := &cobra.Command{}
 	command.SetOut(client.Stdout())
 	command.SetErr(client.Stderr())
@@ -60,10 +61,16 @@ func loadLaunch(_ context.Context, launch dap.Launch, client *dap.Client) (dap.P
 		return nil, fmt.Errorf("cannot work in the folder %s: %w", launch.Cwd, errors.Unwrap(err))
 	}
 	program, options, err := given.load(command, shortened(launch.Program))
+	if err != nil {
+		return nil, err
+	}
+	if debugger != nil {
+		program = program.Under(debugger)
+	}
 	if options.Figures = launch.Figures; launch.Profile.On {
 		options.Profile = &blazar.Profile{}
 	}
-	return &launched{launch, client, program, options}, err
+	return &launched{launch, client, program, options}, nil
 }
 
 // shortened returns a path inside the working folder as messages should show it.

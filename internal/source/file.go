@@ -65,3 +65,8 @@ type Site struct {
 	Function string
 	Caller   *Site
 }
+
+// Contains reports whether all of another span lies in this one.
+func (s Span) Contains(inner Span) bool {
+	return s.File == inner.File && s.Start <= inner.Start && inner.End <= s.End
+}

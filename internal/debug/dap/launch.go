@@ -11,6 +11,7 @@ import (
 
 	protocol "github.com/google/go-dap"
 
+	"github.com/blazar-lang/blazar/internal/debug"
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
@@ -44,8 +45,8 @@ func (p *Profiling) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Loader makes a program ready to run. What it starts must end with ctx.
-type Loader func(ctx context.Context, launch Launch, client *Client) (Program, error)
+// Loader makes a program ready to run. What it starts must end with ctx. The debugger is nil if there is to be none.
+type Loader func(ctx context.Context, launch Launch, client *Client, debugger *debug.Debugger) (Program, error)
 
 // Program is what a launch runs.
 type Program interface {
@@ -94,13 +95,23 @@ func (s *server) launch(launch Launch) (any, error) {
 	case launch.Program == "":
 		return nil, errors.New("launch: `program` must name a .q file")
 	}
-	program, err := s.load(s.run.ctx, launch, s.client)
+	debugger := s.debugger
+	if launch.NoDebug || launch.Profile.On {
+		debugger = nil
+	} else if launch.StopOnEntry {
+		debugger.StopOnEntry()
+	}
+	program, err := s.load(s.run.ctx, launch, s.client, debugger)
 	if err != nil {
 		s.client.Report(err)
 		return nil, err
 	}
 	s.run.program = program
-	s.run.configured = s.run.configured || launch.NoDebug || launch.Profile.On
+	if debugger == nil {
+		s.run.configured = true
+	} else {
+		s.then = append(s.then, s.announceBreakpoints)
+	}
 	s.then = append(s.then, s.startIfReady)
 	return nil, nil
 }
@@ -128,6 +139,7 @@ func (s *server) startIfReady() {
 			}
 			s.client.Report(err)
 		}
+		s.debugger.End()
 		s.client.Send("exited", protocol.ExitedEventBody{ExitCode: status})
 		if r.program.ShowsFigures() {
 			<-ctx.Done() // an editor disconnects when it hears that all is over

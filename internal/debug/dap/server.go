@@ -13,15 +13,20 @@ import (
 	"io"
 
 	protocol "github.com/google/go-dap"
+
+	"github.com/blazar-lang/blazar/internal/debug"
 )
 
 // threadID names the one thread that a program has. The threads of a kernel take turns on it.
 const threadID = 1
 
 type server struct {
-	client *Client
-	load   Loader
-	run    run
+	client   *Client
+	load     Loader
+	run      run
+	debugger *debug.Debugger
+	// shown holds the variables that the client can refer to. It belongs to the program's goroutine.
+	shown []debug.Variable
 	// then holds what must follow the response to the current request.
 	then []func()
 }
@@ -34,6 +39,7 @@ type request struct {
 // Serve answers requests until the client disconnects, the input ends or ctx does. It then ends the program.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, load Loader) error {
 	s := &server{client: &Client{out: out, firstLine: 1, firstColumn: 1}, load: load}
+	s.debugger = debug.New(s)
 	s.run.ctx, s.run.cancel = context.WithCancel(ctx)
 	defer s.run.end()
 	handlers, reader := s.handlers(), bufio.NewReader(in)
@@ -75,6 +81,22 @@ func (s *server) handlers() map[string]func(*request) {
 		"configurationDone": atOnce(s, s.configurationDone),
 		"terminate":         atOnce(s, s.terminate),
 		"threads":           atOnce(s, s.threads),
+
+		"setBreakpoints":          atOnce(s, s.setBreakpoints),
+		"setExceptionBreakpoints": atOnce(s, s.setExceptionBreakpoints),
+		"pause":                   atOnce(s, s.pause),
+		"continue":                s.resume(debug.Continue),
+		"next":                    s.resume(debug.StepOver),
+		"stepIn":                  s.resume(debug.StepIn),
+		"stepOut":                 s.resume(debug.StepOut),
+
+		"stackTrace":    whilePaused(s, s.stackTrace),
+		"scopes":        whilePaused(s, s.scopes),
+		"variables":     whilePaused(s, s.variables),
+		"evaluate":      whilePaused(s, s.evaluate),
+		"setExpression": whilePaused(s, s.setExpression),
+		"completions":   whilePaused(s, s.completions),
+		"exceptionInfo": whilePaused(s, s.exceptionInfo),
 	}
 }
 
@@ -120,7 +142,15 @@ func (s *server) initialize(a initializeArguments) (any, error) {
 		s.client.firstColumn = 0
 	}
 	s.then = append(s.then, func() { s.client.Send("initialized", nil) })
-	return protocol.Capabilities{SupportsConfigurationDoneRequest: true, SupportsTerminateRequest: true}, nil
+	return protocol.Capabilities{
+		SupportsConfigurationDoneRequest: true, SupportsTerminateRequest: true, SupportsDelayedStackTraceLoading: true,
+		SupportsConditionalBreakpoints: true, SupportsHitConditionalBreakpoints: true, SupportsLogPoints: true,
+		SupportsEvaluateForHovers: true, SupportsSetExpression: true, SupportsCompletionsRequest: true, SupportsExceptionInfoRequest: true,
+		ExceptionBreakpointFilters: []protocol.ExceptionBreakpointsFilter{
+			{Filter: uncaughtErrors, Label: "Uncaught errors", Default: true},
+			{Filter: allErrors, Label: "Errors inside try too"},
+		},
+	}, nil
 }
 
 func (s *server) threads(none) (any, error) {

@@ -95,4 +95,7 @@ type Launch struct {
 	// nor a function within its reach uses block parameters, shared memory or barriers.
 	Block  []int
 	Serial bool
+	// Done, if not nil, says which threads a debugger has run, by their row-major numbers: all before the first, and the
+	// others. No other thread can stop. The kernel has no blocks and no outputs.
+	Done []int
 }

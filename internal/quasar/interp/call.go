@@ -48,6 +48,7 @@ func (t *thread) callBuiltin(site *callSite, b *value.Builtin, args []value.Valu
 	t.site = site
 	result, err := b.Call(t, args)
 	t.site = outer
+	t.heedIfAlerted()
 	t.check(site.at, err)
 	return result
 }

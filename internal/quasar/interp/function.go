@@ -34,6 +34,8 @@ type function struct {
 	usesShared         bool
 	site               *Site
 	profiled           *record.Function
+	// The points of a debugger: before the result of a lambda, and after any other body.
+	start, end *point
 
 	spare []*frame
 	// specialZeros holds, by parameter, the vector that the latest launch of a kernel stood in for it.
@@ -126,6 +128,9 @@ func (code *function) compile() {
 	if code.Result != nil {
 		code.result = c.effect(code.Result)
 		c.watches[code.Result].mayBypass(&code.result)
+		code.start = c.newPoint(syntax.Point{Node: code.Function}, nil)
+	} else if !code.isModule {
+		code.end = c.endOf(code.Function)
 	}
 	code.site = c.newSite(code.Function)
 	if code.Kind == syntax.KernelFunc {
@@ -260,9 +265,11 @@ func (t *thread) run(site *callSite, f *frame, single *syntax.Call) value.Value 
 	switch {
 	case done:
 	case code.result != nil:
+		code.start.pass(f)
 		result = code.result(f)
 	default:
 		code.body.run(f)
+		code.end.pass(f)
 	}
 	if code.onlyOutput >= 0 && f.Slots[code.onlyOutput].IsDefined() {
 		result = f.Slots[code.onlyOutput]
@@ -284,9 +291,11 @@ func (t *thread) run(site *callSite, f *frame, single *syntax.Call) value.Value 
 
 func (f *frame) execute() value.Value {
 	if f.code.result != nil {
+		f.code.start.pass(f)
 		return f.code.result(f)
 	}
 	f.code.body.run(f)
+	f.code.end.pass(f)
 	return value.Value{}
 }
 

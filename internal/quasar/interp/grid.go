@@ -21,8 +21,8 @@ func (l *launch) layOut(given value.Value) error {
 	}
 	rank, usesBlocks := l.positionRank(grid)
 	l.Grid = fitTo(l.fitted[0][:0], rank, grid, grid)
-	switch barriers, sharing := l.reach(); {
-	case !usesBlocks && !barriers && !sharing, slices.Contains(l.Grid, 0):
+	switch r := l.reach(); {
+	case !usesBlocks && !r.barriers && !r.sharing, slices.Contains(l.Grid, 0):
 	case block == nil:
 		l.Block = value.FitBlock(l.Grid)
 	default:

@@ -44,14 +44,17 @@ type Options struct {
 	Cursor *record.Cursor
 	// Check, if set, makes the run look for the faults that package check describes, and is told of each.
 	Check func(*source.Diagnostic)
+	// Debugger, if set, may stop the run.
+	Debugger Debugger
 }
 
 // program is the state of a run that all its threads share.
 type program struct {
-	options   Options
-	ctx       context.Context
-	cancelled atomic.Bool
-	dir       string
+	options Options
+	ctx     context.Context
+	// alerted is set once ctx has ended, or a debugger wants a word.
+	alerted atomic.Bool
+	dir     string
 
 	modules  map[*syntax.Module]*frame
 	standard map[*source.File]*frame
@@ -61,7 +64,8 @@ type program struct {
 	failed   bool // the latest work of the session
 	adopted  map[*syntax.Function]*function
 
-	checker *check.Checker // nil unless the run is checked
+	checker   *check.Checker // nil unless the run is checked
+	debugging *debugging     // nil unless it has a debugger
 
 	spareLaunches []*launch
 	asleep        []*watch

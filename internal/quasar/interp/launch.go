@@ -22,6 +22,8 @@ type launch struct {
 	shared  map[*callSite]value.Value
 	threads *check.Group // nil unless the kernel is checked
 	started atomic.Int64 // counts the threads
+	// number tells launches apart for a debugger, and current is the row-major number of the thread that runs.
+	number, current int
 	// Room for the extents as they are given, and for those of the grid and the block.
 	given  [syntax.MaxRank]int
 	fitted [2][syntax.MaxRank]int
@@ -74,13 +76,7 @@ func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
 	}
 	t.check(site.argument(0), l.layOut(args[0]))
 
-	done := slices.Contains(l.Grid, 0)
-	if !done && !t.isChecked(closure.Func) && t.due(site.offer) {
-		var err error
-		done, err = t.options.Accelerator.Launch(t.offer(site.offer, t.top), &l.Launch)
-		t.check(site.at, err)
-	}
-	if !done {
+	if !slices.Contains(l.Grid, 0) && !l.debug(t, site) && !l.offer(t, site) {
 		l.interpret(t)
 	}
 	var result value.Value
@@ -91,6 +87,16 @@ func (t *thread) startKernel(args []value.Value, serial bool) value.Value {
 	l.Launch, l.start, l.shared = Launch{}, nil, nil
 	t.spareLaunches = append(t.spareLaunches, l)
 	return result
+}
+
+// offer reports whether the accelerator has run the launch.
+func (l *launch) offer(t *thread, site *callSite) bool {
+	if t.isChecked(l.Kernel.Func) || !t.due(site.offer) {
+		return false
+	}
+	done, err := t.options.Accelerator.Launch(t.offer(site.offer, t.top), &l.Launch)
+	t.check(site.at, err)
+	return done
 }
 
 func describeFunction(v value.Value) string {
@@ -137,14 +143,14 @@ func (r *reach) add(v value.Value) {
 	}
 }
 
-func (l *launch) reach() (barriers, sharing bool) {
+func (l *launch) reach() reach {
 	r := reach{l.start.code.program, l.start.code.HasBarrier, l.start.code.usesShared, map[*value.Closure]bool{}}
 	for _, v := range l.start.Slots {
 		if v.Kind() == value.FunctionKind {
 			r.add(v)
 		}
 	}
-	return r.barriers, r.sharing
+	return r
 }
 
 func (l *launch) interpret(t *thread) {
@@ -158,7 +164,7 @@ func (l *launch) interpret(t *thread) {
 	for d := range blocks {
 		blocks[d] = l.Grid[d] / block[d]
 	}
-	barriers, _ := l.reach()
+	barriers := l.reach().barriers
 	if l.threads = nil; t.isChecked(l.Kernel.Func) {
 		l.threads = t.checker.Begin(check.Threads{IsKernel: true, InOrder: l.Serial, HasBarriers: barriers, Describe: l.describe}, l.start.Slots)
 		defer t.checker.End()
@@ -216,7 +222,7 @@ func (l *launch) describe(thread int) string {
 
 // resume notes which thread runs next.
 func (l *launch) resume(thread int) {
-	if l.threads != nil {
+	if l.current = thread; l.threads != nil {
 		l.threads.Resume(thread)
 	}
 }

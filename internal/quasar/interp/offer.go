@@ -118,6 +118,9 @@ func (c *compiler) offeringRun(run []syntax.Stmt) block {
 	if !offers && reaches[0] == nil {
 		return steps
 	}
+	for i, s := range run {
+		c.before(s, &steps[i])
+	}
 	// Statements that keep finding no large array, as in a loop on numbers, stop looking for a while.
 	const patience, pause = 4, 252
 	accelerator, idle := c.options.Accelerator, 0
@@ -128,7 +131,7 @@ func (c *compiler) offeringRun(run []syntax.Stmt) block {
 		}
 		if !looks && reaches[0] == nil {
 			for i := range steps {
-				steps[i].expr(f)
+				f.do(steps[i].expr, steps[i].stmt)
 			}
 			return proceeding
 		}
@@ -147,7 +150,7 @@ func (c *compiler) offeringRun(run []syntax.Stmt) block {
 					continue
 				}
 			}
-			steps[i].expr(f)
+			f.do(steps[i].expr, steps[i].stmt)
 			i++
 		}
 		return proceeding

@@ -18,16 +18,7 @@ func (s *Session) Enter(ctx context.Context, entry *syntax.Module) (result value
 	f.Func, f.code = entry.Top, s.t.moduleCode(entry)
 	f.Slots = append(f.Slots, make([]value.Value, len(entry.Top.Locals)-len(f.Slots))...)
 	before := slices.Clone(f.Slots)
-	err = s.do(ctx, func() {
-		f.hoist(entry)
-		if s.t.push(f, &callSite{}); s.t.options.Cursor != nil {
-			s.t.enterProfile(f)
-		}
-		if f.code.body.run(f); f.code.result != nil {
-			result = s.t.unshared(f.code.result(f))
-		}
-		s.t.pop()
-	})
+	err = s.do(ctx, func() { result = f.enter(entry) })
 	for slot, old := range before {
 		if !f.Slots[slot].IsDefined() { // compiled code let go of it, and then failed
 			f.Slots[slot] = old
@@ -36,6 +27,20 @@ func (s *Session) Enter(ctx context.Context, entry *syntax.Module) (result value
 	}
 	f.followDefinitions()
 	return result, err
+}
+
+// enter runs an entry in its frame.
+func (f *frame) enter(entry *syntax.Module) (result value.Value) {
+	t := f.t
+	f.hoist(entry)
+	if t.push(f, &callSite{}); t.options.Cursor != nil {
+		t.enterProfile(f)
+	}
+	if f.code.body.run(f); f.code.result != nil {
+		result = t.unshared(f.code.result(f))
+	}
+	t.pop()
+	return result
 }
 
 // Variables returns what the entries so far have defined.

@@ -32,6 +32,12 @@ func NewSession(dir string, options Options) *Session {
 	if options.Check != nil {
 		p.checker = &check.Checker{}
 	}
+	if options.Debugger != nil {
+		if p.debugging = (&debugging{Debugger: options.Debugger}); options.Accelerator != nil {
+			p.options.Accelerator = stepping{options.Accelerator}
+		}
+		options.Debugger.Attach(func() { p.alerted.Store(true) })
+	}
 	return &Session{t: &thread{program: p, scalar: options.Scalar}}
 }
 
@@ -39,13 +45,14 @@ func NewSession(dir string, options Options) *Session {
 func (s *Session) do(ctx context.Context, work func()) error {
 	p := s.t.program
 	p.ctx = ctx
-	if p.cancelled.Store(ctx.Err() != nil); ctx.Done() != nil {
-		defer context.AfterFunc(ctx, func() { p.cancelled.Store(true) })()
+	if p.alerted.Store(ctx.Err() != nil || p.debugging != nil); ctx.Done() != nil {
+		defer context.AfterFunc(ctx, func() { p.alerted.Store(true) })()
 	}
 	if cursor := p.options.Cursor; cursor != nil {
 		cursor.Move(cursor.Root())
 		defer cursor.Move(nil)
 	}
+	s.t.heed()
 	err := errors.Unwrap(s.t.protect(work))
 	p.failed = err != nil
 	return err

@@ -21,7 +21,7 @@ const (
 // executor is a compiled statement.
 type executor func(*frame) flow
 
-// step is a statement of a block: an expression, or else any other.
+// step is a statement of a block: any statement, or else an expression. A debugger may put the first around the second.
 type step struct {
 	expr evaluator
 	stmt executor
@@ -41,7 +41,7 @@ func (b block) run(f *frame) (next flow) {
 
 // do takes the parts of a step as parameters because Go inlines it then.
 func (f *frame) do(expr evaluator, stmt executor) flow {
-	if expr == nil {
+	if stmt != nil {
 		return stmt(f)
 	}
 	expr(f)
@@ -52,14 +52,14 @@ func (c *compiler) block(list []syntax.Stmt) (steps block) {
 	c.enter()
 	defer c.leave()
 	c.blocks++
-	watches := map[int]*watch{}
+	watches, statements := map[int]*watch{}, map[int]syntax.Stmt{}
 	for len(list) > 0 {
 		run := list[:max(1, lengthOfRun(list))]
 		list = list[len(run):]
 		if _, isExpr := run[0].(*syntax.ExprStmt); isExpr {
 			for i, s := range c.offeringRun(run) {
 				if s.expr != nil {
-					watches[len(steps)] = c.watches[run[i].(*syntax.ExprStmt).X]
+					watches[len(steps)], statements[len(steps)] = c.watches[run[i].(*syntax.ExprStmt).X], run[i]
 				}
 				steps = append(steps, s)
 			}
@@ -67,12 +67,16 @@ func (c *compiler) block(list []syntax.Stmt) (steps block) {
 			if reach := c.reaching(run[0]); reach != nil {
 				steps = append(steps, step{stmt: reach})
 			}
+			statements[len(steps)] = run[0]
 			steps = append(steps, step{stmt: s})
 		}
 	}
 	c.blocks--
 	for i, w := range watches { // the steps move no more
 		w.mayBypass(&steps[i].expr)
+	}
+	for i, s := range statements {
+		c.before(s, &steps[i])
 	}
 	return steps
 }
@@ -175,6 +179,7 @@ func (c *compiler) forLoop(s *syntax.For) executor {
 // rounds compiles a for loop over any range.
 func (c *compiler) rounds(s *syntax.For, store storer, body block) func(*frame, value.Range) flow {
 	site, slot, plain := c.loopSite(s), s.Var.Binding.Slot, storesAsItIs(s.Var)
+	end := c.endOf(s)
 	return func(f *frame, r value.Range) flow {
 		for k := 0; k < r.Count; k++ {
 			if f.t.due(site) {
@@ -193,6 +198,7 @@ func (c *compiler) rounds(s *syntax.For, store storer, body block) func(*frame, 
 			if next := body.run(f); next >= breaking {
 				return afterLoop(next)
 			}
+			end.pass(f)
 		}
 		return proceeding
 	}
@@ -202,7 +208,7 @@ func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
 	if c.checked {
 		c.readWhole[s.Over] = true
 	}
-	evaluate, site := c.expr(s.Over), c.loopSite(s)
+	evaluate, site, end := c.expr(s.Over), c.loopSite(s), c.endOf(s)
 	return func(f *frame) flow {
 		items := evaluate(f)
 		if items.IsNumber() {
@@ -222,6 +228,7 @@ func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
 			if next := body.run(f); next >= breaking {
 				return afterLoop(next)
 			}
+			end.pass(f)
 		}
 		return proceeding
 	}
@@ -229,7 +236,7 @@ func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
 
 // conditionLoop compiles while, which has a test before its body, or repeat, which has one after it.
 func (c *compiler) conditionLoop(s syntax.Stmt, while *condition, list []syntax.Stmt, until *condition) executor {
-	body, site, at := c.loopBody(s, list), c.newSite(s), s.Span()
+	body, site, at, end := c.loopBody(s, list), c.newSite(s), s.Span(), c.endOf(s)
 	return func(f *frame) flow {
 		for {
 			if f.t.due(site) {
@@ -240,8 +247,11 @@ func (c *compiler) conditionLoop(s syntax.Stmt, while *condition, list []syntax.
 			if f.t.poll(&at); while != nil && !while.holds(f) {
 				return proceeding
 			}
-			if next := body.run(f); next >= breaking || until != nil && until.holds(f) {
+			if next := body.run(f); next >= breaking {
 				return afterLoop(next)
+			}
+			if end.pass(f); until != nil && until.holds(f) {
+				return proceeding
 			}
 		}
 	}

@@ -92,12 +92,16 @@ func (t *thread) link(f *frame, from *callSite) {
 }
 
 func (t *thread) admits(f *frame) bool {
-	return f.depth <= MaxCallDepth && f.height <= maxHeight && !t.cancelled.Load()
+	return f.fits() && !t.alerted.Load()
 }
+
+func (f *frame) fits() bool { return f.depth <= MaxCallDepth && f.height <= maxHeight }
 
 // refuse fails a call that is too deep, or comes after an interruption.
 func (t *thread) refuse(f *frame) {
-	t.poll(&f.from.at)
+	if t.poll(&f.from.at); f.fits() {
+		return // it was only the debugger
+	}
 	t.fail(source.Errorf(f.from.at, "recursion is too deep: %d calls are active", f.depth-1).
 		Note(source.Span{}, "check that `%s` has a case that does not call it again", f.Func.Name))
 }
@@ -111,12 +115,15 @@ func (t *thread) dropArgs(base int) {
 }
 
 func (t *thread) poll(at *source.Span) {
-	if t.cancelled.Load() {
+	if t.alerted.Load() {
 		t.interrupt(at)
 	}
 }
 
-func (t *thread) interrupt(at *source.Span) { t.check(*at, t.ctx.Err()) }
+func (t *thread) interrupt(at *source.Span) {
+	t.heed()
+	t.check(*at, t.ctx.Err())
+}
 
 // failure is the panic that carries an error of the program.
 type failure struct {
@@ -138,7 +145,10 @@ func (e *failure) Unwrap() error {
 }
 
 // fail raises d, below the active calls.
-func (t *thread) fail(d *source.Diagnostic) { panic(&failure{d, t.top}) }
+func (t *thread) fail(d *source.Diagnostic) {
+	t.showFailure(d)
+	panic(&failure{d, t.top})
+}
 
 func (t *thread) failf(at source.Span, format string, args ...any) {
 	t.fail(source.Errorf(at, format, args...))

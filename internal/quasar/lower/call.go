@@ -351,7 +351,7 @@ func (l *lowerer) run(c choice, args arguments) symbol {
 // execute translates the body of the current function, and returns the value of a lambda.
 func (l *lowerer) execute() symbol {
 	frame := l.frame
-	if frame.fn.Result != nil {
+	if l.avoidStops(frame.fn); frame.fn.Result != nil {
 		return l.evaluate(frame.fn.Result)
 	}
 	return l.scoped(l.Analyses.loop(frame.fn, frame.fn).returns, frame.live.exit, func(returned *exit) symbol {

@@ -24,6 +24,7 @@ const (
 const (
 	LoopFinished = iota
 	LoopReturned
+	LoopSuspended
 	FirstDeparture // and so on, by their places in Calling.Departures
 )
 

@@ -130,7 +130,7 @@ func (l *lowerer) load(s symbol) symbol {
 
 // specialise decides what the code takes for granted about an input.
 func (l *lowerer) specialise(in *Input) {
-	v, loose := in.sample, l.Loose(in.PartPath(0))
+	v, loose := in.sample, l.Loose(in.PartPath(0)) || l.boundsSlice(in)
 	in.Guard = Guard{Checked: true, Kind: v.Kind()}
 	switch v.Kind() {
 	case value.NumberKind:

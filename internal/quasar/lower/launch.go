@@ -17,6 +17,8 @@ type grid struct {
 	// block gives the extents of a block. It is asked only if the kernel uses blocks.
 	block  func() []*ir.Value
 	serial bool
+	// done says which threads a debugger has run, as interp.Launch does.
+	done []symbol
 }
 
 // launch is a kernel whose body is being translated.
@@ -58,7 +60,7 @@ func (l *lowerer) runKernel(g grid) {
 		var counters []*ir.Value
 		l.nest(g.extents, schedule, func(pos []*ir.Value) {
 			counters = slices.Clone(pos)
-			l.reach(func() { thread(func(syntax.Special) []*ir.Value { return pos }) })
+			l.unlessDone(g, pos, func() { thread(func(syntax.Special) []*ir.Value { return pos }) })
 		})
 		if k.hasBarrier && (outputs != nil || l.threadsMeet(l.emittedSince(first), counters)) {
 			l.revise(&k.decision.usesBlocks)

@@ -21,6 +21,11 @@ func (l *lowerer) leave(to *exit) {
 	panic(deadEnd{})
 }
 
+func (l *lowerer) leaveIf(condition *ir.Value, to *exit) {
+	l.b.When(condition, func() { l.reach(func() { l.leave(to) }) })
+	l.goOn()
+}
+
 // scoped translates code that may leave early, and returns the merged result. If it cannot, there is no scope.
 func (l *lowerer) scoped(leaves bool, live slotSet, body func(*exit) symbol) symbol {
 	if !leaves {
@@ -80,7 +85,7 @@ func (r *rounds) body(statements []syntax.Stmt) {
 	defer func() { frame.onBreak, frame.onContinue, l.trail = onBreak, onContinue, trail }()
 	l.beginRound(r.loop, r.resumable, r.remaining)
 	l.scoped(r.facts.continues, frame.live.tail[r.loop], func(next *exit) symbol {
-		frame.onBreak, frame.onContinue = r.done, next
+		frame.onBreak, frame.onContinue = l.endOf(r.loop, r.done), next
 		l.statements(statements)
 		return nil
 	})
@@ -102,13 +107,11 @@ func (l *lowerer) conditionalLoop(loop syntax.Stmt, body []syntax.Stmt, conditio
 		l.noteLoop(false)
 		r := l.enterLoop(loop, live.head[loop], done)
 		r.resumable = testFirst
-		leaveIf := func(stop *ir.Value) {
-			l.b.When(stop, func() { l.reach(func() { l.leave(done) }) })
-			l.goOn()
-		}
+		leaveIf := func(stop *ir.Value) { l.leaveIf(stop, l.endOf(loop, done)) }
+		suspend := l.suspension(loop, done)
 		l.b.Loop(nil, func([]*ir.Value) []*ir.Value {
 			return r.round(func() {
-				if testFirst {
+				if suspend(); testFirst {
 					leaveIf(l.b.Not(l.condition(condition)))
 				}
 				if r.body(body); !testFirst {

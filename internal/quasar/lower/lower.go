@@ -33,6 +33,8 @@ type Options struct {
 	Loose func(path string) bool
 	// Entered, if set, makes the code count its calls of the user's functions, and is told of each function.
 	Entered func(*syntax.Function)
+	// Debugger is nil unless the program runs under one.
+	Debugger Debugger
 }
 
 // session is what the passes over one region share.
@@ -87,6 +89,8 @@ type lowerer struct {
 
 	transforms transforms
 	departures departures
+	// lastRound is how a sliced loop ends for good.
+	lastRound *exit
 	// repeatsUse says that code for the elements of an array is being emitted again, for other elements.
 	repeatsUse bool
 
@@ -329,6 +333,7 @@ func (l *lowerer) require(condition *ir.Value, problem func(*blanks) error) {
 		l.calling.Faults = append(l.calling.Faults, d)
 	}
 	pieces, numbers := fill.split(messageOf(err))
+	pieces, numbers = l.addWitnesses(site, pieces, numbers)
 	l.b.Check(condition, pieces, numbers...)
 	l.b.Site = site
 	l.goOn()

@@ -45,6 +45,11 @@ type Region struct {
 	Func   *numeric.Func // of a MapRegion
 	Rank   int           // of a launch's grid
 	Serial bool          // of a launch
+	// Done counts the operands at the end of a launch's that say which threads have run. See interp.Launch.
+	Done int
+	// Sliced says that a loop is to stop before its end, and give LoopSuspended. A for then has its bounds cut short,
+	// and any other loop takes the most rounds to run as its operand.
+	Sliced bool
 }
 
 func (r *Region) site() *source.Site {
@@ -61,6 +66,7 @@ func (l *lowerer) translateRegion() {
 		l.frame.slots[slot] = l.input(nil, step{origin: FromSlot, index: slot})
 	}
 	before := slices.Clone(l.frame.slots)
+	l.calling.Assigned = l.assignedByRegion()
 	l.reach(func() {
 		result, live := l.regionBody()
 		var results []*ir.Value
@@ -98,7 +104,7 @@ func (l *lowerer) regionBody() (result symbol, live slotSet) {
 			return func() []*ir.Value { return mapped(operands, l.sizeOperand) }
 		}
 		g := grid{extents: sizes(operands[:r.Rank])(), serial: r.Serial}
-		if len(operands) > r.Rank {
+		if operands, g.done = operands[:len(operands)-r.Done], operands[len(operands)-r.Done:]; len(operands) > r.Rank {
 			g.block = sizes(operands[r.Rank:])
 		}
 		l.runKernel(g)
@@ -107,12 +113,12 @@ func (l *lowerer) regionBody() (result symbol, live slotSet) {
 		live, isStatement := frame.live.afterExpr[r.Node.(syntax.Expr)]
 		if isStatement {
 			l.discard(r.Node.(syntax.Expr))
-			return nil, live
+			return nil, l.forDebugger(live)
 		}
 		return l.evaluate(r.Node.(syntax.Expr)), frame.live.all
 	case RunRegion:
 		l.statements(r.Run)
-		return nil, frame.live.after[r.Run[len(r.Run)-1]]
+		return nil, l.forDebugger(frame.live.after[r.Run[len(r.Run)-1]])
 	case MapRegion:
 		return l.mapElements(r.Func, mapped(operands, l.read), false), frame.live.all
 	case CallRegion:
@@ -124,6 +130,9 @@ func (l *lowerer) regionBody() (result symbol, live slotSet) {
 func (l *lowerer) loopRegion(loop syntax.Stmt, operands []symbol) (result symbol, live slotSet) {
 	r, frame := l.region, l.frame
 	facts := l.Analyses.loop(frame.fn, loop)
+	if l.avoidStops(loop); r.Sliced {
+		frame.live = frame.live.suspending(loop)
+	}
 	if guarded := frame.live.guarded[loop]; guarded != nil {
 		l.protect(loop, facts.assigned, guarded)
 	}
@@ -137,15 +146,20 @@ func (l *lowerer) loopRegion(loop syntax.Stmt, operands []symbol) (result symbol
 	for branch := range l.departed {
 		live = live.with(frame.live.start[branch])
 	}
-	return l.scoped(facts.returns || len(l.departed) > 0, live, func(returned *exit) symbol {
+	return l.scoped(facts.returns || len(l.departed) > 0 || r.Sliced, live, func(returned *exit) symbol {
 		if frame.onExit = returned; returned != nil {
 			returned.result = l.outcome(LoopReturned, nil)
 		}
 		if len(l.departed) > 0 {
 			l.departures = departures{returned, l.b.Var(ir.I32)}
 		}
+		if !r.Sliced {
+			l.remainingRounds(loop, operands)
+			return l.outcome(LoopFinished, nil)
+		}
+		l.lastRound = &exit{returned.scope, returned.merge, l.outcome(LoopFinished, nil)}
 		l.remainingRounds(loop, operands)
-		return l.outcome(LoopFinished, nil)
+		return l.outcome(LoopSuspended, nil)
 	}), live
 }
 

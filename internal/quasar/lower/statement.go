@@ -22,6 +22,7 @@ func (l *lowerer) statements(list []syntax.Stmt) {
 
 func (l *lowerer) statement(s syntax.Stmt) {
 	defer l.at(s)()
+	l.avoidStops(s)
 	switch s := s.(type) {
 	case *syntax.ExprStmt:
 		l.discard(s.X)

@@ -12,11 +12,8 @@ const departureWork = 10 * entryWork
 
 // conclude turns the result of a loop's latest variant into what the interpreter does next.
 func (a *Accelerator) conclude(o interp.Offer, r *lower.Region, rest *interp.Rounds, result value.Value) interp.Outcome {
-	code := result
-	if !result.IsNumber() {
-		code = result.Item(0)
-	}
-	switch code.Int() {
+	code := codeOf(result)
+	switch code {
 	case lower.LoopFinished:
 		return interp.Finished
 	case lower.LoopReturned:
@@ -26,7 +23,7 @@ func (a *Accelerator) conclude(o interp.Offer, r *lower.Region, rest *interp.Rou
 	if rest != nil {
 		rest.Next += begun
 	}
-	o.Site.Unfinished = legsOf(s.ran.Departures[code.Int()-lower.FirstDeparture], result)
+	o.Site.Unfinished = legsOf(s.ran.Departures[code-lower.FirstDeparture], result)
 	// A branch that is taken all the time is better met by the interpreter.
 	const longestRest = 4096
 	if a.policy == WhenWorthwhile && estimate(r, begun) < departureWork+workPerBoxedWord*float64(s.boxedWords) {
@@ -36,6 +33,14 @@ func (a *Accelerator) conclude(o interp.Offer, r *lower.Region, rest *interp.Rou
 	}
 	o.Site.Skip = s.rest
 	return interp.Departed
+}
+
+// codeOf returns how a loop region has ended.
+func codeOf(result value.Value) int {
+	if result.IsNumber() {
+		return result.Int()
+	}
+	return result.Item(0).Int()
 }
 
 func legsOf(d lower.Departure, result value.Value) []interp.Leg {

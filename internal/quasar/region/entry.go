@@ -3,6 +3,7 @@ package region
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -189,8 +190,9 @@ func (e *entry) run(v *variant, frame *value.Frame) (value.Value, error) {
 		result = e.valueOf(v.Result, &leaves)
 	}
 	e.emptyBoxes()
+	v.forget(frame, err != nil)
 	if failure, ok := errors.AsType[*device.Failure](err); ok && failure.Site != nil {
-		return result, e.diagnose(failure)
+		return result, e.diagnose(failure, frame)
 	}
 	return result, err
 }
@@ -210,8 +212,12 @@ func (e *entry) letGo(rebound []*lower.Input, frame *value.Frame) {
 	}
 }
 
-func (e *entry) diagnose(failure *device.Failure) *source.Diagnostic {
-	d := source.ErrorAt(failure.Site, lower.Message(failure.Message, e.thread.Scalar()))
+func (e *entry) diagnose(failure *device.Failure, frame *value.Frame) *source.Diagnostic {
+	message, testimony, witnessed := strings.Cut(failure.Message, lower.WitnessMark)
+	d := source.ErrorAt(failure.Site, lower.Message(message, e.thread.Scalar()))
+	if witnessed {
+		d.Cause = e.wreck(testimony, frame)
+	}
 	for _, fault := range e.calling.Faults {
 		if fault.Span == d.Span && sharesWording(fault.Message, d.Message) {
 			d.Notes, d.Suggestion = fault.Notes, fault.Suggestion

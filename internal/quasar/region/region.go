@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/profile/record"
@@ -45,6 +46,8 @@ const minElements = 48
 type Accelerator struct {
 	// ArraysSurvive says that the program's arrays may be read after an error that it does not catch, as at a prompt.
 	ArraysSurvive bool
+	// Debugger is set before the run, if it has one.
+	Debugger Debugger
 
 	compiler *compiler.Compiler
 	policy   Policy
@@ -81,28 +84,35 @@ func (a *Accelerator) regionOf(o interp.Offer, kind lower.RegionKind, operands .
 
 // Loop implements interp.Accelerator.
 func (a *Accelerator) Loop(o interp.Offer, rest *interp.Rounds) (interp.Outcome, error) {
-	r, rounds := a.regionOf(o, lower.LoopRegion), roundsBetweenOffers
-	if rest != nil && rest.Items.IsDefined() {
-		r, rounds = a.regionOf(o, lower.LoopRegion, rest.Items), rest.Items.Len()
-	} else if rest != nil {
-		if rest.Count > math.MaxInt32 {
-			o.Site.Skip = math.MaxInt
-			s := a.siteOf(o)
-			s.refusal = &lower.Refusal{Site: s.place, Reason: "it has more rounds than an int can count"}
-			return interp.Declined, nil
-		}
-		rounds = rest.Count - rest.Next
-		if end := rest.First.Int() + rest.Count; rest.First.IsInt() && rest.Step.Int() == 1 && end <= math.MaxInt32 {
-			r = a.regionOf(o, lower.LoopRegion, rest.At(rest.Next), value.Int(end))
-		} else {
-			r = a.regionOf(o, lower.SteppedRegion, rest.First, rest.Step, value.Int(rest.Next), value.Int(rest.Count))
-		}
+	if rest != nil && rest.Count > math.MaxInt32 {
+		o.Site.Skip = math.MaxInt
+		s := a.siteOf(o)
+		s.refusal = &lower.Refusal{Site: s.place, Reason: "it has more rounds than an int can count"}
+		return interp.Declined, nil
 	}
+	if a.slices(o, rest) {
+		return a.loopInSlices(o, rest)
+	}
+	r, rounds := a.loopRegion(o, rest)
 	result, done, err := a.attempt(o, &r, rounds)
 	if !done || err != nil {
 		return interp.Declined, err
 	}
 	return a.conclude(o, &r, rest, result), nil
+}
+
+// loopRegion returns the region for the rest of a loop, and the rounds that it stands for.
+func (a *Accelerator) loopRegion(o interp.Offer, rest *interp.Rounds) (lower.Region, int) {
+	if rest == nil {
+		return a.regionOf(o, lower.LoopRegion), roundsBetweenOffers
+	} else if rest.Items.IsDefined() {
+		return a.regionOf(o, lower.LoopRegion, rest.Items), rest.Items.Len()
+	}
+	rounds := rest.Count - rest.Next
+	if end := rest.First.Int() + rest.Count; rest.First.IsInt() && rest.Step.Int() == 1 && end <= math.MaxInt32 {
+		return a.regionOf(o, lower.LoopRegion, rest.At(rest.Next), value.Int(end)), rounds
+	}
+	return a.regionOf(o, lower.SteppedRegion, rest.First, rest.Step, value.Int(rest.Next), value.Int(rest.Count)), rounds
 }
 
 // Launch implements interp.Accelerator.
@@ -112,10 +122,12 @@ func (a *Accelerator) Launch(o interp.Offer, l *interp.Launch) (done bool, err e
 	for _, extent := range l.Grid {
 		a.operands, points = append(a.operands, value.Int(extent)), points*float64(extent)
 	}
-	for _, extent := range l.Block {
-		a.operands = append(a.operands, value.Int(extent))
+	for _, list := range [...][]int{l.Block, l.Done} {
+		for _, n := range list {
+			a.operands = append(a.operands, value.Int(n))
+		}
 	}
-	r.Operands, r.Rank, r.Serial = a.operands, len(l.Grid), l.Serial
+	r.Operands, r.Rank, r.Serial, r.Done = a.operands, len(l.Grid), l.Serial, len(l.Done)
 	_, done, err = a.attempt(o, &r, int(min(points, math.MaxInt32)))
 	if refusal := a.siteOf(o).refusal; !done && err == nil && a.policy == Always {
 		d := source.ErrorAt(refusal.Site, fmt.Sprintf("cannot compile the kernel %s: %s", l.Kernel.Func.Name, refusal.Reason))
@@ -191,7 +203,9 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 			return result, false, err
 		}
 	}
-	s.boxedWords = e.boxes.words
+	if s.boxedWords = e.boxes.words; r.Sliced {
+		s.pace.started = time.Now()
+	}
 	result, err = a.runTimed(s, e, v, r.Frame)
 	s.ran = v
 	return result, true, err

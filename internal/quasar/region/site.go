@@ -26,8 +26,9 @@ const (
 
 // site is what is known about one place that offers work.
 type site struct {
-	node syntax.Node
-	kind lower.RegionKind // of the latest refusal
+	node     syntax.Node
+	offering *interp.Site
+	kind     lower.RegionKind // of the latest refusal
 	// callers are the user's calls that have led to a place in the library.
 	callers  []source.Span
 	remarks  []ir.Remark
@@ -41,6 +42,8 @@ type site struct {
 	ran        *variant // the latest to finish
 	rest       int      // the rounds that are interpreted after a departure
 	boxedWords int      // that the last entry had to copy
+
+	pace pace // of a loop under a debugger
 
 	translations      int            // counted for a profile
 	refusal           *lower.Refusal // the latest
@@ -56,22 +59,22 @@ type variant struct {
 
 // shape is what must be the same of a region before its inputs are looked at.
 type shape struct {
-	kind           lower.RegionKind
-	fn             *syntax.Function
-	mapped         *numeric.Func
-	operands, rank int
-	statements     int
-	serial, inTry  bool
+	kind                  lower.RegionKind
+	fn                    *syntax.Function
+	mapped                *numeric.Func
+	operands, rank        int
+	statements, done      int
+	serial, inTry, sliced bool
 }
 
 func shapeOf(r *lower.Region) shape {
-	return shape{r.Kind, r.Frame.Func, r.Func, len(r.Operands), r.Rank, len(r.Run), r.Serial, r.InTry}
+	return shape{r.Kind, r.Frame.Func, r.Func, len(r.Operands), r.Rank, len(r.Run), r.Done, r.Serial, r.InTry, r.Sliced}
 }
 
 func (a *Accelerator) siteOf(o interp.Offer) *site {
 	s, known := o.Site.State.(*site)
 	if !known {
-		s = &site{node: o.Site.Node, place: &source.Site{Span: o.Site.Node.Span(), Function: o.Frame.Func.Name}}
+		s = &site{node: o.Site.Node, offering: o.Site, place: &source.Site{Span: o.Site.Node.Span(), Function: o.Frame.Func.Name}}
 		o.Site.State, a.sites = s, append(a.sites, s)
 	}
 	if a.policy == EveryLoop && s.place.Span.File.Library && !slices.Contains(s.callers, o.Thread.CallSite()) {
@@ -108,7 +111,8 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 	region := *r
 	options := lower.Options{
 		Scalar: o.Thread.Scalar(), Machine: a.compiler.Device().Machine(), Thread: o.Thread, Analyses: &a.analyses, Entered: a.entered(),
-		Loose: func(path string) bool { return s.misses[path] >= missesToLoosen },
+		Debugger: a.Debugger,
+		Loose:    func(path string) bool { return s.misses[path] >= missesToLoosen },
 	}
 	// The request has no key, since only the translation finds out what it depends on.
 	computation, err := a.compiler.Compile(compiler.Request{Build: func() (*ir.Module, any, error) {

@@ -16,14 +16,6 @@ export interface Launch {
 
 export type State = "idle" | "running" | "paused" | "ended";
 
-export interface Output {
-  category: "stdout" | "stderr" | "console";
-  text: string;
-  /** Where an error is. */
-  path?: string;
-  line?: number;
-}
-
 export interface Breakpoint {
   path: string;
   line: number;
@@ -65,9 +57,6 @@ interface Source {
   line: number;
 }
 
-/** How much output is kept: characters in a piece, and pieces. */
-const pieceLength = 1 << 14;
-const mostPieces = 256;
 const thread = { threadId: 1 };
 
 /** The state of running and debugging. It outlives each run, and so do its breakpoints, watches and probes. */
@@ -76,7 +65,6 @@ export class Session {
   /** Whether the latest run can be paused. */
   readonly debugging = signal(false);
   readonly exitCode = signal<number>();
-  readonly output = signal<Output[]>([]);
   readonly figuresUrl = signal<string>();
   readonly stop = signal<Stop>();
   readonly frames = signal<Frame[]>([]);
@@ -91,12 +79,11 @@ export class Session {
   readonly recorders = signal<Recorder[]>([]);
 
   private connection?: Connection;
+  /** Whether the adapter has sent output, as it does to say why a launch fails. */
+  private hasSpoken = false;
   private readonly listeners = new Map<string, Set<(body: never) => void>>();
 
   constructor() {
-    this.on("output", (body: Source & { category: Output["category"]; output: string }) =>
-      this.print({ category: body.category, text: body.output, path: body.source?.path, line: body.line }),
-    );
     this.on("stopped", (stop: Stop) => this.paused(stop));
     this.on("continued", () => this.leave("running"));
     this.on("exited", ({ exitCode }: { exitCode: number }) => {
@@ -128,7 +115,7 @@ export class Session {
       await connection.request("configurationDone");
     } catch (error) {
       if (connection !== this.connection) return;
-      if (!this.output.value.length) this.print({ category: "stderr", text: `error: ${(error as Error).message}\n` });
+      if (!this.hasSpoken) this.emit("output", { category: "stderr", output: `error: ${(error as Error).message}\n` });
       this.exitCode.value ??= 1;
       this.leave("ended");
     }
@@ -199,9 +186,7 @@ export class Session {
     this.connection?.close();
     const connection: Connection = new Connection(
       socket,
-      (name, body) => {
-        if (connection === this.connection) for (const listener of this.listeners.get(name) ?? []) listener(body);
-      },
+      (name, body) => connection === this.connection && this.emit(name, body),
       () => connection === this.connection && this.leave("ended"),
     );
     this.connection = connection;
@@ -209,10 +194,15 @@ export class Session {
       this.debugging.value = debugging;
       this.exitCode.value = undefined;
       this.figuresUrl.value = undefined;
-      this.output.value = [];
+      this.hasSpoken = false;
       this.leave("running");
     });
     return connection;
+  }
+
+  private emit(event: string, body: unknown): void {
+    this.hasSpoken ||= event === "output";
+    for (const listener of this.listeners.get(event) ?? []) listener(body as never);
   }
 
   /** Sends a request whose failure only means that the program has moved on. */
@@ -254,15 +244,6 @@ export class Session {
       this.state.value = "paused";
       this.revision.value++;
     });
-  }
-
-  private print(piece: Output): void {
-    const pieces = this.output.value;
-    const last = pieces.at(-1);
-    const joins = last?.category === piece.category && !last.path && !piece.path && last.text.length < pieceLength;
-    this.output.value = joins
-      ? [...pieces.slice(0, -1), { ...last, text: last.text + piece.text }]
-      : [...pieces.slice(1 - mostPieces), piece];
   }
 
   private get isDebugging(): boolean {

@@ -1,0 +1,241 @@
+package debug
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/cmplx"
+	"slices"
+	"sync"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+const (
+	// RecordingBytes is the memory that all recordings share equally for their arrays.
+	RecordingBytes = 256 << 20
+	// mostFrames and mostChanges bound a recording of something small.
+	mostFrames, mostChanges = 1 << 12, 1 << 16
+)
+
+// Recorder asks for a value to be kept in each round of a loop.
+type Recorder struct {
+	Expression string
+	Path       string
+	// Line starts or ends the loop. Any other stands for the outermost loop of its function around it.
+	Line int
+}
+
+// Recording is what a Recorder has kept. When it is full it drops every other value, and so always spans the whole
+// run. It is safe for concurrent use.
+type Recording struct {
+	Recorder
+	places []place
+
+	mutex   sync.Mutex
+	problem error
+	rounds  int
+	frames  thinned[Sample]
+	bytes   int // of the frames
+	changes thinned[float64]
+	latest  Sample
+	// low and high are the range of the finite numbers in all rounds.
+	low, high float64
+}
+
+// Sample is a number or an array in one round. The array is a copy, and never changes.
+type Sample struct {
+	Round  int // from 1
+	Number float64
+	Array  *array.Array
+}
+
+// thinned keeps every stride'th item of a sequence.
+type thinned[T any] struct {
+	items        []T
+	stride, seen int
+}
+
+func (t *thinned[T]) add(item T) (kept bool) {
+	t.stride = max(t.stride, 1)
+	if kept = t.seen%t.stride == 0; kept {
+		t.items = append(t.items, item)
+	}
+	t.seen++
+	return kept
+}
+
+func (t *thinned[T]) halve() {
+	kept := make([]T, 0, len(t.items))
+	for i := 0; i < len(t.items); i += 2 {
+		kept = append(kept, t.items[i])
+	}
+	t.items, t.stride = kept, 2*t.stride
+}
+
+// SetRecorders replaces them all. One that stays as it was keeps what it has recorded.
+func (d *Debugger) SetRecorders(wanted []Recorder) {
+	d.change(func() {
+		var list []*Recording
+		for _, spec := range wanted {
+			if k := slices.IndexFunc(d.recordings, func(r *Recording) bool { return r.Recorder == spec }); k < 0 {
+				list = append(list, newRecording(spec, d.files))
+			} else if !slices.Contains(list, d.recordings[k]) {
+				list = append(list, d.recordings[k])
+			}
+		}
+		d.recordings, d.changed = list, d.changed || !slices.Equal(d.recordings, list)
+	})
+}
+
+func newRecording(spec Recorder, in *files) *Recording {
+	r := &Recording{Recorder: spec, low: math.Inf(1), high: math.Inf(-1)}
+	places, err := in.places(spec.Path)
+	if err == nil {
+		err = checkExpression(spec.Expression)
+	}
+	if r.problem = err; err == nil {
+		if r.places = eachRound(places, spec.Line); r.places == nil {
+			r.problem = errors.New("there is no code on this line or after it")
+		}
+	}
+	return r
+}
+
+// Recording returns that of an expression, or nil.
+func (d *Debugger) Recording(expression string) *Recording {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if k := slices.IndexFunc(d.recordings, func(r *Recording) bool { return r.Expression == expression }); k >= 0 {
+		return d.recordings[k]
+	}
+	return nil
+}
+
+// SampleOf copies a number or an array. Of complex ones it takes the magnitude.
+func SampleOf(v value.Value, mostBytes int) (Sample, error) {
+	switch a := v.Array(); {
+	case v.IsNumber() && v.Elem().IsComplex():
+		return Sample{Number: cmplx.Abs(v.Complex())}, nil
+	case v.IsNumber():
+		return Sample{Number: v.Float()}, nil
+	case a == nil || a.Len() == 0:
+		return Sample{}, fmt.Errorf("a probe shows numbers and arrays, but this is %s", value.Describe(v))
+	case a.Storage().Size() > mostBytes:
+		return Sample{}, fmt.Errorf("%s is too large to record: take a slice of it", value.Describe(v))
+	case a.Elem().IsComplex():
+		magnitudes, err := array.New(a.Elem().Part(), a.Shape()...)
+		for i := 0; i < a.Len() && err == nil; i++ {
+			value.SetAt(magnitudes, i, value.Scalar(magnitudes.Elem(), cmplx.Abs(value.At(a, i).Complex())))
+		}
+		return Sample{Array: magnitudes}, err
+	default:
+		copied, err := a.Copy()
+		return Sample{Array: copied}, err
+	}
+}
+
+func (s Sample) bytes() int {
+	if s.Array == nil {
+		return 0
+	}
+	return s.Array.Storage().Size()
+}
+
+// add takes the value of the next round, or the error of evaluating it.
+func (r *Recording) add(v value.Value, err error, mostBytes int) {
+	var sample Sample
+	if err == nil {
+		sample, err = SampleOf(v, mostBytes/3) // beside the first and the one before
+	}
+	var change, low, high float64
+	if err == nil {
+		change, low, high = compare(sample, r.latest) // which only this goroutine writes
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.rounds++
+	if r.problem = err; err != nil {
+		r.changes.add(math.NaN())
+	} else {
+		sample.Round, r.low, r.high = r.rounds, min(r.low, low), max(r.high, high)
+		r.latest = sample
+		if r.frames.add(sample) {
+			r.bytes += sample.bytes()
+		}
+		r.changes.add(change)
+	}
+	if len(r.changes.items) > mostChanges {
+		r.changes.halve()
+	}
+	for len(r.frames.items) > mostFrames || len(r.frames.items) > 1 && r.bytes+2*sample.bytes() > mostBytes {
+		r.frames.halve()
+		r.bytes = 0
+		for _, frame := range r.frames.items {
+			r.bytes += frame.bytes()
+		}
+	}
+}
+
+// compare returns the range of a sample's finite numbers, and what the plot of a recording shows of it: a number
+// itself, and of an array the root mean square of its difference from the one before.
+func compare(now, before Sample) (change, low, high float64) {
+	if now.Array == nil {
+		return now.Number, math.Inf(1), math.Inf(-1)
+	}
+	isAlike := before.Array != nil && slices.Equal(now.Array.Shape(), before.Array.Shape())
+	low, high = math.Inf(1), math.Inf(-1)
+	var old []float64
+	for start, block := range now.Array.Reals() {
+		if old = slices.Grow(old[:0], len(block))[:len(block)]; isAlike {
+			before.Array.CopyReals(old, start)
+		}
+		for i, x := range block {
+			change += (x - old[i]) * (x - old[i])
+			if x < low && x >= -math.MaxFloat64 {
+				low = x
+			}
+			if x > high && x <= math.MaxFloat64 {
+				high = x
+			}
+		}
+	}
+	if !isAlike {
+		return math.NaN(), low, high
+	}
+	return math.Sqrt(change / float64(now.Array.Len())), low, high
+}
+
+// History is a recording at one moment.
+type History struct {
+	// Line is where the values are taken, or 0.
+	Line int
+	// Problem is that of the latest round, or of the recorder itself.
+	Problem error
+	Rounds  int
+	// Frames are those that are kept, in order. The latest always is.
+	Frames    []Sample
+	Low, High float64
+	// Changes has, for rounds 1, 1+Stride and so on, a number itself, or the root mean square of an array's
+	// difference from the round before. It has NaN where there is none.
+	Changes []float64
+	Stride  int
+}
+
+// History returns what has been recorded so far.
+func (r *Recording) History() History {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	h := History{
+		Problem: r.problem, Rounds: r.rounds, Frames: slices.Clone(r.frames.items), Low: r.low, High: r.high,
+		Changes: slices.Clip(r.changes.items), Stride: r.changes.stride,
+	}
+	if r.places != nil {
+		h.Line = r.places[0].line()
+	}
+	if n := len(h.Frames); n > 0 && h.Frames[n-1].Round != r.latest.Round {
+		h.Frames = append(h.Frames, r.latest)
+	}
+	return h
+}

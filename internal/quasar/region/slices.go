@@ -1,0 +1,107 @@
+package region
+
+import (
+	"math"
+	"time"
+
+	"github.com/blazar-lang/blazar/internal/quasar/interp"
+	"github.com/blazar-lang/blazar/internal/quasar/lower"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+// Compiled code has no place inside it at which a debugger could stop it, since one would keep its loops from being
+// parallel. Under a debugger a loop therefore runs in slices of some rounds, between which its variables are stored.
+// This is the one use of a clock here; it changes where sums are rounded, and nothing else.
+
+const (
+	// sliceTime is how long a slice should take, and so a request to pause.
+	sliceTime = 150 * time.Millisecond
+	// sliceWork is the estimated work that takes about that long as slow compiled code.
+	sliceWork = 5e8
+	// mostGrowth bounds a slice by the one before, since rounds may grow longer.
+	mostGrowth = 64
+)
+
+// pace is what is known of how long the rounds of a loop take.
+type pace struct {
+	rounds  int       // of the next slice, or 0 before the first
+	started time.Time // the latest slice, once it was compiled
+	// alone is the time of a single round that was too long, while it is not known whether several take longer.
+	alone time.Duration
+	// least is the fewest rounds that keep the workers busy, or 0 if that is not known.
+	least int
+	// isOpen says that the rounds are interpreted, so that the loops in them run in slices.
+	isOpen bool
+}
+
+func (a *Accelerator) slices(o interp.Offer, rest *interp.Rounds) bool {
+	return a.Debugger != nil && !o.Frame.Func.At.File.Library && (rest == nil || !rest.Items.IsDefined())
+}
+
+// loopInSlices is Loop under a debugger. It declines the rest of a loop when the debugger waits.
+func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.Outcome, error) {
+	for p := &a.siteOf(o).pace; !p.isOpen; {
+		r, rounds := a.loopRegion(o, rest)
+		if p.rounds == 0 {
+			p.start(&r)
+		}
+		if p.isOpen {
+			break
+		}
+		count := p.rounds
+		if r.Sliced = true; rest == nil {
+			r.Operands = append(r.Operands, value.Int(count))
+		} else {
+			count = min(count, rounds)
+			last := &r.Operands[len(r.Operands)-1]
+			*last = value.Int(last.Int() - rounds + count)
+		}
+		result, done, err := a.attempt(o, &r, rounds)
+		if !done || err != nil {
+			return interp.Declined, err
+		}
+		if codeOf(result) != lower.LoopSuspended {
+			return a.conclude(o, &r, rest, result), nil
+		}
+		if count == p.rounds {
+			p.adjust(time.Since(p.started), a.compiler.Device().Machine().Workers)
+		}
+		if rest != nil {
+			if rest.Next += count; rest.Next == rest.Count {
+				return interp.Finished, nil
+			}
+		}
+		if a.Debugger.IsWaiting() {
+			break
+		}
+	}
+	return interp.Declined, nil
+}
+
+// start chooses the first slice by the loop's text. A round that calls a function or has an inner while may take any time.
+func (p *pace) start(r *lower.Region) {
+	work, isKnown := boundedEstimate(r)
+	if p.rounds, p.isOpen = 1, work > 8*sliceWork; isKnown {
+		p.rounds = int(max(1, sliceWork/work))
+	}
+}
+
+// adjust chooses the next slice by how long one has taken. Long rounds may run side by side, which a slice of fewer
+// than there are workers would spoil, so it times one alone and then several.
+func (p *pace) adjust(taken time.Duration, workers int) {
+	switch {
+	case p.alone > 0 && taken < p.alone*time.Duration(p.rounds)*3/4:
+		p.least, p.alone = p.rounds, 0
+	case p.alone > 0:
+		p.least, p.rounds, p.isOpen, p.alone = 1, 1, p.alone > 2*sliceTime, 0
+	case p.least == 0 && p.rounds == 1 && taken*time.Duration(workers) > sliceTime:
+		p.alone, p.rounds = taken, workers
+	default:
+		growth := min(float64(sliceTime)/float64(taken+1), mostGrowth)
+		rounds := int(min(float64(p.rounds)*growth, math.MaxInt32/2))
+		if p.least != 1 {
+			rounds -= rounds % workers
+		}
+		p.rounds = max(rounds, p.least, 1)
+	}
+}
