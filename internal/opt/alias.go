@@ -39,10 +39,10 @@ func (a *Aliases) search(x, y *ir.Value, visited map[[2]*ir.Value]bool) bool {
 		x, y = y, x
 	}
 	switch {
+	case visited[[2]*ir.Value{x, y}], x.IsConst(), y.IsConst(): // a constant buffer has no elements
+		return false
 	case x == y, len(visited) > maxTracedPairs:
 		return true
-	case visited[[2]*ir.Value{x, y}], x.IsConst(), y.IsConst():
-		return false
 	}
 	visited[[2]*ir.Value{x, y}] = true
 	fromX, fromY := sources(x), sources(y)

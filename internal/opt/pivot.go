@@ -10,6 +10,7 @@ import (
 // SplitAtPivots handles a loop whose iterations are independent but for one, which writes what all the
 // others read, as row k does in d[i,j] = min(d[i,j], d[i,k] + d[k,j]). Which one that is, only the run
 // knows. The iterations before it, the pivot, and those after it become three parallel loops in a row.
+// They stay one loop if the pivot would only store what is there already.
 func SplitAtPivots(c *Context, f *ir.Func) {
 	d := NewDependences(f)
 	RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
@@ -25,15 +26,44 @@ func SplitAtPivots(c *Context, f *ir.Func) {
 		return func(r *ir.Rewriter) {
 			lo, hi := r.Map(loop.Args[0]), r.Map(loop.Args[1])
 			at := r.Max(lo, r.Min(r.Map(pivot), r.AddInt(r.Max(hi, r.AddInt(lo, 1)), -1)))
-			r.For(ir.Counter{Lo: r.Int(0), Hi: r.Int(3), Schedule: ir.Serial}, nil, func(part *ir.Value, _ []*ir.Value) []*ir.Value {
+			matters := r.If(r.Lt(lo, hi), func() []*ir.Value { return []*ir.Value{emitChanges(r, loop, at)} },
+				func() []*ir.Value { return []*ir.Value{r.Bool(false)} })[0]
+			r.Each(r.Select(matters, r.Int(3), r.Int(1)), ir.Serial, func(part *ir.Value) {
 				pick := func(before, own, after *ir.Value) *ir.Value {
 					return r.Select(r.Eq(part, r.Int(0)), before, r.Select(r.Eq(part, r.Int(1)), own, after))
 				}
 				next := r.AddInt(at, 1)
-				return r.CopyFor(loop, ir.Counter{Lo: r.Max(lo, pick(lo, at, next)), Hi: r.Min(hi, pick(at, next, hi)), Schedule: ir.Parallel}, nil)
+				end := pick(r.Select(matters, at, hi), next, hi)
+				r.CopyFor(loop, ir.Counter{Lo: r.Max(lo, pick(lo, at, next)), Hi: r.Min(hi, end), Schedule: ir.Parallel}, nil)
 			})
 		}
 	})
+	if Contains(f, ir.OpVar) {
+		Promote(c, f)
+	}
+}
+
+// emitChanges tries an iteration of a loop without its stores, and returns whether any might have changed memory.
+func emitChanges(r *ir.Rewriter, loop, iteration *ir.Value) *ir.Value {
+	if loop.Body().Find(func(v *ir.Value) bool { return canFail(v) || v.Op == ir.OpAtomic || v.Op == ir.OpLoop }) != nil {
+		return r.Bool(true)
+	}
+	changes, trial := r.Var(ir.Bool), r.Fork()
+	bits := func(x *ir.Value) *ir.Value {
+		if !x.Type.IsFloat() {
+			return x
+		}
+		return r.Bitcast(map[ir.Type]ir.Type{ir.F32: ir.I32, ir.F64: ir.I64}[x.Type], x)
+	}
+	trial.Rule = func(v *ir.Value) bool {
+		if v.Op == ir.OpStore {
+			place := trial.MapPlace(v)
+			r.Set(changes, r.Or(r.Get(changes), r.And(place.Valid, r.Ne(bits(r.Load(place)), bits(trial.Map(v.Stored()))))))
+		}
+		return v.Op == ir.OpStore
+	}
+	trial.Inline(loop.Body(), r.PinWithin(iteration, loop.Index().Range))
+	return r.Get(changes)
 }
 
 // findPivot returns the one invariant index at which all conflicts of a loop happen, or nil.

@@ -7,8 +7,8 @@ import (
 	"github.com/blazar-lang/blazar/internal/kernel"
 )
 
-// Sink moves each pure value into the branch that alone needs it, though never into a loop. It works in place,
-// since a builder would hoist everything again.
+// Sink moves each pure value into the branch that alone needs it, though into no loop that may repeat it much. It works in
+// place, since a builder would hoist everything again.
 func Sink(f *ir.Func) {
 	s := sinker{needed: make([]*ir.Block, f.NumValues()), arrivals: map[*ir.Block][]*ir.Value{}}
 	s.sink(f.Body)
@@ -29,7 +29,7 @@ func (s *sinker) sink(block *ir.Block) {
 		if v.Op.IsPure() && !v.IsConst() && s.needed[v.ID] != nil {
 			target := s.needed[v.ID]
 			for b := target; b != block; b = b.Parent {
-				if b.Owner.IsLoop() {
+				if b.Owner.IsLoop() && (target == b || !runsSides(b.Owner)) {
 					target = b.Parent
 				}
 			}
@@ -41,6 +41,9 @@ func (s *sinker) sink(block *ir.Block) {
 		s.noteUses(v)
 	}
 }
+
+// runsSides reports whether a loop has two rounds, as one does that runs both ends of another, and its middle in a branch.
+func runsSides(loop *ir.Value) bool { return loop.Op == ir.OpFor && MaxTrips(loop) == 2 }
 
 func (s *sinker) noteUses(user *ir.Value) {
 	for _, arg := range user.Args {

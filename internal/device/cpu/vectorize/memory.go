@@ -51,6 +51,9 @@ func (b *body) load(v *ir.Value) {
 		return
 	}
 	index, mask := b.of(v.Indices()[0]), b.accessMask(v)
+	if b.needsNoMask(v) {
+		mask = nil
+	}
 	if index == uniform {
 		place := b.At(b.Map(v.View()), ir.Inside, b.Map(v.Indices()[0]))
 		place.Valid = b.anyOf(mask)

@@ -21,27 +21,33 @@ const (
 
 // prefetch asks for what a load, which reads so many elements from a distance past its index, will read some rows later.
 func (b *body) prefetch(load *ir.Value, distance, count int) {
-	walk := b.walkOf(load)
-	if walk == nil || b.mask != nil || !b.ISA.Supports(codegen.Query{Op: ir.OpPrefetch}) {
+	walk, rows := b.walkOf(load)
+	if walk == nil || b.mask != nil && b.origin != nil || !b.ISA.Supports(codegen.Query{Op: ir.OpPrefetch}) {
 		return
 	}
-	later := run{b.Map(load.View()), b.ahead(load.Indices()[0], walk), distance}
+	later := run{b.Map(load.View()), b.ahead(load.Indices()[0], walk, rows), distance}
 	for at := 0; at < count; at += cacheLine / load.View().Type.Elem.Size() {
 		b.access(ir.OpPrefetch, ir.Void, later.plus(at), nil)
 	}
 }
 
-// walkOf returns the outermost inner loop that takes a load from row to row, or nil.
-func (b *body) walkOf(load *ir.Value) (walk *ir.Value) {
+// walkOf returns the outermost inner loop that takes a load from row to row, or nil, and how many rows to look ahead.
+func (b *body) walkOf(load *ir.Value) (walk *ir.Value, rows int) {
 	size := int64(load.View().Type.Elem.Size())
 	if load.View().Extents()[0].Range.Max*size < farBytes*longWalk {
-		return nil
+		return nil, 0
 	}
 	form := opt.Affines{}.Of(load.Indices()[0])
 	for block := load.Block; block != b.loop.Body(); block = block.Parent {
 		loop := block.Owner
-		if loop.Op != ir.OpFor || opt.MaxTrips(loop) < longWalk {
+		if loop.Op != ir.OpFor {
 			continue
+		}
+		ahead := rowsAhead
+		if opt.MaxTrips(loop) < longWalk {
+			if ahead = int(opt.MaxTrips(loop)); !takesBand(loop, b.loop) {
+				continue
+			}
 		}
 		if slices.ContainsFunc(form.Terms, func(t opt.Term) bool {
 			if t.Atom == loop.Index() {
@@ -49,10 +55,22 @@ func (b *body) walkOf(load *ir.Value) (walk *ir.Value) {
 			}
 			return t.Atom.Op == ir.OpMul && follows(t.Atom, loop, 0)
 		}) {
-			walk = loop
+			walk, rows = loop, ahead
 		}
 	}
-	return walk
+	return walk, rows
+}
+
+// takesBand reports whether a short loop over rows goes on where it left off in the next round of the loop around the lanes.
+func takesBand(rows, lanes *ir.Value) bool {
+	bands := lanes.Block.Owner
+	return bands != nil && bands.Op == ir.OpFor && rows.Body().Find(func(v *ir.Value) bool {
+		if v.Op != ir.OpAdd || v.Type != ir.I32 {
+			return false
+		}
+		form := opt.Affines{}.Of(v)
+		return form.Factor(rows.Index()) == 1 && form.Factor(bands.Index()) == opt.MaxTrips(rows)
+	}) != nil
 }
 
 // follows reports whether a few pure operations lead from the counter of a loop to v.
@@ -63,16 +81,16 @@ func follows(v, loop *ir.Value, depth int) bool {
 }
 
 // ahead returns lane 0 of an old value as it will be some iterations of a loop later.
-func (b *body) ahead(old, loop *ir.Value) *ir.Value {
+func (b *body) ahead(old, loop *ir.Value, rounds int) *ir.Value {
 	switch {
 	case old == loop.Index():
-		return b.AddInt(b.Map(old), rowsAhead)
+		return b.AddInt(b.Map(old), rounds)
 	case !follows(old, loop, 0):
 		return b.Map(old)
 	}
 	args := make([]*ir.Value, len(old.Args))
 	for i, arg := range old.Args {
-		args[i] = b.ahead(arg, loop)
+		args[i] = b.ahead(arg, loop, rounds)
 	}
 	return b.Pure(old.Op, old.Type, old.Int, old.Aux, args...)
 }

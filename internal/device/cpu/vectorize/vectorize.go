@@ -8,8 +8,6 @@
 package vectorize
 
 import (
-	"slices"
-
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
@@ -52,7 +50,7 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, cache CacheSwitches) {
 			l := loopEmitter{Target: t, Rewriter: r, shapes: s, isCold: cache.Prefetch, aliases: aliases, uses: uses, effects: opt.EffectsOf(loop.Body())}
 			l.groups, l.squares = groupChannels(s, dependences), t.findSquares(s, dependences)
 			l.slides = l.findSlides(dependences)
-			l.finish(l.emit(streams))
+			r.BindAll(loop.Results, l.emit(streams))
 		}
 	})
 	if changed {
@@ -88,18 +86,32 @@ type loopEmitter struct {
 	effects opt.Effects
 	uses    []int32
 	blocks  map[block]*ir.Value // only in a tiny loop
+	// fillsVector says that the loop has at least as many iterations as a register has lanes.
+	fillsVector bool
 }
 
-// emit returns the partial reductions, one part wide.
+// emit returns the loop's results.
 func (l *loopEmitter) emit(streams map[*ir.Value]*ir.Value) []*ir.Value {
 	loop := l.loop
 	if isTiny(loop) {
 		l.blocks = map[block]*ir.Value{}
-		return l.spellOut()
+		return l.finish(l.spellOut())
 	}
+	lo, hi := l.Map(loop.Args[0]), l.Map(loop.Args[1])
+	trips := countTrips(l.Builder, lo, hi)
+	vectors := func() []*ir.Value { return l.finish(l.sweep(streams, lo, trips)) }
+	fewest, branch := l.planEnds(), l.IfRare
+	if fewest > l.lanes() {
+		branch = l.If
+	}
+	return branch(l.Lt(trips, l.IntOf(ir.I64, int64(fewest))), func() []*ir.Value {
+		return l.CopyFor(loop, ir.Counter{Lo: lo, Hi: hi, Schedule: ir.Serial}, l.MapAll(loop.Initial()))
+	}, vectors)
+}
+
+// sweep returns the partial reductions, one part wide.
+func (l *loopEmitter) sweep(streams map[*ir.Value]*ir.Value, lo, trips *ir.Value) []*ir.Value {
 	wide, narrow := l.newBody(l.chooseParts()), l.newBody(1)
-	lo := l.Map(loop.Args[0])
-	trips := countTrips(l.Builder, lo, l.Map(loop.Args[1]))
 	head := wide.planAlignment(streams, lo, trips)
 	rounds := l.Div(l.Max(l.Sub(trips, head), l.Zero(ir.I64)), l.IntOf(ir.I64, int64(wide.width())))
 	done := l.Add(head, l.MulInt(rounds, wide.width()))
@@ -127,11 +139,12 @@ func countTrips(b *ir.Builder, lo, hi *ir.Value) *ir.Value {
 }
 
 // finish folds the partial reductions into the loop's results.
-func (l *loopEmitter) finish(partial []*ir.Value) {
+func (l *loopEmitter) finish(partial []*ir.Value) (results []*ir.Value) {
 	b, loop := l.newBody(1), l.loop
 	for k, registers := range b.unflatten(loop.Carried(), partial) {
-		l.Bind(loop.Results[k], b.reduce(loop.Carried()[k], registers, l.Map(loop.Initial()[k])))
+		results = append(results, b.reduce(loop.Carried()[k], registers, l.Map(loop.Initial()[k])))
 	}
+	return results
 }
 
 // whole runs so many full vectors from the iteration start, and returns their partial reductions.
@@ -144,51 +157,6 @@ func (b *body) whole(start, rounds *ir.Value) []*ir.Value {
 	counter := ir.Counter{Lo: b.Int(0), Hi: rounds, Schedule: ir.Serial}
 	return b.For(counter, b.identities(), func(round *ir.Value, partial []*ir.Value) []*ir.Value {
 		return b.iterate(b.Add(start, b.MulInt(round, b.width())), nil, partial)
-	})
-}
-
-// masked runs count iterations from start, where count is an i64 below a few vectors. If the loop has enough
-// trips the last vector overlaps others, so that every lane is one of its iterations. Those lanes run again if
-// that does no harm.
-func (b *body) masked(start, count, trips *ir.Value, partial []*ir.Value) []*ir.Value {
-	const longest = 64
-	n := b.Convert(ir.I32, b.Max(b.Min(count, b.IntOf(ir.I64, longest)), b.Zero(ir.I64)))
-	repeats, overlaps := b.isRepeatable(), b.Le(b.IntOf(ir.I64, int64(b.width())), trips)
-	if !repeats && b.storesUnconditionally() {
-		b.ownsLanes = overlaps
-	} else if !repeats {
-		overlaps = b.Bool(false)
-	}
-	counter := ir.Counter{Lo: b.Int(0), Hi: b.Div(b.AddInt(n, b.width()-1), b.Int(b.width())), Schedule: ir.Serial}
-	return b.For(counter, partial, func(round *ir.Value, partial []*ir.Value) []*ir.Value {
-		skipped := b.MulInt(round, b.width())
-		next, left := b.Add(start, skipped), b.Sub(n, skipped)
-		first := b.Select(overlaps, b.Min(next, b.AddInt(b.Map(b.loop.Args[1]), -b.width())), next)
-		if repeats {
-			return b.iterate(first, fullAsNil(b.lanesBelow(b.Select(overlaps, b.Int(b.width()), left))), partial)
-		}
-		if b.ownsLanes == nil {
-			return b.iterate(first, fullAsNil(b.lanesBelow(left)), partial)
-		}
-		fresh := b.ramp(b.Sub(first, next), 1)
-		return b.iterate(first, fullAsNil(b.lanewise(ir.OpWithin, ir.Bool, fresh, b.splat(left))), partial)
-	})
-}
-
-// storesUnconditionally reports whether the loop has a store that every iteration certainly makes.
-func (l *loopEmitter) storesUnconditionally() bool {
-	return slices.ContainsFunc(l.loop.Body().Values, l.isCertainStore) && l.loop.Body().End.Op == ir.OpYield &&
-		l.loop.Body().Find(func(v *ir.Value) bool { return v.Op == ir.OpCheck || v.Op == ir.OpLoop || v.Op == ir.OpUnreachable }) == nil
-}
-
-func (l *loopEmitter) isCertainStore(v *ir.Value) bool {
-	return v.Op == ir.OpStore && v.Block == l.loop.Body() && v.Predicate().IsTrue()
-}
-
-// isRepeatable reports whether an iteration only stores what it computes from memory that the loop leaves alone.
-func (l *loopEmitter) isRepeatable() bool {
-	return len(l.loop.Carried()) == 0 && !slices.ContainsFunc(l.effects.Accesses, func(v *ir.Value) bool {
-		return v.Op != ir.OpStore && l.effects.MayWrite(v.Buffer(), l.aliases)
 	})
 }
 
