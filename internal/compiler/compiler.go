@@ -10,6 +10,7 @@ package compiler
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/blazar-lang/blazar/internal/device"
@@ -168,6 +169,9 @@ func (j *job) obtain(module *ir.Module, digest ir.Digest, places *source.Places)
 func (j *job) compile(module *ir.Module) (executable device.Executable, remarks []ir.Remark, err error) {
 	options := j.options.Options
 	options.Clock = j.clock
+	if choosy, ok := j.device.(device.Choosy); ok {
+		options.Disabled = slices.Concat(options.Disabled, choosy.Declined())
+	}
 	if remarks, err = opt.Run(module, opt.Neutral, opt.Options(options)); err != nil {
 		return nil, nil, internalError("", err)
 	}

@@ -37,6 +37,13 @@ type Persistent interface {
 	Load(data []byte, places *source.Places) (Executable, error)
 }
 
+// Choosy is a Device that some target-neutral passes would harm.
+type Choosy interface {
+	Device
+	// Declined names those passes.
+	Declined() []string
+}
+
 // Asynchronous is a Device that may still be working when Run has returned.
 type Asynchronous interface {
 	Device

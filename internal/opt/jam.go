@@ -26,7 +26,7 @@ func JamRecurrences(c *Context, f *ir.Func) {
 		}
 		c.Remark(rows.Site, "%d rows at once", rowsToJam(rows.Body().Values[at]))
 		changed = true
-		return func(r *ir.Rewriter) { emitJammed(r, rows, at) }
+		return func(r *ir.Rewriter) { Jam(r, rows, rowsToJam(rows.Body().Values[at]), nil) }
 	})
 	if changed {
 		Forward(c, f)
@@ -39,16 +39,15 @@ func findRecurrentRow(rows *ir.Value) int {
 	const fewestTrips, largestCell, largestRest = 32, 32, 24
 	body := rows.Body()
 	at := slices.IndexFunc(body.Values, (*ir.Value).IsLoop)
-	if rows.Op != ir.OpFor || rows.Schedule() > ir.Serial || len(rows.Carried()) > 0 || MaxTrips(rows) < fewestTrips || rows.Args[0].Range.Min < 0 || at < 0 {
+	if rows.Op != ir.OpFor || rows.Schedule() > ir.Serial || len(rows.Carried()) > 0 || MaxTrips(rows) < fewestTrips || at < 0 {
 		return -1
 	}
 	cells := body.Values[at]
-	if cells.Op != ir.OpFor || cells.IsParallel() || len(cells.Carried()) == 0 || slices.ContainsFunc(cells.Args[:2], body.Defines) ||
+	if cells.Op != ir.OpFor || cells.IsParallel() || len(cells.Carried()) == 0 ||
 		MaxTrips(cells) < fewestTrips || MaxTrips(cells) > math.MaxInt32 || cells.Body().Size() > largestCell || body.Size()-cells.Body().Size() > largestRest {
 		return -1
 	}
-	isPlain := []ir.Op{ir.OpLoad, ir.OpStore, ir.OpIf, ir.OpPin, ir.OpYield}
-	if body.Find(func(v *ir.Value) bool { return v != cells && !v.Op.IsPure() && !slices.Contains(isPlain, v.Op) }) != nil {
+	if body.Find(func(v *ir.Value) bool { return v != cells && v.IsLoop() }) != nil || !CanJam(rows) {
 		return -1
 	}
 	return at
@@ -100,37 +99,4 @@ func (d Dependences) staysClear(rows, cells, earlier, later *ir.Value, ahead int
 		}
 	}
 	return false
-}
-
-func emitJammed(r *ir.Rewriter, rows *ir.Value, at int) {
-	values := rows.Body().Values
-	cells, lo, hi := values[at], r.Map(rows.Args[0]), r.Map(rows.Args[1])
-	own, height := len(cells.Carried()), rowsToJam(cells)
-	bands := r.Div(r.Sub(r.Max(hi, lo), lo), r.Int(height))
-	r.Each(bands, ir.Serial, func(band *ir.Value) {
-		top := r.PinWithin(r.Add(lo, r.MulInt(band, height)), rows.Index().Range)
-		copies := make([]*ir.Rewriter, height)
-		var initial []*ir.Value
-		for k := range copies {
-			copies[k] = r.Fork()
-			copies[k].Bind(rows.Index(), r.AddInt(top, k))
-			for _, v := range values[:at] {
-				copies[k].Visit(v)
-			}
-			initial = append(initial, copies[k].MapAll(cells.Initial())...)
-		}
-		r.Site = cells.Site
-		counter := ir.Counter{Lo: r.Map(cells.Args[0]), Hi: r.Map(cells.Args[1]), Schedule: ir.Serial}
-		results := r.For(counter, initial, func(column *ir.Value, carried []*ir.Value) (next []*ir.Value) {
-			for k, row := range copies {
-				next = append(next, row.Inline(cells.Body(), append([]*ir.Value{column}, carried[k*own:][:own]...)...)...)
-			}
-			return next
-		})
-		for k, row := range copies {
-			row.BindAll(cells.Results, results[k*own:])
-			row.InlineFrom(rows.Body(), at+1)
-		}
-	})
-	r.CopyFor(rows, ir.CounterOf(rows, r.Add(lo, r.MulInt(bands, height)), hi), nil)
 }

@@ -33,6 +33,7 @@ var Neutral = []Pass{
 	{Name: "champion", Run: CarryChampions},
 	{Name: "accumulate", Run: Accumulate},
 	{Name: "parallelize", Run: Parallelize},
+	{Name: PassSeparate, Run: SeparateWindows},
 	{Name: "unroll", Run: Unroll}, // spares what parallelize has marked
 	{Name: "atomics", Run: DropAtomics},
 	{Name: "accumulate", Run: Accumulate}, // again: unrolled channels and former atomics are plain elements now

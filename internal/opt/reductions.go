@@ -109,3 +109,16 @@ func combinerOf(v *ir.Value, runningFirst bool) ir.Op {
 	}
 	return ir.OpInvalid
 }
+
+// InnerReduction returns the loop to which a `for` hands all that it carries, and whose results it yields, or nil.
+func InnerReduction(loop *ir.Value) *ir.Value {
+	end := loop.Body().End
+	if loop.Op != ir.OpFor || end.Op != ir.OpYield || len(end.Args) == 0 || end.Args[0].Op != ir.OpResult {
+		return nil
+	}
+	inner := end.Args[0].Owner
+	if inner.Op != ir.OpFor || !slices.Equal(inner.Results, end.Args) || !slices.Equal(inner.Initial(), loop.Carried()) {
+		return nil
+	}
+	return inner
+}

@@ -103,7 +103,7 @@ func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
 		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs}},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},
-		{Name: "choose", Run: d.target().Choose, Required: true},
+		{Name: "choose", Run: d.target().Choose, Required: true, Parts: []string{vectorize.PartBands}},
 		{Name: "reuse", Run: o.reuseInKernel},
 		{Name: "atomics", Run: opt.DropAtomics}, // only lanes can collide now
 		{Name: "unroll", Run: opt.Unroll},       // the loops that choose made serial

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/device/cpu/vectorize"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -134,7 +135,9 @@ func (s *stage) strips(d *Device) int {
 // lengthOf returns the iterations in each of so many pieces.
 func (s *stage) lengthOf(pieces int64) int64 {
 	length := (s.hi - s.lo + pieces - 1) / pieces
-	if s.paired {
+	if length > vectorize.BandHeight {
+		length += -length & (2*vectorize.BandHeight - 1)
+	} else if s.paired {
 		length += length % 2
 	}
 	if length > 8*vectorGranule {

@@ -52,6 +52,9 @@ func New(host device.Device, card *Card, options Options) *Device {
 // Name implements device.Device.
 func (d *Device) Name() string { return d.Options.Name }
 
+// Declined implements device.Choosy. A row with an array of its own cannot be spread over threads.
+func (d *Device) Declined() []string { return []string{opt.PassSeparate} }
+
 // Describe implements device.Device.
 func (d *Device) Describe() string {
 	if d.Auto {

@@ -76,11 +76,15 @@ func (c *composer) filter(target, source *ir.Value) {
 func (c *composer) pivot() {
 	target, _ := c.pair()
 	d, k := c.matrix(target), pick(c.generator, c.small, c.Sub(c.rows, c.small), c.Shr(c.rows, c.Int(1)), c.AddInt(c.small, -2))
+	combine, update := c.mix, c.mix
+	if c.chance(50) {
+		combine, update = c.Max, c.Min // the pivot stays as it is
+	}
 	c.mode = min(c.mode, ir.Safe)
 	c.span(c.rows, 0, func(i *ir.Value) {
 		c.span(c.width(), 0, func(j *ir.Value) {
-			through := c.mix(c.read(d, c.miss(i, c.Int(0)), k), c.read(d, c.near(k), c.near(j)))
-			c.put(c.mix(c.read(d, i, j), through), d, c.near(i), j)
+			through := combine(c.read(d, c.miss(i, c.Int(0)), k), c.read(d, c.near(k), c.near(j)))
+			c.put(update(c.read(d, i, j), through), d, c.near(i), j)
 		})
 	})
 }

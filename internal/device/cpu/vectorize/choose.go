@@ -13,7 +13,12 @@ import (
 func (t Target) Choose(c *opt.Context, f *ir.Func) {
 	ch := chooser{Target: t, dependences: opt.NewDependences(f), rejected: map[*ir.Value]string{}, chosen: map[*ir.Value]bool{}}
 	ch.cheapest(f.Body)
+	bands := map[*ir.Value]band{}
+	if c.Enabled(PartBands) {
+		ch.planBands(f.Body, bands)
+	}
 	ch.settle(c, f.Body, nil)
+	jamBands(c, f, bands)
 }
 
 type chooser struct {

@@ -27,6 +27,9 @@ func (l *loopEmitter) chooseParts() int {
 		const temporaries = 3 // the parts take turns with them
 		fitting = max(fitting, (registers-temporaries)/state)
 	}
+	if sums := len(l.loop.Carried()); sums >= BandHeight {
+		fitting = min(fitting, l.ISA.Machine().VectorRegisters()/2/sums) // that many hide each other's latency
+	}
 	parts := min(maxParts*32/l.commonBits(), maxLanes/l.lanes(), fitting, maxOperations/operations)
 	parts = min(parts, l.privateParts())
 	if trips := int(opt.MaxTrips(l.loop)); trips < 8*parts*l.lanes() {

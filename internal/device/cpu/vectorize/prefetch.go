@@ -17,6 +17,8 @@ const (
 	// farBytes is the least distance between rows, and longWalk the fewest rows, that are worth a prefetch.
 	farBytes = 1024
 	longWalk = 64
+	// cachedRows is how many pieces of rows the second-level cache holds.
+	cachedRows = 2048
 )
 
 // prefetch asks for what a load, which reads so many elements from a distance past its index, will read some rows later.
@@ -25,7 +27,14 @@ func (b *body) prefetch(load *ir.Value, distance, count int) {
 	if walk == nil || b.mask != nil && b.origin != nil || !b.ISA.Supports(codegen.Query{Op: ir.OpPrefetch}) {
 		return
 	}
-	later := run{b.Map(load.View()), b.ahead(load.Indices()[0], walk, rows), distance}
+	index := load.Indices()[0]
+	step := b.Sub(b.inRound(index, walk, rows), b.inRound(index, walk, 0))
+	if opt.MaxTrips(walk) >= longWalk {
+		// The columns of the next vector can wait in the second-level cache, and cost memory less than another row.
+		trips := countTrips(b.Builder, b.Map(walk.Args[0]), b.Map(walk.Args[1]))
+		step = b.Select(b.Le(trips, b.IntOf(ir.I64, cachedRows)), b.Int(b.width()*int(b.of(index).stride)), step)
+	}
+	later := run{b.Map(load.View()), b.Add(b.Map(index), step), distance}
 	for at := 0; at < count; at += cacheLine / load.View().Type.Elem.Size() {
 		b.access(ir.OpPrefetch, ir.Void, later.plus(at), nil)
 	}
@@ -80,17 +89,17 @@ func follows(v, loop *ir.Value, depth int) bool {
 		slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return follows(arg, loop, depth+1) })
 }
 
-// ahead returns lane 0 of an old value as it will be some iterations of a loop later.
-func (b *body) ahead(old, loop *ir.Value, rounds int) *ir.Value {
+// inRound returns lane 0 of an old value as it is so many iterations after the first of a loop.
+func (b *body) inRound(old, loop *ir.Value, rounds int) *ir.Value {
 	switch {
 	case old == loop.Index():
-		return b.AddInt(b.Map(old), rounds)
+		return b.AddInt(b.Map(loop.Args[0]), rounds)
 	case !follows(old, loop, 0):
 		return b.Map(old)
 	}
 	args := make([]*ir.Value, len(old.Args))
 	for i, arg := range old.Args {
-		args[i] = b.ahead(arg, loop, rounds)
+		args[i] = b.inRound(arg, loop, rounds)
 	}
 	return b.Pure(old.Op, old.Type, old.Int, old.Aux, args...)
 }

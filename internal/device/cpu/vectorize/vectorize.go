@@ -30,12 +30,12 @@ type CacheSwitches struct{ Stream, Prefetch *ir.Value }
 func (t Target) Vectorize(c *opt.Context, f *ir.Func, cache CacheSwitches) {
 	dependences, aliases, uses := opt.NewDependences(f), opt.NewAliases(f), opt.UseCounts(f)
 	streams := streamSwitches(f, cache.Stream)
-	changed := false
+	changed, nested := false, nestedSums{}
 	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
 		if !loop.IsParallel() {
 			p := t.findLifted(loop, aliases, uses)
 			if p == nil || !c.Enabled(PartLift) {
-				return nil
+				return nested.plan(t, loop, uses)
 			}
 			return func(r *ir.Rewriter) { p.emit(&loopEmitter{Target: t, Rewriter: r, shapes: analyse(p.inner, false)}) }
 		}
@@ -49,11 +49,11 @@ func (t Target) Vectorize(c *opt.Context, f *ir.Func, cache CacheSwitches) {
 		return func(r *ir.Rewriter) {
 			l := loopEmitter{Target: t, Rewriter: r, shapes: s, isCold: cache.Prefetch, aliases: aliases, uses: uses, effects: opt.EffectsOf(loop.Body())}
 			l.groups, l.squares = groupChannels(s, dependences), t.findSquares(s, dependences)
-			l.slides = l.findSlides(dependences)
+			l.slides, l.held = l.findSlides(dependences), nested[loop]
 			r.BindAll(loop.Results, l.emit(streams))
 		}
 	})
-	if changed {
+	if changed || len(nested) > 0 {
 		opt.Promote(c, f)
 		fenceStreams(f)
 	}
@@ -86,6 +86,7 @@ type loopEmitter struct {
 	effects opt.Effects
 	uses    []int32
 	blocks  map[block]*ir.Value // only in a tiny loop
+	held    []*ir.Value         // the variables of nestedSums, if any
 	// fillsVector says that the loop has at least as many iterations as a register has lanes.
 	fillsVector bool
 }
@@ -138,11 +139,22 @@ func countTrips(b *ir.Builder, lo, hi *ir.Value) *ir.Value {
 	return b.Max(b.Sub(b.Convert(ir.I64, hi), b.Convert(ir.I64, lo)), b.Zero(ir.I64))
 }
 
-// finish folds the partial reductions into the loop's results.
-func (l *loopEmitter) finish(partial []*ir.Value) (results []*ir.Value) {
-	b, loop := l.newBody(1), l.loop
-	for k, registers := range b.unflatten(loop.Carried(), partial) {
-		results = append(results, b.reduce(loop.Carried()[k], registers, l.Map(loop.Initial()[k])))
+// finish returns the loop's results, given its partial reductions.
+func (l *loopEmitter) finish(partial []*ir.Value) []*ir.Value {
+	initial := l.MapAll(l.loop.Initial())
+	if l.held == nil {
+		return l.foldInto(initial, partial)
+	}
+	b := l.newBody(1)
+	b.setAll(l.held, b.merge(b.getAll(l.held), b, partial))
+	return initial
+}
+
+// foldInto adds the lanes of partial reductions to scalar totals.
+func (l *loopEmitter) foldInto(totals, partial []*ir.Value) (results []*ir.Value) {
+	b := l.newBody(1)
+	for k, registers := range b.unflatten(l.loop.Carried(), partial) {
+		results = append(results, b.reduce(l.loop.Carried()[k], registers, totals[k]))
 	}
 	return results
 }

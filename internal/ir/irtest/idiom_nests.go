@@ -1,0 +1,117 @@
+package irtest
+
+import "github.com/blazar-lang/blazar/internal/ir"
+
+// These idioms have reductions in their innermost loops, or walk against memory.
+
+// tally is a running sum or extreme of integers.
+type tally struct {
+	*composer
+	op       ir.Op
+	variable *ir.Value
+}
+
+func (c *composer) newTally(op ir.Op) tally {
+	t := tally{c, op, c.Var(ir.I32)}
+	c.Set(t.variable, c.small)
+	return t
+}
+
+func (t tally) add(x *ir.Value) {
+	t.Set(t.variable, t.Binary(t.op, t.Get(t.variable), t.Convert(ir.I32, x)))
+}
+
+// count runs body for the counts from lo up to hi.
+func (c *composer) count(lo, hi *ir.Value, body func(i *ir.Value)) {
+	c.For(ir.Counter{Lo: lo, Hi: hi}, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {
+		body(i)
+		return nil
+	})
+}
+
+// slide reduces a window around each pixel in two ways.
+func (c *composer) slide() {
+	target, source := c.pair()
+	if c.mode == ir.Inside {
+		c.mode = ir.Safe
+	}
+	radius := pick(c.generator, c.Int(2), c.Int(3), c.small, c.AddInt(c.small, -1), c.Sub(c.Load(c.At(c.bins, ir.Inside, c.Int(0))), c.Load(c.At(c.bins, ir.Inside, c.small))))
+	radius = c.Select(c.Within(radius, c.Int(4)), radius, c.Int(-1))
+	shift, columnsFirst := pick(c.generator, c.Add, c.Add, c.Sub), c.chance(30)
+	window := func(i, j *ir.Value, tap func(row, column *ir.Value) *ir.Value) *ir.Value {
+		first, second := c.newTally(ir.OpAdd), c.newTally(pick(c.generator, ir.OpAdd, ir.OpMin, ir.OpMax))
+		c.count(c.Neg(radius), c.AddInt(radius, 1), func(m *ir.Value) {
+			if c.chance(5) {
+				first.add(c.small)
+			}
+			c.count(c.miss(c.Neg(radius), c.Neg(radius), m), c.AddInt(radius, 1), func(n *ir.Value) {
+				down, across := m, n
+				if columnsFirst {
+					down, across = n, m
+				}
+				column := shift(c.miss(j, j, c.MulInt(j, 2)), across)
+				x := tap(c.Add(i, down), column)
+				c.When(pick(c.generator, c.Bool(true), c.Lt(c.small, column)), func() { first.add(x) })
+				second.add(c.mix(x, c.number(c.miss(c.Add(column, down), down, across, j))))
+			})
+		})
+		return c.number(c.mix(c.Get(first.variable), c.Get(second.variable)))
+	}
+	c.span(c.rows, 0, func(i *ir.Value) {
+		if c.chance(50) {
+			c.span(c.width(), 0, func(j *ir.Value) {
+				c.put(window(i, j, func(row, column *ir.Value) *ir.Value { return c.read(c.matrix(source), row, column) }), c.matrix(target), i, j)
+			})
+			return
+		}
+		c.span(c.columns, 0, func(j *ir.Value) {
+			c.eachChannel(func(channel *ir.Value) {
+				c.put(window(i, j, func(row, column *ir.Value) *ir.Value { return c.read(c.cube(source), row, column, channel) }), c.cube(target), i, j, channel)
+			})
+		})
+	})
+}
+
+// contract multiplies a matrix by a part of itself or of its transpose, and stores the sums or the least in each row.
+func (c *composer) contract() {
+	target, source := c.pair()
+	x, byRows, isLeast := c.matrix(source), c.chance(50), c.chance(30)
+	c.mode = ir.Safe
+	side := c.Min(c.Min(c.rows, c.width()), c.Int(20))
+	c.span(c.Min(c.rows, c.Int(23)), 0, func(i *ir.Value) {
+		least, depth, across := c.newTally(ir.OpMin), side, c.width()
+		if byRows {
+			depth, across = across, depth
+		}
+		c.span(across, 0, func(j *ir.Value) {
+			sum := c.newTally(ir.OpAdd)
+			c.count(c.Int(0), pick(c.generator, c.Int(1), c.small), func(round *ir.Value) {
+				c.count(c.miss(c.Int(0), i, j), depth, func(k *ir.Value) {
+					other := c.read(x, k, j)
+					if byRows {
+						other = c.read(x, j, k)
+					}
+					sum.add(c.mix(c.read(x, c.Add(i, round), k), other))
+				})
+				if c.chance(10) {
+					least.add(c.Get(sum.variable))
+				}
+			})
+			if least.add(c.Get(sum.variable)); !isLeast {
+				c.put(c.number(c.Get(sum.variable)), c.matrix(target), i, j)
+			}
+		})
+		if isLeast {
+			c.addToTotal(c.Get(least.variable))
+		}
+	})
+}
+
+// turn writes the rows of one matrix as the columns of another.
+func (c *composer) turn() {
+	target, source := c.pair()
+	x, y := c.matrix(source), c.View(target, c.width(), c.rows)
+	c.span(c.rows, 0, func(i *ir.Value) {
+		c.span(c.width(), 0, func(j *ir.Value) { c.put(c.mix(c.read(x, i, j), c.read(x, i, c.AddInt(j, 1))), y, j, c.near(i)) })
+	})
+}
