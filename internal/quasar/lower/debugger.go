@@ -35,7 +35,7 @@ func (l *lowerer) forDebugger(live slotSet) slotSet {
 	return live
 }
 
-// assignedByRegion lists the variables that a debugger cannot trust after the region, unless they are its outputs.
+// assignedByRegion lists the variables that a debugger cannot trust once the region has failed.
 func (l *lowerer) assignedByRegion() []int {
 	r := l.region
 	if l.Debugger == nil || r.Kind == LaunchRegion || r.Kind == MapRegion {

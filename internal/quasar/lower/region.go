@@ -72,7 +72,9 @@ func (l *lowerer) translateRegion() {
 		var results []*ir.Value
 		lists := map[*list]bool{}
 		for slot, s := range l.frame.slots {
-			if s != before[slot] && live.has(slot) {
+			if s != before[slot] && !live.has(slot) && l.calling.Assigned != nil {
+				l.calling.Dropped = append(l.calling.Dropped, slot)
+			} else if s != before[slot] && live.has(slot) {
 				s = l.repaid(s)
 				l.requireOneHolder(s, lists)
 				output := Output{slot, l.formForHost(s)}

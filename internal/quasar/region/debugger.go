@@ -1,7 +1,6 @@
 package region
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -27,13 +26,14 @@ func (a *Accelerator) Reconsider() {
 
 // forget marks the variables that a run under a debugger has left out of date.
 func (v *variant) forget(frame *value.Frame, failed bool) {
-	if failed && (v.inTry || v.kind == lower.ExprRegion) {
-		return
-	}
-	for _, slot := range v.Assigned {
-		if failed || !slices.ContainsFunc(v.Outputs, func(o lower.Output) bool { return o.Slot == slot }) {
-			frame.Slots[slot] = value.OfHost(interp.Forgotten{})
+	stale := v.Dropped
+	if failed {
+		if stale = v.Assigned; v.inTry || v.kind == lower.ExprRegion {
+			return
 		}
+	}
+	for _, slot := range stale {
+		frame.Slots[slot] = value.OfHost(interp.Forgotten{})
 	}
 }
 

@@ -58,12 +58,13 @@ type Accelerator struct {
 	spare    []*entry
 	operands []value.Value
 
-	reentries int
+	reentries    int
+	longestSlice int // in rounds
 }
 
 // New returns an accelerator for one run.
 func New(c *compiler.Compiler, policy Policy) *Accelerator {
-	return &Accelerator{compiler: c, policy: policy}
+	return &Accelerator{compiler: c, policy: policy, longestSlice: math.MaxInt32}
 }
 
 // Reentries counts the times that a site had a translation that applied, and so made no request.

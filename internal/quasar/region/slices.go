@@ -1,7 +1,6 @@
 package region
 
 import (
-	"math"
 	"time"
 
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
@@ -48,6 +47,7 @@ func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.
 		if p.isOpen {
 			break
 		}
+		p.rounds = min(p.rounds, a.longestSlice)
 		count := p.rounds
 		if r.Sliced = true; rest == nil {
 			r.Operands = append(r.Operands, value.Int(count))
@@ -98,7 +98,7 @@ func (p *pace) adjust(taken time.Duration, workers int) {
 		p.alone, p.rounds = taken, workers
 	default:
 		growth := min(float64(sliceTime)/float64(taken+1), mostGrowth)
-		rounds := int(min(float64(p.rounds)*growth, math.MaxInt32/2))
+		rounds := int(float64(p.rounds) * growth)
 		if p.least != 1 {
 			rounds -= rounds % workers
 		}
