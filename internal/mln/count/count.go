@@ -1,0 +1,239 @@
+// Package count finds interchangeable constants in a graph of factors, and replaces them by counts.
+//
+// The variables that one constant owns form a unit, whose joint values are its types. Two units are interchangeable if
+// swapping them maps every table to an equal one. That is tested on the numbers, so it holds whatever formulas and
+// evidence made them. The score of a world then depends only on how many units of each class have each type, and one
+// variable for each class, whose values are those histograms, takes the place of them all. The lifted graph is an
+// ordinary one.
+//
+// Limits: a unit has at most 256 types, and a class of n units with k types has (n+k-1 choose n) histograms.
+package count
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/mln/factor"
+)
+
+const (
+	maxTypes = 256
+	// maxCells bounds the tables between units, in all.
+	maxCells = 1 << 26
+	// maxTries is how many classes a unit is compared with.
+	maxTries = 256
+)
+
+// Classes is a partition of a graph's units into interchangeable ones.
+type Classes struct {
+	graph   *factor.Graph
+	units   []unit
+	unitOf  []int32 // by variable
+	bonds   []bond
+	classes [][]int32
+	orbits  []orbit
+
+	bondOf  map[string]int32
+	key     []byte
+	scratch []int32
+}
+
+type unit struct {
+	variables []int32
+	// types has the cells of a table over the variables that the unit's own factors allow.
+	types []int32
+	bonds []int32
+	class int32
+}
+
+// bond is the sum of the factors that reach just some units. Its table has the types of the last running fastest.
+type bond struct {
+	units   []int32
+	factors []int32
+	log     []float64
+}
+
+// Find returns the classes of a graph, or nil if none has two members. Units are formed by owner, or else of one variable.
+func Find(g *factor.Graph, byOwner bool) *Classes {
+	c := &Classes{graph: g, bondOf: map[string]int32{}}
+	if c.formUnits(byOwner); byOwner && len(c.units) == len(g.Variables) || !c.formBonds() {
+		return nil
+	}
+	if c.formClasses(); len(c.classes) == len(c.units) {
+		return nil
+	}
+	c.formOrbits()
+	return c
+}
+
+func (c *Classes) formUnits(byOwner bool) {
+	g, owned := c.graph, map[int32][]int32{}
+	for v, variable := range g.Variables {
+		owned[variable.Owner] = append(owned[variable.Owner], int32(v))
+	}
+	c.unitOf = make([]int32, len(g.Variables))
+	for v, variable := range g.Variables {
+		members := owned[variable.Owner]
+		if !byOwner || len(members) > maxTypes || g.Cells(members) > maxTypes {
+			members = []int32{int32(v)}
+		} else if members[0] != int32(v) {
+			continue
+		}
+		members = slices.Clone(members)
+		slices.SortStableFunc(members, func(x, y int32) int { return cmp.Compare(g.Variables[x].Role, g.Variables[y].Role) })
+		for _, member := range members {
+			c.unitOf[member] = int32(len(c.units))
+		}
+		types := factor.Spread([]int32{0}, int(g.Cells(members)), func(i int) int32 { return int32(i) })
+		c.units = append(c.units, unit{variables: members, types: types})
+	}
+}
+
+func (c *Classes) keyOf(numbers []int32) []byte {
+	c.key = c.key[:0]
+	for _, n := range numbers {
+		c.key = binary.LittleEndian.AppendUint32(c.key, uint32(n))
+	}
+	return c.key
+}
+
+func (c *Classes) bond(units []int32) *bond {
+	at, exists := c.bondOf[string(c.keyOf(units))]
+	if !exists {
+		at = int32(len(c.bonds))
+		c.bondOf[string(c.key)], c.bonds = at, append(c.bonds, bond{units: slices.Clone(units)})
+		for _, u := range units {
+			c.units[u].bonds = append(c.units[u].bonds, at)
+		}
+	}
+	return &c.bonds[at]
+}
+
+// formBonds reports whether their tables fit. The bond of a unit alone has the number of that unit.
+func (c *Classes) formBonds() bool {
+	for u := range c.units {
+		c.bond([]int32{int32(u)})
+	}
+	var units []int32
+	for i, f := range c.graph.Factors {
+		units = units[:0]
+		for _, v := range f.Scope {
+			units = append(units, c.unitOf[v])
+		}
+		slices.Sort(units)
+		b := c.bond(slices.Compact(units))
+		b.factors = append(b.factors, int32(i))
+	}
+	for u := range c.units {
+		own := c.tabulate(c.bonds[u].units, c.bonds[u].factors)
+		if c.units[u].types = slices.DeleteFunc(c.units[u].types, func(t int32) bool { return factor.IsForbidden(own[t]) }); len(c.units[u].types) == 0 {
+			return false
+		}
+	}
+	total := 0.0
+	for _, b := range c.bonds {
+		total += c.tuples(b.units)
+	}
+	for i := 0; i < len(c.bonds) && total <= maxCells; i++ {
+		c.bonds[i].log = c.tabulate(c.bonds[i].units, c.bonds[i].factors)
+	}
+	return total <= maxCells
+}
+
+// tuples counts the ways to give some units a type each.
+func (c *Classes) tuples(units []int32) float64 {
+	count := 1.0
+	for _, u := range units {
+		count *= float64(len(c.units[u].types))
+	}
+	return count
+}
+
+// value returns that of a variable when its unit has a type.
+func (c *Classes) value(v int32, unitType int) int32 {
+	u := &c.units[c.unitOf[v]]
+	return u.types[unitType] / int32(c.graph.Stride(u.variables, v)) % c.graph.Variables[v].Size
+}
+
+// cells returns the cell of a factor for each tuple of types of its units. They are good until the next call.
+func (c *Classes) cells(f *factor.Factor, units []int32) []int32 {
+	c.scratch = append(c.scratch[:0], 0)
+	for _, u := range units {
+		c.scratch = factor.Spread(c.scratch, len(c.units[u].types), func(unitType int) (offset int32) {
+			for _, v := range f.Scope {
+				if offset *= c.graph.Variables[v].Size; c.unitOf[v] == u {
+					offset += c.value(v, unitType)
+				}
+			}
+			return offset
+		})
+	}
+	return c.scratch
+}
+
+func (c *Classes) tabulate(units, factors []int32) []float64 {
+	log := make([]float64, int(c.tuples(units)))
+	for _, i := range factors {
+		f := &c.graph.Factors[i]
+		for tuple, cell := range c.cells(f, units) {
+			log[tuple] += f.Log[cell]
+		}
+	}
+	return log
+}
+
+func (c *Classes) formClasses() {
+	type look struct{ types, bonds int }
+	alike := map[look][]int32{}
+	for i := range c.units {
+		u := &c.units[i]
+		key := look{len(u.types), len(u.bonds)}
+		recent := alike[key][max(0, len(alike[key])-maxTries):]
+		if at := slices.IndexFunc(recent, func(class int32) bool { return c.canSwap(int32(i), c.classes[class][0]) }); at >= 0 {
+			u.class = recent[at]
+		} else {
+			u.class = int32(len(c.classes))
+			c.classes, alike[key] = append(c.classes, nil), append(alike[key], u.class)
+		}
+		c.classes[u.class] = append(c.classes[u.class], int32(i))
+	}
+}
+
+// canSwap tests two units that have as many types and bonds.
+func (c *Classes) canSwap(x, y int32) bool {
+	var image, sorted []int32
+	for _, at := range c.units[x].bonds {
+		b := &c.bonds[at]
+		image = append(image[:0], b.units...)
+		for i, u := range image {
+			if u == x || u == y {
+				image[i] = x + y - u
+			}
+		}
+		sorted = append(sorted[:0], image...)
+		slices.Sort(sorted)
+		other, exists := c.bondOf[string(c.keyOf(sorted))]
+		if !exists {
+			return false
+		}
+		c.scratch = append(c.scratch[:0], 0)
+		for _, u := range image {
+			stride := int32(c.tuples(sorted[slices.Index(sorted, u)+1:]))
+			c.scratch = factor.Spread(c.scratch, len(c.units[u].types), func(i int) int32 { return int32(i) * stride })
+		}
+		for tuple, cell := range c.scratch {
+			if !areClose(b.log[tuple], c.bonds[other].log[cell]) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// areClose allows for the rounding of the same sum in another order.
+func areClose(x, y float64) bool {
+	const relative, most = 1e-13, 1e-10
+	return x == y || math.Abs(x-y) <= min(relative*(1+math.Abs(x)), most)
+}

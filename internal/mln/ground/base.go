@@ -1,0 +1,251 @@
+// Package ground turns a model and its evidence into a graph of factors.
+//
+// It never lists all groundings. Variables are bound one at a time, each time the one with the fewest values for which
+// the evidence leaves the formula undecided, which indexes on the true atoms of closed predicates give at once. So a
+// formula costs what survives the evidence, and an atom gets a variable only when something mentions it. The same
+// join first counts, if the sizes of the domains alone do not show that the memory will do.
+//
+// Limits: a template makes at most 65,536 copies with * and |, and a predicate has at most 2^63 atoms.
+package ground
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/blazar-lang/blazar/internal/mln/syntax"
+	"github.com/blazar-lang/blazar/internal/source"
+)
+
+// World says which atoms without evidence are false.
+type World struct {
+	// Unqueried closes the predicates that have no block and occur in no query.
+	Unqueried bool
+	// Closed names further predicates to close.
+	Closed []string
+}
+
+// Base is a model with its domains, evidence and queries, ready to be ground.
+type Base struct {
+	Warnings source.Diagnostics
+
+	model     *syntax.Model
+	domains   map[string]*domain
+	relations []*relation // by predicate
+	rules     []*rule
+	queries   []syntax.Statement
+	// asksUnknown says that no query was given.
+	asksUnknown bool
+}
+
+// domain numbers its constants in the order of their bytes.
+type domain struct {
+	names []string
+	index map[string]int32
+	// first is the number of constants in the domains before it.
+	first int32
+}
+
+// NewBase checks the evidence against the model. Without queries, it asks for all that the evidence leaves unknown.
+func NewBase(model *syntax.Model, evidence *syntax.Evidence, queries []syntax.Statement, world World) (*Base, error) {
+	b := &Base{model: model, domains: map[string]*domain{}, queries: queries, asksUnknown: len(queries) == 0}
+	b.addGivenConstants(evidence)
+	if err := b.checkGrammar(); err != nil {
+		return nil, err
+	}
+	b.finishDomains()
+	for _, p := range model.Predicates {
+		r, err := b.newRelation(p)
+		if err != nil {
+			return nil, err
+		}
+		if b.relations = append(b.relations, r); b.asksUnknown {
+			b.queries = append(b.queries, p.AllAtoms(p.Span))
+		}
+	}
+	if err := b.addFacts(evidence.Facts); err != nil {
+		return nil, err
+	}
+	if err := b.close(world); err != nil {
+		return nil, err
+	}
+	return b, b.addRules()
+}
+
+func (b *Base) domain(name string) *domain {
+	if b.domains[name] == nil {
+		b.domains[name] = &domain{index: map[string]int32{}}
+	}
+	return b.domains[name]
+}
+
+func (b *Base) addGivenConstants(evidence *syntax.Evidence) {
+	for _, p := range b.model.Predicates {
+		for _, name := range p.Domains {
+			b.domain(name)
+		}
+	}
+	for _, line := range slices.Concat(b.model.Domains, evidence.Domains) {
+		d := b.domain(line.Domain)
+		for _, constant := range line.Constants {
+			d.index[constant] = 0
+		}
+	}
+	for _, fact := range evidence.Facts {
+		for i, constant := range fact.Constants {
+			b.domains[fact.Predicate.Domains[i]].index[constant] = 0
+		}
+	}
+}
+
+// eachConstant visits the constants that are arguments of atoms in a formula.
+func (b *Base) eachConstant(formula *syntax.Formula, visit func(constant source.Span, d *domain)) {
+	formula.Walk(func(f *syntax.Formula) {
+		for _, p := range f.Predicates {
+			for i, term := range f.Terms {
+				if term.Variable == nil {
+					visit(term.Span, b.domains[p.Domains[i]])
+				}
+			}
+		}
+	})
+}
+
+func (b *Base) finishDomains() {
+	for _, r := range b.model.Rules {
+		b.eachConstant(r.Formula, func(constant source.Span, d *domain) { d.index[constant.Text()] = 0 })
+	}
+	total := 0
+	for _, name := range slices.Sorted(maps.Keys(b.domains)) {
+		d := b.domains[name]
+		d.names, d.first = slices.Sorted(maps.Keys(d.index)), int32(total)
+		for i, constant := range d.names {
+			d.index[constant] = int32(i)
+		}
+		total += len(d.names)
+	}
+}
+
+// checkGrammar catches a model in the standard grammar that is being read as prac, where its variables would silently
+// pass for constants. The sign is a model without variables, in which a lower-case name that nothing else mentions
+// stands for a domain whose other constants are not like it.
+func (b *Base) checkGrammar() (err error) {
+	if b.model.Grammar != syntax.Prac || slices.ContainsFunc(b.model.Rules, func(r *syntax.Rule) bool { return len(r.Variables) > 0 }) {
+		return nil
+	}
+	hasLowerCase := map[*domain]bool{}
+	for _, d := range b.domains {
+		for name := range d.index {
+			hasLowerCase[d] = hasLowerCase[d] || syntax.Standard.IsVariable(name)
+		}
+	}
+	for _, r := range b.model.Rules {
+		b.eachConstant(r.Formula, func(constant source.Span, d *domain) {
+			const format = "%s looks like a variable of the standard grammar, but the prac grammar reads it as a constant"
+			const advice = "add --grammar standard; or, if it is a constant, list it in its domain"
+			switch _, isGiven := d.index[constant.Text()]; {
+			case err != nil || isGiven || !syntax.Standard.IsVariable(constant.Text()):
+			case len(d.index) > 0 && !hasLowerCase[d]:
+				err = source.Errorf(constant, format, constant.Text()).Note(source.Span{}, advice)
+			case len(constant.Text()) == 1 && len(b.Warnings) == 0:
+				b.Warnings = append(b.Warnings, source.Warningf(constant, format, constant.Text()).Note(source.Span{}, advice))
+			}
+		})
+	}
+	return err
+}
+
+func (b *Base) close(world World) error {
+	for _, name := range world.Closed {
+		switch p := b.model.Predicate(name); {
+		case p == nil:
+			b.Warnings = append(b.Warnings, source.Warningf(source.Span{}, "--cw-preds names %s, which is not declared", name))
+		case p.Block != syntax.NoBlock && !p.Optional:
+			return source.Errorf(p.Span, "%s cannot be closed by --cw-preds, since each of its blocks needs a true atom", name)
+		default:
+			b.relations[p.Index].closed = true
+		}
+	}
+	isQueried := make([]bool, len(b.relations))
+	for _, query := range b.queries {
+		query.Formula.Walk(func(f *syntax.Formula) {
+			for _, p := range f.Predicates {
+				isQueried[p.Index] = true
+			}
+		})
+	}
+	for i, r := range b.relations {
+		r.closed = r.closed || r.isComplete() || world.Unqueried && !isQueried[i] && r.Block == syntax.NoBlock
+		if r.Fuzzy && !r.closed {
+			return source.Errorf(r.Span, "the fuzzy atom %s has no value: give it one in the evidence, or close %s with --cw-preds", r.text(r.firstUnknown()), r.Name)
+		}
+	}
+	return nil
+}
+
+// rule is one copy of a model's formula.
+type rule struct {
+	*syntax.Rule
+	*statement
+	weight float64
+}
+
+func (r *rule) isHard() bool { return math.IsInf(r.weight, 1) }
+
+func (b *Base) addRules() error {
+	sizeOf := func(name string) int {
+		if d := b.domains[name]; d != nil {
+			return len(d.names)
+		}
+		return -1
+	}
+	for _, written := range b.model.Rules {
+		weight, err := written.Weight(sizeOf)
+		if err != nil {
+			return err
+		}
+		copies, err := b.copies(written.Statement)
+		if err != nil {
+			return err
+		}
+		for _, s := range copies {
+			if weight != 0 {
+				b.rules = append(b.rules, &rule{written, s, weight})
+			}
+		}
+	}
+	b.tameWeights()
+	return nil
+}
+
+// tameWeights scales down astronomical weights together, so that their sums stay finite. They stay astronomical.
+func (b *Base) tameWeights() {
+	const dangerous, astronomical, scale = 0x1p900, 0x1p500, 0x1p-124
+	if slices.ContainsFunc(b.rules, func(r *rule) bool { return !r.isHard() && math.Abs(r.weight) > dangerous }) {
+		for _, r := range b.rules {
+			if math.Abs(r.weight) > astronomical {
+				r.weight *= scale
+			}
+		}
+	}
+}
+
+// HardRules lists the hard formulas, in order.
+func (b *Base) HardRules() (hard []*syntax.Rule) {
+	for _, r := range b.rules {
+		if r.isHard() {
+			hard = append(hard, r.Rule)
+		}
+	}
+	return slices.Compact(hard)
+}
+
+// With returns the base with only some of the model's formulas, and no queries.
+func (b *Base) With(rules []*syntax.Rule) *Base {
+	part, isKept := *b, map[*syntax.Rule]bool{}
+	for _, r := range rules {
+		isKept[r] = true
+	}
+	part.queries, part.rules = nil, slices.DeleteFunc(slices.Clone(b.rules), func(r *rule) bool { return !isKept[r.Rule] })
+	return &part
+}

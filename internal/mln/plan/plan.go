@@ -1,0 +1,113 @@
+// Package plan chooses how to solve a graph of factors exactly, by estimated cost.
+//
+// Peel finds what can be summed out for next to nothing. For each independent part of the rest, Choose weighs a
+// junction tree, enumeration and counting. The first two condition on some variables when their tables would not fit.
+// Estimates come from sizes alone, never from a clock or the number of threads, so the same input gets the same plan.
+package plan
+
+import (
+	"math"
+
+	"github.com/blazar-lang/blazar/internal/mln/count"
+	"github.com/blazar-lang/blazar/internal/mln/factor"
+)
+
+// Method is a way to solve a part.
+type Method string
+
+// The methods.
+const (
+	JunctionTree Method = "junction tree"
+	Enumeration  Method = "enumeration"
+	Counting     Method = "counting"
+)
+
+// Seconds on one core, measured on a Zen 3.
+const (
+	// perCell is for both passes over a cell of a clique.
+	perCell = 8e-9
+	// perFaceCell is for building a cell of an enumeration's table, and for reading the marginals from it.
+	perFaceCell = 8e-9
+	// perWorld is for summing a world of an enumeration, and perBestWorld for comparing one.
+	perWorld, perBestWorld = 0.1e-9, 0.25e-9
+	// perFactor and perCall are paid for each value of the conditioned variables.
+	perFactor, perCall = 300e-9, 20e-6
+	// perCounted is for an addition into a lifted table, and the same on the way back.
+	perCounted = 4e-9
+	// negligible is not worth further planning.
+	negligible = 300e-6
+)
+
+// Options steer the choice.
+type Options struct {
+	// Memory is the most bytes for the tables of one part.
+	Memory float64
+	// Maximise asks for the best world in place of marginals.
+	Maximise bool
+	// Force, if set, is chosen wherever it applies, whatever it costs.
+	Force Method
+}
+
+// Fits reports whether so many cells fit in the memory, and in one array.
+func (o Options) Fits(cells float64) bool { return cells <= min(o.Memory/8, 1.5e9) }
+
+// Plan is a method with all that it needs.
+type Plan struct {
+	Method Method
+	// Seconds is the estimate for one core. It is infinite if the method is hopeless.
+	Seconds float64
+	// Conditioned lists variables for each of whose joint values the method runs anew.
+	Conditioned []int32
+	// Order is that in which a junction tree sums out the other variables.
+	Order []int32
+	// Groups divide the other variables of an enumeration. No factor reaches all three.
+	Groups [3][]int32
+	// Classes are what counting lifts, and Lifted is the plan for the result.
+	Classes *count.Classes
+	Lifted  *Plan
+}
+
+func hopeless() *Plan { return &Plan{Method: JunctionTree, Seconds: math.Inf(1)} }
+
+// Choose returns the cheapest plan that it finds for a connected graph.
+func Choose(g *factor.Graph, options Options) *Plan { return choose(g, options, true) }
+
+func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
+	orders := newOrderSearch(g)
+	best := orders.plan(options)
+	consider := func(method Method, find func() *Plan) {
+		isForced := options.Force == method
+		if !isForced && (best.Seconds < negligible || best.Method == options.Force) {
+			return
+		}
+		if p := find(); p.Seconds < best.Seconds || isForced && best.Method != method && !math.IsInf(p.Seconds, 1) {
+			best = p
+		}
+	}
+	if mayCount {
+		consider(Counting, func() *Plan { return counting(g, options, false) })
+		consider(Counting, func() *Plan { return counting(g, options, true) })
+	}
+	consider(Enumeration, func() *Plan { return enumeration(g, options, best.Seconds) })
+	consider(JunctionTree, func() *Plan { return orders.improve(best.Seconds).plan(options) })
+	return best
+}
+
+func counting(g *factor.Graph, options Options, byOwner bool) *Plan {
+	classes := count.Find(g, byOwner)
+	if classes == nil {
+		return hopeless()
+	}
+	// A lifted table has a marginal and a copy for the kernels.
+	const copies = 3
+	cells, additions := classes.Size()
+	if !options.Fits(2 * copies * cells) {
+		return hopeless()
+	}
+	options.Memory -= 8 * copies * cells
+	lifted := choose(classes.Shape(), options, false)
+	return &Plan{Method: Counting, Seconds: lifted.Seconds + additions*perCounted, Classes: classes, Lifted: lifted}
+}
+
+// perRun returns the seconds that go into handing a graph's tables to the kernels.
+func perRun(g *factor.Graph) float64 { return perCall + float64(len(g.Factors))*perFactor }
