@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"path"
 	"strings"
 
 	"github.com/blazar-lang/blazar/internal/source"
@@ -82,12 +81,6 @@ func onPath(verb string, work func(name string, r *http.Request) (any, error)) h
 	}
 }
 
-// picture is an image file that a browser can show.
-type picture struct {
-	kind string
-	data []byte
-}
-
 // mount adds the requests that work on the folder.
 func (f *folder) mount(mux *http.ServeMux) {
 	mux.Handle("GET /api/list", onPath("list", func(name string, _ *http.Request) (any, error) { return f.list(name) }))
@@ -143,12 +136,7 @@ func (f *folder) getPicture(name string, _ *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The kinds of image that are recognised by content hold no script.
-	kind := http.DetectContentType(file.data)
-	if path.Dir(kind) != "image" {
-		return nil, refusal{http.StatusUnsupportedMediaType, "it is not an image that a browser can show"}
-	}
-	return picture{kind, file.data}, nil
+	return pictureOf(file.data)
 }
 
 func (f *folder) getStamps(w http.ResponseWriter, r *http.Request) {

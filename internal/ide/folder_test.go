@@ -5,6 +5,8 @@ package ide
 import (
 	"context"
 	"encoding/json"
+	"image"
+	"image/png"
 	"io"
 	"io/fs"
 	"net/http"
@@ -181,6 +183,15 @@ func TestWhatIsNotTextIsRefused(t *testing.T) {
 	s.expect(413, "GET api/file?path=huge", "")
 	s.expect(415, "GET api/picture?path=page.png", "")
 	s.expect(404, "GET api/file?path=absent", "")
+}
+
+func TestAnImageThatABrowserCannotReadIsConverted(t *testing.T) {
+	s := serve(t, map[string]string{"deep.pgm": "P2 3 1 65535 1000 1200 2000 "})
+	shown, err := png.Decode(strings.NewReader(s.expect(200, "GET api/picture?path=deep.pgm", "")))
+	must(t, err)
+	if got := shown.(*image.Gray).Pix; string(got) != "\x00\x33\xFF" {
+		t.Errorf("the levels are %v", got)
+	}
 }
 
 func TestCreateRenameDelete(t *testing.T) {

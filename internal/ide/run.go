@@ -22,7 +22,7 @@ const stopGrace = 2 * time.Second
 // lasts through a reload of the page.
 type run struct {
 	child *exec.Cmd
-	input io.Writer
+	input io.WriteCloser
 	// terminated closes when the child has said that it is done, and ended when it is gone and all its messages are in.
 	terminated, ended chan struct{}
 
@@ -162,6 +162,9 @@ func (r *run) announce(m message) {
 	}
 	if m.event == "terminated" && !isClosed(r.terminated) {
 		close(r.terminated)
+		if !r.debugging { // with no probes to show, the child can give its memory back
+			_ = r.input.Close() // it may have gone
+		}
 	}
 	if m.event != "initialized" { // it would have a new page launch the program again
 		r.history.forget(m.event)

@@ -221,7 +221,7 @@ func ownFiles(t testing.TB) map[string][]byte {
 func TestEveryTruncationIsAnError(t *testing.T) {
 	for extension, data := range ownFiles(t) {
 		for size := range len(data) {
-			if _, err := decode(filetest.Input(data[:size])); err == nil {
+			if _, err := Decode(filetest.Input(data[:size])); err == nil {
 				t.Errorf("%s: %d of %d bytes were accepted", extension, size, len(data))
 			}
 		}
@@ -248,7 +248,7 @@ func TestAbsurdSizesAreRefusedBeforeAllocating(t *testing.T) {
 	for extension, data := range files {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := decode(filetest.Input(data))
+		_, err := Decode(filetest.Input(data))
 		filetest.WantError(t, err, "its header claims a size of")
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
 			t.Errorf("%s: allocated %d bytes", extension, after.TotalAlloc-before.TotalAlloc)
@@ -299,7 +299,7 @@ func FuzzDecode(f *testing.F) {
 		if config, _, err := image.DecodeConfig(bytes.NewReader(data)); err == nil && config.Width*config.Height > 1<<20 {
 			t.Skip("too slow to fuzz")
 		}
-		pixels, err := decode(filetest.Input(data))
+		pixels, err := Decode(filetest.Input(data))
 		if _, left := errors.AsType[costly](err); err == nil && pixels.Len() == 0 || left && pixels != nil {
 			t.Errorf("got the shape %v and %v", pixels.Shape(), err)
 		}

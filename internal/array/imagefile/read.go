@@ -69,7 +69,7 @@ func byFFmpeg(kind costly) decoder {
 
 // Read returns the image in a file, or the first one if it has several.
 func Read(ctx context.Context, path string) (*array.Array, error) {
-	pixels, err := datafile.Read(path, decode)
+	pixels, err := datafile.Read(path, Decode)
 	if kind, ok := errors.AsType[costly](err); ok {
 		if pixels, err = videofile.ReadStill(ctx, path); err != nil {
 			err = fmt.Errorf("%w: %w", kind, err)
@@ -78,7 +78,8 @@ func Read(ctx context.Context, path string) (*array.Array, error) {
 	return pixels, datafile.Error("read the image", path, err)
 }
 
-func decode(in *io.SectionReader) (*array.Array, error) {
+// Decode is Read for the content of a file. It refuses the formats that need ffmpeg.
+func Decode(in *io.SectionReader) (*array.Array, error) {
 	const longestSignature = 12
 	start, err := datafile.Bytes(in, 0, min(in.Size(), longestSignature))
 	if err != nil {
