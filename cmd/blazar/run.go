@@ -17,16 +17,16 @@ if it reads as one and the parameter is not a string.
 
 What the program prints goes to standard output; warnings and errors go to
 standard error. The exit status is 0 for success, 1 if the program fails, 2 for
-bad usage and 130 after Ctrl-C.
-` + environmentHelp,
+bad usage and 130 after Ctrl-C.` + batchHelp + "\n" + environmentHelp,
 		Example: `  blazar run filter.q
   blazar run --figures out sharpen.q photo.png -0.5
-  blazar run --precision double solve.q`,
+  blazar run --precision double solve.q
+  blazar run --each 'raw/*.tif' --resume denoise.q clean`,
 	}
 	given := addSettings(command)
 	figures := command.Flags().String("figures", "", "save figures as PNG files in `DIR` (default: a new folder, whose name is printed)")
 	check := command.Flags().Bool("check", false, "look for data races, reads of uninit memory, stray indices and the first NaN; much slower")
-	profiling := addProfileFlag(command)
+	profiling, each := addProfileFlag(command), addBatchFlags(command)
 	showTimings := command.Flags().Bool("timings", false, "at the end, print the compiler's times, hits and misses to standard error")
 	command.RunE = action(func(command *cobra.Command, args []string) error {
 		timings := &blazar.Timings{}
@@ -38,6 +38,9 @@ bad usage and 130 after Ctrl-C.
 			return err
 		}
 		options.Figures, options.Timings, options.Check = *figures, timings, *check
+		if each.Patterns != nil {
+			return program.RunEach(command.Context(), each.Batch, args[1:], options)
+		}
 		return profiling.around(command, &options, func() error { return program.Run(command.Context(), args[1:], options) })
 	})
 	return command

@@ -1,6 +1,7 @@
 package array
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -10,6 +11,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 )
+
+// ErrOutOfMemory is wrapped by the error for an array that the memory has no room for.
+var ErrOutOfMemory = errors.New("out of memory")
 
 const (
 	// alignment keeps vector accesses at the start of an array within one cache line.
@@ -132,7 +136,7 @@ func (b *budget) probe(size int64) error {
 		debug.FreeOSMemory()
 		b.sinceCollect = 0
 		if left := room(); size > left {
-			return fmt.Errorf("out of memory: cannot allocate %s with %s available", formatBytes(size), formatBytes(max(left, 0)))
+			return fmt.Errorf("%w: cannot allocate %s with %s available", ErrOutOfMemory, formatBytes(size), formatBytes(max(left, 0)))
 		}
 	}
 	b.sinceProbe = 0

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"go.lsp.dev/protocol"
 
@@ -119,16 +118,14 @@ func (v *view) diagnose(file *source.File) []protocol.Diagnostic {
 // importsLeadingTo gives, for each file that a module imports directly or not, its own import that is the shortest way there.
 func importsLeadingTo(main *syntax.Module) map[*source.File]source.Span {
 	through := map[*source.File]source.Span{}
-	for modules, i := []*syntax.Module{main}, 0; i < len(modules); i++ {
-		syntax.Walk(modules[i].Top, func(n syntax.Node) bool {
-			if s, ok := n.(*syntax.Import); ok && s.Module != nil && !slices.Contains(modules, s.Module) {
-				modules = append(modules, s.Module)
-				if through[s.Module.File] = s.At; i > 0 {
-					through[s.Module.File] = through[modules[i].File]
-				}
+	for _, m := range syntax.WithImports(main) {
+		for _, s := range syntax.Imports(m) {
+			if _, isKnown := through[s.Module.File]; !isKnown && m == main {
+				through[s.Module.File] = s.At
+			} else if !isKnown {
+				through[s.Module.File] = through[m.File]
 			}
-			return true
-		})
+		}
 	}
 	return through
 }

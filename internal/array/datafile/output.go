@@ -4,12 +4,12 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2"
+	"strings"
 )
 
 // Output is a file that appears whole, at Commit, or not at all. A symbolic link is written through.
@@ -19,9 +19,27 @@ type Output struct {
 	// File is where the bytes go until Commit. Flush before using it.
 	File *os.File
 
-	ctx     context.Context
-	pending *renameio.PendingFile // nil for a device or a pipe
-	newPath string                // set if no file is replaced
+	ctx      context.Context
+	path     string // that File is still to be renamed to; empty for a device or a pipe
+	replaces bool
+}
+
+// Watcher is told of a file before any of it is written: its path, and the name that it has until it is whole.
+// An error refuses the file.
+type Watcher func(path, temporary string) error
+
+type watcherKey struct{}
+
+// WithWatcher returns a context under which each Output is shown to a watcher.
+func WithWatcher(ctx context.Context, w Watcher) context.Context {
+	return context.WithValue(ctx, watcherKey{}, w)
+}
+
+const temporaryPrefix, temporarySuffix = ".blazar-", ".part"
+
+// IsTemporary reports whether a path is like those of unfinished outputs, which only a kill leaves behind.
+func IsTemporary(path string) bool {
+	return strings.HasPrefix(filepath.Base(path), temporaryPrefix) && strings.HasSuffix(path, temporarySuffix)
 }
 
 // Create starts a file. Once ctx has ended, writes and Commit fail.
@@ -38,25 +56,34 @@ func (o *Output) open(path string) error {
 	if path == "" {
 		return errors.New("the name is empty")
 	}
+	o.path = path
 	// A rename needs no permission on the file itself, so a write-protected one is found by opening it.
 	existing, err := os.OpenFile(path, os.O_WRONLY, 0)
+	mode := fs.FileMode(0o666)
 	if err == nil {
 		if info, err := existing.Stat(); err == nil && !info.Mode().IsRegular() {
-			o.File = existing
+			o.File, o.path = existing, ""
 			return nil
+		} else if err == nil {
+			mode = info.Mode().Perm()
 		}
 		_ = existing.Close() // nothing was written
-		path, err = filepath.EvalSymlinks(path)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		o.newPath = path
-	} else if err != nil {
+		if o.path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+		o.replaces = true
+	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	o.pending, err = renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err == nil {
-		o.File = o.pending.File
+	folder, _ := filepath.Split(o.path)
+	temporary := folder + temporaryPrefix + rand.Text() + temporarySuffix
+	if watch, isWatched := o.ctx.Value(watcherKey{}).(Watcher); isWatched {
+		if err := watch(path, temporary); err != nil {
+			return err
+		}
+	}
+	if o.File, err = os.OpenFile(temporary, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode); err == nil && o.replaces {
+		_ = o.File.Chmod(mode) // to undo the umask, where the file system has modes at all
 	}
 	return err
 }
@@ -91,22 +118,26 @@ func (o *Output) Commit() error {
 		return err
 	}
 	// Waiting for the disk takes several times as long as writing, so only a file that replaces another does.
-	if o.pending != nil && o.newPath == "" {
-		return o.pending.CloseAtomicallyReplace()
+	if o.replaces {
+		if err := o.File.Sync(); err != nil {
+			return err
+		}
 	}
-	if err := o.File.Close(); err != nil || o.pending == nil {
+	if err := o.File.Close(); err != nil || o.path == "" {
 		return err
 	}
-	return os.Rename(o.File.Name(), o.newPath)
+	err := os.Rename(o.File.Name(), o.path)
+	if err == nil {
+		o.path = ""
+	}
+	return err
 }
 
 // Discard drops what was written. After Commit it does nothing.
 func (o *Output) Discard() {
 	// Whatever made the caller give up is the error to report.
-	if o.pending == nil {
-		_ = o.File.Close()
-	} else {
-		_ = o.pending.Cleanup()
+	if _ = o.File.Close(); o.path != "" {
+		_ = os.Remove(o.File.Name())
 	}
 }
 

@@ -97,30 +97,11 @@ func dir(c call) (value.Value, error) {
 			paths = slices.DeleteFunc(paths, isHidden)
 		}
 		if len(paths) > 0 {
-			slices.SortStableFunc(paths, compareNaturally)
+			slices.SortStableFunc(paths, datafile.CompareNames)
 			return cellOfStrings(paths), nil
 		}
 	}
 	return value.CellOf(), nil
-}
-
-// compareNaturally orders runs of digits by their value.
-func compareNaturally(a, b string) int {
-	cut := func(text string) (run, rest string) {
-		if rest = strings.TrimLeft(text, "0123456789"); len(rest) == len(text) {
-			return text[:1], text[1:]
-		}
-		number := strings.TrimLeft(text[:len(text)-len(rest)], "0")
-		return "0" + string(rune(len(number))) + number, rest
-	}
-	for a != "" && b != "" {
-		var x, y string
-		x, a = cut(a)
-		if y, b = cut(b); x != y {
-			return strings.Compare(x, y)
-		}
-	}
-	return len(a) - len(b)
 }
 
 func exists(folder bool) func(call) (value.Value, error) {

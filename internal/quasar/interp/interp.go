@@ -83,26 +83,44 @@ func (s *Session) Run(ctx context.Context, module *syntax.Module, args []string)
 	return s.do(ctx, func() { s.t.start(module, args) })
 }
 
-// start runs the file that the user named.
-func (t *thread) start(module *syntax.Module, words []string) {
-	const argumentsNote = "its arguments are the words after the file name on the command line; flags come before that"
+// mainFor returns the main that takes so many arguments. It is nil if there is no main and are no arguments.
+func mainFor(module *syntax.Module, count int, note string) (*syntax.FuncDef, *source.Diagnostic) {
 	var mains []*syntax.FuncDef
 	for _, s := range module.Hoisted {
 		if def, ok := s.(*syntax.FuncDef); ok && def.Name.Text == "main" {
 			mains = append(mains, def)
 		}
 	}
-	if mains == nil {
-		if len(words) > 0 {
-			t.fail(source.Errorf(source.Span{}, "%s has no function main to take the arguments", module.File.Name).
-				Note(source.Span{}, argumentsNote))
-		}
+	switch {
+	case mains == nil && count == 0:
+		return nil, nil
+	case mains == nil:
+		return nil, source.Errorf(source.Span{}, "%s has no function main to take the arguments", module.File.Name).Note(source.Span{}, "%s", note)
+	}
+	def := mains[max(0, slices.IndexFunc(mains, func(def *syntax.FuncDef) bool { return checkCount(def.Func, count) == nil }))]
+	if err := checkCount(def.Func, count); err != nil {
+		return nil, source.Errorf(def.Name.At, "%s", err).Note(source.Span{}, "%s", note)
+	}
+	return def, nil
+}
+
+// CheckEach returns an error unless a module's main takes a file's path and so many more arguments.
+func CheckEach(module *syntax.Module, more int) error {
+	if _, problem := mainFor(module, 1+more, "in a batch its arguments are a file's path, and then the words after the program's name"); problem != nil {
+		return problem
+	}
+	return nil
+}
+
+// start runs the file that the user named.
+func (t *thread) start(module *syntax.Module, words []string) {
+	def, problem := mainFor(module, len(words), "its arguments are the words after the file name on the command line; flags come before that")
+	if problem != nil {
+		t.fail(problem)
+	}
+	if def == nil {
 		t.load(module)
 		return
-	}
-	def := mains[max(0, slices.IndexFunc(mains, func(def *syntax.FuncDef) bool { return checkCount(def.Func, len(words)) == nil }))]
-	if err := checkCount(def.Func, len(words)); err != nil {
-		t.fail(source.Errorf(def.Name.At, "%s", err).Note(source.Span{}, argumentsNote))
 	}
 	args := make([]value.Value, len(words))
 	for i, word := range words {

@@ -134,3 +134,27 @@ func OnlyLoop(body []Stmt) *For {
 	loop, _ := body[0].(*For)
 	return loop
 }
+
+// Imports lists the imports of a resolved module that have found a file, in the order of the text.
+func Imports(m *Module) (list []*Import) {
+	Walk(m.Top, func(n Node) bool {
+		if s, ok := n.(*Import); ok && s.Module != nil {
+			list = append(list, s)
+		}
+		return true
+	})
+	return list
+}
+
+// WithImports lists a resolved module and all that it imports, the nearest first.
+func WithImports(main *Module) []*Module {
+	modules := []*Module{main}
+	for i := 0; i < len(modules); i++ {
+		for _, s := range Imports(modules[i]) {
+			if !slices.Contains(modules, s.Module) {
+				modules = append(modules, s.Module)
+			}
+		}
+	}
+	return modules
+}
