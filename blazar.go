@@ -11,7 +11,9 @@ import (
 	"path/filepath"
 
 	"github.com/blazar-lang/blazar/internal/debug"
+	"github.com/blazar-lang/blazar/internal/figure"
 	"github.com/blazar-lang/blazar/internal/progress"
+	"github.com/blazar-lang/blazar/internal/quasar/builtin"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
 	"github.com/blazar-lang/blazar/internal/quasar/resolve"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
@@ -24,6 +26,9 @@ type Options struct {
 	Double bool
 	// Figures is the folder that figures are saved in. If it is empty, one is made when first needed.
 	Figures string
+	// Screen is for the blazar command, which shows figures in a browser through it. With one, Run serves the events of
+	// forms until they are closed.
+	Screen *figure.Screen
 	// Device runs compiled code. If it is nil, the best one on this machine does.
 	Device *Device
 	// Compile says which parts of the program are compiled.
@@ -121,11 +126,17 @@ func (p *Program) Run(ctx context.Context, args []string, options Options) error
 		return err
 	}
 	e.debugger = p.debugger
+	e.library.Screen = options.Screen
 	return p.run(ctx, args, e, e.newInterpreter(p.dir()))
 }
 
 func (p *Program) run(ctx context.Context, args []string, e *engine, session *interp.Session) error {
-	err := session.Run(progress.NewContext(ctx, e.meter), p.module, args)
+	ctx = progress.NewContext(ctx, e.meter)
+	err := session.Run(ctx, p.module, args)
+	if err == nil && e.library.Screen != nil {
+		e.meter.Clear()
+		_, err = session.Call(ctx, builtin.EventLoop(), nil, nil)
+	}
 	err = cmp.Or(located(err), session.Close(), e.findings.err())
 	e.close(p.module.File.Name, err)
 	return err

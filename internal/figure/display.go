@@ -14,12 +14,18 @@ type Display struct {
 	Name  string
 	Tiles []Tile
 
+	// window is the display's own, or that of its form.
+	window *Window
+	// figures counts those that have had a tile.
+	figures int
 	// next is where the next drawing goes.
 	next Place
 	// pending says that the file does not show the present state.
 	pending bool
 	// charged is the bytes that the gallery last counted for a pending display.
 	charged int
+	// departures is how often the screen had lost its last viewer when the display last changed.
+	departures int
 }
 
 // Tile is a figure and where it stands.
@@ -31,7 +37,14 @@ type Tile struct {
 // Place is one cell of a grid that covers a display. Index counts from 0, row by row.
 type Place struct{ Rows, Columns, Index int }
 
-func newDisplay(name string) *Display { return &Display{Name: name, next: Place{1, 1, 0}} }
+// newDisplay returns a display in a form's window, or if that is nil in its own.
+func newDisplay(name string, window *Window) *Display {
+	d := &Display{Name: name, window: window, next: Place{1, 1, 0}}
+	if window == nil {
+		d.window = &Window{Name: name, Display: d}
+	}
+	return d
+}
 
 // Subplot chooses the tile for later drawings.
 func (d *Display) Subplot(place Place) error {
@@ -52,14 +65,23 @@ func (p Place) check() error {
 	return nil
 }
 
-// figure returns the figure in the chosen tile. A new tile removes those that it covers.
-func (d *Display) figure() *Figure {
+// chosen returns the figure in the chosen tile, or nil.
+func (d *Display) chosen() *Figure {
 	for _, tile := range d.Tiles {
 		if tile.Place == d.next {
 			return tile.Figure
 		}
 	}
-	figure := &Figure{display: d}
+	return nil
+}
+
+// figure returns the figure in the chosen tile. A new tile removes those that it covers.
+func (d *Display) figure() *Figure {
+	if figure := d.chosen(); figure != nil {
+		return figure
+	}
+	d.figures++
+	figure := &Figure{ID: fmt.Sprintf("%s#%d", d.Name, d.figures), display: d}
 	d.Tiles = slices.DeleteFunc(d.Tiles, func(tile Tile) bool { return tile.overlaps(d.next) })
 	d.Tiles = append(d.Tiles, Tile{d.next, figure})
 	return figure

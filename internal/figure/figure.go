@@ -1,20 +1,19 @@
-// Package figure holds figures and forms as plain data, and renders them to PNG.
+// Package figure holds figures and forms as plain data, renders them to PNG and SVG, and serves their events.
 //
 // A Figure is one image or one set of axes. A Display is a window, or an area of a Form, that shows
 // figures in tiles. A Gallery makes both, knows the current figure and the hold state, and writes each
 // display to a file in its final state. Nothing is drawn until then, so an animation costs one copy a frame.
+// A gallery may have a Screen instead, through which viewers look at it and send it input; package live is one.
 //
 // Memory is bounded: a gallery writes out and forgets its oldest displays once it has too many, and a
-// plot drops its oldest series past MaxSeries or MaxPoints. Nothing here is safe for concurrent use.
+// plot drops its oldest series past MaxSeries or MaxPoints. A gallery belongs to the program's goroutine, and
+// other goroutines go through its screen.
 package figure
 
 import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/blazar-lang/blazar/internal/array"
-	"github.com/blazar-lang/blazar/internal/array/imagefile"
 )
 
 // The most that one plot keeps while series are added to it. The newest series always stays.
@@ -23,8 +22,10 @@ const (
 	MaxPoints = 1 << 23
 )
 
-// Figure is an image or a plot, with its labels. After changing a field, call Gallery.Changed.
+// Figure is an image or a plot, with its labels. Change it inside Gallery.Change.
 type Figure struct {
+	// ID names the figure to viewers.
+	ID                    string
 	Title, XLabel, YLabel string
 	// Image is nil in a plot. Any series lie over it.
 	Image  *Image
@@ -39,31 +40,11 @@ type Figure struct {
 	display *Display
 	view    *view
 	points  int
+	changed signal
 }
 
 // Range is the numbers from Low to High.
 type Range struct{ Low, High float64 }
-
-// Image is a snapshot of pixels: grey, or RGB with any fourth channel ignored.
-type Image struct {
-	Pixels *array.Array
-	// Range maps to black and white. If it is nil, the least and greatest finite values do.
-	Range *Range
-	// Linear says that the values are light intensities, to be shown through the sRGB curve.
-	Linear bool
-}
-
-// NewImage copies pixels, so that later stores do not change what is shown.
-func NewImage(pixels *array.Array, shown *Range) (*Image, error) {
-	if err := imagefile.Check(pixels); err != nil {
-		return nil, err
-	}
-	snapshot, err := pixels.Copy()
-	if err != nil {
-		return nil, err
-	}
-	return &Image{Pixels: snapshot, Range: shown}, nil
-}
 
 // Series is a line or a set of points. A point that is not finite leaves a gap.
 type Series struct {
@@ -82,16 +63,10 @@ func NewLimits(low, high float64) (*Range, error) {
 // drawable leaves out NaN, and numbers so large that arithmetic on an axis would overflow.
 func drawable(x float64) bool { return math.Abs(x) < 1e100 }
 
-// noRange contains nothing, and grows with include.
+// noRange contains nothing, and grows with union.
 var noRange = Range{math.Inf(1), math.Inf(-1)}
 
-func (r *Range) include(values []float64) {
-	for _, x := range values {
-		if drawable(x) {
-			r.Low, r.High = min(r.Low, x), max(r.High, x)
-		}
-	}
-}
+func (r Range) union(other Range) Range { return Range{min(r.Low, other.Low), max(r.High, other.High)} }
 
 func (f *Figure) setImage(image *Image) { f.Image, f.Series, f.points = image, nil, 0 }
 
@@ -119,11 +94,14 @@ func (f *Figure) bytes() int {
 
 // view is a node in a union-find forest of figures that zoom and pan together. It does not point back
 // at them, so a link keeps no pixels alive.
-type view struct{ parent *view }
+type view struct {
+	parent *view
+	name   string
+}
 
 func (f *Figure) rootView() *view {
 	if f.view == nil {
-		f.view = &view{}
+		f.view = &view{name: f.ID}
 	}
 	for f.view.parent != nil {
 		f.view = f.view.parent
@@ -137,6 +115,9 @@ func (f *Figure) Connect(other *Figure) {
 		other.rootView().parent = f.rootView()
 	}
 }
+
+// Link has the same name for all figures that zoom and pan together.
+func (f *Figure) Link() string { return f.rootView().name }
 
 // ConnectedTo reports whether two figures zoom and pan together.
 func (f *Figure) ConnectedTo(other *Figure) bool { return f.rootView() == other.rootView() }

@@ -70,19 +70,19 @@ func TestImageIsASnapshotShownThroughItsRange(t *testing.T) {
 	pixels.SetReals(0, []float64{10, 5, math.Inf(1), math.NaN()})
 	shown := must(NewImage(pixels, nil))
 	pixels.SetReals(0, []float64{0})
-	picture := must((&Figure{Image: shown}).Render())
+	picture := (&Figure{Image: shown}).Render()
 	got := []uint8{grey(picture, 0, 0), grey(picture, 1, 0), grey(picture, 2, 0), grey(picture, 3, 0)}
 	if picture.Bounds().Size() != image.Pt(300, 1) || !slices.Equal(got, []uint8{255, 128, 255, 0}) {
 		t.Errorf("got %v: %v", picture.Bounds(), got)
 	}
 	shown.Linear = true
-	if got := grey(must((&Figure{Image: shown}).Render()), 1, 0); got != 188 {
+	if got := grey((&Figure{Image: shown}).Render(), 1, 0); got != 188 {
 		t.Errorf("half the light shows as %d", got)
 	}
 }
 
 func TestTitleStandsAboveTheImage(t *testing.T) {
-	picture := must((&Figure{Image: flat(300, 200), Title: "A title"}).Render())
+	picture := (&Figure{Image: flat(300, 200), Title: "A title"}).Render()
 	top := picture.Bounds().Dy() - 300
 	if count(picture, image.Rect(0, 0, 300, top), dark) < 30 {
 		t.Error("no title is visible")
@@ -101,7 +101,7 @@ func TestAwkwardDataIsDrawn(t *testing.T) {
 		"constant": line(1e30, 1e30), "zero": line(0, 0), "one point": line(3), "tiny": line(1e-300, 2e-300),
 		"gaps": line(1, 2, math.NaN(), math.Inf(-1), 3, 1), "close": line(1, 1+1e-9), "long": line(long...),
 	} {
-		picture := must((&Figure{Series: []Series{series, line()}}).Render())
+		picture := (&Figure{Series: []Series{series, line()}}).Render()
 		if count(picture, picture.Bounds(), red) == 0 {
 			t.Errorf("%s: nothing was drawn", name)
 		}
@@ -109,7 +109,7 @@ func TestAwkwardDataIsDrawn(t *testing.T) {
 }
 
 func TestLimitsClip(t *testing.T) {
-	picture := must((&Figure{Series: []Series{line(5, 1e30)}, YLimits: must(NewLimits(0, 1))}).Render())
+	picture := (&Figure{Series: []Series{line(5, 1e30)}, YLimits: must(NewLimits(0, 1))}).Render()
 	if n := count(picture, picture.Bounds(), red); n > 0 {
 		t.Errorf("%d pixels lie outside the limits", n)
 	}
@@ -184,7 +184,7 @@ func TestMemoryIsBounded(t *testing.T) {
 	if len(gallery.pending) != maxPendingDisplays || len(files(folder)) != 2 {
 		t.Errorf("%d displays are pending and %d written", len(gallery.pending), len(files(folder)))
 	}
-	if err := gallery.Changed(first); err != nil || !first.display.pending {
+	if err := gallery.changed(first); err != nil || !first.display.pending {
 		t.Errorf("a change after an early write is lost (%v)", err)
 	}
 	gallery.Hold = true
@@ -197,14 +197,14 @@ func TestMemoryIsBounded(t *testing.T) {
 }
 
 func TestSubplots(t *testing.T) {
-	gallery, display := NewGallery("", io.Discard), newDisplay("")
+	gallery, display := NewGallery("", io.Discard), newDisplay("", nil)
 	for i, place := range []Place{{1, 1, 0}, {2, 2, 0}, {2, 2, 1}, {2, 2, 3}, {2, 1, 1}} {
 		if err := display.Subplot(place); err != nil {
 			t.Fatal(err)
 		}
 		must(gallery.Show(display, flat(200, float64(i))))
 	}
-	picture := must(display.Render())
+	picture := display.Render()
 	got := []uint8{grey(picture, 100, 100), grey(picture, 300, 100), grey(picture, 208, 300)}
 	if len(display.Tiles) != 3 || !slices.Equal(got, []uint8{1, 2, 4}) {
 		t.Errorf("%d tiles show %v", len(display.Tiles), got)
@@ -244,7 +244,7 @@ func TestAHeldImageLiesUnderItsPoints(t *testing.T) {
 	gallery := NewGallery("", io.Discard)
 	gallery.Hold = true
 	must(gallery.Show(nil, flat(300, 0)))
-	picture := must(must(gallery.Plot(nil, Series{X: []float64{250}, Y: []float64{40}, Style: Style{Marker: '.', Colour: 'r'}})).Render())
+	picture := must(gallery.Plot(nil, Series{X: []float64{250}, Y: []float64{40}, Style: Style{Marker: '.', Colour: 'r'}})).Render()
 	marked, _, _, _ := picture.At(250, 40).RGBA()
 	mirrored, _, _, _ := picture.At(250, 259).RGBA()
 	if picture.Bounds().Dx() != 300 || marked == 0 || mirrored != 0 {

@@ -5,19 +5,22 @@ import (
 	"math"
 )
 
-// Form is a window of controls.
+// iconSide is the most pixels along a side of a button's icon, on a dense screen.
+const iconSide = 64
+
+// Form is a window of controls. Change it, and them, inside Gallery.Edit.
 type Form struct {
 	Title         string
 	Width, Height int
 	// X and Y place the top left corner on the screen, unless Centred is set.
 	X, Y    int
 	Centred bool
-	Closed  bool
 	// Root is the vertical layout that holds the controls.
 	Root *Control
 
-	name     string
-	displays int
+	window   *Window
+	controls map[string]*Control
+	displays []*Display
 }
 
 // Kind tells controls apart.
@@ -40,6 +43,8 @@ const (
 
 // Control is a part of a form. Each kind uses the fields that make sense for it.
 type Control struct {
+	// ID names the control to viewers.
+	ID   string
 	Kind Kind
 	// Label stands beside the control, and Text in it.
 	Label, Text string
@@ -48,7 +53,11 @@ type Control struct {
 	Limits Range
 	Step   float64
 	Items  []string
-	Icon   *Image
+	// Icon is a button's image, and IconFile that as a small PNG file. SetIcon sets both.
+	Icon     *Image
+	IconFile []byte
+	// Stamp is that of the latest Input that the program has taken.
+	Stamp float64
 	// Event is raised when the user clicks a button or changes any other control.
 	Event    Event
 	Children []*Control
@@ -57,20 +66,35 @@ type Control struct {
 	form *Form
 }
 
-// Event lists the functions that serve something that the user does.
-type Event struct{ Handlers []Handler }
-
-// Handler serves an event. It is given the row and column of a chosen pixel, and otherwise nothing.
-type Handler func(point ...int) error
-
 // Add appends a control to a layout.
 func (c *Control) Add(child *Control) {
-	child.form = c.form
+	form := c.form
+	child.form, child.ID = form, fmt.Sprintf("%s#%d", form.window.Name, len(form.controls))
+	form.controls[child.ID] = child
 	if child.Kind == DisplayArea {
-		c.form.displays++
-		child.Display = newDisplay(fmt.Sprintf("%s-display-%d", c.form.name, c.form.displays))
+		child.Display = newDisplay(fmt.Sprintf("%s-display-%d", form.window.Name, len(form.displays)+1), form.window)
+		form.displays = append(form.displays, child.Display)
 	}
 	c.Children = append(c.Children, child)
+}
+
+// SetIcon gives a button an image.
+func (c *Control) SetIcon(icon *Image) { c.Icon, c.IconFile = icon, icon.Thumbnail(iconSide) }
+
+// accept takes over what a user has done, and reports whether that is an event.
+func (c *Control) accept(input Input) bool {
+	c.Stamp = input.Stamp
+	switch c.Kind {
+	case Button:
+		return true
+	case TextBox:
+		c.Text = input.Text
+		return true
+	case Checkbox, Slider, SpinButton, ComboBox:
+		return c.SetValue(input.Value) == nil
+	default:
+		return false
+	}
 }
 
 // SetValue moves a control from code, which raises no event. A slider or spin button stops at its limits.

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +17,7 @@ const (
 	maxPendingBytes    = 256 << 20
 )
 
-// Gallery is the figures and forms of one run of a program without a screen.
+// Gallery is the figures and forms of one run of a program.
 type Gallery struct {
 	// Hold makes drawings go to the last window instead of a new one.
 	Hold bool
@@ -38,6 +39,14 @@ type Gallery struct {
 	pendingBytes   int
 	windows, forms int
 	warnedOfDrop   bool
+
+	screen *Screen // or nil
+	pacer  pacer
+	// listening says that the program has added a handler.
+	listening bool
+	// nesting counts the handlers that are running, and sliding says that a slider's is among them.
+	nesting int
+	sliding bool
 }
 
 // NewGallery returns a gallery that writes to folder. If that is empty, the first file goes to a new
@@ -46,35 +55,83 @@ func NewGallery(folder string, messages io.Writer) *Gallery {
 	return &Gallery{folder: folder, messages: messages}
 }
 
-// NewForm returns an empty form.
+// ShowOn gives a new gallery a screen, whose Linger then takes the place of Flush.
+func (g *Gallery) ShowOn(screen *Screen) { g.screen, screen.gallery = screen, g }
+
+// NewForm opens an empty form.
 func (g *Gallery) NewForm(title string) *Form {
 	g.forms++
-	form := &Form{Title: title, Width: 800, Height: 600, name: fmt.Sprintf("form-%d", g.forms)}
+	form := &Form{Title: title, Width: 800, Height: 600, controls: map[string]*Control{}}
+	form.window = &Window{Name: fmt.Sprintf("form-%d", g.forms), Form: form}
 	form.Root = &Control{Kind: VerticalLayout, form: form}
+	g.screen.list(form.window)
 	return form
+}
+
+// SetOpen closes a form, or opens it again.
+func (g *Gallery) SetOpen(form *Form, open bool) {
+	switch {
+	case g.screen == nil:
+	case open:
+		g.screen.edit(func() { form.window.closed = false })
+		g.screen.list(form.window)
+	default:
+		g.screen.Close(form.window.Name)
+	}
+}
+
+// IsOpen reports whether a form is on a screen.
+func (g *Gallery) IsOpen(form *Form) bool { return g.screen.isOpen(form.window) }
+
+// Edit makes a change to a form, a control or the links of figures.
+func (g *Gallery) Edit(change func() error) (err error) {
+	g.screen.edit(func() { err = change() })
+	return err
 }
 
 // Current returns the figure that was drawn last, or nil.
 func (g *Gallery) Current() *Figure { return g.current }
 
+// Replaced returns the image that Show would replace, or nil.
+func (g *Gallery) Replaced(display *Display) *Image {
+	var figure *Figure
+	if display = cmp.Or(display, g.tiled); display != nil {
+		figure = display.chosen()
+	} else if g.Hold {
+		figure = g.window
+	}
+	if figure == nil {
+		return nil
+	}
+	return figure.Image
+}
+
 // Show draws an image in a display, or in a window if display is nil.
-func (g *Gallery) Show(display *Display, image *Image) (*Figure, error) {
-	figure := g.target(display)
-	figure.setImage(image)
-	return figure, g.Changed(figure)
+func (g *Gallery) Show(display *Display, image *Image) (figure *Figure, err error) {
+	g.screen.edit(func() {
+		if figure = g.target(display); figure.Image != image || figure.Series != nil {
+			figure.setImage(image)
+			figure.changed.fire()
+		}
+	})
+	return figure, g.changed(figure)
 }
 
 // Plot draws series in a display, replacing its content, or in a window if display is nil.
-func (g *Gallery) Plot(display *Display, series ...Series) (*Figure, error) {
-	figure := g.target(display)
-	if display != nil {
-		figure.setImage(nil)
-	}
-	if figure.addSeries(series) && !g.warnedOfDrop {
+func (g *Gallery) Plot(display *Display, series ...Series) (figure *Figure, err error) {
+	var dropped bool
+	g.screen.edit(func() {
+		if figure = g.target(display); display != nil {
+			figure.setImage(nil)
+		}
+		dropped = figure.addSeries(series)
+		figure.changed.fire()
+	})
+	if dropped && !g.warnedOfDrop {
 		g.warnedOfDrop = true
 		g.say("a plot keeps %d series and %d points; its oldest series are dropped", MaxSeries, MaxPoints)
 	}
-	return figure, g.Changed(figure)
+	return figure, g.changed(figure)
 }
 
 func (g *Gallery) target(display *Display) *Figure {
@@ -94,7 +151,7 @@ func (g *Gallery) target(display *Display) *Figure {
 
 func (g *Gallery) newWindow() *Display {
 	g.windows++
-	return newDisplay(fmt.Sprintf("figure-%03d", g.windows))
+	return newDisplay(fmt.Sprintf("figure-%03d", g.windows), nil)
 }
 
 // Subplot chooses a tile for the next drawing outside a form. It is in the last window if that is held, or has
@@ -112,15 +169,33 @@ func (g *Gallery) Subplot(place Place) error {
 	return g.tiled.Subplot(place)
 }
 
-// Changed notes that a figure's file must be written, or written again. It fails if the folder
+// Change makes a change to the labels or limits of a figure.
+func (g *Gallery) Change(figure *Figure, change func() error) error {
+	err := g.Edit(func() error {
+		if figure.Image == nil { // the pixels of an image depend on neither
+			figure.changed.fire()
+		}
+		return change()
+	})
+	if err != nil {
+		return err
+	}
+	return g.changed(figure)
+}
+
+// changed notes that a figure's file must be written, or written again. It fails if the folder
 // cannot be made, or if making room for the figure meant writing others, and that failed.
-func (g *Gallery) Changed(figure *Figure) error {
+func (g *Gallery) changed(figure *Figure) error {
 	if len(g.pending) == 0 && g.folder != "" && !g.Discard { // now, and not after a long run
 		if err := g.makeFolder(); err != nil {
 			return err
 		}
 	}
 	display := figure.display
+	if g.screen != nil {
+		g.screen.list(display.window)
+		g.screen.locked(func() { display.departures = g.screen.departures })
+	}
 	if display.pending {
 		g.forget(slices.Index(g.pending, display))
 	}
@@ -130,7 +205,7 @@ func (g *Gallery) Changed(figure *Figure) error {
 	// A few displays always stay, so that an animation of large frames is not written in each round.
 	const keptAlways = 8
 	for len(g.pending) > maxPendingDisplays || g.pendingBytes > maxPendingBytes && len(g.pending) > keptAlways {
-		if err := g.writeOldest(); err != nil {
+		if err := g.evictOldest(); err != nil {
 			return err
 		}
 	}
@@ -145,6 +220,35 @@ func (g *Gallery) Flush() error {
 		}
 	}
 	return nil
+}
+
+// flushUnseen is Flush for the displays that no viewer has had in their final state.
+func (g *Gallery) flushUnseen() error {
+	g.screen.locked(func() {
+		for i, display := range slices.Backward(g.pending) {
+			if g.screen.viewers > 0 || display.departures < g.screen.departures {
+				g.forget(i)
+			}
+		}
+	})
+	return g.Flush()
+}
+
+// evictOldest moves a display from memory and the screen to a file. What is closed needs none, and a form keeps its displays.
+func (g *Gallery) evictOldest() error {
+	window, needsFile := g.pending[0].window, true
+	if g.screen != nil {
+		g.screen.edit(func() {
+			if needsFile = window.Form == nil && !window.closed; needsFile {
+				g.screen.unlist(window)
+			}
+		})
+	}
+	if !needsFile {
+		g.forget(0)
+		return nil
+	}
+	return g.writeOldest()
 }
 
 func (g *Gallery) forget(index int) {
@@ -162,12 +266,9 @@ func (g *Gallery) writeOldest() error {
 	if err := g.makeFolder(); err != nil {
 		return err
 	}
-	picture, err := display.Render()
-	if err != nil {
-		return fmt.Errorf("cannot draw %s: %w", display.Name, err)
-	}
 	path := filepath.Join(g.folder, g.Prefix+display.Name+".png")
-	if err = imagefile.Save(path, picture); err == nil && g.Announce {
+	err := imagefile.Save(path, display.Render())
+	if err == nil && g.Announce {
 		g.say("wrote %s", path)
 	}
 	return err

@@ -4,29 +4,16 @@ import (
 	"image"
 
 	"golang.org/x/image/draw"
-	"gonum.org/v1/plot"
 	vgdraw "gonum.org/v1/plot/vg/draw"
 )
 
-// withSeries draws the series over the picture of the figure's image. Their x is a column and their y a row.
-func (f *Figure) withSeries(picture image.Image) image.Image {
+// withSeries draws the series over the picture of an image of a size. Their x is a column and their y a row.
+func (f *Figure) withSeries(picture image.Image, size image.Point) image.Image {
 	bounds := picture.Bounds()
 	canvas := newCanvas(bounds.Dx(), bounds.Dy())
 	draw.Draw(canvas.Image(), canvas.Image().Bounds(), picture, bounds.Min, draw.Src)
-	axes := plot.New()
-	axes.X.Min, axes.X.Max = -0.5, float64(f.Image.Pixels.Extent(1))-0.5
-	axes.Y.Min, axes.Y.Max = -0.5, float64(f.Image.Pixels.Extent(0))-0.5
-	axes.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
 	for i := range f.Series {
-		f.trace(i).Plot(vgdraw.New(canvas), axes)
+		f.trace(i).draw(vgdraw.New(canvas), Range{-0.5, float64(size.X) - 0.5}, Range{float64(size.Y) - 0.5, -0.5})
 	}
 	return canvas.Image()
-}
-
-func (f *Figure) trace(i int) trace {
-	colour, chosen := colours[f.Series[i].Style.Colour]
-	if !chosen {
-		colour = colourCycle[i%len(colourCycle)]
-	}
-	return trace{f.Series[i], colour}
 }

@@ -3,19 +3,48 @@ package figure
 import (
 	"image"
 	"image/color"
+	"io"
 	"math"
-	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 const plotWidth, plotHeight = 800, 560
 
 func (f *Figure) renderPlot() image.Image {
+	canvas := newCanvas(plotWidth, plotHeight)
+	f.drawPlot(draw.New(canvas))
+	return canvas.Image()
+}
+
+// WriteSVG writes a plot as a vector drawing.
+func (f *Figure) WriteSVG(w io.Writer) error {
+	// XML has no way to spell most control characters.
+	clean := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if r < ' ' && r != '\n' || r == 0xfffe || r == 0xffff {
+				return ' '
+			}
+			return r
+		}, text)
+	}
+	plain := Figure{Title: clean(f.Title), XLabel: clean(f.XLabel), YLabel: clean(f.YLabel), Series: f.Series, XLimits: f.XLimits, YLimits: f.YLimits}
+	for _, name := range f.Legend {
+		plain.Legend = append(plain.Legend, clean(name))
+	}
+	canvas := vgsvg.New(plotWidth, plotHeight)
+	plain.drawPlot(draw.New(canvas))
+	_, err := canvas.WriteTo(w)
+	return err
+}
+
+func (f *Figure) drawPlot(canvas draw.Canvas) {
 	axes := plot.New()
 	axes.Title.Text, axes.Title.TextStyle.Font, axes.Title.Padding = f.Title, sans(titleSize), margin
 	axes.Legend.TextStyle.Font, axes.Legend.Top = sans(tickSize), true
@@ -24,37 +53,20 @@ func (f *Figure) renderPlot() image.Image {
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{215}, color.Gray{215}
 	axes.Add(grid)
 
-	xs, ys := noRange, noRange
-	for i, series := range f.Series {
-		xs.include(series.X)
-		ys.include(series.Y)
+	for i := range f.Series {
 		axes.Add(f.trace(i))
 		if i < len(f.Legend) {
 			axes.Legend.Add(f.Legend[i], f.trace(i))
 		}
 	}
-	setUpAxis(&axes.X, f.XLabel, f.XLimits, xs, 0.01)
-	setUpAxis(&axes.Y, f.YLabel, f.YLimits, ys, 0.04)
-
-	canvas := newCanvas(plotWidth, plotHeight)
-	axes.Draw(draw.Crop(draw.New(canvas), margin, -2*margin, margin, -margin))
-	return canvas.Image()
+	x, y := f.Limits()
+	setUpAxis(&axes.X, f.XLabel, x)
+	setUpAxis(&axes.Y, f.YLabel, y)
+	axes.Draw(draw.Crop(canvas, margin, -2*margin, margin, -margin))
 }
 
-// setUpAxis spans the limits if there are any, and otherwise the data and a fraction more on each side.
-func setUpAxis(axis *plot.Axis, label string, limits *Range, data Range, slack float64) {
-	if limits != nil {
-		data, slack = *limits, 0
-	}
-	if data == noRange {
-		data = Range{0, 1}
-	}
-	extra := slack * (data.High - data.Low)
-	// Ticks need a span that their labels can resolve.
-	if size := max(-data.Low, data.High); data.High-data.Low <= max(size*1e-10, 1e-100) {
-		extra = max(1, size/10)
-	}
-	axis.Min, axis.Max = data.Low-extra, data.High+extra
+func setUpAxis(axis *plot.Axis, label string, limits Range) {
+	axis.Min, axis.Max = limits.Low, limits.High
 	axis.Label.Text, axis.Label.TextStyle.Font, axis.Label.Padding = label, sans(labelSize), margin/2
 	axis.Tick.Label.Font, axis.Tick.Marker, axis.Padding = sans(tickSize), plot.TickerFunc(ticks), 0
 }
@@ -77,36 +89,36 @@ func ticks(low, high float64) []plot.Tick {
 	return marks
 }
 
-// trace draws a series. It leaves out what would land on the same pixels, so that drawing
-// a million points costs little more than drawing a thousand.
+// trace draws a series.
 type trace struct {
 	Series
 	colour color.Color
 }
 
+func (f *Figure) trace(i int) trace { return trace{f.Series[i], f.Colour(i)} }
+
 // Plot implements plot.Plotter.
 func (t trace) Plot(canvas draw.Canvas, axes *plot.Plot) {
-	toX, toY := axes.Transforms(&canvas)
-	var line []vg.Point
-	marks := map[image.Point]bool{}
-	for i, y := range t.Y {
-		if !drawable(t.X[i]) || !drawable(y) {
-			t.stroke(canvas, line)
-			line = line[:0]
-			continue
-		}
-		point := vg.Point{X: toX(t.X[i]), Y: toY(y)}
-		if t.Style.Line != "" {
-			line = append(line, point)
-		}
-		if t.Style.Marker != 0 && canvas.Contains(point) {
-			if pixel := image.Pt(int(point.X), int(point.Y)); !marks[pixel] {
-				marks[pixel] = true
-				t.mark(canvas, point)
-			}
-		}
+	t.draw(canvas, Range{axes.X.Min, axes.X.Max}, Range{axes.Y.Min, axes.Y.Max})
+}
+
+func (t trace) draw(canvas draw.Canvas, x, y Range) {
+	// The outline's pixels are a little smaller than the canvas's if that has no whole number of them.
+	room := canvas.Size()
+	size := image.Pt(max(1, int(math.Ceil(float64(room.X)))), max(1, int(math.Ceil(float64(room.Y)))))
+	place := func(p vg.Point) vg.Point {
+		return canvas.Min.Add(vg.Point{X: p.X * room.X / vg.Length(size.X), Y: p.Y * room.Y / vg.Length(size.Y)})
 	}
-	t.stroke(canvas, line)
+	outline := Axes{x, y, size}.Outline(t.Series)
+	for _, line := range outline.Lines {
+		for i, point := range line {
+			line[i] = place(point)
+		}
+		t.stroke(canvas, line)
+	}
+	for _, point := range outline.Marks {
+		t.mark(canvas, place(point))
+	}
 }
 
 // Thumbnail implements plot.Thumbnailer, for the legend.
@@ -129,32 +141,11 @@ func (t trace) mark(canvas draw.Canvas, point vg.Point) {
 func (t trace) stroke(canvas draw.Canvas, line []vg.Point) {
 	// The rasteriser is quadratic in the crossings of one path, so a long line goes in pieces.
 	const piece = 256
-	style := draw.LineStyle{Color: t.colour, Width: 1.5, Dashes: dashes[t.Style.Line]}
+	style := draw.LineStyle{Color: t.colour, Width: 1.5, Dashes: t.Style.Dashes()}
 	if len(line) == 1 {
 		canvas.DrawGlyph(draw.GlyphStyle{Color: t.colour, Shape: draw.CircleGlyph{}, Radius: style.Width}, line[0])
 	}
-	for line = thin(line); len(line) > 1; line = line[min(piece, len(line)):] {
-		canvas.StrokeLines(style, canvas.ClipLinesXY(line[:min(piece+1, len(line))])...)
+	for ; len(line) > 1; line = line[min(piece, len(line)):] {
+		canvas.StrokeLines(style, line[:min(piece+1, len(line))])
 	}
-}
-
-// thin reduces each run of points in one pixel column to its ends and its extremes.
-func thin(line []vg.Point) []vg.Point {
-	var kept []vg.Point
-	for first := 0; first < len(line); {
-		last, lowest, highest := first, first, first
-		for column := math.Floor(float64(line[first].X)); last+1 < len(line) && math.Floor(float64(line[last+1].X)) == column; {
-			last++
-			if line[last].Y < line[lowest].Y {
-				lowest = last
-			} else if line[last].Y > line[highest].Y {
-				highest = last
-			}
-		}
-		for _, i := range slices.Compact([]int{first, min(lowest, highest), max(lowest, highest), last}) {
-			kept = append(kept, line[i])
-		}
-		first = last + 1
-	}
-	return kept
 }

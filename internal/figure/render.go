@@ -12,9 +12,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	vgdraw "gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-
-	"github.com/blazar-lang/blazar/internal/array"
-	"github.com/blazar-lang/blazar/internal/array/imagefile"
 )
 
 // Sizes are in pixels.
@@ -28,17 +25,14 @@ const (
 )
 
 // Render draws a display with each figure in its tile.
-func (d *Display) Render() (image.Image, error) {
+func (d *Display) Render() image.Image {
 	if len(d.Tiles) == 1 && d.Tiles[0].Place == (Place{1, 1, 0}) {
 		return d.Tiles[0].Figure.Render()
 	}
 	pictures := make([]image.Image, len(d.Tiles))
 	var size image.Point
 	for i, tile := range d.Tiles {
-		var err error
-		if pictures[i], err = tile.Figure.Render(); err != nil {
-			return nil, err
-		}
+		pictures[i] = tile.Figure.Render()
 		size.X = max(size.X, min(maxSheetSide, (pictures[i].Bounds().Dx()+margin)*tile.Columns))
 		size.Y = max(size.Y, min(maxSheetSide, (pictures[i].Bounds().Dy()+margin)*tile.Rows))
 	}
@@ -49,7 +43,7 @@ func (d *Display) Render() (image.Image, error) {
 		corner := image.Pt(tile.column()*cell.X, tile.row()*cell.Y)
 		drawCentred(sheet, image.Rectangle{corner, corner.Add(cell)}, pictures[i])
 	}
-	return sheet, nil
+	return sheet
 }
 
 // drawCentred scales a picture down only if it does not fit.
@@ -62,66 +56,28 @@ func drawCentred(sheet draw.Image, area image.Rectangle, picture image.Image) {
 }
 
 // Render draws a figure. An image without labels keeps its exact pixels, unless it is tiny.
-func (f *Figure) Render() (image.Image, error) {
+func (f *Figure) Render() image.Image {
 	if f.Image == nil {
-		return f.renderPlot(), nil
+		return f.renderPlot()
 	}
-	picture, err := f.Image.render()
-	if err != nil {
-		return nil, err
-	}
+	return f.RenderPlane(f.Image.Plane(nil), f.Image.Shown())
+}
+
+// RenderPlane is Render for a plane of the figure's image, and a range, that the user has chosen.
+func (f *Figure) RenderPlane(plane Plane, shown Range) image.Image {
+	picture := plane.Sample(Sampling{Area: plane.Bounds(), Size: plane.Bounds().Size(), Shown: shown}).Picture()
 	if size := picture.Bounds().Size(); 2*max(size.X, size.Y) <= minImageSide {
 		enlarged := image.NewRGBA(image.Rectangle{Max: size.Mul(minImageSide / max(size.X, size.Y))})
 		draw.NearestNeighbor.Scale(enlarged, enlarged.Rect, picture, picture.Bounds(), draw.Src, nil)
 		picture = enlarged
 	}
 	if f.Series != nil {
-		picture = f.withSeries(picture)
+		picture = f.withSeries(picture, plane.Bounds().Size())
 	}
 	if f.Title == "" && f.XLabel == "" && f.YLabel == "" {
-		return picture, nil
+		return picture
 	}
-	return f.withLabels(picture), nil
-}
-
-func (i *Image) render() (image.Image, error) {
-	shown := i.shownRange()
-	if !i.Linear {
-		return imagefile.Picture(i.Pixels, shown.Low, shown.High), nil
-	}
-	encoded, err := array.New(array.Float32, i.Pixels.Shape()...)
-	if err != nil {
-		return nil, err
-	}
-	out := array.Overwrite[float32](encoded)
-	for start, block := range i.Pixels.Reals() {
-		for k, x := range block {
-			out[start+k] = float32(encodeSRGB((x - shown.Low) / (shown.High - shown.Low)))
-		}
-	}
-	return imagefile.Picture(encoded, 0, 1), nil
-}
-
-func (i *Image) shownRange() Range {
-	if i.Range != nil {
-		return *i.Range
-	}
-	shown, channels := noRange, i.Pixels.Extent(2)
-	row := make([]float64, i.Pixels.Extent(1)*channels)
-	for y := range i.Pixels.Extent(0) {
-		i.Pixels.CopyReals(row, y*len(row))
-		for at := 0; at < len(row); at += channels {
-			shown.include(row[at:][:min(channels, 3)])
-		}
-	}
-	return shown
-}
-
-func encodeSRGB(linear float64) float64 {
-	if linear <= 0.0031308 {
-		return 12.92 * linear
-	}
-	return 1.055*math.Pow(linear, 1/2.4) - 0.055
+	return f.withLabels(picture)
 }
 
 // withLabels puts a band for each label around a picture.

@@ -66,3 +66,14 @@ func ParseStyle(text string, usual Style) (Style, error) {
 	}
 	return style, nil
 }
+
+// Colour returns the colour of a series.
+func (f *Figure) Colour(series int) color.RGBA {
+	if colour, chosen := colours[f.Series[series].Style.Colour]; chosen {
+		return colour
+	}
+	return colourCycle[series%len(colourCycle)]
+}
+
+// Dashes returns the lengths of the strokes and gaps of the line in turn, or nil for a solid one.
+func (s Style) Dashes() []vg.Length { return dashes[s.Line] }

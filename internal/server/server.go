@@ -47,6 +47,9 @@ func Listen(port int, handler http.Handler) (*Server, error) {
 // URL is the address of the handler's root, with the token.
 func (s *Server) URL() string { return s.address(s.token) }
 
+// Port is the one that it listens on.
+func (s *Server) Port() int { return s.listener.Addr().(*net.TCPAddr).Port }
+
 func (s *Server) address(secret string) string {
 	return "http://" + s.listener.Addr().String() + "/" + secret + "/"
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/figure"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
@@ -22,6 +23,8 @@ type Options struct {
 	// Figures is the folder that figures are written to. If it is empty, a new one is made and named
 	// on standard error.
 	Figures string
+	// Screen, if set, shows figures as they change, and brings the events of forms.
+	Screen *figure.Screen
 	// DiscardFigures keeps figures from being written at all.
 	DiscardFigures bool
 	// Seed chooses the numbers of rand and randn.

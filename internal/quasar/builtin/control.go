@@ -19,7 +19,7 @@ func controlRows() []row {
 		{"error(...message)", raise, "Raises an error, with its arguments joined as by print."},
 		{"tic()", tic, "Starts the timer."},
 		{"toc(label?: string)", toc, "The milliseconds since tic, or without one since Blazar started. It prints them too, unless the label is \"\"."},
-		{"pause(milliseconds: number)", pause, "Waits."},
+		{"pause(milliseconds: number)", pause, "Waits, and meanwhile serves the events of figures and forms."},
 		{"progress(done: number, total?: number, label?: string)", showProgress, "Shows on a terminal how far a loop has come, with the time left, until all is done. Without a total, done is a share from 0 to 1. The loops around the call run in order, so call it from the outermost."},
 		{"max_block_size(kernel, dims?)", blockSize, "The largest block of at most 1024 threads that divides dims. The kernel may be left out."},
 		{"opt_block_size(kernel, dims?)", blockSize, "The same as max_block_size."},
@@ -80,15 +80,16 @@ func toc(c call) (value.Value, error) {
 }
 
 func pause(c call) (value.Value, error) {
+	return none, GalleryOf(c.Thread).Pause(c.Context(), durationOf(c.number(0)))
+}
+
+// durationOf takes NaN for no time, and stops at a century.
+func durationOf(milliseconds float64) time.Duration {
 	const century = 100 * 365 * 24 * 3600e3
-	if milliseconds := c.number(0); milliseconds > 0 {
-		select {
-		case <-time.After(time.Duration(min(milliseconds, century) * float64(time.Millisecond))):
-		case <-c.Context().Done():
-			return none, context.Cause(c.Context())
-		}
+	if milliseconds > 0 {
+		return time.Duration(min(milliseconds, century) * float64(time.Millisecond))
 	}
-	return none, nil
+	return 0
 }
 
 func showProgress(c call) (value.Value, error) {

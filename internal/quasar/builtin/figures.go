@@ -3,6 +3,7 @@ package builtin
 import (
 	"image"
 	"image/draw"
+	"time"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/figure"
@@ -18,8 +19,8 @@ func figureRows() []row {
 		row{"legend(...names)", label(setLegend), "Names the series of a plot, in order. The names may come in one cell vector."},
 		row{"xlim(limits: reals)", label(setXLimits), "Fixes the horizontal axis to [low, high]."},
 		row{"ylim(limits: reals)", label(setYLimits), "Fixes the vertical axis to [low, high]."},
-		row{"hold(state: string)", hold, `With "on", later plots join the current figure, over any image with x as the column and y as the row, and images replace its content; "off" ends that. Returns whether a window is open, so 0 without a screen.`},
-		row{"sync_framerate(fps: number)", nothing, "Paces display updates. Without a screen it does not wait."},
+		row{"hold(state: string)", hold, `With "on", later plots join the current figure, over any image with x as the column and y as the row, and images replace its content; "off" ends that. Returns whether the current figure's window is open, so 0 without a screen.`},
+		row{"sync_framerate(fps: number)", syncFramerate, "Makes later drawings wait, so that each figure changes at most this often in a second; 0 ends that. Without a screen nothing waits."},
 		row{"form(title?: string)", newForm, "A new window of controls: a qform."},
 	)
 }
@@ -27,7 +28,7 @@ func figureRows() []row {
 // drawingRows are functions, and also methods of a display.
 func drawingRows() []row {
 	return []row{
-		{"imshow(img: reals, range?: reals)", imshow, "Shows a mat as grey or a cube as RGB, and returns the qplot. The range is [0, 255] by default; [] means least to greatest."},
+		{"imshow(img: reals, range?: reals)", imshow, "Shows a mat as grey, a cube with 3 or 4 channels as RGB and any other as a volume, and returns the qplot. The range is [0, 255] by default; [] means least to greatest."},
 		{"hdr_imshow(img: reals, range?: reals)", imshow, "Shows linear light through the sRGB curve, by default from least to greatest."},
 		{"plot(data, ...more)", plot(figure.Style{Line: "-"}), `Draws lines from y or x, y, each optionally followed by a style such as "r--o". A mat gives a line for each row. Returns the qplot.`},
 		{"scatter(data, ...more)", plot(figure.Style{Marker: '.'}), "Draws points, from the same arguments as plot."},
@@ -48,15 +49,25 @@ func figureClass() class {
 		}}
 }
 
-// GalleryOf returns the run's figures, which are written when it ends.
+// GalleryOf returns the run's figures. Without a screen they are written when it ends.
 func GalleryOf(t value.Thread) *figure.Gallery {
-	folder := optionsOf(t).Figures
 	return stateOf(t, func() *figure.Gallery {
-		gallery := figure.NewGallery(folder, t.Stderr())
-		gallery.Discard = optionsOf(t).DiscardFigures
-		t.AtExit(gallery.Flush)
+		options := optionsOf(t)
+		gallery := figure.NewGallery(options.Figures, t.Stderr())
+		if gallery.Discard = options.DiscardFigures; options.Screen != nil {
+			gallery.ShowOn(options.Screen)
+		} else {
+			t.AtExit(gallery.Flush)
+		}
 		return gallery
 	})
+}
+
+// EventLoop returns the function to call once a program with a screen has ended. It serves the events of the windows that remain.
+func EventLoop() value.Value {
+	return value.OfFunction(row{signature: "events()", run: func(c call) (value.Value, error) {
+		return none, GalleryOf(c.Thread).ServeToTheEnd(c.Context())
+	}}.bind(nil))
 }
 
 // display returns where a drawing goes: nil for a window.
@@ -67,8 +78,12 @@ func (c call) display() *figure.Display {
 	return c.self.control.Display
 }
 
+// figureResult ends a drawing. Events are served there, so that a loop which only draws can be steered.
 func (c call) figureResult(f *figure.Figure, err error) (value.Value, error) {
-	return value.OfHost(&handle{class: figureClass(), thread: c.Thread, figure: f}), err
+	if err != nil {
+		return none, err
+	}
+	return value.OfHost(&handle{class: figureClass(), thread: c.Thread, figure: f}), GalleryOf(c.Thread).ServeAfterDrawing()
 }
 
 func (c call) rangeAt(i int) (low, high float64, err error) {
@@ -91,12 +106,15 @@ func imshow(c call) (value.Value, error) {
 	} else if !c.has(1) && !linear {
 		shown = &figure.Range{High: 255}
 	}
-	snapshot, err := figure.NewImage(c.array(0), shown)
+	gallery := GalleryOf(c.Thread)
+	snapshot, err := gallery.Replaced(c.display()).Next(c.array(0), shown, linear)
 	if err != nil {
 		return c.fail("%w", err)
 	}
-	snapshot.Linear = linear
-	return c.figureResult(GalleryOf(c.Thread).Show(c.display(), snapshot))
+	if err := gallery.Pace(c.Context(), c.display()); err != nil {
+		return none, err
+	}
+	return c.figureResult(gallery.Show(c.display(), snapshot))
 }
 
 func plot(usual figure.Style) func(call) (value.Value, error) {
@@ -124,7 +142,13 @@ func plot(usual figure.Style) func(call) (value.Value, error) {
 			}
 			series = append(series, more...)
 		}
-		return c.figureResult(GalleryOf(c.Thread).Plot(c.display(), series...))
+		gallery := GalleryOf(c.Thread)
+		if overImage := c.display() == nil && gallery.Replaced(nil) != nil; !overImage {
+			if err := gallery.Pace(c.Context(), c.display()); err != nil {
+				return none, err
+			}
+		}
+		return c.figureResult(gallery.Plot(c.display(), series...))
 	}
 }
 
@@ -166,10 +190,7 @@ func label(change func(c call, f *figure.Figure) error) func(call) (value.Value,
 			c.warn("%s does nothing before the first figure", c.name)
 			return none, nil
 		}
-		if err := change(c, current); err != nil {
-			return none, err
-		}
-		return none, gallery.Changed(current)
+		return none, gallery.Change(current, func() error { return change(c, current) })
 	}
 }
 
@@ -212,20 +233,30 @@ func hold(c call) (value.Value, error) {
 	if c.text(0) != "on" && c.text(0) != "off" {
 		return c.fail(`the state is "on" or "off", not %q`, c.text(0))
 	}
-	GalleryOf(c.Thread).Hold = c.text(0) == "on"
-	return value.Bool(false), nil
+	gallery := GalleryOf(c.Thread)
+	gallery.Hold = c.text(0) == "on"
+	err := gallery.ServeAfterDrawing()
+	return value.Bool(gallery.IsShowing()), err
 }
 
-func connect(c call) (value.Value, error) {
-	c.self.figure.Connect(c.args[0].Host().(*handle).figure)
+func syncFramerate(c call) (value.Value, error) {
+	var period time.Duration
+	if fps := c.number(0); fps > 0 {
+		period = durationOf(1000 / fps)
+	}
+	GalleryOf(c.Thread).SetFramePeriod(period)
 	return none, nil
 }
 
+func connect(c call) (value.Value, error) {
+	return none, GalleryOf(c.Thread).Edit(func() error {
+		c.self.figure.Connect(c.args[0].Host().(*handle).figure)
+		return nil
+	})
+}
+
 func rasterize(c call) (value.Value, error) {
-	picture, err := c.self.figure.Render()
-	if err != nil {
-		return none, err
-	}
+	picture := c.self.figure.Render()
 	rgba := image.NewRGBA(picture.Bounds())
 	draw.Draw(rgba, rgba.Rect, picture, rgba.Rect.Min, draw.Src)
 	result, err := value.NewArray(array.Uint8, rgba.Rect.Dy(), rgba.Rect.Dx(), 3)

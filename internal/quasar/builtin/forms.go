@@ -21,23 +21,40 @@ func formClass() class {
 			pixelsField("height", func(h *handle) *int { return &h.form.Height }),
 		},
 		append([]row{
-			{"move(x: number, y: number)", changeForm(func(c call, f *figure.Form) { f.X, f.Y, f.Centred = c.integer(0), c.integer(1), false }), "Places the window."},
+			{"move(x: number, y: number)", changeForm(func(c call, f *figure.Form) { f.X, f.Y, f.Centred = c.integer(0), c.integer(1), false }), "Places the window, as far as the page has room to spare."},
 			{"center()", changeForm(func(_ call, f *figure.Form) { f.Centred = true }), "Centres the window."},
-			{"show()", changeForm(func(_ call, f *figure.Form) { f.Closed = false }), "Opens the window. A new form is open already."},
-			{"close()", changeForm(func(_ call, f *figure.Form) { f.Closed = true }), "Closes the window."},
-			{"wait()", nothing, "Serves events until the window closes. Without a screen it returns at once."},
-			{"closed()", alwaysClosed, "Whether the window is closed, so 1 without a screen."},
+			{"show()", setOpen(true), "Opens the window. A new form is open already."},
+			{"close()", setOpen(false), "Closes the window."},
+			{"wait()", wait, "Serves events until the window closes. Without a screen it returns at once."},
+			{"closed()", closed, "Serves any events, and says whether the window is closed, so 1 without a screen."},
 		}, layoutRows()...)}
 }
 
 func changeForm(change func(call, *figure.Form)) func(call) (value.Value, error) {
 	return func(c call) (value.Value, error) {
-		change(c, c.self.form)
+		return none, GalleryOf(c.Thread).Edit(func() error {
+			change(c, c.self.form)
+			return nil
+		})
+	}
+}
+
+func setOpen(open bool) func(call) (value.Value, error) {
+	return func(c call) (value.Value, error) {
+		GalleryOf(c.Thread).SetOpen(c.self.form, open)
 		return none, nil
 	}
 }
 
-func alwaysClosed(call) (value.Value, error) { return value.Bool(true), nil }
+func wait(c call) (value.Value, error) {
+	return none, GalleryOf(c.Thread).Wait(c.Context(), c.self.form)
+}
+
+func closed(c call) (value.Value, error) {
+	gallery := GalleryOf(c.Thread)
+	err := gallery.Serve()
+	return value.Bool(!gallery.IsOpen(c.self.form)), err
+}
 
 func pixelsField(name string, pixels func(h *handle) *int) field {
 	return field{name, "number",
@@ -73,8 +90,10 @@ func add(kind figure.Kind, setUp func(call, *figure.Control) error) func(call) (
 				return c.fail("%w", err)
 			}
 		}
-		c.self.control.Add(control)
-		return value.OfHost(&handle{class: controlClass(kind), thread: c.Thread, control: control}), nil
+		return value.OfHost(&handle{class: controlClass(kind), thread: c.Thread, control: control}), GalleryOf(c.Thread).Edit(func() error {
+			c.self.control.Add(control)
+			return nil
+		})
 	}
 }
 
@@ -164,8 +183,11 @@ func icon(h *handle) value.Value {
 	return value.OfArray(h.control.Icon.Pixels)
 }
 
-func setIcon(h *handle, v value.Value) (err error) {
-	h.control.Icon, err = figure.NewImage(arrayOf(v), &figure.Range{High: 255})
+func setIcon(h *handle, v value.Value) error {
+	image, err := figure.NewImage(arrayOf(v), &figure.Range{High: 255})
+	if err == nil {
+		h.control.SetIcon(image)
+	}
 	return err
 }
 

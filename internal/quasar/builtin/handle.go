@@ -81,7 +81,10 @@ func (h *handle) SetField(name string, v value.Value) error {
 		if k := kindNamed(f.kind); !k.accepts(v) {
 			return fmt.Errorf("the %s of a %s must be %s, but got %s", name, h.name, k.description, value.Describe(v))
 		}
-		return f.set(h, v)
+		if h.figure != nil {
+			return GalleryOf(h.thread).Change(h.figure, func() error { return f.set(h, v) })
+		}
+		return GalleryOf(h.thread).Edit(func() error { return f.set(h, v) })
 	}
 	if len(settable) == 0 || slices.Contains(h.FieldNames(), name) {
 		return fmt.Errorf("`%s` of a %s cannot be assigned", name, h.name)
@@ -95,9 +98,6 @@ func textField(name string, text func(h *handle) *string) field {
 		func(h *handle) value.Value { return value.String(*text(h)) },
 		func(h *handle, v value.Value) error {
 			*text(h) = v.Text()
-			if h.figure != nil {
-				return GalleryOf(h.thread).Changed(h.figure)
-			}
 			return nil
 		}}
 }
@@ -115,8 +115,8 @@ func eventClass() class {
 }
 
 func addHandler(c call) (value.Value, error) {
-	t, handler, event := c.Thread, c.args[0], c.self.event
-	event.Handlers = append(event.Handlers, func(point ...int) error {
+	t, handler := c.Thread, c.args[0]
+	GalleryOf(t).Listen(c.self.event, func(point ...int) error {
 		var args []value.Value
 		if point != nil {
 			position, err := value.IntVector(point...)

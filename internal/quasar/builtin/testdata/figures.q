@@ -39,7 +39,8 @@ f.widht = 3   % error: has no field `widht`; it has title, width, height
 f = form("")
 f.width = "wide"   % error: must be a real number
 ---
-imshow(zeros(4, 4, 2))   % error: an image has 1, 3 or 4 channels
+imshow(zeros(4, 4, 9))
+imshow(zeros(4, 4, 2, 2))   % error: at most three dimensions
 ---
 imshow(czeros(4, 4))   % error: must be a real number or array
 ---
