@@ -45,9 +45,12 @@ func execute() int {
 		os.Exit(exitInterrupted)
 	})()
 
-	command, err := rootCommand().ExecuteContextC(ctx)
+	command, err := commandNamed(os.Args[0]).ExecuteContextC(ctx)
 	if err == nil {
 		return 0
+	}
+	if status, reported := errors.AsType[exitStatus](err); reported {
+		return int(status)
 	}
 	if _, ran := errors.AsType[failure](err); !ran {
 		advice := fmt.Sprintf("Run `%s --help` for usage.", command.CommandPath())
@@ -76,6 +79,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(nnet3Command())
 	root.SetVersionTemplate("blazar {{.Version}}\n")
 	root.AddCommand(runCommand(), replCommand(), docCommand(), checkCommand(), lspCommand(), explainCommand(), profileCommand(), devicesCommand(), cacheCommand(), versionCommand())
 	root.AddCommand(dapCommand())

@@ -20,11 +20,14 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-// version returns what the Go toolchain recorded of the module's version or commit.
 func version() string {
-	module := "(devel)"
+	return fmt.Sprintf("%s %s %s/%s", moduleVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+// moduleVersion returns what the Go toolchain recorded of the module's version or commit.
+func moduleVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		module = info.Main.Version
+		return info.Main.Version
 	}
-	return fmt.Sprintf("%s %s %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return "(devel)"
 }

@@ -2,6 +2,7 @@ package progress
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 	"time"
@@ -31,6 +32,9 @@ func (m *Meter) describe() string {
 }
 
 func (l *loop) describe(now time.Duration) string {
+	if math.IsInf(l.total, 1) {
+		return strings.TrimSpace(fmt.Sprintf("%s %.0f, %s", l.label, l.done, timeLeft(now-l.start, 0)))
+	}
 	text := bar(l.done / l.total)
 	if l.total != 1 {
 		text += fmt.Sprintf(" %.0f/%.0f", l.done, l.total)

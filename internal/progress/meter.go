@@ -64,13 +64,18 @@ type watched struct {
 	start time.Duration
 }
 
+// IsTerminal reports whether w is one.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // Open returns a meter that draws on w until it is closed, or nil if w is no terminal.
 func Open(w io.Writer) *Meter {
-	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+	if !IsTerminal(w) || os.Getenv("TERM") == "dumb" {
 		return nil
 	}
-	descriptor := int(file.Fd())
+	descriptor := int(w.(*os.File).Fd())
 	m := &Meter{terminal: w, stop: make(chan struct{}), columns: func() int {
 		if columns, _, err := term.GetSize(descriptor); err == nil && columns > 0 {
 			return columns
@@ -136,7 +141,7 @@ func From(ctx context.Context) *Meter {
 }
 
 // Report says how much a loop has done. Loops are told apart by label and total. One ends when all is done, and
-// starts afresh when less is done than before.
+// starts afresh when less is done than before. An infinite total is one that is not known.
 func (m *Meter) Report(label string, done, total float64) {
 	if m == nil {
 		return

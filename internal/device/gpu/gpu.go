@@ -172,3 +172,6 @@ func (d *Device) Load(data []byte, places *source.Places) (device.Executable, er
 	}
 	return &executable{image: s.image, device: d, host: host}, nil
 }
+
+// Host returns the device that drives the card.
+func (d *Device) Host() device.Device { return d.host }
