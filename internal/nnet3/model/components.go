@@ -74,6 +74,14 @@ func componentTypes() []componentType {
 	}
 }
 
+// TypeNames lists the types of component that a model may have.
+func TypeNames() (names []string) {
+	for _, t := range componentTypes() {
+		names = append(names, t.name+"Component")
+	}
+	return names
+}
+
 func affine(tag string, biased bool) recipe {
 	return func(b *builder) (Op, int, int) {
 		op := Affine{Offsets: []int{0}, Weights: b.matrix(tag)}

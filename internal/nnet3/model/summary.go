@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -58,15 +59,9 @@ func (n *Node) summary() string {
 	return fmt.Sprintf("dim=%d", n.Dim)
 }
 
-// statedInputDim has Kaldi's figures for the components that read no input.
+// statedInputDim is, as in Kaldi, the output's for a component that reads no input.
 func (c *Component) statedInputDim() int {
-	switch c.kind.name {
-	case "Constant":
-		return c.OutputDim
-	case "DropoutMask":
-		return -1
-	}
-	return c.InputDim
+	return cmp.Or(c.InputDim, c.OutputDim)
 }
 
 func (c *Component) summary() string {
