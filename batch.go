@@ -14,6 +14,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/batch"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
+	"github.com/blazar-lang/blazar/internal/quasar/region"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
@@ -72,20 +73,24 @@ func (p *Program) RunEach(ctx context.Context, b Batch, args []string, options O
 		}()
 	}
 	var reentries atomic.Int64
+	b.Jobs = cmp.Or(max(b.Jobs, 0), runtime.GOMAXPROCS(0))
+	memories := make([]region.Memory, b.Jobs)
 	work := func(ctx context.Context, item batch.Item) error {
 		own := options
 		own.Stdout, own.Stderr, own.Timings = item.Stdout, item.Stderr, nil
 		own.Figures = filepath.Join(options.Figures, strings.NewReplacer("..", "__", ":", "_").Replace(item.Name))
 		e := engineWith(own, whole.compiler, whole.policy)
 		session := e.newInterpreter(p.dir())
-		err := cmp.Or(located(session.Run(ctx, p.module, append([]string{asText(item.Path)}, args...))), session.Close(), e.findings.err())
-		for _, accelerator := range e.accelerators {
-			reentries.Add(int64(accelerator.Reentries()))
+		if e.compiler != nil {
+			accelerator := e.accelerators[0]
+			accelerator.Memory = &memories[item.Worker]
+			defer func() { reentries.Add(int64(accelerator.Reentries())) }()
 		}
-		return err
+		err := session.Run(ctx, p.module, append([]string{asText(item.Path)}, args...))
+		return cmp.Or(located(err), session.Close(), e.findings.err())
 	}
 	err = (&batch.Batch{
-		Patterns: b.Patterns, Share: b.Share, Resume: b.Resume, Jobs: cmp.Or(max(b.Jobs, 0), runtime.GOMAXPROCS(0)),
+		Patterns: b.Patterns, Share: b.Share, Resume: b.Resume, Jobs: b.Jobs,
 		Command: append([]string{filepath.Clean(p.module.File.Name), strconv.FormatBool(options.Double)}, args...),
 		Version: p.digest(), Journal: cmp.Or(b.Journal, ".blazar-batches"), Stdout: whole.stdout, Stderr: whole.stderr,
 		Progress: func(done, total int) { whole.meter.Report("files", float64(done), float64(total)) },

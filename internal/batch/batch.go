@@ -53,7 +53,9 @@ type Batch struct {
 type Item struct {
 	Path string
 	// Name is the path below the folder that all the files have in common.
-	Name           string
+	Name string
+	// Worker is less than Jobs. Items with the same one never overlap.
+	Worker         int
 	Stdout, Stderr io.Writer
 }
 

@@ -59,6 +59,7 @@ type job struct {
 	turn, done chan struct{} // closed when all before it are printed, and when it has ended
 
 	stdout, stderr heldText
+	worker         int
 	seats          int64
 	isStreaming    bool
 	outputs        []string
@@ -85,9 +86,10 @@ func (r *runner) run(outer context.Context, files []file, total int) error {
 			toDo <- j
 		}
 	}()
-	for range min(r.Jobs, len(files)) {
+	for worker := range min(r.Jobs, len(files)) {
 		go func() {
 			for j := range toDo {
+				j.worker = worker
 				r.do(ctx, j)
 				r.mutex.Lock()
 				r.dealt++
@@ -145,7 +147,7 @@ func (r *runner) attempt(ctx context.Context, j *job, seats int) (err error) {
 		return ctx.Err()
 	}
 	watched := datafile.WithWatcher(ctx, func(path, temporary string) error { return r.claim(j, r.keys.of(path), temporary) })
-	return r.work(watched, Item{Path: j.path, Name: strings.TrimPrefix(j.key, r.common), Stdout: &j.stdout, Stderr: &j.stderr})
+	return r.work(watched, Item{Path: j.path, Name: strings.TrimPrefix(j.key, r.common), Worker: j.worker, Stdout: &j.stdout, Stderr: &j.stderr})
 }
 
 func (r *runner) takeSeats(j *job) {

@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/builtin"
@@ -113,13 +114,20 @@ func elementwise(fn *numeric.Func, reduction *value.Builtin) *value.Builtin {
 	return b
 }
 
+// standardModules holds the modules of the library that any run has read, by their files.
+var standardModules sync.Map
+
 func (t *thread) standardModule(file *source.File) *frame {
 	if t.standard[file] == nil {
-		module, diagnostics := resolve.Program(file, resolve.Options{Library: Library{}})
-		if len(diagnostics) > 0 {
-			panic(diagnostics)
+		module, isRead := standardModules.Load(file)
+		if !isRead {
+			resolved, diagnostics := resolve.Program(file, resolve.Options{Library: Library{}})
+			if len(diagnostics) > 0 {
+				panic(diagnostics)
+			}
+			module, _ = standardModules.LoadOrStore(file, resolved)
 		}
-		t.standard[file] = t.define(module) // it has nothing but functions
+		t.standard[file] = t.define(module.(*syntax.Module)) // it has nothing but functions
 	}
 	return t.standard[file]
 }

@@ -28,7 +28,7 @@ func (l *lowerer) randomState() (stream, drawn ir.Place) {
 	if l.parallel != nil {
 		l.revise(&l.parallel.inOrder)
 	}
-	state := l.known(value.OfArray(builtin.RandomState(l.Thread)), "<random>").(*dense)
+	state := l.known(value.OfArray(builtin.RandomState(l.Thread)), randomState).(*dense)
 	return l.placeAt(state, &position{offset: l.b.Int(0)}), l.placeAt(state, &position{offset: l.b.Int(1)})
 }
 

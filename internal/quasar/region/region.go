@@ -48,6 +48,8 @@ type Accelerator struct {
 	ArraysSurvive bool
 	// Debugger is set before the run, if it has one.
 	Debugger Debugger
+	// Memory is set before the run, if it is one of many.
+	Memory *Memory
 
 	compiler *compiler.Compiler
 	policy   Policy

@@ -108,6 +108,14 @@ func (s *site) noteChanges(e *entry, r *lower.Region) {
 
 func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region) (*variant, error) {
 	s.noteChanges(e, r)
+	if v := a.Memory.recall(s, e, r); v != nil {
+		s.variants, s.work = withFirst(s.variants, v), 0
+		a.reentries++
+		return v, nil
+	}
+	if refusal := a.Memory.refusal(s, r); refusal != nil && a.policy == WhenWorthwhile {
+		return nil, refusal
+	}
 	region := *r
 	options := lower.Options{
 		Scalar: o.Thread.Scalar(), Machine: a.compiler.Device().Machine(), Thread: o.Thread, Analyses: &a.analyses, Entered: a.entered(),
@@ -118,6 +126,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 	computation, err := a.compiler.Compile(compiler.Request{Build: func() (*ir.Module, any, error) {
 		program, err := lower.Translate(&region, options)
 		if err != nil {
+			a.Memory.keepRefusal(s, r, err)
 			return nil, nil, err
 		}
 		if a.policy == WhenWorthwhile {
@@ -144,7 +153,8 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 		}
 		a.compiled = append(a.compiled, Compiled{s.place.Span, computation})
 	}
-	s.variants, s.work = slices.Insert(s.variants[:min(len(s.variants), maxVariants-1)], 0, v), 0
+	a.Memory.keep(s, r, v)
+	s.variants, s.work = withFirst(s.variants, v), 0
 	return v, nil
 }
 
