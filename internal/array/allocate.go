@@ -103,7 +103,7 @@ func (b *budget) reserve(size int64) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.ballast == nil && b.sinceCollect >= minGarbage/8 {
-		b.ballast = make([]byte, minGarbage)
+		b.ballast = makeUninitialised(minGarbage)
 	}
 	// Go's own pacing lets the heap double. Collecting sooner hands back pages that are already
 	// mapped, which is both smaller and faster than faulting in new ones.

@@ -8,6 +8,6 @@ import "unsafe"
 func mallocgc(size uintptr, elementType unsafe.Pointer, needZero bool) unsafe.Pointer
 
 // AllocateUninitialised is Allocate for a caller that sets every byte, on however many threads.
-func AllocateUninitialised(size int) (*Storage, error) {
-	return allocate(size, func(n int) []byte { return unsafe.Slice((*byte)(mallocgc(uintptr(n), nil, false)), n) })
-}
+func AllocateUninitialised(size int) (*Storage, error) { return allocate(size, makeUninitialised) }
+
+func makeUninitialised(n int) []byte { return unsafe.Slice((*byte)(mallocgc(uintptr(n), nil, false)), n) }

@@ -1,7 +1,7 @@
 package kernel
 
-// Machine is what the builders of blocked algorithms need to know about a device. It steers their speed
-// alone: their code is correct on any device, whichever Machine it was built for.
+// Machine is what the builders of blocked algorithms need to know about a device. But for Prefetches, it
+// steers their speed alone: their code is correct on any device, whichever Machine it was built for.
 type Machine struct {
 	// Lanes is the length of a parallel loop that the device runs in one step: a power of two, at least 8.
 	Lanes int
@@ -11,6 +11,8 @@ type Machine struct {
 	NearCache, FarCache int
 	// Workers is the number of threads that share a parallel loop.
 	Workers int
+	// Prefetches says that the device takes an ir.OpPrefetch in a serial loop.
+	Prefetches bool
 	// Blocks says that a GPU may run the code, where the threads of a block share fast memory. The other fields still
 	// describe the processor beside it. BlocksFrom is the fewest multiplications for which to prefer the GPU's method.
 	Blocks     bool

@@ -70,7 +70,7 @@ func (d *Device) Describe() string {
 // Machine implements device.Device.
 func (d *Device) Machine() kernel.Machine {
 	m := d.host.Machine()
-	if m.Blocks = true; d.Auto {
+	if m.Blocks, m.Prefetches = true, false; d.Auto {
 		m.BlocksFrom = leastProduct
 	}
 	return m

@@ -46,6 +46,7 @@ const (
 	sizePointStep
 	sizeTaskRows
 	sizeTaskPanels
+	sizeCrews // that take turns at the tasks, each with its own scratch
 
 	// SizeCount is the length of Schedule.Sizes.
 	SizeCount
@@ -109,21 +110,27 @@ func NewSchedule(machine kernel.Machine, columns, terms int, pieces []Piece, fil
 // IsNarrow reports whether the columns do not fill a panel, which takes other code.
 func (s *Schedule) IsNarrow() bool { return s.columns < s.tile.panelWidth }
 
+// ScratchSize returns how many numbers of scratch any product needs on so many threads.
+func ScratchSize(machine kernel.Machine, threads int) int {
+	return threads * (waitingSums + cachedWeights(machine))
+}
+
 // Sizes returns the values of Spliced.Sizes for so many rows, which so many threads share.
 func (s *Schedule) Sizes(rows, threads int) [SizeCount]int {
-	panels, tasks := ceilDiv(s.columns, s.tile.panelWidth), 1
-	if threads > 1 {
-		tasks = max(min(rows*s.points*s.used*s.columns/taskWork, tasksPerWorker*threads), 1)
+	crews := max(min(rows*s.points*s.used*s.columns/taskWork, threads), 1)
+	panels := ceilDiv(s.columns, s.tile.panelWidth)
+	// Crews get equally many tasks. They divide the columns if they can, so that each reads other weights.
+	across, down := ceilDiv(ceilDiv(panels, s.panels), crews)*crews, 1
+	if across > panels {
+		across = panels
+		down = max(min(crews/panels, rows/s.tile.rows), 1)
 	}
-	across := ceilDiv(panels, s.panels)
-	down := max(min(ceilDiv(tasks, across), rows/(taskRows*s.points)), 1)
-	across = max(across, min(ceilDiv(tasks, down), threads))
 	taskPanels := ceilDiv(panels, across)
 	if s.layers > 1 {
 		down = max(down, ceilDiv(rows, waitingSums/(s.points*taskPanels*s.tile.panelWidth)-2*s.tile.rows))
 	}
 	return [...]int{
 		sizeRows: rows, sizeColumns: s.columns, sizeTerms: s.terms, sizeUsedTerms: s.used, sizeLayers: s.layers, sizeDepth: s.depth,
-		sizePointStep: s.pointStep, sizeTaskRows: ceilDiv(ceilDiv(rows, down), s.tile.rows) * s.tile.rows, sizeTaskPanels: taskPanels,
+		sizePointStep: s.pointStep, sizeTaskRows: ceilDiv(ceilDiv(rows, down), s.tile.rows) * s.tile.rows, sizeTaskPanels: taskPanels, sizeCrews: crews,
 	}
 }

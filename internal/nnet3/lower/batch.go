@@ -2,9 +2,6 @@ package lower
 
 import "slices"
 
-// MostChunks bounds a batch.
-const MostChunks = 512
-
 // Batch is the commands that compute some chunks together. It may be reset and used again.
 type Batch struct {
 	Commands []Command
@@ -18,10 +15,10 @@ type Batch struct {
 	// the program's last step writes there.
 	OutputStart int
 
-	program  *Program
-	plans    []*Plan
-	backRoom int
-	arena    arena
+	program *Program
+	plans   []*Plan
+	load    int
+	arena   arena
 	// bases has, by step and chunk, where its matrix starts, and inputs the same for what it is copied from.
 	bases, inputs [][]int
 	held          [][]extent // by step
@@ -40,14 +37,14 @@ func (p *Program) NewBatch() *Batch {
 }
 
 // Reset empties the batch.
-func (b *Batch) Reset() { b.plans, b.backRoom = b.plans[:0], 0 }
+func (b *Batch) Reset() { b.plans, b.load = b.plans[:0], 0 }
 
 // Add adds a chunk, unless the batch has others and is too full for it.
 func (b *Batch) Add(plan *Plan) bool {
-	if len(b.plans) > 0 && (b.backRoom+plan.backRoom > b.program.room || len(b.plans) == MostChunks) {
+	if len(b.plans) > 0 && b.load+plan.load() > b.program.room {
 		return false
 	}
-	b.plans, b.backRoom = append(b.plans, plan), b.backRoom+plan.backRoom
+	b.plans, b.load = append(b.plans, plan), b.load+plan.load()
 	return true
 }
 
@@ -72,9 +69,9 @@ func (b *Batch) Lay() {
 		}
 	}
 	for group := (extent{}); group.end < all.end && p.cut > 0; {
-		used := b.plans[group.end].frontRoom
-		for group = (extent{group.end, group.end + 1}); group.end < all.end && used+b.plans[group.end].frontRoom <= spare; group.end++ {
-			used += b.plans[group.end].frontRoom
+		used := b.plans[group.end].front
+		for group = (extent{group.end, group.end + 1}); group.end < all.end && used+b.plans[group.end].front <= spare; group.end++ {
+			used += b.plans[group.end].front
 		}
 		b.layPhases(p.phases[:p.cut], group)
 	}

@@ -14,13 +14,8 @@ const (
 
 // Context returns how many frames of input a simple net needs before and after those of its output.
 func Context(net *model.Net) (left, right int, err error) {
-	return NodeContext(net, net.Node("output"))
-}
-
-// NodeContext is Context for any node.
-func NodeContext(net *model.Net, node *model.Node) (left, right int, err error) {
 	all, modulus := newConditions(), net.Modulus()
-	output := all.node(node)
+	output := all.node(net.Node("output"))
 	for size := firstWindow; size <= lastWindow; size *= 2 {
 		left, right = 0, 0
 		start := 0
@@ -36,7 +31,7 @@ func NodeContext(net *model.Net, node *model.Node) (left, right int, err error) 
 			return left, right, nil
 		}
 	}
-	return 0, 0, fmt.Errorf("%s: no frame of %s is computable from %d frames of input", net.Config.Name, node.Name, lastWindow)
+	return 0, 0, fmt.Errorf("%s: no frame of the output is computable from %d frames of input", net.Config.Name, lastWindow)
 }
 
 // firstRun returns the first unbroken run of supplied frames at which a condition holds.

@@ -111,13 +111,20 @@ func (e *emitter) sumRows(row *ir.Value) {
 func (e *emitter) product() {
 	s := e.step
 	e.columns = sizeParam(e.Builder)
-	p := matmul.Spliced{Pieces: e.arena, Weights: e.weights, Table: e.numbers, Filter: s.filtering(), IsNarrow: s.schedule.IsNarrow()}
+	scratch := e.View(e.Param(ir.BufferOf(array.Float32)), sizeParam(e.Builder))
+	p := matmul.Spliced{Scratch: scratch, Pieces: e.arena, Weights: e.weights, Table: e.numbers, Filter: s.filtering(), IsNarrow: s.schedule.IsNarrow()}
 	for i := range p.Sizes {
 		p.Sizes[i] = sizeParam(e.Builder)
 	}
 	operands := s.operands()
 	own := 1 + len(operands)
 	p.Start = func(row, piece *ir.Value) *ir.Value { return e.entry(row, e.AddInt(piece, p.Filter.Outputs*own)) }
+	p.Touched = func(row *ir.Value) (starts []*ir.Value) {
+		for column := range p.Filter.Outputs * own {
+			starts = append(starts, e.entry(row, e.Int(column)))
+		}
+		return starts
+	}
 	p.Deliver = func(row *ir.Value) func(*ir.Value, []*ir.Value) {
 		cells := make([]*cell, p.Filter.Outputs)
 		for i := range cells {

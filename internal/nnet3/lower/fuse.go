@@ -1,10 +1,6 @@
 package lower
 
-import (
-	"slices"
-
-	"github.com/blazar-lang/blazar/internal/ir"
-)
+import "slices"
 
 // order returns the stages that the output needs, each after those that it reads outside its own recurrence. It sets
 // their numbers and phases. The method is Tarjan's.
@@ -35,15 +31,20 @@ func order(output *stage) (stages []*stage) {
 	return stages
 }
 
-// fuse makes each formula that alone reads a product the last step of that product. A stage that only copies another
-// takes its place.
-func fuse(stages []*stage) {
+func countReaders(stages []*stage) map[*stage]int {
 	readers := map[*stage]int{}
 	for _, s := range stages {
 		for _, a := range s.accesses() {
 			readers[a.from]++
 		}
 	}
+	return readers
+}
+
+// fuse makes each formula that alone reads a product the last step of that product. A stage that only copies another
+// takes its place.
+func fuse(stages []*stage) {
+	readers := countReaders(stages)
 	for _, s := range stages {
 		if s.kind != computed || s.cells > 1 || len(s.parts) > 1 {
 			continue
@@ -122,16 +123,47 @@ func (s *stage) foldScales() {
 	}), s.width}}
 }
 
-// hoist takes the terms of a recurrent product that come from outside the recurrence into a product before it, which
-// has all frames at once.
+// mergeProducts makes one product of two in a row, where the first is linear and widens its input, as an LDA does.
+func mergeProducts(stages []*stage) {
+	readers := countReaders(stages)
+	for _, s := range stages {
+		if s.kind != product || s.cells > 1 || len(s.pieces) > 1 || len(s.pieces[0].access.route) > 0 {
+			continue
+		}
+		first := s.pieces[0].access.from
+		if first.kind != product || first.cells > 1 || readers[first] > 1 || first == s || first.weights.before != nil ||
+			first.width != s.pieces[0].columns || first.weights.terms() > first.width {
+			continue
+		}
+		finish := first.parts[0].formula
+		if finish.kind != sums && (finish.kind != linear || finish.args[0].kind != sums || finish.scale != nil) {
+			continue
+		}
+		bias := s.weights.times(finish.offset)
+		s.pieces, s.weights.before = first.pieces, &first.weights.matrix
+		s.replaceSums(scaled(&formula{kind: sums}, nil, bias))
+	}
+}
+
+func (s *stage) replaceSums(by *formula) {
+	s.parts = row{{s.parts[0].rewrite(func(f *formula) *formula {
+		if f.kind == sums {
+			return by
+		}
+		return f
+	}), s.width}}
+}
+
+// hoist takes out of a product the terms that are better computed on their own. In a recurrence those are the ones from
+// outside it, which can be had for all frames at once. Elsewhere they are those that are the same in all frames.
 func (s *stage) hoist() {
 	before := &stage{kind: product, node: s.node, cells: s.cells, width: s.width, weights: s.weights, parts: row{{&formula{kind: sums}, s.width}}}
 	var inside []piece
 	for _, p := range s.pieces {
-		if p.access.from.phase == s.phase {
-			inside = append(inside, p)
-		} else {
+		if s.isRecurrent && p.access.from.phase != s.phase || !s.isRecurrent && p.access.route.ignoresTime() {
 			before.pieces = append(before.pieces, p)
+		} else {
+			inside = append(inside, p)
 		}
 	}
 	if before.pieces == nil {
@@ -141,16 +173,13 @@ func (s *stage) hoist() {
 	if s.cells > 1 {
 		hoisted = hoisted.inBlocks(s.cells, s.width)
 	}
+	if !s.isRecurrent {
+		hoisted = hoisted.via(route{{kind: setT}})
+	}
 	if s.pieces = inside; inside == nil {
 		s.kind, s.weights = computed, nil
+		s.replaceSums(hoisted)
+	} else {
+		s.replaceSums(add(&formula{kind: sums}, hoisted))
 	}
-	s.parts = row{{s.parts[0].rewrite(func(f *formula) *formula {
-		switch {
-		case f.kind != sums:
-			return f
-		case inside == nil:
-			return hoisted
-		}
-		return apply(ir.OpAdd, f, hoisted)
-	}), s.width}}
 }

@@ -25,9 +25,7 @@ type Plan struct {
 	tables []*table // by step
 	// frames lists the frames of the features that are read.
 	frames []int
-	// frontRoom and backRoom are the most numbers that are live at once before the program's cut and after it, and
-	// cutRoom those that cross it.
-	frontRoom, cutRoom, backRoom int
+	peaks
 }
 
 // table has a row for each cell that a stage computes. An entry is a place in the matrix that its column refers to.
@@ -123,7 +121,7 @@ func (p *Program) Plan(r Request) (*Plan, error) {
 			}
 		}
 	}
-	plan.frontRoom, plan.cutRoom, plan.backRoom = p.roomOf(plan).around(p.cut)
+	plan.peaks = p.roomOf(plan).around(p.cut)
 	return plan, nil
 }
 

@@ -59,14 +59,13 @@ func New(o Options) *Program {
 		conditions: g.conditions, computable: g.node(o.Output),
 	}
 	fuse(order(p.output))
+	mergeProducts(order(p.output))
 	p.output.isOutput = true
 	for _, s := range order(p.output) {
 		if s.kind == product {
 			s.foldScales()
 			p.share(s)
-			if s.isRecurrent {
-				s.hoist()
-			}
+			s.hoist()
 		}
 	}
 	p.arrange(order(p.output))
@@ -77,7 +76,7 @@ func New(o Options) *Program {
 // share lists a product's weights, or gives it the equal ones of another node with the same component.
 func (p *Program) share(s *stage) {
 	for _, w := range p.weights {
-		if &w.matrix.Data[0] == &s.weights.matrix.Data[0] && slices.Equal(w.scales, s.weights.scales) {
+		if w.equal(s.weights) {
 			s.weights = w
 			return
 		}
@@ -117,8 +116,9 @@ func (p *Program) arrange(stages []*stage) {
 const (
 	// probeRows bounds the chunk that tuning looks at.
 	probeRows = 64
-	// A batch may take a share of the size of the weights, within bounds. More rows would read the weights less often.
-	leastRoom, mostRoom, roomShare = 1 << 20, 5 << 19, 6
+	// A batch may keep so many numbers live, and a share of the size of the weights more, up to a bound. More rows would
+	// read the weights less often.
+	leastRoom, roomShare, mostRoom = 3 << 18, 16, 9 << 18
 	gpuRoom                        = 64 << 20
 )
 
@@ -128,7 +128,7 @@ func (p *Program) tune(rows int) {
 	for _, w := range p.weights {
 		total += w.Size()
 	}
-	if p.room = min(max(total/roomShare, leastRoom), mostRoom); p.machine.Blocks {
+	if p.room = min(leastRoom+total/roomShare, mostRoom); p.machine.Blocks {
 		p.room = gpuRoom
 	}
 	merges := p.hidesChunks()
@@ -176,9 +176,9 @@ func (p *Program) hidesChunks() bool {
 
 // longestChunk returns how many rows of output fill the room, but so many at least that their context costs little.
 func (p *Program) longestChunk(usual *Plan) int {
-	const contexts = 10
+	const contexts = 4
 	frames := max(len(usual.frames), 1)
-	_, _, peak := p.roomOf(usual).around(0)
+	peak := p.roomOf(usual).around(0).back
 	return max(p.room*frames/peak, contexts*(frames-usual.Rows*p.subsampling))/p.subsampling + 1
 }
 

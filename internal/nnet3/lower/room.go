@@ -18,12 +18,22 @@ func (p *Program) roomOf(plan *Plan) room {
 	return r
 }
 
-// around returns the peak before a cut, what crosses it, and the peak after it.
-func (r room) around(cut int) (front, crossing, back int) {
+// peaks are the most numbers that a chunk keeps live before a cut and after it, and those that cross it.
+type peaks struct{ front, crossing, back int }
+
+func (r room) around(cut int) peaks {
+	p := peaks{crossing: r.entering[cut], back: slices.Max(r.during[cut:])}
 	if cut > 0 {
-		front = slices.Max(r.during[:cut])
+		p.front = slices.Max(r.during[:cut])
 	}
-	return front, r.entering[cut], slices.Max(r.during[cut:])
+	return p
+}
+
+// load returns how much of a batch's room the chunk counts for. That leaves half to the front, and keeps batches short
+// enough to be shared out among cores.
+func (p peaks) load() int {
+	const mostGroups, least = 6, 1 << 10
+	return max(p.back, 2*p.crossing, p.front/mostGroups, least)
 }
 
 // bestCut returns the cut with which a usual chunk reads the fewest weights. The first layers of a network often have
@@ -42,9 +52,9 @@ func (p *Program) bestCut(usual room) (best int) {
 	}
 	var least float64
 	for cut := range p.phases {
-		front, crossing, back := usual.around(cut)
-		batch := max(min(p.room/back, MostChunks), 1)
-		group := max(min((p.room-batch*crossing)/max(front, 1), batch), 1)
+		own := usual.around(cut)
+		batch := max(p.room/own.load(), 1)
+		group := max(min((p.room-batch*own.crossing)/max(own.front, 1), batch), 1)
 		if read := weights[cut]/float64(group) + (weights[len(p.phases)]-weights[cut])/float64(batch); cut == 0 || read < least {
 			best, least = cut, read
 		}

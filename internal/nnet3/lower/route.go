@@ -60,6 +60,12 @@ func (r route) has(kinds ...moveKind) bool {
 	return slices.ContainsFunc(r, func(m move) bool { return slices.Contains(kinds, m.kind) })
 }
 
+// ignoresTime reports whether the route leads to the same place from all frames.
+func (r route) ignoresTime() bool {
+	at := slices.IndexFunc(r, func(m move) bool { return m.kind == setT })
+	return at >= 0 && !r[:at].has(phaseT, when, unless)
+}
+
 func (r route) isShift() bool { return len(r) == 0 || len(r) == 1 && r[0].kind == shift }
 
 func mod(x, m int) int { return (x%m + m) % m }

@@ -82,7 +82,7 @@ func (s *Step) WritesOuter() bool { return s.isOutput && s.machine.Blocks }
 func (s *Step) Request() compiler.Request {
 	s.vectorAt, s.listsAt = map[vectorKey]int{}, map[*formula]int{}
 	if s.kind == product {
-		s.schedule = matmul.NewSchedule(s.machine, s.width, s.weights.matrix.Cols, s.scheduledPieces(), s.filtering())
+		s.schedule = matmul.NewSchedule(s.machine, s.width, s.weights.terms(), s.scheduledPieces(), s.filtering())
 		s.numbers = s.schedule.Table
 	}
 	for _, f := range s.parts.nodes() {
@@ -167,7 +167,7 @@ func storageOf[T array.Number](data []T) *array.Storage {
 }
 
 // Memory is the buffers that the commands of a batch work on.
-type Memory struct{ Arena, Table, Input, Output *array.Storage }
+type Memory struct{ Arena, Table, Input, Output, Scratch *array.Storage }
 
 // Args appends the arguments of the command's kernel, which so many threads will share.
 func (c Command) Args(args []device.Value, m Memory, threads int) []device.Value {
@@ -183,20 +183,23 @@ func (c Command) Args(args []device.Value, m Memory, threads int) []device.Value
 	if s.weights != nil {
 		weights = s.weights.packed
 	}
-	for _, storage := range [...]*array.Storage{m.Arena, m.Table, own, s.storages[0], s.storages[1], weights} {
-		size := 0
-		if storage != nil {
-			size = storage.Size() / 4
+	withBuffer := func(storage *array.Storage) {
+		if args = append(args, device.Value{Storage: storage}, sizeValue(0)); storage != nil {
+			args[len(args)-1] = sizeValue(storage.Size() / 4)
 		}
-		args = append(args, device.Value{Storage: storage}, device.Value{Bits: ir.Bits(size)})
 	}
-	sizes := []int{c.start, c.rows, s.width}
-	if s.kind == product {
-		shares := s.schedule.Sizes(c.rows, threads)
-		sizes = append(append(sizes, len(s.sources)), shares[:]...)
+	for _, storage := range [...]*array.Storage{m.Arena, m.Table, own, s.storages[0], s.storages[1], weights} {
+		withBuffer(storage)
 	}
-	for _, size := range sizes {
-		args = append(args, device.Value{Bits: ir.Bits(size)})
+	if args = append(args, sizeValue(c.start), sizeValue(c.rows), sizeValue(s.width)); s.kind == product {
+		args = append(args, sizeValue(len(s.sources)))
+		withBuffer(m.Scratch)
+		for _, size := range s.schedule.Sizes(c.rows, threads) {
+			args = append(args, sizeValue(size))
+		}
 	}
 	return args
 }
+
+// ScratchSize returns how many numbers of scratch a command needs on so many threads.
+func (p *Program) ScratchSize(threads int) int { return matmul.ScratchSize(p.machine, threads) }

@@ -14,32 +14,82 @@ import (
 
 // Weights are those of one or more products. They must be packed before a command runs.
 type Weights struct {
-	matrix  model.Matrix
+	matrix model.Matrix
+	// before, unless nil, is applied first: the weights are the product of the two matrices.
+	before  *model.Matrix
 	scales  []float32 // of its rows, or nil
 	machine kernel.Machine
 	packed  *array.Storage
 }
 
-// Size returns how many numbers they are once packed.
-func (w *Weights) Size() int { return matmul.PackedSize(w.machine, w.matrix.Rows, w.matrix.Cols) }
+func (w *Weights) terms() int {
+	if w.before != nil {
+		return w.before.Cols
+	}
+	return w.matrix.Cols
+}
 
-// Pack copies the weights into memory of their Size, which they keep. Run calls the kernel of a request.
-func (w *Weights) Pack(into []float32, run func(compiler.Request, []device.Value) error) error {
-	request := compiler.Request{Key: "nnet3 pack", Build: func() (*ir.Module, any, error) {
-		module, floats := &ir.Module{}, ir.BufferOf(array.Float32)
-		b := ir.NewBuilder(module.NewFunc("pack"))
-		matmul.Pack(b, w.machine, b.Param(floats), b.Param(floats), b.Param(floats), sizeParam(b), sizeParam(b))
-		b.Finish()
-		return module, nil, nil
-	}}
-	scales := w.scales
+func (w *Weights) equal(other *Weights) bool {
+	return keyOf(w.matrix.Data) == keyOf(other.matrix.Data) && w.before == other.before && slices.Equal(w.scales, other.scales)
+}
+
+// times returns the matrix times a vector. Nil stands for zeros.
+func (w *Weights) times(vector []float32) []float32 {
+	if vector == nil {
+		return nil
+	}
+	result := make([]float32, w.matrix.Rows)
+	for i := range result {
+		sum := 0.0
+		for j, weight := range w.matrix.Row(i) {
+			sum += float64(weight) * float64(vector[j])
+		}
+		result[i] = float32(sum)
+	}
+	return result
+}
+
+// Size returns how many numbers they are once packed.
+func (w *Weights) Size() int { return matmul.PackedSize(w.machine, w.matrix.Rows, w.terms()) }
+
+// Call runs the kernel of a request.
+type Call func(request compiler.Request, args ...device.Value) ([]device.Value, error)
+
+// Pack copies the weights into memory of their Size, which they keep.
+func (w *Weights) Pack(into []float32, call Call) error {
+	defer w.matrix.Evict()
+	floats, source, scales := ir.BufferOf(array.Float32), bufferValue(w.matrix.Data), w.scales
+	if w.before != nil {
+		defer w.before.Evict()
+		results, err := call(kernelRequest("merge", []ir.Type{floats}, func(b *ir.Builder) []*ir.Value {
+			p := matmul.Product{Elem: array.Float32, A: b.Param(floats), B: b.Param(floats), M: sizeParam(b), K: sizeParam(b), N: sizeParam(b)}
+			return []*ir.Value{p.Emit(b, w.machine)}
+		}), source, bufferValue(w.before.Data), sizeValue(w.matrix.Rows), sizeValue(w.matrix.Cols), sizeValue(w.terms()))
+		if err != nil {
+			return err
+		}
+		source = results[0]
+	}
 	if scales == nil {
 		scales = slices.Repeat([]float32{1}, w.matrix.Rows)
 	}
 	w.packed = storageOf(into)
-	defer w.matrix.Evict()
-	return run(request, []device.Value{
-		{Storage: w.packed}, {Storage: storageOf(w.matrix.Data)}, {Storage: storageOf(scales)},
-		{Bits: ir.Bits(w.matrix.Rows)}, {Bits: ir.Bits(w.matrix.Cols)},
-	})
+	_, err := call(kernelRequest("pack", nil, func(b *ir.Builder) []*ir.Value {
+		matmul.Pack(b, w.machine, b.Param(floats), b.Param(floats), b.Param(floats), sizeParam(b), sizeParam(b))
+		return nil
+	}), device.Value{Storage: w.packed}, source, bufferValue(scales), sizeValue(w.matrix.Rows), sizeValue(w.terms()))
+	return err
 }
+
+func kernelRequest(name string, results []ir.Type, body func(b *ir.Builder) []*ir.Value) compiler.Request {
+	return compiler.Request{Key: "nnet3 " + name, Build: func() (*ir.Module, any, error) {
+		module := &ir.Module{}
+		b := ir.NewBuilder(module.NewFunc(name, results...))
+		b.Finish(body(b)...)
+		return module, nil, nil
+	}}
+}
+
+func bufferValue(data []float32) device.Value { return device.Value{Storage: storageOf(data)} }
+
+func sizeValue(size int) device.Value { return device.Value{Bits: ir.Bits(size)} }

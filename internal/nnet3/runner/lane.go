@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -10,13 +11,18 @@ import (
 	"github.com/blazar-lang/blazar/internal/stage"
 )
 
+// yieldInterval is well below the 10 ms after which Go takes the processor from a goroutine in native code. Each time it
+// does, its monitor wakes fifty times over, which costs the kernels a tenth of their speed.
+const yieldInterval = 3 * time.Millisecond
+
 // lane runs one batch after another in the same memory.
 type lane struct {
 	*Runner
-	batch  *lower.Batch
-	tasks  []task
-	memory lower.Memory
-	args   []device.Value
+	batch   *lower.Batch
+	tasks   []task
+	memory  lower.Memory
+	args    []device.Value
+	yielded time.Time
 }
 
 func (r *Runner) takeLane() *lane {
@@ -118,6 +124,13 @@ func (l *lane) call(ctx context.Context, c lower.Command, threads int) error {
 	cursor := l.options.Profile
 	if cursor != nil {
 		cursor.Move(l.lineOf(c.Step.Node()))
+	}
+	if time.Since(l.yielded) > yieldInterval {
+		runtime.Gosched()
+		l.yielded = time.Now()
+	}
+	if _, err := reserve(&l.memory.Scratch, l.program.ScratchSize(threads)); err != nil {
+		return err
 	}
 	l.args = c.Args(l.args[:0], l.memory, threads)
 	_, err := l.code[c.Step].Run(ctx, &device.Call{Args: l.args, Alone: threads == 1})

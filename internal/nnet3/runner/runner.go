@@ -33,8 +33,6 @@ const DefaultCacheCapacity = 64
 type Options struct {
 	// Compiler names the device.
 	Compiler *compiler.Compiler
-	// Output is the name of the node that is computed; "" means output.
-	Output string
 	// Subsampling is the number of frames from one row of the output to the next; 0 means 1.
 	Subsampling int
 	// ChunkRows is the length of a usual chunk. It steers speed, and so rounding.
@@ -52,7 +50,7 @@ type Options struct {
 	Profile *record.Cursor
 }
 
-// Runner computes one node of a network. It is safe for concurrent use unless it is profiled.
+// Runner computes the output of a network. It is safe for concurrent use unless it is profiled.
 type Runner struct {
 	options          Options
 	net              *model.Net
@@ -69,10 +67,10 @@ type Runner struct {
 
 // New prepares a network.
 func New(net *model.Net, o Options) (*Runner, error) {
-	o.Output, o.Subsampling = cmp.Or(o.Output, "output"), max(o.Subsampling, 1)
-	output := net.Node(o.Output)
+	o.Subsampling = max(o.Subsampling, 1)
+	output := net.Node("output")
 	if output == nil {
-		return nil, fmt.Errorf("%s has no node called %s", net.Config.Name, o.Output)
+		return nil, fmt.Errorf("%s has no node called output", net.Config.Name)
 	}
 	plans, err := lru.New[lower.Request, *lower.Plan](cmp.Or(o.CacheCapacity, DefaultCacheCapacity))
 	if err != nil {
@@ -122,17 +120,17 @@ func (r *Runner) prepare() error {
 	for _, w := range r.program.Weights() {
 		own := memory[:w.Size()]
 		memory = memory[w.Size():]
-		group.Go(func() error { return w.Pack(own, r.runAlone) })
+		group.Go(func() error { return w.Pack(own, r.callAlone) })
 	}
 	return group.Wait()
 }
 
-func (r *Runner) runAlone(request compiler.Request, args []device.Value) error {
+func (r *Runner) callAlone(request compiler.Request, args ...device.Value) ([]device.Value, error) {
 	computation, err := r.options.Compiler.Compile(request)
-	if err == nil {
-		_, err = computation.Executable.Run(context.Background(), &device.Call{Args: args, Alone: true})
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return computation.Executable.Run(context.Background(), &device.Call{Args: args, Alone: true})
 }
 
 // Columns returns the width of the result.
