@@ -20,6 +20,8 @@ type Files struct {
 	Stdout, Stderr io.Writer
 	// Warn may be called on any goroutine.
 	Warn func(message string)
+	// Strict makes it an error, and not only a warning, if the command that a table is written to fails.
+	Strict bool
 
 	stdin *Reader // one for all, since a model and its features may follow each other there
 }

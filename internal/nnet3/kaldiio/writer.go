@@ -66,7 +66,7 @@ func (o *output) close(f *Files) error {
 	if err != nil {
 		return explained(err, closing)
 	}
-	if _, piped := errors.AsType[*PipeError](closing); piped {
+	if _, piped := errors.AsType[*PipeError](closing); piped && !f.Strict {
 		f.warn(closing)
 		return nil
 	}
