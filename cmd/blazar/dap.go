@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blazar-lang/blazar"
-	"github.com/blazar-lang/blazar/internal/debug"
 	"github.com/blazar-lang/blazar/internal/debug/dap"
 )
 
@@ -31,19 +30,11 @@ it, and names the program, its arguments and the device in the launch request.
 	}
 }
 
-// launched is a program that an editor has asked for.
-type launched struct {
-	dap.Launch
-	client  *dap.Client
-	program *blazar.Program
-	options blazar.Options
-}
-
 // loadLaunch treats the options of a launch as the flags of blazar run.
-func loadLaunch(_ context.Context, launch dap.Launch, client *dap.Client, debugger *debug.Debugger) (dap.Program, error) {
+func loadLaunch(launch dap.Setup) (func(context.Context) error, error) {
 	command := &cobra.Command{}
-	command.SetOut(client.Stdout())
-	command.SetErr(client.Stderr())
+	command.SetOut(launch.Client.Stdout())
+	command.SetErr(launch.Client.Stderr())
 	given := addSettings(command)
 	flags := [][2]string{{"device", cmp.Or(launch.Device, "auto")}, {"precision", cmp.Or(launch.Precision, "single")}}
 	if launch.Threads != 0 {
@@ -64,13 +55,18 @@ func loadLaunch(_ context.Context, launch dap.Launch, client *dap.Client, debugg
 	if err != nil {
 		return nil, err
 	}
-	if debugger != nil {
-		program = program.Under(debugger)
+	if launch.Debugger != nil {
+		program = program.Under(launch.Debugger)
 	}
-	if options.Figures = launch.Figures; launch.Profile.On {
+	options.Figures, options.Screen = launch.Figures, launch.Screen
+	return func(ctx context.Context) error {
+		if !launch.Profile.On {
+			return program.Run(ctx, launch.Args, options)
+		}
 		options.Profile = &blazar.Profile{}
-	}
-	return &launched{launch, client, program, options}, nil
+		err := program.Run(ctx, launch.Args, options)
+		return errors.Join(err, sendProfile(launch, options.Profile))
+	}, nil
 }
 
 // shortened returns a path inside the working folder as messages should show it.
@@ -82,17 +78,8 @@ func shortened(path string) string {
 	return path
 }
 
-// Run implements dap.Program.
-func (l *launched) Run(ctx context.Context) error {
-	err := l.program.Run(ctx, l.Args, l.options)
-	if l.Profile.On {
-		err = errors.Join(err, l.sendProfile())
-	}
-	return err
-}
-
-func (l *launched) sendProfile() error {
-	views, err := json.Marshal(l.options.Profile)
+func sendProfile(launch dap.Setup, profile *blazar.Profile) error {
+	views, err := json.Marshal(profile)
 	if err != nil {
 		return err
 	}
@@ -102,16 +89,13 @@ func (l *launched) sendProfile() error {
 		Text string `json:"text"`
 	}
 	remarks := []remark{}
-	for _, r := range l.options.Profile.Remarks {
+	for _, r := range profile.Remarks {
 		file, _ := filepath.Abs(r.Line.File) // which fails only if the working folder has gone
 		remarks = append(remarks, remark{file, r.Line.Number, r.Text})
 	}
-	l.client.Send("blazar.remarks", map[string]any{"remarks": remarks})
-	if l.client.Send("blazar.profile", json.RawMessage(views)); l.Profile.File == "" {
+	launch.Client.Send("blazar.remarks", map[string]any{"remarks": remarks})
+	if launch.Client.Send("blazar.profile", json.RawMessage(views)); launch.Profile.File == "" {
 		return nil
 	}
-	return l.options.Profile.Save(l.Profile.File)
+	return profile.Save(launch.Profile.File)
 }
-
-// ShowsFigures implements dap.Program.
-func (l *launched) ShowsFigures() bool { return false }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/blazar-lang/blazar/internal/quasar/inspect"
 	"github.com/blazar-lang/blazar/internal/quasar/interp"
@@ -149,7 +150,9 @@ func (d *Debugger) valueAt(at interp.Halt, text string) (value.Value, error) {
 	code := d.snippets[key]
 	if code == nil {
 		code = &snippet{globals: at.Globals(key.fn.At.File)}
-		code.Snippet, code.err = at.NewSnippet(text, scope{at.Frame(), code.globals, d.console}.names(), key.fn.Device)
+		isUnused := func(name string) bool { return !strings.Contains(text, name) }
+		names := slices.DeleteFunc(scope{at.Frame(), code.globals, d.console}.names(), isUnused) // each is copied every time
+		code.Snippet, code.err = at.NewSnippet(text, names, key.fn.Device)
 		d.snippets[key] = code
 	}
 	if code.err != nil {

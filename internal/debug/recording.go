@@ -2,13 +2,11 @@ package debug
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"math/cmplx"
 	"slices"
 	"sync"
 
-	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/figure"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
@@ -42,13 +40,6 @@ type Recording struct {
 	latest  Sample
 	// low and high are the range of the finite numbers in all rounds.
 	low, high float64
-}
-
-// Sample is a number or an array in one round. The array is a copy, and never changes.
-type Sample struct {
-	Round  int // from 1
-	Number float64
-	Array  *array.Array
 }
 
 // thinned keeps every stride'th item of a sequence.
@@ -113,41 +104,11 @@ func (d *Debugger) Recording(expression string) *Recording {
 	return nil
 }
 
-// SampleOf copies a number or an array. Of complex ones it takes the magnitude.
-func SampleOf(v value.Value, mostBytes int) (Sample, error) {
-	switch a := v.Array(); {
-	case v.IsNumber() && v.Elem().IsComplex():
-		return Sample{Number: cmplx.Abs(v.Complex())}, nil
-	case v.IsNumber():
-		return Sample{Number: v.Float()}, nil
-	case a == nil || a.Len() == 0:
-		return Sample{}, fmt.Errorf("a probe shows numbers and arrays, but this is %s", value.Describe(v))
-	case a.Storage().Size() > mostBytes:
-		return Sample{}, fmt.Errorf("%s is too large to record: take a slice of it", value.Describe(v))
-	case a.Elem().IsComplex():
-		magnitudes, err := array.New(a.Elem().Part(), a.Shape()...)
-		for i := 0; i < a.Len() && err == nil; i++ {
-			value.SetAt(magnitudes, i, value.Scalar(magnitudes.Elem(), cmplx.Abs(value.At(a, i).Complex())))
-		}
-		return Sample{Array: magnitudes}, err
-	default:
-		copied, err := a.Copy()
-		return Sample{Array: copied}, err
-	}
-}
-
-func (s Sample) bytes() int {
-	if s.Array == nil {
-		return 0
-	}
-	return s.Array.Storage().Size()
-}
-
 // add takes the value of the next round, or the error of evaluating it.
 func (r *Recording) add(v value.Value, err error, mostBytes int) {
 	var sample Sample
 	if err == nil {
-		sample, err = SampleOf(v, mostBytes/3) // beside the first and the one before
+		sample, err = keptSample(v, mostBytes/3) // beside the first and the one before
 	}
 	var change, low, high float64
 	if err == nil {
@@ -207,35 +168,51 @@ func compare(now, before Sample) (change, low, high float64) {
 	return math.Sqrt(change / float64(now.Array.Len())), low, high
 }
 
-// History is a recording at one moment.
-type History struct {
+// Replay is a recording at one moment, with one of its rounds.
+type Replay struct {
 	// Line is where the values are taken, or 0.
 	Line int
 	// Problem is that of the latest round, or of the recorder itself.
 	Problem error
-	Rounds  int
-	// Frames are those that are kept, in order. The latest always is.
-	Frames    []Sample
-	Low, High float64
-	// Changes has, for rounds 1, 1+Stride and so on, a number itself, or the root mean square of an array's
-	// difference from the round before. It has NaN where there is none.
-	Changes []float64
-	Stride  int
+	// Rounds have been recorded, of which one in Stride is kept, and the latest.
+	Rounds, Stride int
+	// Sample has the round 0 if there is none.
+	Sample Sample
+	// Range has the finite numbers of all its arrays, so that all are drawn alike. It is nil if they do not differ.
+	Range *figure.Range
+	// Changes has rounds, each with a number itself, or with the root mean square of an array's difference from the
+	// round before. All are finite.
+	Changes [][2]float64
 }
 
-// History returns what has been recorded so far.
-func (r *Recording) History() History {
+// Replay returns the kept round that is nearest to one, or the latest for 0, and at most so many points of change.
+func (r *Recording) Replay(round, points int) Replay {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	h := History{
-		Problem: r.problem, Rounds: r.rounds, Frames: slices.Clone(r.frames.items), Low: r.low, High: r.high,
-		Changes: slices.Clip(r.changes.items), Stride: r.changes.stride,
-	}
+	replay := Replay{Problem: r.problem, Rounds: r.rounds, Stride: max(r.frames.stride, 1), Sample: r.latest, Changes: [][2]float64{}}
 	if r.places != nil {
-		h.Line = r.places[0].line()
+		replay.Line = r.places[0].line()
 	}
-	if n := len(h.Frames); n > 0 && h.Frames[n-1].Round != r.latest.Round {
-		h.Frames = append(h.Frames, r.latest)
+	if r.low < r.high {
+		replay.Range = &figure.Range{Low: r.low, High: r.high}
 	}
-	return h
+	distance := func(s Sample) int { return max(s.Round-round, round-s.Round) }
+	for _, frame := range r.frames.items {
+		if round > 0 && distance(frame) < distance(replay.Sample) {
+			replay.Sample = frame
+		}
+	}
+	// Of changes that share a place in the plot the largest stands for all, so that no spike is lost.
+	group := (len(r.changes.items)-1)/points + 1
+	for i, change := range r.changes.items {
+		point, last := [2]float64{float64(1 + i*r.changes.stride), change}, len(replay.Changes)-1
+		switch {
+		case math.IsNaN(change) || math.IsInf(change, 0):
+		case last < 0 || int(replay.Changes[last][0]-1)/r.changes.stride/group < i/group:
+			replay.Changes = append(replay.Changes, point)
+		case math.Abs(change) > math.Abs(replay.Changes[last][1]):
+			replay.Changes[last] = point
+		}
+	}
+	return replay
 }

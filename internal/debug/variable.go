@@ -57,9 +57,9 @@ func variablesOf(frame *value.Frame, isPartial bool) []Variable {
 		if !v.IsDefined() && isPartial && b.Assigned {
 			v = value.OfHost(interp.Forgotten{})
 		}
-		isDefinition := v.Kind() == value.TypeKind || v.Function() != nil && v.Function().FuncName() == b.Name
-		if v.IsDefined() && (!isDefinition || b.Slot < len(frame.Func.Params)) {
-			variables = append(variables, Variable{Name: b.Name, Expression: b.Name, value: v})
+		variable := Variable{Name: b.Name, Expression: b.Name, value: v}
+		if v.IsDefined() && (!variable.IsDefinition() || b.Slot < len(frame.Func.Params)) {
+			variables = append(variables, variable)
 		}
 	}
 	return variables
@@ -71,6 +71,11 @@ func (v Variable) Value() value.Value {
 		return value.Value{}
 	}
 	return v.value
+}
+
+// IsDefinition reports whether the value is a type, or a function under its own name.
+func (v Variable) IsDefinition() bool {
+	return v.value.Kind() == value.TypeKind || v.value.Function() != nil && v.value.Function().FuncName() == v.Name
 }
 
 // Type names the variable's type, or is empty.

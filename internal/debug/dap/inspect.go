@@ -102,6 +102,9 @@ func (s *server) variables(_ *debug.Stop, a protocol.VariablesArguments) (any, e
 func (s *server) evaluate(stop *debug.Stop, a protocol.EvaluateArguments) (any, error) {
 	v, err := stop.Evaluate(callOf(a.FrameId), a.Expression, a.Context == "repl" || a.Context == "")
 	body := protocol.EvaluateResponseBody{Result: v.Text(), Type: v.Type(), VariablesReference: s.referIfComposite(v), IndexedVariables: v.Len()}
+	if err == nil && a.Context == "hover" && v.IsDefinition() {
+		return nil, errors.New("it is no variable") // so that the editor shows its documentation
+	}
 	if a.Context != "watch" {
 		body.Result = v.Details()
 	}

@@ -12,6 +12,7 @@ import (
 	protocol "github.com/google/go-dap"
 
 	"github.com/blazar-lang/blazar/internal/debug"
+	"github.com/blazar-lang/blazar/internal/figure"
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
@@ -23,8 +24,9 @@ type Launch struct {
 
 	Device, Precision string
 	Threads           int
-	// Figures is a folder to save figures in. Without one they are live.
-	Figures string
+	// Figures is the folder that figures are saved in. Without one, LiveFigures serves them instead.
+	Figures     string
+	LiveFigures bool
 
 	NoDebug, StopOnEntry bool
 	Profile              Profiling
@@ -45,16 +47,17 @@ func (p *Profiling) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Loader makes a program ready to run. What it starts must end with ctx. The debugger is nil if there is to be none.
-type Loader func(ctx context.Context, launch Launch, client *Client, debugger *debug.Debugger) (Program, error)
-
-// Program is what a launch runs.
-type Program interface {
-	// Run is called once.
-	Run(ctx context.Context) error
-	// ShowsFigures reports whether a run that has ended still has something on show.
-	ShowsFigures() bool
+// Setup is what a program is launched with.
+type Setup struct {
+	Launch
+	Client *Client
+	// Debugger is nil unless the program is debugged, and Screen unless its figures are live.
+	Debugger *debug.Debugger
+	Screen   *figure.Screen
 }
+
+// Loader makes a program ready, and returns what runs it once.
+type Loader func(Setup) (run func(context.Context) error, err error)
 
 const (
 	exitFailed      = 1
@@ -71,7 +74,7 @@ type run struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	program    Program
+	program    func(context.Context) error
 	configured bool
 	interrupt  context.CancelFunc // nil until it has started
 	ended      chan struct{}
@@ -95,19 +98,22 @@ func (s *server) launch(launch Launch) (any, error) {
 	case launch.Program == "":
 		return nil, errors.New("launch: `program` must name a .q file")
 	}
-	debugger := s.debugger
-	if launch.NoDebug || launch.Profile.On {
-		debugger = nil
-	} else if launch.StopOnEntry {
-		debugger.StopOnEntry()
+	setup, figures := Setup{Launch: launch, Client: s.client}, newFigures(s.run.ctx, s.client, filepath.Base(launch.Program), !s.isIDE)
+	if launch.LiveFigures && launch.Figures == "" {
+		setup.Screen = figures.screen
 	}
-	program, err := s.load(s.run.ctx, launch, s.client, debugger)
+	if !launch.NoDebug && !launch.Profile.On {
+		setup.Debugger = s.debugger
+	}
+	program, err := s.load(setup)
 	if err != nil {
 		s.client.Report(err)
 		return nil, err
 	}
-	s.run.program = program
-	if debugger == nil {
+	if s.run.program, s.figures = program, figures; launch.StopOnEntry {
+		s.debugger.StopOnEntry()
+	}
+	if setup.Debugger == nil {
 		s.run.configured = true
 	} else {
 		s.then = append(s.then, s.announceBreakpoints)
@@ -132,20 +138,25 @@ func (s *server) startIfReady() {
 	r.interrupt, r.ended = interrupt, ended
 	go func() {
 		defer close(ended)
-		status := 0
-		if err := r.program.Run(ctx); err != nil {
-			if status = exitFailed; ctx.Err() != nil {
-				status = exitInterrupted
-			}
-			s.client.Report(err)
-		}
-		s.debugger.End()
-		s.client.Send("exited", protocol.ExitedEventBody{ExitCode: status})
-		if r.program.ShowsFigures() {
-			<-ctx.Done() // an editor disconnects when it hears that all is over
-		}
-		s.sendTerminated()
+		s.runToEnd(ctx)
 	}()
+}
+
+func (s *server) runToEnd(ctx context.Context) {
+	status, err := 0, s.run.program(ctx)
+	if s.debugger.End(); err != nil {
+		if status = exitFailed; ctx.Err() != nil {
+			status = exitInterrupted
+		}
+		s.client.Report(err)
+		err = errors.New(source.Render(err))
+	}
+	s.client.Send("exited", protocol.ExitedEventBody{ExitCode: status})
+	// An editor disconnects when it hears that all is over, and that would end the figures.
+	if err := s.figures.screen.Linger(ctx, err); err != nil {
+		s.client.Report(err)
+	}
+	s.sendTerminated()
 }
 
 func (s *server) sendTerminated() { s.run.terminated.Do(func() { s.client.Send("terminated", nil) }) }

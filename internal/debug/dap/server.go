@@ -25,6 +25,8 @@ type server struct {
 	load     Loader
 	run      run
 	debugger *debug.Debugger
+	figures  *figures // nil until the launch
+	isIDE    bool
 	// shown holds the variables that the client can refer to. It belongs to the program's goroutine.
 	shown []debug.Variable
 	// then holds what must follow the response to the current request.
@@ -97,6 +99,12 @@ func (s *server) handlers() map[string]func(*request) {
 		"setExpression": whilePaused(s, s.setExpression),
 		"completions":   whilePaused(s, s.completions),
 		"exceptionInfo": whilePaused(s, s.exceptionInfo),
+
+		"blazar.thumbnail":    whilePaused(s, s.thumbnail),
+		"blazar.probe":        whilePaused(s, s.probe),
+		"blazar.dropProbe":    atOnce(s, s.dropProbe),
+		"blazar.setRecorders": atOnce(s, s.setRecorders),
+		"blazar.recording":    atOnce(s, s.recording),
 	}
 }
 
@@ -129,13 +137,16 @@ func atOnce[A any](s *server, answer func(A) (any, error)) func(*request) {
 	}
 }
 
-type initializeArguments struct{ LinesStartAt1, ColumnsStartAt1 *bool }
+type initializeArguments struct {
+	ClientID                       string
+	LinesStartAt1, ColumnsStartAt1 *bool
+}
 
 func (s *server) initialize(a initializeArguments) (any, error) {
 	if s.run.program != nil {
 		return nil, errLaunched
 	}
-	if a.LinesStartAt1 != nil && !*a.LinesStartAt1 {
+	if s.isIDE = a.ClientID == "blazar-ide"; a.LinesStartAt1 != nil && !*a.LinesStartAt1 {
 		s.client.firstLine = 0
 	}
 	if a.ColumnsStartAt1 != nil && !*a.ColumnsStartAt1 {

@@ -3,8 +3,6 @@ package interp
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/blazar-lang/blazar/internal/quasar/resolve"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
@@ -88,8 +86,7 @@ type Snippet struct {
 
 // NewSnippet compiles text that may use some variables. In device code, a single expression has its semantics.
 func (h Halt) NewSnippet(text string, variables []string, inDevice bool) (*Snippet, error) {
-	mentioned := slices.DeleteFunc(slices.Clone(variables), func(name string) bool { return !strings.Contains(text, name) })
-	module, diagnostics := resolve.NewPrompt(Library{}, mentioned...).Entry(source.NewFile("<console>", text))
+	module, diagnostics := resolve.NewPrompt(Library{}, variables...).Entry(source.NewFile("<console>", text))
 	if err := diagnostics.Err(); err != nil {
 		return nil, err
 	}

@@ -50,6 +50,9 @@ func (f *frame) offerLoop(site *Site, rest *Rounds) (flow, bool) {
 		return returning, true
 	case Departed:
 		next := site.resumer.finish(f, site.Unfinished)
+		if next < breaking {
+			site.resumer.endRound(f, site.Node)
+		}
 		return afterLoop(next), next >= breaking
 	default:
 		return proceeding, outcome == Finished

@@ -18,6 +18,7 @@ type resumer struct {
 	*compiler
 	lists map[syntax.Stmt]block // by first statement
 	loops map[syntax.Stmt]func(*frame, value.Range) flow
+	ends  map[syntax.Node]*point
 }
 
 // finish runs the legs in order, and returns how control leaves the round.
@@ -27,12 +28,24 @@ func (r *resumer) finish(f *frame, legs []Leg) (next flow) {
 		case leg.Loop != nil && next >= breaking:
 			next = afterLoop(next)
 		case leg.Loop != nil:
+			r.endRound(f, leg.Loop)
 			next = r.loop(leg.Loop)(f, leg.Rounds)
 		case next == proceeding:
 			next = r.list(leg.Statements).run(f)
 		}
 	}
 	return next
+}
+
+// endRound passes the point at the end of a loop.
+func (r *resumer) endRound(f *frame, loop syntax.Node) {
+	if r.ends == nil {
+		r.ends = map[syntax.Node]*point{}
+	}
+	if _, known := r.ends[loop]; !known {
+		r.ends[loop] = r.endOf(loop)
+	}
+	r.ends[loop].pass(f)
 }
 
 func (r *resumer) list(statements []syntax.Stmt) block {

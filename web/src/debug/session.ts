@@ -43,9 +43,18 @@ export interface Shown {
   value: string;
   type?: string;
   variablesReference: number;
+  indexedVariables?: number;
 }
 
-/** An expression whose value is kept each time that the program reaches a line. */
+/** What was typed in the console. It has no result while it runs. */
+export interface Entry {
+  text: string;
+  printed: string;
+  result?: string;
+  problem?: string;
+}
+
+/** An expression whose value is kept in each round of a loop. */
 export interface Recorder {
   expression: string;
   path: string;
@@ -77,6 +86,7 @@ export class Session {
   readonly watches = signal<string[]>([]);
   readonly probes = signal<string[]>([]);
   readonly recorders = signal<Recorder[]>([]);
+  readonly entries = signal<Entry[]>([]);
 
   private connection?: Connection;
   /** Whether the adapter has sent output, as it does to say why a launch fails. */
@@ -107,8 +117,8 @@ export class Session {
   async start(socket: WebSocket, launch: Launch): Promise<void> {
     const connection = this.connect(socket, !launch.noDebug && !launch.profile);
     try {
-      await connection.request("initialize", { adapterID: "blazar" });
-      await connection.request("launch", launch);
+      await connection.request("initialize", { adapterID: "blazar", clientID: "blazar-ide" });
+      await connection.request("launch", { ...launch, liveFigures: true });
       if (!this.debugging.value) return;
       const paths = new Set(this.breakpoints.value.map(({ path }) => path));
       await Promise.all([...[...paths].map((path) => this.sendBreakpoints(path)), this.sendRecorders()]);
@@ -155,20 +165,35 @@ export class Session {
     this.watches.value = [...new Set([...this.watches.value, expression])];
   }
 
+  removeWatch(expression: string): void {
+    this.watches.value = this.watches.value.filter((other) => other !== expression);
+  }
+
   /** Draws a value at each stop. */
   addProbe(expression: string): void {
     this.probes.value = [...new Set([...this.probes.value, expression])];
   }
 
-  /** Keeps a value each time that the program reaches a line, or the end of the loop around it. */
+  removeProbe(expression: string): void {
+    this.probes.value = this.probes.value.filter((other) => other !== expression);
+    this.stopRecording(expression);
+    this.tell("blazar.dropProbe", { expression });
+  }
+
+  /** Keeps a value in each round of the loop that starts or ends on a line, or else of the outermost around it. */
   record(expression: string, path: string, line: number): void {
     this.addProbe(expression);
     this.setRecorders([...this.recorders.value.filter((r) => r.expression !== expression), { expression, path, line }]);
   }
 
-  setRecorders(recorders: Recorder[]): void {
-    this.recorders.value = recorders;
-    void this.sendRecorders();
+  stopRecording(expression: string): void {
+    this.setRecorders(this.recorders.value.filter((r) => r.expression !== expression));
+  }
+
+  /** Gives a variable, or a part of one, the value of some text. */
+  async assign(expression: string, value: string): Promise<void> {
+    await this.request("setExpression", { expression, value, frameId: this.frame.value?.id });
+    this.revision.value++;
   }
 
   /** Evaluates text in the selected frame. Only the console may change the program. */
@@ -180,6 +205,11 @@ export class Session {
     } finally {
       if (context === "repl") this.revision.value++;
     }
+  }
+
+  private setRecorders(recorders: Recorder[]): void {
+    this.recorders.value = recorders;
+    void this.sendRecorders();
   }
 
   private connect(socket: WebSocket, debugging: boolean): Connection {
@@ -246,12 +276,13 @@ export class Session {
     });
   }
 
-  private get isDebugging(): boolean {
+  /** Whether a program is being debugged, and has not ended. */
+  get isLive(): boolean {
     return this.debugging.value && (this.state.value === "running" || this.state.value === "paused");
   }
 
   private async sendBreakpoints(path: string): Promise<void> {
-    if (!this.isDebugging) return;
+    if (!this.isLive) return;
     const sent = this.breakpoints.value.filter((b) => b.path === path);
     const breakpoints = sent.map(({ line, condition }) => ({ line, condition }));
     const answer = await this.request<{ breakpoints: { line?: number; message?: string }[] }>("setBreakpoints", {
@@ -268,7 +299,7 @@ export class Session {
   }
 
   private async sendRecorders(): Promise<void> {
-    if (!this.isDebugging) return;
+    if (!this.debugging.value) return;
     await this.request("blazar.setRecorders", { recorders: this.recorders.value }).catch(() => {});
   }
 }

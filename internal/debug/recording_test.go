@@ -1,0 +1,82 @@
+package debug_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/debug"
+)
+
+func (s *session) record(line string, expressions ...string) *session {
+	var recorders []debug.Recorder
+	for _, expression := range expressions {
+		recorders = append(recorders, debug.Recorder{Expression: expression, Path: s.path, Line: s.line(line)})
+	}
+	s.SetRecorders(recorders)
+	return s
+}
+
+const halving = `
+x = 64 * ones(4, 5)
+for round = 1..6
+    for i = 0..3 % rows
+        x[i, :] = x[i, :] / 2 % inside
+    end
+end % round
+`
+
+func TestRecording(t *testing.T) {
+	s := newSession(t, halving).record("inside", "x", "round^2", `"text"`, "1i * x[0, :]").start()
+	s.expect("ended")
+	replay := s.Recording("x").Replay(2, 100)
+	if want := [][2]float64{{2, 16}, {3, 8}, {4, 4}, {5, 2}, {6, 1}}; !slices.Equal(replay.Changes, want) || replay.Line != s.line("round") {
+		t.Errorf("it is %+v, want the changes %v", replay, want)
+	}
+	if got := array.Read[float32](replay.Sample.Array)[19]; got != 16 || replay.Rounds != 6 || replay.Range.Low != 1 || replay.Range.High != 32 {
+		t.Errorf("the second of %d rounds has %v, within %v", replay.Rounds, got, replay.Range)
+	}
+	if replay = s.Recording("round^2").Replay(0, 3); replay.Sample.Text() != "36" || !slices.Equal(replay.Changes, [][2]float64{{2, 4}, {4, 16}, {6, 36}}) {
+		t.Errorf("of a number it is %+v", replay)
+	}
+	if replay = s.Recording(`"text"`).Replay(0, 9); !strings.Contains(fmt.Sprint(replay.Problem), "a string") {
+		t.Errorf("of a string it is %+v", replay)
+	}
+	sample := s.Recording("1i * x[0, :]").Replay(1, 9).Sample
+	if drawn, err := sample.Figure(nil); err != nil || !slices.Equal(drawn.Series[0].Y, []float64{32, 32, 32, 32, 32}) {
+		t.Errorf("%s is drawn as %+v, %v", sample.Text(), drawn.Series, err)
+	}
+}
+
+func TestRecordingOfAnInnerLoop(t *testing.T) {
+	s := newSession(t, halving).record("rows", "x").start()
+	if s.expect("ended"); s.Recording("x").Replay(0, 9).Rounds != 24 {
+		t.Errorf("it is %+v", s.Recording("x").Replay(0, 9))
+	}
+}
+
+func TestRecordingStaysWithinItsMemory(t *testing.T) {
+	const rounds, elements = 50, 1 << 20
+	expressions := []string{"x", "tooLarge", "1", "2", "3", "4", "5", "6"}
+	share := debug.RecordingBytes / len(expressions)
+	text := fmt.Sprintf("x = zeros(%d)\ntooLarge = zeros(%d)\nfor round = 1..%d\n    x += 1\nend %% round\n", elements, share/8, rounds)
+	s := newSession(t, text).record("round", expressions...).start()
+	s.expect("ended")
+	kept := map[int]bool{}
+	for round := 1; round <= rounds; round++ {
+		replay := s.Recording("x").Replay(round, rounds)
+		got := array.Read[float32](replay.Sample.Array)[elements-1]
+		if kept[replay.Sample.Round] = true; int(got) != replay.Sample.Round || math.Abs(float64(got)-float64(round)) > float64(replay.Stride)/2 || len(replay.Changes) != rounds-1 {
+			t.Fatalf("round %d shows %v as round %d, with %d changes", round, got, replay.Sample.Round, len(replay.Changes))
+		}
+	}
+	if !kept[1] || !kept[rounds] || 4*elements*len(kept) > share {
+		t.Errorf("it keeps the rounds %v", kept)
+	}
+	if problem := s.Recording("tooLarge").Replay(0, 9).Problem; !strings.Contains(fmt.Sprint(problem), "too large") {
+		t.Errorf("the problem is %v", problem)
+	}
+}

@@ -1,0 +1,119 @@
+package debug
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/figure"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
+)
+
+// Sample is a real number or a real array, as a probe shows it.
+type Sample struct {
+	Round  int // of a recording, from 1
+	Number float64
+	Array  *array.Array // or nil
+	// shown is the number as the program has it, or the type and size of the array.
+	shown value.Value
+}
+
+// SampleOf returns a number, or an array of at most three dimensions without copying it. Of complex ones it takes the magnitude.
+func SampleOf(v value.Value) (Sample, error) {
+	switch a := v.Array(); {
+	case v.IsNumber() && v.Elem().IsComplex():
+		return Sample{Number: cmplx.Abs(v.Complex()), shown: v}, nil
+	case v.IsNumber():
+		return Sample{Number: v.Float(), shown: v}, nil
+	case a == nil || a.Len() == 0 || len(a.Shape()) > 3:
+		return Sample{}, fmt.Errorf("a probe shows a number, a vector, an image or a volume, but this is %s", value.Describe(v))
+	case a.Elem().IsComplex():
+		magnitudes, err := array.New(a.Elem().Part(), a.Shape()...)
+		for i := 0; i < a.Len() && err == nil; i++ {
+			value.SetAt(magnitudes, i, value.Scalar(magnitudes.Elem(), cmplx.Abs(value.At(a, i).Complex())))
+		}
+		return Sample{Array: magnitudes, shown: value.OfArray(array.Hollow(a.Elem(), a.Shape()...))}, err
+	default:
+		return Sample{Array: a, shown: value.OfArray(array.Hollow(a.Elem(), a.Shape()...))}, nil
+	}
+}
+
+// keptSample is SampleOf with an array of its own.
+func keptSample(v value.Value, mostBytes int) (Sample, error) {
+	s, err := SampleOf(v)
+	switch {
+	case err != nil:
+	case s.bytes() > mostBytes:
+		err = fmt.Errorf("%s is too large to record: take a slice of it", value.Describe(v))
+	case s.Array != nil && s.Array == v.Array():
+		s.Array, err = s.Array.Copy()
+	}
+	return s, err
+}
+
+func (s Sample) bytes() int {
+	if s.Array == nil {
+		return 0
+	}
+	return s.Array.Len() * s.Array.Elem().Size()
+}
+
+// Text gives the number, or says what the array is.
+func (s Sample) Text() string {
+	if s.Array == nil {
+		return value.Format(s.shown)
+	}
+	text := array.FormatShape(s.Array.Shape()) + " " + value.TypeOf(s.shown).String()
+	if s.shown.Array().Elem().IsComplex() {
+		return text + ", magnitude"
+	}
+	return text
+}
+
+func (s Sample) isVector() bool {
+	return s.Array.Len() == max(s.Array.Extent(0), s.Array.Extent(1))
+}
+
+// Figure draws a snapshot of the array: a vector as a line, and any other as an image. The range may be nil.
+func (s Sample) Figure(shown *figure.Range) (figure.Figure, error) {
+	if !s.isVector() {
+		image, err := figure.NewImage(s.Array, shown)
+		return figure.Figure{Image: image}, err
+	}
+	count := s.Array.Len()
+	if count > figure.MaxPoints {
+		return figure.Figure{}, fmt.Errorf("a plot has at most %d points: take a slice of the vector", figure.MaxPoints)
+	}
+	line := figure.Series{X: make([]float64, count), Y: make([]float64, count), Style: figure.Style{Line: "-"}}
+	s.Array.CopyReals(line.Y, 0)
+	for i := range line.X {
+		line.X[i] = float64(i)
+	}
+	return figure.Figure{Series: []figure.Series{line}, YLimits: shown}, nil
+}
+
+// Thumbnail returns a PNG file of an image with at most so many pixels a side. For a vector it returns at most twice as
+// many heights from 0 to 1 instead, which trace its outline.
+func (s Sample) Thumbnail(side int) (png []byte, heights []float64) {
+	if !s.isVector() {
+		return (&figure.Image{Pixels: s.Array}).Thumbnail(side), nil
+	}
+	_, low, high := compare(s, Sample{})
+	columns := min(side, s.Array.Len())
+	heights = make([]float64, 2*columns) // the least and the greatest of each column
+	column := -1
+	for start, block := range s.Array.Reals() {
+		for i, x := range block {
+			height := min(max((x-low)/(high-low), 0), 1)
+			if math.IsNaN(height) {
+				height = 0.5
+			}
+			if next := int(int64(start+i) * int64(columns) / int64(s.Array.Len())); next > column {
+				column, heights[2*next], heights[2*next+1] = next, height, height
+			}
+			heights[2*column], heights[2*column+1] = min(heights[2*column], height), max(heights[2*column+1], height)
+		}
+	}
+	return nil, heights
+}
