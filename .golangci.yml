@@ -27,6 +27,16 @@ linters:
           deny:
             - pkg: github.com/blazar-lang/blazar/internal/quasar
               desc: nothing else under internal knows a front end
+        networks:
+          files: ["**/internal/nnet3/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/device/
+              desc: a front end knows no particular device; the root package wires them together
+        not-networks:
+          files: ["**/internal/**", "!**/internal/nnet3/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/nnet3
+              desc: front ends never import each other; the root package wires them together
         devices:
           files: ["**/internal/device/**", "!$test"]
           deny:

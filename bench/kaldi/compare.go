@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,10 +31,16 @@ func (t *trial) compare(blazar string, flags []string) (float64, error) {
 	t.write("command", fmt.Sprintf("nnet3-%s '%s' ark,t:-\n", tool, strings.Join(t.args, "' '")))
 	want := t.kaldi(slices.Concat([]string{"nnet3-" + tool}, t.args, []string{"ark,t:-"})...)
 	wantInfo := t.kaldi("nnet3-info", "model")
+	command := slices.Concat([]string{blazar, "nnet3", tool}, flags, t.args, output[:1])
 	if t.err != nil {
+		if strings.Contains(t.err.Error(), "Not all outputs were computable") {
+			if _, err := t.run(command...); !strings.Contains(fmt.Sprint(err), "exit status 255") {
+				return 0, fmt.Errorf("the output cannot be computed, but Blazar's error is %w", cmp.Or(err, errors.New("none")))
+			}
+		}
 		return 0, fmt.Errorf("%w: %w", errKaldi, t.err)
 	}
-	if _, err := t.run(slices.Concat([]string{blazar, "nnet3", tool}, flags, t.args, output[:1])...); err != nil {
+	if _, err := t.run(command...); err != nil {
 		return 0, err
 	}
 	got, err := t.run(copier, output[1], "ark,t:-")
