@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -206,7 +207,7 @@ func (b *Builder) foldConvert(t Type, x *Value) *Value {
 	case x.Type.IsFloat() && t.IsInt() && x.Op == OpTrunc:
 		return b.Convert(t, x.Args[0])
 	case x.Type.IsFloat() && t.IsInt():
-		if n := b.wholeNumber(x, 0); n != nil {
+		if n := cmp.Or(b.wholeNumber(x, 0), b.wholeQuotient(x, 0)); n != nil {
 			return b.Convert(t, n)
 		}
 	}
@@ -228,6 +229,8 @@ func (b *Builder) wholeNumber(x *Value, depth int) *Value {
 		n = b.Int(int(x.Float()))
 	case x.Op == OpConvert && x.Args[0].Type == I32:
 		n = x.Args[0]
+	case x.Op == OpFloor, x.Op == OpTrunc:
+		n = b.wholeQuotient(x.Args[0], depth+1)
 	case x.Op == OpNeg, x.Op == OpAbs:
 		if operand := b.wholeNumber(x.Args[0], depth+1); operand != nil {
 			n = b.Unary(x.Op, operand)
@@ -245,4 +248,24 @@ func (b *Builder) wholeNumber(x *Value, depth int) *Value {
 		return nil
 	}
 	return n
+}
+
+// wholeQuotient returns the i32 that a float rounds down to, if that is a small count over a constant one, or nil.
+// Such a quotient is never rounded up to the next whole number.
+func (b *Builder) wholeQuotient(x *Value, depth int) *Value {
+	const small = 1 << 23
+	if x.Op != OpDiv && x.Op != OpMul || !x.Args[1].IsConst() {
+		return nil
+	}
+	divisor := x.Args[1].Float()
+	if fraction, _ := math.Frexp(divisor); x.Op == OpMul && fraction != 0.5 {
+		return nil
+	} else if x.Op == OpMul {
+		divisor = 1 / divisor
+	}
+	count := b.wholeNumber(x.Args[0], depth)
+	if count == nil || !count.Range.Within(0, small) || divisor != math.Trunc(divisor) || divisor < 1 || divisor > small {
+		return nil
+	}
+	return b.Div(count, b.Int(int(divisor)))
 }

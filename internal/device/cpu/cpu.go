@@ -100,7 +100,7 @@ func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
 		{Name: "extremes", Run: opt.SimplifyExtremes},
 		{Name: "join", Run: opt.JoinRows},
 		{Name: "stores", Run: opt.MergeStores},
-		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs}},
+		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs, partCount}},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "flatten", Run: flattenViews, Required: true},
 		{Name: "choose", Run: d.target().Choose, Required: true, Parts: []string{vectorize.PartBands}},

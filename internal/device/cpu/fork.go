@@ -181,6 +181,9 @@ func (f *fork) locate(m *member, index, k int, iterations span) uint64 {
 	return use.address
 }
 
+// briefWork takes a few milliseconds at most.
+const briefWork = 1 << 25
+
 func (f *fork) call(worker, index int, order int64, iterations span) error {
 	s, m := f.stages[index], &f.members[worker]
 	if s.clears {
@@ -209,6 +212,7 @@ func (f *fork) call(worker, index int, order int64, iterations span) error {
 	for _, copies := range s.copies {
 		m.args[copies.use.param] = copies.address(chunk)
 	}
+	m.thread.Brief = s.foreseeable && s.work*float64(iterations.hi-iterations.lo) < briefWork*float64(s.hi-s.lo)
 	return m.invoke(s.kernel, m.args, s.partials[chunk*len(s.types):][:len(s.types)])
 }
 

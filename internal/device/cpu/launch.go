@@ -23,6 +23,7 @@ type launchExit struct {
 	buffers        []bufferUse
 	waits          bool // it may share a queue
 	paired         bool // it runs best on an even number of iterations
+	foreseeable    bool // its estimate of work holds, whatever the data
 	repeatable     bool // its sums into buffers must not depend on the number of threads
 }
 

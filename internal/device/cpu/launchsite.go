@@ -51,6 +51,7 @@ func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
 		return v.Op == ir.OpLoop || v.Op == ir.OpCall || v.Op == ir.OpHandle ||
 			v.IsAccess() && loop.Body().Defines(v.Buffer()) && v.Buffer().Op != ir.OpAlloc
 	}) == nil
+	s.exit.foreseeable = isForeseeable(loop)
 	for i, buffer := range s.passed {
 		if !buffer.IsBuffer() {
 			continue
@@ -115,7 +116,7 @@ func (s *launchSite) passesDisjoint(aliases *opt.Aliases) bool {
 	return true
 }
 
-func (s *launchSite) buildKernel(host *hostFunc) *ir.Func {
+func (s *launchSite) buildKernel(host *hostFunc, mayCount bool) *ir.Func {
 	loop := s.loop
 	kernel := &ir.Func{Site: loop.Site, Results: s.exit.types, DisjointParams: s.passesDisjoint(host.aliases)}
 	r := ir.NewRewriter(ir.NewBuilder(kernel), &host.Func)
@@ -126,35 +127,48 @@ func (s *launchSite) buildKernel(host *hostFunc) *ir.Func {
 	for _, v := range s.recomputed {
 		r.Visit(v)
 	}
+	update := func(like *ir.Value, place ir.Place, update func(old *ir.Value) *ir.Value) []*ir.Value {
+		exclusive := r.Bool(!host.isCalled && host.dependences.IsPrivateIn(loop, like))
+		if slices.Contains(s.summed, like.Buffer()) {
+			exclusive = r.Or(r.Bool(s.exit.repeatable), fixed[paramExclusive])
+		}
+		as := func(sharing ir.Sharing) ir.Body {
+			return func() []*ir.Value { return []*ir.Value{r.AtomicAs(sharing, place, update)} }
+		}
+		return r.If(exclusive, as(ir.Exclusive), as(ir.Shared))
+	}
+	r.Site = loop.Site
+	var counted []counts
+	if mayCount {
+		counted = s.openCounts(r)
+	}
 	r.Rule = func(v *ir.Value) bool {
 		if v.Op != ir.OpAtomic {
 			return false
 		}
-		exclusive := r.Bool(!host.isCalled && host.dependences.IsPrivateIn(loop, v))
-		if slices.Contains(s.summed, v.Buffer()) {
-			exclusive = r.Or(r.Bool(s.exit.repeatable), fixed[paramExclusive])
+		if k := slices.IndexFunc(counted, func(c counts) bool { return c.sum.Buffer() == v.Buffer() }); k >= 0 {
+			counted[k].increase(r, v)
+		} else {
+			r.BindAll(v.Results, update(v, r.MapPlace(v), func(old *ir.Value) *ir.Value { return r.Inline(v.Body(), old)[0] }))
 		}
-		as := func(sharing ir.Sharing) ir.Body {
-			return func() []*ir.Value {
-				return []*ir.Value{r.AtomicAs(sharing, r.MapPlace(v), func(old *ir.Value) *ir.Value { return r.Inline(v.Body(), old)[0] })}
-			}
-		}
-		r.BindAll(v.Results, r.If(exclusive, as(ir.Exclusive), as(ir.Shared)))
 		return true
 	}
-	r.Site = loop.Site
 	identities := make([]*ir.Value, len(loop.Results))
 	for k, carried := range loop.Carried() {
 		identities[k] = r.Const(carried.Type, ir.Identity(carried.Reduction(), carried.Type))
 	}
 	// The range lies within the loop's own bounds; saying so keeps what is known about the counter.
 	counter := ir.CounterOf(loop, r.Max(fixed[paramLo], r.Map(loop.Args[0])), r.Min(fixed[paramHi], r.Map(loop.Args[1])))
+	var results []*ir.Value
 	if s.pairs != nil {
 		s.pairs.Emit(r, counter)
-		r.Finish()
 	} else {
-		r.Finish(r.CopyFor(loop, counter, identities)...)
+		results = r.CopyFor(loop, counter, identities)
 	}
+	for _, each := range counted {
+		each.close(r, update)
+	}
+	r.Finish(results...)
 	ir.RemoveDead(kernel)
 	return kernel
 }

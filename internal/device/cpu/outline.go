@@ -32,6 +32,8 @@ const (
 	partWindow = "window"
 	// partPairs runs tall stencils two rows at a time.
 	partPairs = "pairs"
+	// partCount keeps histograms in integers.
+	partCount = "count"
 )
 
 // outliner turns each outermost parallel loop into a kernel: a function of a range of iterations and of
@@ -67,7 +69,7 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 			site.pairs = opt.PlanRowPairs(loop)
 			site.exit.paired = site.pairs != nil
 		}
-		site.kernel = o.share(c.Module, site.buildKernel(&host))
+		site.kernel = o.share(c.Module, site.buildKernel(&host, c.Enabled(partCount) && !c.Module.ExactFailures))
 		site.exit.kernel, site.exit.number = slices.Index(c.Module.Funcs, site.kernel), slices.Index(o.kernels, site.kernel)
 		site.code, launches[loop] = o.exits.add(site.exit), site
 	}

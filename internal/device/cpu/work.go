@@ -110,6 +110,9 @@ type usualValues struct {
 	known    map[*ir.Value]*ir.Value
 }
 
+// averaged are the operations whose usual value follows from those of their operands.
+var averaged = []ir.Op{ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpDiv, ir.OpMin, ir.OpMax}
+
 // of returns nil for a count that depends on data.
 func (u usualValues) of(count *ir.Value) *ir.Value {
 	const mostValues = 64
@@ -131,7 +134,7 @@ func (u usualValues) derive(count *ir.Value) *ir.Value {
 		op, operands = ir.OpSelect, loop.Args[:2]
 	case op == ir.OpSelect:
 		operands = operands[1:]
-	case !slices.Contains([]ir.Op{ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpDiv, ir.OpMin, ir.OpMax}, op):
+	case !slices.Contains(averaged, op):
 		return nil
 	}
 	switch x, y := u.of(operands[0]), u.of(operands[1]); {
@@ -145,4 +148,17 @@ func (u usualValues) derive(count *ir.Value) *ir.Value {
 	default:
 		return r.Binary(op, x, y)
 	}
+}
+
+// isForeseeable reports whether the lengths of all loops in a loop follow from counters and invariants.
+func isForeseeable(loop *ir.Value) bool {
+	known := map[*ir.Value]bool{}
+	isUnknown := func(v *ir.Value) bool { return loop.Body().Defines(v) && !known[v] && v.CountedBy() == nil }
+	for v := range loop.Body().All() {
+		if v.Op == ir.OpLoop || v.Op == ir.OpCall || v.Op == ir.OpFor && slices.ContainsFunc(v.Args[:2], isUnknown) {
+			return false
+		}
+		known[v] = slices.Contains(averaged, v.Op) && !slices.ContainsFunc(v.Args, isUnknown)
+	}
+	return true
 }

@@ -16,3 +16,5 @@ func run(*context, uintptr) { panic(ErrUnavailable) }
 func discard([]byte) { panic(ErrUnavailable) }
 
 func unmap([]byte) { panic(ErrUnavailable) }
+
+func enter(*context, uintptr) { panic(ErrUnavailable) }

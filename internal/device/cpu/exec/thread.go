@@ -29,6 +29,10 @@ type Service func(code int, slots []uint64) error
 
 // Thread is a stack on which one call runs at a time. A Service that calls native code takes another.
 type Thread struct {
+	// Brief promises that calls end soon. They then keep their place in Go's scheduler, and so may hold up a collection.
+	// Otherwise its monitor, finding every processor taken, wakes thousands of times a second to hand them on.
+	Brief bool
+
 	memory  []byte // the stack, then the context
 	context *context
 	probe   []int64
@@ -40,6 +44,7 @@ var idleThreads sync.Pool
 func NewThread() (*Thread, error) {
 	if t, ok := idleThreads.Get().(*Thread); ok {
 		t.context.interrupt.Store(0)
+		t.Brief = false
 		return t, nil
 	}
 	memory, err := mapSparse(StackBytes + int(unsafe.Sizeof(context{})))
@@ -82,7 +87,11 @@ func (t *Thread) Call(p *Program, fn int, args, results []uint64, serve Service)
 	defer runtime.KeepAlive(t)
 	c := t.context
 	copy(c.slots[:], args)
-	for run(c, uintptr(unsafe.Pointer(&p.pages[f.Entry]))); c.status >= 0; run(c, 0) {
+	resume := run
+	if t.Brief {
+		resume = enter
+	}
+	for resume(c, uintptr(unsafe.Pointer(&p.pages[f.Entry]))); c.status >= 0; resume(c, 0) {
 		if err := serve(int(c.status), c.slots[:p.slots]); err != nil {
 			return err
 		}
