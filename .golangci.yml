@@ -37,6 +37,11 @@ linters:
           deny:
             - pkg: github.com/blazar-lang/blazar/internal/nnet3
               desc: front ends never import each other; the root package wires them together
+        ide:
+          files: ["**/internal/ide/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/debug
+              desc: programs run in a child process, never in the IDE's own
         devices:
           files: ["**/internal/device/**", "!$test"]
           deny:

@@ -82,7 +82,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(nnet3Command())
 	root.SetVersionTemplate("blazar {{.Version}}\n")
 	root.AddCommand(runCommand(), replCommand(), docCommand(), checkCommand(), lspCommand(), explainCommand(), profileCommand(), devicesCommand(), cacheCommand(), versionCommand())
-	root.AddCommand(dapCommand())
+	root.AddCommand(dapCommand(), ideCommand())
 	return root
 }
 

@@ -5,7 +5,7 @@ package ide
 import (
 	"context"
 	"encoding/json"
-	"image"
+	"image/color"
 	"image/png"
 	"io"
 	"io/fs"
@@ -189,7 +189,8 @@ func TestAnImageThatABrowserCannotReadIsConverted(t *testing.T) {
 	s := serve(t, map[string]string{"deep.pgm": "P2 3 1 65535 1000 1200 2000 "})
 	shown, err := png.Decode(strings.NewReader(s.expect(200, "GET api/picture?path=deep.pgm", "")))
 	must(t, err)
-	if got := shown.(*image.Gray).Pix; string(got) != "\x00\x33\xFF" {
+	level := func(x int) uint8 { return color.GrayModel.Convert(shown.At(x, 0)).(color.Gray).Y }
+	if got := [3]uint8{level(0), level(1), level(2)}; got != [3]uint8{0, 51, 255} {
 		t.Errorf("the levels are %v", got)
 	}
 }

@@ -2,7 +2,6 @@ package ide
 
 import (
 	"bytes"
-	"image/png"
 	"io"
 	"math"
 	"net/http"
@@ -10,7 +9,11 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/array/imagefile"
+	"github.com/blazar-lang/blazar/internal/figure"
 )
+
+// longestSide bounds a converted picture, in pixels.
+const longestSide = 16384
 
 // picture is an image file that a browser can show.
 type picture struct {
@@ -25,30 +28,16 @@ func pictureOf(data []byte) (picture, error) {
 		return picture{kind, data}, nil
 	}
 	pixels, err := imagefile.Decode(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
-	if err == nil {
-		err = imagefile.Check(pixels)
-	}
 	if err != nil {
 		return picture{}, refusal{http.StatusUnsupportedMediaType, err.Error()}
 	}
-	low, high := shownRange(pixels)
-	var converted bytes.Buffer
-	err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&converted, imagefile.Picture(pixels, low, high))
-	return picture{"image/png", converted.Bytes()}, err
-}
-
-// shownRange stretches all but bytes, since a detector seldom fills its range.
-func shownRange(pixels *array.Array) (low, high float64) {
+	var shown *figure.Range // all but bytes are stretched, since a detector seldom fills its range
 	if pixels.Elem() == array.Uint8 {
-		return 0, math.MaxUint8
+		shown = &figure.Range{High: math.MaxUint8}
 	}
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, block := range pixels.Reals() {
-		for _, x := range block {
-			if !math.IsNaN(x) && !math.IsInf(x, 0) {
-				low, high = min(low, x), max(high, x)
-			}
-		}
+	image, err := figure.NewImage(pixels, shown)
+	if err != nil {
+		return picture{}, refusal{http.StatusUnsupportedMediaType, err.Error()}
 	}
-	return low, high
+	return picture{"image/png", image.Thumbnail(longestSide)}, nil
 }
