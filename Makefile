@@ -1,7 +1,7 @@
 export CGO_ENABLED = 0
 .DELETE_ON_ERROR:
 
-.PHONY: build test test-go test-web lint bench bench-gpu install
+.PHONY: build test test-go test-web lint bench bench-gpu install dist
 
 PACKAGES = web/node_modules/.package-lock.json
 # One run of the bundler writes all pages, so one of them stands for the rest.
@@ -57,3 +57,8 @@ bench-gpu:
 # Puts blazar in GOBIN, by default ~/go/bin.
 install: $(BUNDLE)
 	go install ./cmd/blazar
+
+# Writes the release archives and their checksums to build/dist. TARGETS=linux-amd64 writes only that one.
+dist: $(BUNDLE)
+	rm -rf build/dist
+	go run ./packaging $(TARGETS)

@@ -15,8 +15,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -47,7 +48,7 @@ func New(dir string, limit int64) *Cache {
 // ID, which is a hash of the rest; the size and time cover a build that was made without one, or was patched.
 func buildIdentity() ([]byte, error) {
 	const headBytes = 8 << 10
-	self, err := os.Open("/proc/self/exe") // still this program after another has been installed over it
+	self, err := openExecutable()
 	if err != nil {
 		return nil, fmt.Errorf("this build cannot be told from others: %w", err)
 	}
@@ -60,8 +61,23 @@ func buildIdentity() ([]byte, error) {
 	if _, err := io.ReadFull(self, head); err != nil {
 		return nil, err
 	}
-	sum := sha256.Sum256(fmt.Appendln(head, info.Size(), info.ModTime().UnixNano()))
+	var version string // tells this program from a later one that has been installed over it
+	if built, ok := debug.ReadBuildInfo(); ok {
+		version = built.Main.Version
+	}
+	sum := sha256.Sum256(fmt.Appendln(head, info.Size(), info.ModTime().UnixNano(), version))
 	return sum[:], nil
+}
+
+func openExecutable() (*os.File, error) {
+	if runtime.GOOS == "linux" {
+		return os.Open("/proc/self/exe") // still this program after another has taken its name
+	}
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(path)
 }
 
 // closeQuietly closes what has only been read.
@@ -89,20 +105,18 @@ func (c *Cache) open() (*os.Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	info, err := root.Stat(".")
-	if err == nil && !isPrivate(info) {
-		err = errors.New("the folder is ignored, because another user could write to it")
+	folder, err := root.Open(".")
+	if err == nil {
+		defer closeQuietly(folder)
+		if !isPrivate(folder) {
+			err = errors.New("the folder is ignored, because another user could write to it")
+		}
 	}
 	if err != nil {
 		closeQuietly(root)
 		return nil, err
 	}
 	return root, nil
-}
-
-func isPrivate(info fs.FileInfo) bool {
-	stat, ok := info.Sys().(*syscall.Stat_t)
-	return ok && int(stat.Uid) == os.Geteuid() && info.Mode().Perm()&0o022 == 0
 }
 
 // Get returns the data that this build has put under a key, if it is still there and sound.
@@ -122,7 +136,7 @@ func (c *Cache) Get(key string) (data []byte, ok bool) {
 	}
 	defer closeQuietly(file)
 	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || !isPrivate(info) || info.Size() < sha256.Size || info.Size() > c.limit {
+	if err != nil || !info.Mode().IsRegular() || !isPrivate(file) || info.Size() < sha256.Size || info.Size() > c.limit {
 		return nil, false
 	}
 	content := make([]byte, info.Size())

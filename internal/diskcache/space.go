@@ -10,8 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -50,7 +48,16 @@ func (c *Cache) reserve(root *os.Root, size int64) bool {
 		return true
 	}
 	used, err := trim(root, afterTrim-wanted)
-	return err == nil && tally.Truncate(used+wanted) == nil
+	return err == nil && setTally(root, used+wanted) == nil
+}
+
+// setTally opens the file again, since on Windows one that is open for appending cannot be cut.
+func setTally(root *os.Root, blocks int64) error {
+	tally, err := root.OpenFile(tallyName, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(tally.Truncate(blocks), tally.Close())
 }
 
 // trim removes abandoned files, and the least recently used beyond so many blocks. It returns the blocks that remain.
@@ -144,7 +151,7 @@ func (c *Cache) measure(usage *Usage) error {
 	for _, file := range files {
 		usage.add(file)
 	}
-	if err := unix.Access(c.dir, unix.W_OK); err != nil {
+	if err := checkWritable(c.dir); err != nil {
 		return fmt.Errorf("no entries can be added: %w", err)
 	}
 	return nil

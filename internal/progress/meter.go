@@ -72,7 +72,7 @@ func IsTerminal(w io.Writer) bool {
 
 // Open returns a meter that draws on w until it is closed, or nil if w is no terminal.
 func Open(w io.Writer) *Meter {
-	if !IsTerminal(w) || os.Getenv("TERM") == "dumb" {
+	if !IsTerminal(w) || !enableEscapes(w.(*os.File)) {
 		return nil
 	}
 	descriptor := int(w.(*os.File).Fd())

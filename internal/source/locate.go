@@ -13,8 +13,8 @@ import (
 // Windows separate folders with backslashes and name files in any case; the exact spelling comes first.
 func Locate(name string, folders []string, accept func(fs.FileInfo) bool) string {
 	slashed := strings.ReplaceAll(name, `\`, "/")
-	if path.IsAbs(slashed) {
-		folders = []string{"/"}
+	if volume := filepath.VolumeName(name); path.IsAbs(slashed[len(volume):]) { // only Windows has volumes
+		folders, name, slashed = []string{volume + "/"}, name[len(volume):], slashed[len(volume):]
 	}
 	for _, join := range []func(folder string) string{
 		func(folder string) string { return filepath.Join(folder, name) },

@@ -1,7 +1,7 @@
 // Package videofile reads and writes video, and some costly image formats, through an installed ffmpeg 5.1 or later.
 //
-// ffmpeg never sees a file's name, which it might take for an option, a URL or a pattern: it inherits the open
-// file. It may use the listed containers only, none of which is a playlist, and no network protocol. A child ends
+// ffmpeg might take a file's name for an option, a URL or a pattern. So on Linux it inherits the open file, and elsewhere
+// it gets a full path behind "file:". It may use the listed containers only, none of which is a playlist, and no network protocol. A child ends
 // with its context, when it is closed, or on the broken pipe if Blazar is killed.
 package videofile
 
@@ -12,12 +12,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
 
-// inherited is the child's name for the file.
+// inherited is the child's name for the file on Linux. Windows has no such names, and on macOS they share the position in the file.
 const inherited = "file:/dev/fd/3"
 
 const containers = "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,mxf,nut,dv,ivf,obu,yuv4mpegpipe,h264,hevc,m4v,mpegvideo,mjpeg," +
@@ -29,6 +31,7 @@ var inputOptions = []string{"-protocol_whitelist", "file", "-format_whitelist", 
 type child struct {
 	*exec.Cmd
 	ctx        context.Context
+	fileName   string
 	complaints firstBytes
 	ended      bool
 }
@@ -39,8 +42,14 @@ func newChild(ctx context.Context, program string, file *os.File, options ...[]s
 		return nil, fmt.Errorf("this needs %s, which is not installed or not on the PATH; install the ffmpeg package", program)
 	}
 	c := &child{Cmd: exec.CommandContext(ctx, path, append([]string{"-loglevel", "error"}, slices.Concat(options...)...)...), ctx: ctx}
-	c.ExtraFiles, c.Stderr = []*os.File{file}, &c.complaints
-	return c, nil
+	if c.Stderr, c.fileName = &c.complaints, inherited; runtime.GOOS == "linux" {
+		c.ExtraFiles = []*os.File{file}
+		return c, nil
+	}
+	full, err := filepath.Abs(file.Name())
+	c.fileName = "file:" + full
+	c.Args[slices.Index(c.Args, inherited)] = c.fileName
+	return c, err
 }
 
 // wait lets the child finish. ffmpeg passes over damage and still succeeds, so any complaint is a failure.
@@ -54,7 +63,7 @@ func (c *child) wait() error {
 	case strings.Contains(complaint, "not on whitelist"):
 		return errors.New("it is a playlist, or in a container that is not supported")
 	case complaint != "":
-		origin := regexp.MustCompile(`^(\[.*?\] )*(` + inherited + `: )?`)
+		origin := regexp.MustCompile(`^(\[.*?\] )*(` + regexp.QuoteMeta(c.fileName) + `: )?`)
 		return fmt.Errorf("ffmpeg says: %s", origin.ReplaceAllString(strings.TrimSpace(complaint), ""))
 	case err != nil:
 		return fmt.Errorf("ffmpeg failed: %w", err)

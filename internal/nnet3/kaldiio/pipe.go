@@ -39,7 +39,7 @@ func (f *Files) startPipe(line string, toCommand bool) (*pipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := exec.CommandContext(f.context(), "sh", "-c", line)
+	command := shellCommand(f.context(), line)
 	command.Stdin, command.Stdout, command.Stderr = f.Stdin, theirs, f.Stderr
 	if _, shared := f.Stdin.(*os.File); !shared {
 		command.Stdin = nil // it would be read to its end on the command's behalf

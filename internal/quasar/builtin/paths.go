@@ -79,7 +79,7 @@ func dir(c call) (value.Value, error) {
 	if c.has(0) {
 		pattern = slashed(c.text(0))
 	}
-	literal := strings.NewReplacer("[", `\[`, `\`, `\\`).Replace // only * and ? are special
+	literal := strings.NewReplacer("[", "[[]", `\`, `\\`).Replace // only * and ? are special
 	for _, folder := range []string{".", c.Dir()} {
 		full := pattern
 		if !filepath.IsAbs(full) {
@@ -88,7 +88,7 @@ func dir(c call) (value.Value, error) {
 		if info, err := os.Stat(full); err == nil && info.IsDir() {
 			full = filepath.Join(full, "*")
 		}
-		paths, err := filepath.Glob(literal(full))
+		paths, err := filepath.Glob(literal(filepath.ToSlash(full)))
 		if err != nil {
 			return c.fail("%w", err)
 		}

@@ -9,9 +9,6 @@ import (
 	"unsafe"
 )
 
-// StackBytes is the size of a thread's stack. Only the part that is used takes memory.
-const StackBytes = 256 << 20
-
 // stackMargin lies below the limit, for what a call pushes before the callee tests it.
 const stackMargin = 4096
 

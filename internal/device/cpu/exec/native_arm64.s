@@ -1,3 +1,5 @@
+//go:build linux || darwin || windows
+
 #include "go_asm.h"
 #include "textflag.h"
 
@@ -34,33 +36,4 @@ TEXT leave<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD R30, context_nativeLink(R19)
 	LDP  context_goState(R19), (R1, R30)
 	MOVD R1, RSP
-	RET
-
-// func syncInstructions(code []byte)
-// The code starts a page. CTR_EL0 has the logarithms of the words in a line of each cache.
-TEXT ·syncInstructions(SB), NOSPLIT|NOFRAME, $0-24
-	MOVD code_base+0(FP), R0
-	MOVD code_len+8(FP), R1
-	ADD  R0, R1
-	MRS  CTR_EL0, R2
-	MOVD $4, R3
-	UBFX $16, R2, $4, R4
-	LSL  R4, R3, R4
-	AND  $15, R2
-	LSL  R2, R3
-	MOVD R0, R2
-
-clean:
-	DC  CVAU, R2
-	ADD R4, R2
-	CMP R1, R2
-	BLO clean
-	DSB $11      // inner shareable
-
-invalidate:
-	WORD $0xd50b7520 // IC IVAU, R0, which the assembler lacks
-	ADD  R3, R0
-	CMP  R1, R0
-	BLO  invalidate
-	DSB  $11
 	RET

@@ -1,3 +1,5 @@
+//go:build linux || darwin
+
 package exec
 
 // syncInstructions makes new code visible to instruction fetch, on every core.
