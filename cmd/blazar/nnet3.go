@@ -3,12 +3,12 @@ package main
 import (
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/blazar-lang/blazar"
+	"github.com/blazar-lang/blazar/internal/nnet3/runner"
 )
 
 // exitStatus is the error of a command that has already said what went wrong.
@@ -47,7 +47,7 @@ link with one of those names, blazar acts as that program.`,
 
 func kaldiCommand(tool blazar.KaldiTool) *cobra.Command {
 	run := func(command *cobra.Command, args []string) error {
-		debug.SetGCPercent(10) // the heap is mostly weights, which garbage would otherwise be allowed to double
+		runner.OwnProcess()
 		status := tool.Run(command.Context(), args, blazar.KaldiToolOptions{
 			Stdin: command.InOrStdin(), Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
 			Device: deviceOptions(0), Version: strings.Trim(moduleVersion(), "()"),

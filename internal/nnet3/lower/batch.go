@@ -17,11 +17,10 @@ type Batch struct {
 
 	program *Program
 	plans   []*Plan
-	load    int
-	arena   arena
+	// load is how much of the room the plans count for, and entries the length of their tables.
+	load, entries int
 	// bases has, by step and chunk, where its matrix starts, and inputs the same for what it is copied from.
 	bases, inputs [][]int
-	held          [][]extent // by step
 }
 
 // Command is one call of a step's kernel, on some rows of the table.
@@ -33,11 +32,11 @@ type Command struct {
 // NewBatch returns an empty batch.
 func (p *Program) NewBatch() *Batch {
 	count := len(p.steps)
-	return &Batch{program: p, Zeros: p.margin, bases: make([][]int, count), inputs: make([][]int, count), held: make([][]extent, count)}
+	return &Batch{program: p, Zeros: p.margin, bases: make([][]int, count), inputs: make([][]int, count)}
 }
 
 // Reset empties the batch.
-func (b *Batch) Reset() { b.plans, b.load = b.plans[:0], 0 }
+func (b *Batch) Reset() { b.plans, b.load, b.entries = b.plans[:0], 0, 0 }
 
 // Add adds a chunk, unless the batch has others and is too full for it.
 func (b *Batch) Add(plan *Plan) bool {
@@ -45,16 +44,23 @@ func (b *Batch) Add(plan *Plan) bool {
 		return false
 	}
 	b.plans, b.load = append(b.plans, plan), b.load+plan.load()
+	for _, t := range plan.tables {
+		b.entries += len(t.entries) + len(t.list)
+	}
 	return true
+}
+
+// visit is a phase, run on some of the chunks.
+type visit struct {
+	phase  []*Step
+	chunks extent
 }
 
 // Lay makes the commands.
 func (b *Batch) Lay() {
-	p, all := b.program, extent{0, len(b.plans)}
 	b.Commands, b.Table, b.InputSize = b.Commands[:0], b.Table[:0], 0
-	b.arena = arena{start: 2 * p.margin, end: 2 * p.margin}
-	for _, s := range p.steps {
-		b.bases[s.number], b.held[s.number] = slices.Grow(b.bases[s.number][:0], all.end)[:all.end], nil
+	for _, s := range b.program.steps {
+		b.bases[s.number] = slices.Grow(b.bases[s.number][:0], len(b.plans))[:len(b.plans)]
 		if b.inputs[s.number] = b.inputs[s.number][:0]; s.kind == supplied {
 			for _, plan := range b.plans {
 				b.inputs[s.number] = append(b.inputs[s.number], b.InputSize)
@@ -62,64 +68,71 @@ func (b *Batch) Lay() {
 			}
 		}
 	}
-	spare := p.room
-	for _, s := range p.steps {
-		if s.phase < p.cut && s.lastPhase >= p.cut {
-			spare -= b.place(s, all)
-		}
-	}
-	for group := (extent{}); group.end < all.end && p.cut > 0; {
-		used := b.plans[group.end].front
-		for group = (extent{group.end, group.end + 1}); group.end < all.end && used+b.plans[group.end].front <= spare; group.end++ {
-			used += b.plans[group.end].front
-		}
-		b.layPhases(p.phases[:p.cut], group)
-	}
-	b.layPhases(p.phases[p.cut:], all)
-	b.ArenaSize, b.OutputStart = b.arena.end, b.bases[p.output.number][0]
-}
-
-// place finds room for a step's matrices in some chunks, and returns their size.
-func (b *Batch) place(s *Step, chunks extent) (size int) {
-	for chunk := chunks.start; chunk < chunks.end; chunk++ {
-		b.bases[s.number][chunk] = size
-		size += b.plans[chunk].tables[s.number].size
-	}
-	if !s.WritesOuter() {
-		own := b.arena.take(size)
-		b.held[s.number] = append(b.held[s.number], own)
-		for chunk := chunks.start; chunk < chunks.end; chunk++ {
-			b.bases[s.number][chunk] += own.start
-		}
-	}
-	return size
-}
-
-func (b *Batch) layPhases(phases [][]*Step, chunks extent) {
-	for _, phase := range phases {
+	visits := b.visits()
+	b.place(visits)
+	b.Table = slices.Grow(b.Table, b.entries)
+	for _, v := range visits {
 		waves := 1
-		for _, s := range phase {
-			if b.held[s.number] == nil {
-				b.place(s, chunks)
-			}
-			for _, plan := range b.plans[chunks.start:chunks.end] {
+		for _, s := range v.phase {
+			for _, plan := range b.plans[v.chunks.start:v.chunks.end] {
 				waves = max(waves, len(plan.tables[s.number].waves))
 			}
 		}
 		for wave := range waves {
-			for _, s := range phase {
-				b.layCommand(s, chunks, wave)
-			}
-		}
-		for _, s := range b.program.steps {
-			if s.lastPhase == phase[0].phase {
-				for _, own := range b.held[s.number] {
-					b.arena.release(own)
-				}
-				b.held[s.number] = nil
+			for _, s := range v.phase {
+				b.layCommand(s, v.chunks, wave)
 			}
 		}
 	}
+}
+
+// visits runs the phases before the cut on as many chunks at a time as there is room for, and the rest on all.
+func (b *Batch) visits() (visits []visit) {
+	p, spare := b.program, b.program.room
+	for _, plan := range b.plans {
+		spare -= plan.crossing
+	}
+	for group := (extent{}); group.end < len(b.plans); {
+		used := b.plans[group.end].front
+		for group = (extent{group.end, group.end + 1}); group.end < len(b.plans) && used+b.plans[group.end].front <= spare; group.end++ {
+			used += b.plans[group.end].front
+		}
+		for _, phase := range p.phases[:p.cut] {
+			visits = append(visits, visit{phase, group})
+		}
+	}
+	for _, phase := range p.phases[p.cut:] {
+		visits = append(visits, visit{phase, extent{0, len(b.plans)}})
+	}
+	return visits
+}
+
+// place finds the bases of all matrices.
+func (b *Batch) place(visits []visit) {
+	p := b.program
+	var blocks []*block
+	for now, v := range visits {
+		for _, s := range v.phase {
+			own := &block{step: s, chunks: v.chunks, life: extent{now, now + s.lastPhase - s.phase + 1}}
+			if s.lastPhase >= p.cut {
+				own.life.end = len(visits) - len(p.phases) + s.lastPhase + 1
+			}
+			for chunk := v.chunks.start; chunk < v.chunks.end; chunk++ {
+				b.bases[s.number][chunk] = own.place.end
+				own.place.end += b.plans[chunk].tables[s.number].size
+			}
+			if !s.WritesOuter() {
+				blocks = append(blocks, own)
+			}
+		}
+	}
+	b.ArenaSize = allocate(blocks, 2*p.margin)
+	for _, own := range blocks {
+		for chunk := own.chunks.start; chunk < own.chunks.end; chunk++ {
+			b.bases[own.step.number][chunk] += own.place.start
+		}
+	}
+	b.OutputStart = b.bases[p.output.number][0]
 }
 
 func (b *Batch) layCommand(s *Step, chunks extent, wave int) {

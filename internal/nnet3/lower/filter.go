@@ -157,6 +157,7 @@ func (p *planner) group(s *stage) {
 			}
 		}
 	}
+	groups.entries, inputs.entries = slices.Clone(groups.entries), slices.Clone(inputs.entries) // plans are kept
 	groups.size, inputs.size = plain.size, inputs.rows()*f.inputs.pitch()
 	p.tables[s.number], p.tables[f.inputs.number] = groups, inputs
 }

@@ -38,6 +38,7 @@ type Program struct {
 	conditions  *conditions
 	computable  *condition
 	weights     []*Weights
+	kernels     []*Kernel
 
 	// margin is the widest row, and so the size of the row of zeros and of the row that takes discarded results.
 	margin int
@@ -70,6 +71,13 @@ func New(o Options) *Program {
 	}
 	p.arrange(order(p.output))
 	p.tune(o.ChunkRows)
+	for _, w := range p.weights {
+		p.kernels = append(p.kernels, w.prepare()...)
+	}
+	for _, s := range p.steps {
+		s.prepare()
+		p.kernels = append(p.kernels, &s.Kernel)
+	}
 	return p
 }
 
@@ -118,7 +126,7 @@ const (
 	probeRows = 64
 	// A batch may keep so many numbers live, and a share of the size of the weights more, up to a bound. More rows would
 	// read the weights less often.
-	leastRoom, roomShare, mostRoom = 3 << 18, 16, 9 << 18
+	leastRoom, roomShare, mostRoom = 5 << 17, 28, 2 << 20
 	gpuRoom                        = 64 << 20
 )
 
@@ -141,7 +149,8 @@ func (p *Program) tune(rows int) {
 		if planner, err := p.plainTables(usual); err == nil {
 			p.chooseFilters(planner)
 			plan, _ := p.Plan(usual) // filters do not fail
-			if p.cut = p.bestCut(p.roomOf(plan)); merges {
+			p.cut = p.bestCut(p.roomOf(plan))
+			if plan.peaks = p.roomOf(plan).around(p.cut); merges {
 				p.mergedRows = p.longestChunk(plan)
 			}
 			return
@@ -176,17 +185,20 @@ func (p *Program) hidesChunks() bool {
 
 // longestChunk returns how many rows of output fill the room, but so many at least that their context costs little.
 func (p *Program) longestChunk(usual *Plan) int {
-	const contexts = 4
-	frames := max(len(usual.frames), 1)
-	peak := p.roomOf(usual).around(0).back
-	return max(p.room*frames/peak, contexts*(frames-usual.Rows*p.subsampling))/p.subsampling + 1
+	const contexts = 3
+	frames, own := max(len(usual.frames), 1), usual.Rows*p.subsampling
+	context, fitting := frames-own, p.room*frames/max(usual.front+usual.crossing, usual.back)
+	return max(fitting-context, contexts*context)/p.subsampling + 1
 }
 
-// Steps returns the kernels in the order in which they first run.
-func (p *Program) Steps() []*Step { return p.steps }
+// Kernels returns all that the weights and the steps need. Those with one key are the same.
+func (p *Program) Kernels() []*Kernel { return p.kernels }
 
 // Weights returns those of all products.
 func (p *Program) Weights() []*Weights { return p.weights }
+
+// Room returns about how many numbers the arena of a full batch has.
+func (p *Program) Room() int { return p.room }
 
 // Columns returns the width of the output.
 func (p *Program) Columns() int { return p.output.rowWidth() }

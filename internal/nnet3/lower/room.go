@@ -1,6 +1,9 @@
 package lower
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // room has, by phase, the numbers that a plan keeps live during it, and those that earlier phases hand to it.
 type room struct{ during, entering []int }
@@ -53,9 +56,9 @@ func (p *Program) bestCut(usual room) (best int) {
 	var least float64
 	for cut := range p.phases {
 		own := usual.around(cut)
-		batch := max(p.room/own.load(), 1)
-		group := max(min((p.room-batch*own.crossing)/max(own.front, 1), batch), 1)
-		if read := weights[cut]/float64(group) + (weights[len(p.phases)]-weights[cut])/float64(batch); cut == 0 || read < least {
+		batch := max(float64(p.room)/float64(own.load()), 1)
+		group := max(min((float64(p.room)-batch*float64(own.crossing))/float64(own.front+1), batch), 1)
+		if read := weights[cut]/group + (weights[len(p.phases)]-weights[cut])/batch; cut == 0 || read < least {
 			best, least = cut, read
 		}
 		if p.phases[cut][0].isRecurrent {
@@ -65,25 +68,34 @@ func (p *Program) bestCut(usual room) (best int) {
 	return best
 }
 
-// arena hands out places, each at the lowest that is free.
-type arena struct {
-	taken      []extent // in order
-	start, end int
-}
-
+// extent is a run of chunks, visits or numbers.
 type extent struct{ start, end int }
 
-func (a *arena) take(size int) extent {
-	const line = 16
-	size = (size/line + 1) * line
-	start, at := (a.start/line+1)*line, 0
-	for ; at < len(a.taken) && a.taken[at].start-start < size; at++ {
-		start = a.taken[at].end
-	}
-	a.taken, a.end = slices.Insert(a.taken, at, extent{start, start + size}), max(a.end, start+size)
-	return a.taken[at]
+func (e extent) meets(other extent) bool { return e.start < other.end && other.start < e.end }
+
+// block is a step's matrices for some chunks, side by side.
+type block struct {
+	step                *Step
+	chunks, life, place extent
 }
 
-func (a *arena) release(e extent) {
-	a.taken = slices.DeleteFunc(a.taken, func(own extent) bool { return own == e })
+// allocate gives each block, the largest first, the lowest place from some start on that is free all its life. It
+// returns the end of the highest. On entry a place has only its length.
+func allocate(blocks []*block, start int) (end int) {
+	const line = 16
+	slices.SortStableFunc(blocks, func(a, b *block) int { return cmp.Compare(b.place.end, a.place.end) })
+	var placed []*block // in the order of their places
+	end = start
+	for _, b := range blocks {
+		size, at := b.place.end, (start/line+1)*line
+		for _, other := range placed {
+			if other.life.meets(b.life) && other.place.meets(extent{at, at + size}) {
+				at = (other.place.end/line + 1) * line
+			}
+		}
+		b.place, end = extent{at, at + size}, max(end, at+size)
+		position, _ := slices.BinarySearchFunc(placed, at, func(other *block, at int) int { return cmp.Compare(other.place.start, at) })
+		placed = slices.Insert(placed, position, b)
+	}
+	return end
 }

@@ -15,9 +15,13 @@ import (
 	"github.com/blazar-lang/blazar/internal/nnet3/model"
 )
 
+// Kernel is code that a program needs compiled.
+type Kernel struct{ compiler.Request }
+
 // Step is a stage with its kernel.
 type Step struct {
 	*stage
+	Kernel  Kernel
 	machine kernel.Machine
 	// reads are the stage's accesses, and distinct those of them that may reach different rows.
 	reads, distinct []*access
@@ -78,8 +82,8 @@ func (s *Step) Node() *model.Node { return s.node }
 // WritesOuter reports whether the step's rows go to the output buffer. A GPU then need not send back the arena.
 func (s *Step) WritesOuter() bool { return s.isOutput && s.machine.Blocks }
 
-// Request gathers the step's constants, and returns the request for its kernel. It must be called once, before Args.
-func (s *Step) Request() compiler.Request {
+// prepare gathers the constants of the step's kernel, and makes its request.
+func (s *Step) prepare() {
 	s.vectorAt, s.listsAt = map[vectorKey]int{}, map[*formula]int{}
 	if s.kind == product {
 		s.schedule = matmul.NewSchedule(s.machine, s.width, s.weights.terms(), s.scheduledPieces(), s.filtering())
@@ -97,7 +101,7 @@ func (s *Step) Request() compiler.Request {
 		}
 	}
 	s.storages = [...]*array.Storage{storageOf(s.vectors), storageOf(s.numbers)}
-	return compiler.Request{Key: s.key(), Build: func() (*ir.Module, any, error) { return s.build(), nil, nil }}
+	s.Kernel.Request = compiler.Request{Key: s.key(), Build: func() (*ir.Module, any, error) { return s.build(), nil, nil }}
 }
 
 // isAnyWidth reports whether the kernel takes the stage's width as an argument.

@@ -20,6 +20,8 @@ type Weights struct {
 	scales  []float32 // of its rows, or nil
 	machine kernel.Machine
 	packed  *array.Storage
+
+	pack, merge Kernel
 }
 
 func (w *Weights) terms() int {
@@ -52,19 +54,29 @@ func (w *Weights) times(vector []float32) []float32 {
 // Size returns how many numbers they are once packed.
 func (w *Weights) Size() int { return matmul.PackedSize(w.machine, w.matrix.Rows, w.terms()) }
 
-// Call runs the kernel of a request.
-type Call func(request compiler.Request, args ...device.Value) ([]device.Value, error)
+// prepare returns the kernels that packing needs.
+func (w *Weights) prepare() []*Kernel {
+	floats := ir.BufferOf(array.Float32)
+	w.pack = newKernel("pack", nil, func(b *ir.Builder) []*ir.Value {
+		matmul.Pack(b, w.machine, b.Param(floats), b.Param(floats), b.Param(floats), sizeParam(b), sizeParam(b))
+		return nil
+	})
+	if w.before == nil {
+		return []*Kernel{&w.pack}
+	}
+	w.merge = newKernel("merge", []ir.Type{floats}, func(b *ir.Builder) []*ir.Value {
+		p := matmul.Product{Elem: array.Float32, A: b.Param(floats), B: b.Param(floats), M: sizeParam(b), K: sizeParam(b), N: sizeParam(b)}
+		return []*ir.Value{p.Emit(b, w.machine)}
+	})
+	return []*Kernel{&w.merge, &w.pack}
+}
 
 // Pack copies the weights into memory of their Size, which they keep.
-func (w *Weights) Pack(into []float32, call Call) error {
-	defer w.matrix.Evict()
-	floats, source, scales := ir.BufferOf(array.Float32), bufferValue(w.matrix.Data), w.scales
+func (w *Weights) Pack(into []float32, call func(k *Kernel, args ...device.Value) ([]device.Value, error)) error {
+	defer w.Evict()
+	source, scales := bufferValue(w.matrix.Data), w.scales
 	if w.before != nil {
-		defer w.before.Evict()
-		results, err := call(kernelRequest("merge", []ir.Type{floats}, func(b *ir.Builder) []*ir.Value {
-			p := matmul.Product{Elem: array.Float32, A: b.Param(floats), B: b.Param(floats), M: sizeParam(b), K: sizeParam(b), N: sizeParam(b)}
-			return []*ir.Value{p.Emit(b, w.machine)}
-		}), source, bufferValue(w.before.Data), sizeValue(w.matrix.Rows), sizeValue(w.matrix.Cols), sizeValue(w.terms()))
+		results, err := call(&w.merge, source, bufferValue(w.before.Data), sizeValue(w.matrix.Rows), sizeValue(w.matrix.Cols), sizeValue(w.terms()))
 		if err != nil {
 			return err
 		}
@@ -74,20 +86,24 @@ func (w *Weights) Pack(into []float32, call Call) error {
 		scales = slices.Repeat([]float32{1}, w.matrix.Rows)
 	}
 	w.packed = storageOf(into)
-	_, err := call(kernelRequest("pack", nil, func(b *ir.Builder) []*ir.Value {
-		matmul.Pack(b, w.machine, b.Param(floats), b.Param(floats), b.Param(floats), sizeParam(b), sizeParam(b))
-		return nil
-	}), device.Value{Storage: w.packed}, source, bufferValue(scales), sizeValue(w.matrix.Rows), sizeValue(w.terms()))
+	_, err := call(&w.pack, device.Value{Storage: w.packed}, source, bufferValue(scales), sizeValue(w.matrix.Rows), sizeValue(w.terms()))
 	return err
 }
 
-func kernelRequest(name string, results []ir.Type, body func(b *ir.Builder) []*ir.Value) compiler.Request {
-	return compiler.Request{Key: "nnet3 " + name, Build: func() (*ir.Module, any, error) {
+// Evict says that the model's own copy is no longer needed.
+func (w *Weights) Evict() {
+	if w.matrix.Evict(); w.before != nil {
+		w.before.Evict()
+	}
+}
+
+func newKernel(name string, results []ir.Type, body func(b *ir.Builder) []*ir.Value) Kernel {
+	return Kernel{compiler.Request{Key: "nnet3 " + name, Build: func() (*ir.Module, any, error) {
 		module := &ir.Module{}
 		b := ir.NewBuilder(module.NewFunc(name, results...))
 		b.Finish(body(b)...)
 		return module, nil, nil
-	}}
+	}}}
 }
 
 func bufferValue(data []float32) device.Value { return device.Value{Storage: storageOf(data)} }

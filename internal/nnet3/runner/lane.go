@@ -57,7 +57,7 @@ func reserve(storage **array.Storage, count int) (isNew bool, err error) {
 		return false, array.TooLarge([]int{count})
 	}
 	*storage = nil
-	*storage, err = array.AllocateUninitialised(4 * min(count+count/2, array.MaxNumbers))
+	*storage, err = array.AllocateUninitialised(4 * min(count+count/8, array.MaxNumbers))
 	return true, err
 }
 
@@ -70,17 +70,14 @@ func (l *lane) load() error {
 	defer l.charge(stage.Expand, time.Now())
 	b, m := l.batch, &l.memory
 	b.Lay()
-	isNew, err := reserve(&m.Arena, b.ArenaSize)
+	isNew, err := reserve(&m.Arena, max(b.ArenaSize, l.program.Room()))
 	if err != nil {
 		return err
 	}
 	if isNew {
 		clear(array.Write[float32](over[float32](m.Arena, b.Zeros)))
 	}
-	if _, err := reserve(&m.Table, len(b.Table)); err != nil {
-		return err
-	}
-	copy(array.Overwrite[int32](over[int32](m.Table, len(b.Table))), b.Table)
+	m.Table = array.Borrow(b.Table, []int{len(b.Table)}).Storage()
 	if _, err := reserve(&m.Input, b.InputSize); err != nil {
 		return err
 	}
@@ -133,7 +130,7 @@ func (l *lane) call(ctx context.Context, c lower.Command, threads int) error {
 		return err
 	}
 	l.args = c.Args(l.args[:0], l.memory, threads)
-	_, err := l.code[c.Step].Run(ctx, &device.Call{Args: l.args, Alone: threads == 1})
+	_, err := l.code[&c.Step.Kernel].Run(ctx, &device.Call{Args: l.args, Alone: threads == 1})
 	if gpu, ok := l.options.Compiler.Device().(device.Asynchronous); ok && cursor != nil && err == nil {
 		err = gpu.Wait(ctx)
 	}

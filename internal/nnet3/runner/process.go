@@ -3,19 +3,35 @@ package runner
 import (
 	"runtime"
 	"runtime/debug"
+	"sync"
+	"sync/atomic"
 )
 
-// garbagePercent is of a heap that is nearly all weights and batches, and so is quickly collected.
-const garbagePercent = 3
+// The garbage that may gather while compiling, and later beside the weights and batches, which are quickly collected.
+const (
+	compilingPercent = 50
+	streamingPercent = 3
+)
 
-// TuneProcess suits Go's runtime to a process that will do little but stream, until it calls restore. It is best called
-// after New, whose garbage it gives back to the system.
-func TuneProcess() (restore func()) {
-	// With one processor to spare, Go leaves the others to the goroutines that are in native code.
-	percent, processors := debug.SetGCPercent(garbagePercent), runtime.GOMAXPROCS(runtime.GOMAXPROCS(0)+1)
-	debug.FreeOSMemory()
-	return func() {
-		debug.SetGCPercent(percent)
-		runtime.GOMAXPROCS(processors)
+var (
+	ownsProcess    atomic.Bool
+	spareProcessor sync.Once
+)
+
+// OwnProcess says that the process does nothing but run a network, so that New may suit Go's runtime to that.
+func OwnProcess() {
+	ownsProcess.Store(true)
+	debug.SetGCPercent(compilingPercent)
+}
+
+// afterCompiling gives back what the compiler has used, before the weights and batches take their memory.
+func afterCompiling() {
+	if !ownsProcess.Load() {
+		return
 	}
+	// With one processor to spare, Go leaves the others to the goroutines that are in native code.
+	spareProcessor.Do(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
+	debug.FreeOSMemory()
+	debug.SetGCPercent(streamingPercent)
+	releaseProgram()
 }

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,7 +56,7 @@ type Runner struct {
 	options          Options
 	net              *model.Net
 	program          *lower.Program
-	code             map[*lower.Step]device.Executable
+	code             map[*lower.Kernel]device.Executable
 	plans            *lru.Cache[lower.Request, *lower.Plan]
 	workers, modulus int
 	entry            *record.Line // of the network in the profile
@@ -77,7 +78,7 @@ func New(net *model.Net, o Options) (*Runner, error) {
 		return nil, fmt.Errorf("the capacity of the cache: %w", err)
 	}
 	machine := o.Compiler.Device().Machine()
-	r := &Runner{options: o, net: net, plans: plans, workers: machine.Workers, modulus: net.Modulus(), code: map[*lower.Step]device.Executable{}}
+	r := &Runner{options: o, net: net, plans: plans, workers: machine.Workers, modulus: net.Modulus(), code: map[*lower.Kernel]device.Executable{}}
 	if machine.Blocks {
 		r.workers = 1
 	}
@@ -86,51 +87,72 @@ func New(net *model.Net, o Options) (*Runner, error) {
 		Output: output, Subsampling: o.Subsampling, ChunkRows: o.ChunkRows, Shift: o.Shift, Scale: o.Scale, Exp: o.Exp, Machine: machine,
 	})
 	r.charge(stage.Build, start)
-	if err := r.prepare(); err != nil {
+	if err := r.compile(); err != nil {
 		return nil, err
+	}
+	afterCompiling()
+	if err := r.pack(); err != nil {
+		return nil, fmt.Errorf("%s: %w", net.Config.Name, err)
 	}
 	return r, nil
 }
 
-// prepare compiles the steps and packs the weights, on all cores.
-func (r *Runner) prepare() error {
-	size := 0
-	for _, w := range r.program.Weights() {
-		size += w.Size()
-	}
-	storage, err := array.AllocateUninitialised(4 * size) // one block gets huge pages
-	if err != nil {
-		return fmt.Errorf("%s: %w", r.net.Config.Name, err)
-	}
+func (r *Runner) compile() error {
 	var group errgroup.Group
 	var mutex sync.Mutex
 	group.SetLimit(r.workers)
-	for _, step := range r.program.Steps() {
+	// Alike kernels come last, where they find their code rather than wait for it.
+	var first, repeated []*lower.Kernel
+	seen := map[string]bool{}
+	for _, k := range r.program.Kernels() {
+		if seen[k.Key] {
+			repeated = append(repeated, k)
+		} else {
+			first, seen[k.Key] = append(first, k), k.Key != ""
+		}
+	}
+	for _, k := range append(first, repeated...) {
 		group.Go(func() error {
-			computation, err := r.options.Compiler.Compile(step.Request())
+			computation, err := r.options.Compiler.Compile(k.Request)
 			if err == nil {
 				mutex.Lock()
 				defer mutex.Unlock()
-				r.code[step] = computation.Executable
+				r.code[k] = computation.Executable
 			}
 			return err
 		})
 	}
-	memory := array.Overwrite[float32](array.Over(storage, array.Float32, size))
-	for _, w := range r.program.Weights() {
+	return group.Wait()
+}
+
+// pack packs the largest weights first, whose second copy then comes while the rest of the memory is unused.
+func (r *Runner) pack() error {
+	size, weights := 0, slices.Clone(r.program.Weights())
+	slices.SortStableFunc(weights, func(a, b *lower.Weights) int { return cmp.Compare(b.Size(), a.Size()) })
+	for _, w := range weights {
+		size += w.Size()
+	}
+	storage, err := array.AllocateUninitialised(4 * size) // one block gets huge pages
+	if err != nil {
+		return err
+	}
+	var group errgroup.Group
+	group.SetLimit(r.workers)
+	memory := array.Overwrite[float32](over[float32](storage, size))
+	for _, w := range weights {
 		own := memory[:w.Size()]
 		memory = memory[w.Size():]
 		group.Go(func() error { return w.Pack(own, r.callAlone) })
 	}
-	return group.Wait()
+	err = group.Wait()
+	for _, w := range weights {
+		w.Evict() // again, since reading one matrix maps parts of its neighbours
+	}
+	return err
 }
 
-func (r *Runner) callAlone(request compiler.Request, args ...device.Value) ([]device.Value, error) {
-	computation, err := r.options.Compiler.Compile(request)
-	if err != nil {
-		return nil, err
-	}
-	return computation.Executable.Run(context.Background(), &device.Call{Args: args, Alone: true})
+func (r *Runner) callAlone(k *lower.Kernel, args ...device.Value) ([]device.Value, error) {
+	return r.code[k].Run(context.Background(), &device.Call{Args: args, Alone: true})
 }
 
 // Columns returns the width of the result.
