@@ -42,6 +42,16 @@ linters:
           deny:
             - pkg: github.com/blazar-lang/blazar/internal/debug
               desc: programs run in a child process, never in the IDE's own
+        markov-logic:
+          files: ["**/internal/mln/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/device/
+              desc: a front end knows no particular device
+        not-markov-logic:
+          files: ["**/internal/**", "!**/internal/mln/**", "!$test"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/mln
+              desc: nothing else under internal knows a front end; mln.go in the root package wires it to Quasar
         devices:
           files: ["**/internal/device/**", "!$test"]
           deny:

@@ -82,6 +82,7 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 	if e.recorder != nil {
 		options.Cursor = e.recorder.NewCursor()
 	}
+	options.State[builtin.MarkovLogicKey{}] = e.markovLogic(options.Cursor)
 	if e.debugger != nil {
 		options.Debugger = e.debugger
 	}

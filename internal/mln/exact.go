@@ -14,8 +14,8 @@ import (
 
 func (j *job) newSolver() *lower.Solver {
 	return &lower.Solver{
-		Options: plan.Options{Memory: cmp.Or(j.tableMemory, float64(j.Memory)), Maximise: j.MostProbable, Force: j.force},
-		Compile: j.profile.compile(j.Compiler), Machine: j.Compiler.Device().Machine(), Limit: j.TimeLimit.Seconds(),
+		Options: plan.Options{Memory: cmp.Or(j.tableMemory, float64(j.Memory)), Limit: j.TimeLimit.Seconds(), Maximise: j.MostProbable, Force: j.force},
+		Compile: j.profile.compile(j.Compiler), Machine: j.Compiler.Device().Machine(),
 	}
 }
 
@@ -154,7 +154,7 @@ func (j *job) answerSeparately(ctx context.Context, solver *lower.Solver, model 
 		}
 	}
 	if solver.Seconds+seconds > solver.Limit {
-		return &lower.OutOfReach{Seconds: solver.Seconds + seconds, Part: parts[touched[0][0]], Method: "solving it once for each formula query"}
+		return &lower.OutOfReach{Seconds: solver.Seconds + seconds, Part: parts[touched[0][0]], Plan: &plan.Plan{Method: "once for each formula query"}}
 	}
 	for k, i := range formulas {
 		var tables factor.Tables

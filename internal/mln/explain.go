@@ -24,12 +24,15 @@ func (j *job) explain(err error) error {
 	for _, v := range refusal.Part.Variables {
 		worlds += math.Log2(float64(v.Size))
 	}
-	cost := fmt.Sprintf("about %s on one core (%s)", formatSeconds(refusal.Seconds), refusal.Method)
+	cost := fmt.Sprintf("about %s on one core (%s)", formatSeconds(refusal.Seconds), refusal.Plan.Method)
 	if math.IsInf(refusal.Seconds, 1) {
 		cost = "more than 2^80 steps, or millions of years"
 	}
 	d := source.Errorf(source.Span{}, "exact inference is out of reach: the estimated cost is %s, and the limit is %s", cost, formatSeconds(j.TimeLimit.Seconds()))
 	d.Note(source.Span{}, "the hardest part has %d unknowns that depend on each other, with 2^%.0f worlds", len(refusal.Part.Variables), worlds)
+	if refusal.Plan.Cells > 0 {
+		d.Note(source.Span{}, "the smallest junction tree found for it has 2^%.0f cells", math.Log2(refusal.Plan.Cells))
+	}
 	if d.Cause = err; !j.MostProbable {
 		d.Note(source.Span{}, "--method mcsat or --method gibbs estimates the answers by sampling")
 	}

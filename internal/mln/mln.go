@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/mln/factor"
@@ -66,6 +67,11 @@ type job struct {
 func (r Runner) Run(ctx context.Context, request Request) (*Result, error) {
 	j := &job{Runner: r, Request: request, profile: newProfiler(r.Cursor)}
 	defer j.profile.close()
+	if !j.samples() && r.Cursor == nil {
+		var loading sync.WaitGroup
+		defer loading.Wait()
+		loading.Go(j.newSolver().Preload)
+	}
 	err := j.read()
 	if err == nil {
 		j.network, err = j.base.Ground(ctx, float64(j.Memory), j.profile.observer())

@@ -99,6 +99,20 @@ func (m *testModel) randomFormula(random *rand.Rand, depth int, constants float6
 	}
 }
 
+// variant returns a formula that asks other constants of blocks.
+func (m *testModel) variant(random *rand.Rand, f *testFormula) *testFormula {
+	other := &testFormula{op: f.op, name: f.name, terms: slices.Clone(f.terms)}
+	for _, p := range m.predicates {
+		if last := len(f.terms) - 1; p.name == f.name && p.mark != "" && f.terms[last][0] != '?' {
+			other.terms[last] = pick(random, m.domains[p.domains[last]]...)
+		}
+	}
+	for _, operand := range f.operands {
+		other.operands = append(other.operands, m.variant(random, operand))
+	}
+	return other
+}
+
 // randomModel returns one with at most 2^11 worlds. Symmetric ones have more people, and say little about any one.
 func randomModel(random *rand.Rand, symmetric bool, scale float64) *testModel {
 	for {
@@ -125,7 +139,9 @@ func randomModel(random *rand.Rand, symmetric bool, scale float64) *testModel {
 			if random.IntN(7) == 0 {
 				rule.weight = math.Inf(1)
 			}
-			m.rules = append(m.rules, rule)
+			for m.rules = append(m.rules, rule); random.IntN(3) == 0; {
+				m.rules = append(m.rules, testRule{rule.weight * random.Float64(), m.variant(random, rule.testFormula)})
+			}
 		}
 		for range 3 {
 			f := m.randomFormula(random, 3, 0.5)

@@ -1,8 +1,9 @@
 package mln
 
 import (
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/compiler"
-	"github.com/blazar-lang/blazar/internal/mln/factor"
 	"github.com/blazar-lang/blazar/internal/mln/ground"
 	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/source"
@@ -10,17 +11,18 @@ import (
 
 // profiler shows a query as the functions ground and infer, whose lines are the model's formulas.
 //
-// Grounding is timed. Inference works on sums of many formulas, so its time is shared out: among the variables by the
-// plan's estimate of their work, and from each variable among the groundings that mention it. A nil profiler does nothing.
+// Grounding is timed, and formulas that are ground together share equally. Inference works on sums of many formulas, so
+// its time is shared out: among the variables by the plan's estimate of their work, and from each variable among the
+// groundings that mention it. A nil profiler does nothing.
 type profiler struct {
 	cursor *record.Cursor
 	// caller is the line that has asked, or nil, and from the one that the stages hang from.
 	caller, from *record.Line
 	stages       map[stage]*record.Line
 
-	formulas []formulaUse
+	uses []use
 	// mentions counts, for each variable, the atoms of groundings that are about it.
-	mentions map[int32]float64
+	mentions []float64
 }
 
 type stage struct {
@@ -28,8 +30,9 @@ type stage struct {
 	file *source.File
 }
 
-type formulaUse struct {
-	span     source.Span
+// use is the variables that some formulas mention, with repeats.
+type use struct {
+	formulas []source.Span
 	mentions []int32
 }
 
@@ -37,7 +40,7 @@ func newProfiler(cursor *record.Cursor) *profiler {
 	if cursor == nil {
 		return nil
 	}
-	p := &profiler{cursor: cursor, caller: cursor.At(), from: cursor.At(), stages: map[stage]*record.Line{}, mentions: map[int32]float64{}}
+	p := &profiler{cursor: cursor, caller: cursor.At(), from: cursor.At(), stages: map[stage]*record.Line{}}
 	if p.from == nil {
 		p.from = cursor.Root()
 	}
@@ -60,6 +63,7 @@ func (p *profiler) line(name string, formula source.Span) *record.Line {
 
 func (p *profiler) close() {
 	if p != nil {
+		p.leaveFormulas()
 		p.cursor.Move(p.caller)
 	}
 }
@@ -72,24 +76,43 @@ func (p *profiler) observer() ground.Observer {
 }
 
 // Enter implements ground.Observer.
-func (p *profiler) Enter(formula source.Span) {
-	if formula.File == nil {
-		p.cursor.Move(p.line("<queries>", formula))
+func (p *profiler) Enter(formulas []source.Span) {
+	p.leaveFormulas()
+	switch len(formulas) {
+	case 0:
+		p.cursor.Move(p.line("<queries>", source.Span{}))
 		return
+	case 1:
+		p.cursor.Move(p.line("ground", formulas[0]))
+	default:
+		p.cursor.Move(p.together())
 	}
-	p.formulas = append(p.formulas, formulaUse{span: formula})
-	p.cursor.Move(p.line("ground", formula))
+	p.uses = append(p.uses, use{formulas: formulas})
 }
 
-// Added implements ground.Observer.
-func (p *profiler) Added(e factor.Expression) {
-	use := &p.formulas[len(p.formulas)-1]
-	for _, n := range e {
-		if n.Op == factor.Is {
-			use.mentions = append(use.mentions, n.Variable)
-			p.mentions[n.Variable]++
-		}
+// together is where formulas that are ground together collect their time.
+func (p *profiler) together() *record.Line { return p.line("<grounding>", source.Span{}) }
+
+func (p *profiler) leaveFormulas() {
+	if len(p.uses) == 0 || p.cursor.At() != p.together() {
+		return
 	}
+	var lines []*record.Line
+	for _, formula := range p.uses[len(p.uses)-1].formulas {
+		lines = append(lines, p.line("ground", formula))
+	}
+	p.cursor.Move(p.from)
+	p.together().ShareOut(lines, slices.Repeat([]float64{1}, len(lines)))
+}
+
+// Mention implements ground.Observer.
+func (p *profiler) Mention(variable int32) {
+	latest := &p.uses[len(p.uses)-1]
+	latest.mentions = append(latest.mentions, variable)
+	for len(p.mentions) <= int(variable) {
+		p.mentions = append(p.mentions, 0)
+	}
+	p.mentions[variable]++
 }
 
 // infer starts to time inference, and returns what ends that. By then work has that of each variable; if it is nil, all
@@ -102,14 +125,18 @@ func (p *profiler) infer(work []float64) (end func()) {
 	p.cursor.Move(whole)
 	return func() {
 		p.cursor.Move(p.from)
-		lines, shares := make([]*record.Line, len(p.formulas)), make([]float64, len(p.formulas))
-		for i, use := range p.formulas {
-			if lines[i] = p.line("infer", use.span); work == nil {
-				shares[i] = float64(len(use.mentions))
-				continue
+		var lines []*record.Line
+		var shares []float64
+		for _, u := range p.uses {
+			share := float64(len(u.mentions))
+			if work != nil {
+				share = 0
+				for _, v := range u.mentions {
+					share += work[v] / p.mentions[v]
+				}
 			}
-			for _, v := range use.mentions {
-				shares[i] += work[v] / p.mentions[v]
+			for _, formula := range u.formulas {
+				lines, shares = append(lines, p.line("infer", formula)), append(shares, share/float64(len(u.formulas)))
 			}
 		}
 		whole.ShareOut(lines, shares)

@@ -29,6 +29,8 @@ type Product struct {
 	M, K, N *ir.Value
 	// TransposedA and TransposedB say that the buffer holds the transpose of the factor.
 	TransposedA, TransposedB bool
+	// Into, if set, is a buffer with room for the result, which overlaps neither factor.
+	Into *ir.Value
 }
 
 const (
@@ -40,15 +42,15 @@ const (
 	tiny = 16
 )
 
-// Emit computes the product and returns its new buffer.
+// Emit computes the product and returns its buffer, which is new unless Into is set.
 func (p Product) Emit(b *ir.Builder, machine kernel.Machine) *ir.Value {
 	if p.TransposedA && p.N.IsInt(1) || p.TransposedB && p.M.IsInt(1) {
 		// A vector lies in memory just as its transpose does.
-		p = Product{p.Elem, p.B, p.A, p.N, p.K, p.M, !p.TransposedB && !p.N.IsInt(1), !p.TransposedA && !p.M.IsInt(1)}
+		p = Product{p.Elem, p.B, p.A, p.N, p.K, p.M, !p.TransposedB && !p.N.IsInt(1), !p.TransposedA && !p.M.IsInt(1), p.Into}
 	}
 	e := emitter{Builder: b, Product: p, machine: machine, parts: p.Elem.Size() / p.Elem.Part().Size()}
 	e.a, e.b = e.factor(p.A, p.M, p.K, p.TransposedA), e.factor(p.B, p.K, p.N, p.TransposedB)
-	c := e.allocate(p.M, p.N)
+	c := e.result()
 	isTiny, hasFewRows := b.Bool(true), p.M.IsConst() && p.M.Int <= thin
 	for _, extent := range []*ir.Value{p.M, p.K, p.N} {
 		isTiny = b.And(isTiny, b.Le(extent, b.Int(tiny)))
@@ -104,6 +106,13 @@ func (e *emitter) flat(buffer, rows, columns *ir.Value) kernel.Flat {
 
 func (e *emitter) allocate(rows, columns *ir.Value) kernel.Flat {
 	return kernel.AllocFlat(e.Builder, e.Elem.Part(), e.parts, rows, columns)
+}
+
+func (e *emitter) result() kernel.Flat {
+	if e.Into != nil {
+		return e.flat(e.Into, e.M, e.N)
+	}
+	return e.allocate(e.M, e.N)
 }
 
 // offset returns where a row and column lie in a matrix of some width.

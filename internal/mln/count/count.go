@@ -11,8 +11,8 @@ package count
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/mln/factor"
@@ -35,8 +35,7 @@ type Classes struct {
 	classes [][]int32
 	orbits  []orbit
 
-	bondOf  map[string]int32
-	key     []byte
+	bondOf  factor.Scopes
 	scratch []int32
 }
 
@@ -57,7 +56,7 @@ type bond struct {
 
 // Find returns the classes of a graph, or nil if none has two members. Units are formed by owner, or else of one variable.
 func Find(g *factor.Graph, byOwner bool) *Classes {
-	c := &Classes{graph: g, bondOf: map[string]int32{}}
+	c := &Classes{graph: g}
 	if c.formUnits(byOwner); byOwner && len(c.units) == len(g.Variables) || !c.formBonds() {
 		return nil
 	}
@@ -91,19 +90,10 @@ func (c *Classes) formUnits(byOwner bool) {
 	}
 }
 
-func (c *Classes) keyOf(numbers []int32) []byte {
-	c.key = c.key[:0]
-	for _, n := range numbers {
-		c.key = binary.LittleEndian.AppendUint32(c.key, uint32(n))
-	}
-	return c.key
-}
-
 func (c *Classes) bond(units []int32) *bond {
-	at, exists := c.bondOf[string(c.keyOf(units))]
-	if !exists {
-		at = int32(len(c.bonds))
-		c.bondOf[string(c.key)], c.bonds = at, append(c.bonds, bond{units: slices.Clone(units)})
+	at, isNew := c.bondOf.Number(units)
+	if isNew {
+		c.bonds = factor.Push(c.bonds, bond{units: c.bondOf.Lists[at]})
 		for _, u := range units {
 			c.units[u].bonds = append(c.units[u].bonds, at)
 		}
@@ -184,21 +174,39 @@ func (c *Classes) tabulate(units, factors []int32) []float64 {
 	return log
 }
 
+// formClasses compares a unit only with those that have its neighbours, or with which it shares all others.
 func (c *Classes) formClasses() {
-	type look struct{ types, bonds int }
-	alike := map[look][]int32{}
+	type look struct {
+		types, bonds int
+		neighbours   uint64
+	}
+	alike, seenBy := map[look][]int32{}, slices.Repeat([]int{-1}, len(c.units))
 	for i := range c.units {
-		u := &c.units[i]
-		key := look{len(u.types), len(u.bonds)}
-		recent := alike[key][max(0, len(alike[key])-maxTries):]
-		if at := slices.IndexFunc(recent, func(class int32) bool { return c.canSwap(int32(i), c.classes[class][0]) }); at >= 0 {
-			u.class = recent[at]
+		u, all := &c.units[i], uint64(0)
+		for _, b := range u.bonds {
+			for _, other := range c.bonds[b].units {
+				if seenBy[other] != i {
+					seenBy[other], all = i, all+scramble(other)
+				}
+			}
+		}
+		joined, apart := look{len(u.types), len(u.bonds), all}, look{len(u.types), len(u.bonds), all - scramble(int32(i))}
+		recent := func(l look) []int32 { return alike[l][max(0, len(alike[l])-maxTries):] }
+		candidates := slices.Concat(recent(joined), recent(apart))
+		if at := slices.IndexFunc(candidates, func(class int32) bool { return c.canSwap(int32(i), c.classes[class][0]) }); at >= 0 {
+			u.class = candidates[at]
 		} else {
-			u.class = int32(len(c.classes))
-			c.classes, alike[key] = append(c.classes, nil), append(alike[key], u.class)
+			u.class, c.classes = int32(len(c.classes)), append(c.classes, nil)
+			alike[joined], alike[apart] = append(alike[joined], u.class), append(alike[apart], u.class)
 		}
 		c.classes[u.class] = append(c.classes[u.class], int32(i))
 	}
+}
+
+// scramble gives numbers whose sums seldom agree by chance.
+func scramble(unit int32) uint64 {
+	high, low := bits.Mul64(uint64(unit+1)*0x9e3779b97f4a7c15, uint64(unit+1)*0xbf58476d1ce4e5b9)
+	return high ^ low
 }
 
 // canSwap tests two units that have as many types and bonds.
@@ -214,8 +222,8 @@ func (c *Classes) canSwap(x, y int32) bool {
 		}
 		sorted = append(sorted[:0], image...)
 		slices.Sort(sorted)
-		other, exists := c.bondOf[string(c.keyOf(sorted))]
-		if !exists {
+		other := c.bondOf.Find(sorted)
+		if other < 0 {
 			return false
 		}
 		c.scratch = append(c.scratch[:0], 0)

@@ -38,7 +38,7 @@ func (c *Classes) axis(class int32) axis {
 
 // formOrbits gives the first orbits to the classes alone, in order.
 func (c *Classes) formOrbits() {
-	orbitOf := map[string]int{}
+	var orbitOf factor.Scopes
 	var classes []int32
 	for i := range c.bonds {
 		b := &c.bonds[i]
@@ -47,10 +47,9 @@ func (c *Classes) formOrbits() {
 		for _, u := range b.units {
 			classes = append(classes, c.units[u].class)
 		}
-		at, exists := orbitOf[string(c.keyOf(classes))]
-		if !exists {
-			at = len(c.orbits)
-			orbitOf[string(c.key)], c.orbits = at, append(c.orbits, orbit{axes: c.axes(classes)})
+		at, isNew := orbitOf.Number(classes)
+		if isNew {
+			c.orbits = append(c.orbits, orbit{axes: c.axes(classes)})
 		}
 		c.orbits[at].bonds = append(c.orbits[at].bonds, int32(i))
 	}

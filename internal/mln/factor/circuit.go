@@ -19,7 +19,7 @@ func (t *Tables) Narrow() {
 
 func (t *Tables) addCircuit(e Expression, logOf func(truth float64) float64) {
 	output := t.circuit(e)
-	table := t.table([]int32{output.variable}).Log
+	table := t.Table([]int32{output.variable}).Log
 	for value, truth := range output.truths {
 		table[value] += logOf(truth)
 	}
@@ -84,7 +84,7 @@ func (t *Tables) define(inputs []int32, truths []float64) signal {
 	like := t.Variables[inputs[len(inputs)-1]]
 	like.Size, like.Role = int32(len(output.truths)), ^like.Role
 	t.Variables = append(t.Variables, like)
-	table := t.table(append(inputs, output.variable)).Log
+	table := t.Table(append(inputs, output.variable)).Log
 	for cell := range table {
 		if truths[cell/len(output.truths)] != output.truths[cell%len(output.truths)] {
 			table[cell] = Forbidden()

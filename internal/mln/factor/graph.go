@@ -156,20 +156,21 @@ func (g *Graph) Split() (parts []*Graph, places []Place) {
 		joined.join(f.Scope)
 	}
 	places, partOf := slices.Repeat([]Place{{Part: -1}}, len(joined)), slices.Repeat([]int32{-1}, len(joined))
+	var scopes Slab[int32]
 	for _, f := range g.Factors {
 		root := joined.find(f.Scope[0])
 		if partOf[root] < 0 {
 			partOf[root], parts = int32(len(parts)), append(parts, &Graph{})
 		}
 		part := parts[partOf[root]]
-		f.Scope = slices.Clone(f.Scope)
+		f.Scope = scopes.Clone(f.Scope)
 		for i, v := range f.Scope {
 			if places[v].Part < 0 {
 				places[v], part.Variables = Place{partOf[root], int32(len(part.Variables))}, append(part.Variables, g.Variables[v])
 			}
 			f.Scope[i] = places[v].Index
 		}
-		part.Factors = append(part.Factors, f)
+		part.Factors = Push(part.Factors, f)
 	}
 	return parts, places
 }

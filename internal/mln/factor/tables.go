@@ -1,15 +1,15 @@
 package factor
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 )
 
 // A ground formula is tabulated if it has at most maxCases cases to tell apart, and its table at most MaxCells cells.
 const (
-	maxCases = 256
-	MaxCells = 1 << 22
+	maxVariables = 8
+	maxCases     = 1 << maxVariables
+	MaxCells     = 1 << 22
 )
 
 // Tables adds ground formulas to a graph. Those over the same variables share a table.
@@ -23,12 +23,13 @@ type Tables struct {
 	// Bytes is the memory that the tables and those terms take.
 	Bytes float64
 
-	byScope map[string]int32
+	// scopes are those of the last factors: any that the graph had before are left alone.
+	scopes Scopes
+	cells  Slab[float64]
 	// The rest describes the formula at hand: its variables, the values of each that it mentions, and a case.
 	scope     []int32
 	mentioned [][]int32
 	world     []int32
-	key       []byte
 }
 
 // Add adds a term. It reports whether its truth is 0 or 1 in every world, which is only checked if it is hard.
@@ -103,9 +104,9 @@ func (t *Tables) Want(e Expression) bool {
 
 // Marginal asks for the probabilities of some variables, in ascending order, and returns where solving will put them.
 func (t *Tables) Marginal(scope ...int32) []float64 {
-	f := t.table(scope)
+	f := t.Table(scope)
 	if f.Marginal == nil {
-		f.Marginal = make([]float64, len(f.Log))
+		f.Marginal = t.cells.Take(len(f.Log))
 	}
 	return f.Marginal
 }
@@ -113,7 +114,7 @@ func (t *Tables) Marginal(scope ...int32) []float64 {
 // Probability returns how likely a wanted expression is to have a truth above 0, once the graph is solved.
 func (t *Tables) Probability(e Expression) (p float64) {
 	t.classify(e)
-	marginal := t.table(t.scope).Marginal
+	marginal := t.Table(t.scope).Marginal
 	t.eachCase(0, func() {
 		if e.Truth(t.world) > 0 {
 			t.eachCell(0, 0, func(cell int) { p += marginal[cell] })
@@ -122,9 +123,14 @@ func (t *Tables) Probability(e Expression) (p float64) {
 	return p
 }
 
+// SurelyFits reports whether every expression with so many atoms, over some variables, is short enough for a table.
+func (t *Tables) SurelyFits(variables []int32, atoms int) bool {
+	// Each atom at most doubles the cases.
+	return len(variables) <= maxVariables && (atoms <= maxVariables || t.Cells(variables) <= maxCases) && t.Cells(variables) <= MaxCells
+}
+
 // classify makes an expression the one at hand and sets the first case, unless it is too long.
 func (t *Tables) classify(e Expression) bool {
-	const maxVariables = 8
 	t.scope = t.scope[:0]
 	for _, n := range e {
 		if n.Op != Is {
@@ -139,7 +145,9 @@ func (t *Tables) classify(e Expression) bool {
 	if t.mentioned == nil {
 		t.mentioned = make([][]int32, maxVariables)
 	}
-	t.world = append(t.world, make([]int32, len(t.Variables)-len(t.world))...)
+	for len(t.world) < len(t.Variables) {
+		t.world = Push(t.world, 0)
+	}
 	cases := 1
 	for i, v := range t.scope {
 		values := t.mentioned[i][:0]
@@ -203,27 +211,19 @@ func (t *Tables) write(e Expression, logOf func(truth float64) float64) {
 	t.eachCase(0, func() {
 		if log := logOf(e.Truth(t.world)); log != 0 {
 			if table == nil {
-				table = t.table(t.scope).Log
+				table = t.Table(t.scope).Log
 			}
 			t.eachCell(0, 0, func(cell int) { table[cell] += log })
 		}
 	})
 }
 
-// table returns the factor over a scope. The pointer is good until the next call.
-func (t *Tables) table(scope []int32) *Factor {
-	t.key = t.key[:0]
-	for _, v := range scope {
-		t.key = binary.LittleEndian.AppendUint32(t.key, uint32(v))
+// Table returns the factor over a scope. The pointer is good until the next call.
+func (t *Tables) Table(scope []int32) *Factor {
+	number, isNew := t.scopes.Number(scope)
+	if isNew {
+		t.Factors = Push(t.Factors, Factor{Scope: t.scopes.Lists[number], Log: t.cells.Take(int(t.Cells(scope)))})
+		t.Bytes += 8 * t.Cells(scope)
 	}
-	at, exists := t.byScope[string(t.key)]
-	if !exists {
-		if t.byScope == nil {
-			t.byScope = map[string]int32{}
-		}
-		at = int32(len(t.Factors))
-		t.byScope[string(t.key)], t.Bytes = at, t.Bytes+8*t.Cells(scope)
-		t.Factors = append(t.Factors, Factor{Scope: slices.Clone(scope), Log: make([]float64, int(t.Cells(scope)))})
-	}
-	return &t.Factors[at]
+	return &t.Factors[len(t.Factors)-len(t.scopes.Lists)+int(number)]
 }

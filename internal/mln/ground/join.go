@@ -107,6 +107,9 @@ func (b *binding) exceptions(n *node, x int, truth bool) choices {
 }
 
 func (b *binding) atomExceptions(atom *node, x int, truth bool) choices {
+	if atom.varies {
+		return choices{all: true}
+	}
 	key, given := b.key(atom)
 	if given == 1<<len(atom.arguments)-1 {
 		known, isKnown := atom.relation.known(key)

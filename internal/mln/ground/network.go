@@ -12,78 +12,42 @@ import (
 
 // Observer follows grounding, for a profile.
 type Observer interface {
-	// Enter says that the work from now on is for the formula at some place.
-	Enter(formula source.Span)
-	// Added is told of each of its groundings that survives the evidence.
-	Added(factor.Expression)
+	// Enter says that the work from now on is for some formulas together, or with none for the queries.
+	Enter(formulas []source.Span)
+	// Mention is told of each variable in those of their groundings that survive the evidence.
+	Mention(variable int32)
 }
 
 // Network is what the evidence leaves of a model's groundings.
 type Network struct {
 	factor.Tables
 	Questions []Question
-	// Groundings counts those that have survived.
-	Groundings int
 
-	// unknowns has, by predicate and key, the atoms that have been given a variable.
-	unknowns []map[uint64]literal
+	// unknowns is by predicate.
+	unknowns []literals
 	// nodes is the ground formula that is being built.
 	nodes factor.Expression
 }
 
-type literal struct{ variable, value int32 }
-
 // Ground builds the network, unless it would take more than so many bytes. The observer may be nil.
 func (b *Base) Ground(ctx context.Context, memory float64, observer Observer) (*Network, error) {
-	if err := b.checkSize(ctx, memory, observer); err != nil {
+	families := b.families()
+	if err := b.checkSize(ctx, families, memory, observer); err != nil {
 		return nil, err
 	}
-	n := &Network{unknowns: make([]map[uint64]literal, len(b.relations))}
-	for i := range n.unknowns {
-		n.unknowns[i] = map[uint64]literal{}
-	}
-	for _, r := range b.rules {
+	n := &Network{unknowns: make([]literals, len(b.relations))}
+	for _, f := range families {
 		if observer != nil {
-			observer.Enter(r.Span)
+			observer.Enter(f.spans())
 		}
-		if err := n.addRule(ctx, r, memory, observer); err != nil {
+		if err := n.addFamily(ctx, f, memory, observer); err != nil {
 			return nil, err
 		}
 	}
 	if observer != nil {
-		observer.Enter(source.Span{})
+		observer.Enter(nil)
 	}
 	return n, b.ask(ctx, n)
-}
-
-func (n *Network) addRule(ctx context.Context, r *rule, memory float64, observer Observer) (err error) {
-	b := newBinding(ctx, r.statement)
-	b.each(b.free(r.isHard()), func() bool {
-		if !r.isUnique(b.values) {
-			return true
-		}
-		e := n.instance(b)
-		isCrisp := e[0].Truth == 0 || e[0].Truth == 1
-		if e[0].Op != factor.Constant {
-			isCrisp, n.Groundings = n.Add(factor.Term{Expression: e, Weight: r.weight}), n.Groundings+1
-			if observer != nil {
-				observer.Added(e)
-			}
-		}
-		switch {
-		case r.isHard() && !isCrisp:
-			err = source.Errorf(r.Span, "a hard formula must be true or false, but %s can have a truth in between", b.excerpt())
-		case r.isHard() && e[0].Op == factor.Constant && e[0].Truth == 0:
-			err = source.Errorf(r.Span, "the evidence contradicts this hard formula: %s is false", b.excerpt())
-		case n.Bytes > memory:
-			err = tooLarge(r.Span, memory)
-		}
-		return err == nil
-	}, nil)
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
 }
 
 // isUnique reports whether the variables of a #unique line that share a domain have ascending constants.
@@ -205,14 +169,14 @@ func (j *junction) close() {
 func (n *Network) atom(b *binding, f *node) {
 	r := f.relation
 	key, _ := b.key(f)
-	l, exists := n.unknowns[r.Index][key]
+	l, exists := n.unknowns[r.Index].get(key)
 	if !exists {
 		if truth, isKnown := r.known(key); isKnown {
 			n.constant(len(n.nodes), truth)
 			return
 		}
 		n.addVariable(r, key)
-		l = n.unknowns[r.Index][key]
+		l, _ = n.unknowns[r.Index].get(key)
 	}
 	n.nodes = append(n.nodes, factor.Node{Op: factor.Is, Length: 1, Variable: l.variable, Value: l.value})
 }
@@ -222,21 +186,23 @@ func (n *Network) addVariable(r *relation, key uint64) {
 	index := int32(len(n.Variables))
 	v := factor.Variable{Origin: index, Size: 1}
 	if r.Block == syntax.NoBlock {
-		v.Size, n.unknowns[r.Index][key] = 2, literal{index, 1}
+		v.Size = 2
+		n.unknowns[r.Index].set(r, key, literal{index, 1})
 	} else {
 		if key = r.blockOf(key); !r.Optional {
 			v.Size = 0
 		}
 		for i := range r.size(r.Block) {
-			if atom := key + uint64(i)*r.strides[r.Block]; r.facts[atom] == nil {
-				n.unknowns[r.Index][atom], v.Size = literal{index, v.Size}, v.Size+1
+			if atom := key + uint64(i)*r.strides[r.Block]; r.fact(atom) == nil {
+				n.unknowns[r.Index].set(r, atom, literal{index, v.Size})
+				v.Size++
 			}
 		}
 	}
 	if v.Owner, v.Role = r.ownerOf(key); v.Owner < 0 {
 		v.Owner = -1 - index
 	}
-	n.Variables = append(n.Variables, v)
+	n.Variables = factor.Push(n.Variables, v)
 }
 
 // ownerOf takes an atom to be about its argument from the largest domain. A block with no other argument has no owner.

@@ -19,6 +19,7 @@ type Question struct {
 
 // ask grounds the queries. The questions are sorted by their text, and none is repeated.
 func (b *Base) ask(ctx context.Context, n *Network) error {
+	var nodes factor.Slab[factor.Node]
 	for _, query := range b.queries {
 		s, err := b.query(query)
 		if err != nil {
@@ -28,7 +29,7 @@ func (b *Base) ask(ctx context.Context, n *Network) error {
 		n.Questions = slices.Grow(n.Questions, int(s.assignments(s.free)))
 		bound.each(everything(s.free), func() bool {
 			if !b.asksUnknown || !bound.isGiven(s.root) {
-				n.Questions = append(n.Questions, Question{bound.text(math.MaxInt), slices.Clone(n.instance(bound))})
+				n.Questions = append(n.Questions, Question{bound.text(math.MaxInt), nodes.Clone(n.instance(bound))})
 			}
 			return true
 		}, nil)

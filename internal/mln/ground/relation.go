@@ -1,7 +1,6 @@
 package ground
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,26 +16,25 @@ type relation struct {
 	strides []uint64
 	atoms   float64
 
-	facts map[uint64]*syntax.Fact
+	facts directory[*syntax.Fact]
 	// chosen has the true atom of each block that has one.
-	chosen map[uint64]*syntax.Fact
+	chosen directory[uint64]
 	// closed says that an atom without a fact is false.
 	closed bool
 
-	positive []uint64 // the atoms that are not false, sorted, once an index has needed them
-	indexes  []*index
+	indexes []*index
 }
 
 // index gives, for the values of some arguments, those that another has in the atoms that are not false.
 type index struct {
 	given    uint64 // a bit for each argument
 	argument int
-	values   map[uint64][]int32
+	values   directory[int32]
 }
 
 func (b *Base) newRelation(p *syntax.Predicate) (*relation, error) {
 	const maxArguments, maxAtoms = 64, 1 << 63
-	r := &relation{Predicate: p, atoms: 1, facts: map[uint64]*syntax.Fact{}, chosen: map[uint64]*syntax.Fact{}}
+	r := &relation{Predicate: p, atoms: 1}
 	r.domains, r.strides = make([]*domain, len(p.Domains)), make([]uint64, len(p.Domains))
 	stride := uint64(1)
 	for i, name := range slices.Backward(p.Domains) {
@@ -83,12 +81,19 @@ func (r *relation) text(key uint64) string {
 	return text.String()
 }
 
+func (r *relation) fact(key uint64) *syntax.Fact {
+	if found := r.facts.find(key); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
 // given returns the truth that the evidence itself gives an atom.
 func (r *relation) given(key uint64) (truth float64, isKnown bool) {
-	if fact := r.facts[key]; fact != nil {
+	if fact := r.fact(key); fact != nil {
 		return fact.Truth, true
 	}
-	return 0, len(r.chosen) > 0 && r.chosen[r.blockOf(key)] != nil
+	return 0, len(r.chosen.keys) > 0 && len(r.chosen.find(r.blockOf(key))) > 0
 }
 
 // known is given, in a world that may be closed.
@@ -99,11 +104,11 @@ func (r *relation) known(key uint64) (truth float64, isKnown bool) {
 
 // isComplete reports whether the evidence leaves no atom unknown.
 func (r *relation) isComplete() bool {
-	return float64(len(r.facts)) == r.atoms || r.Block != syntax.NoBlock && float64(len(r.chosen)*r.size(r.Block)) == r.atoms
+	return float64(len(r.facts.keys)) == r.atoms || r.Block != syntax.NoBlock && float64(len(r.chosen.keys)*r.size(r.Block)) == r.atoms
 }
 
 func (r *relation) firstUnknown() (key uint64) {
-	for r.facts[key] != nil {
+	for r.fact(key) != nil {
 		key++
 	}
 	return key
@@ -113,76 +118,21 @@ func (r *relation) firstUnknown() (key uint64) {
 func (r *relation) lookup(given, key uint64, argument int) []int32 {
 	for _, x := range r.indexes {
 		if x.given == given && x.argument == argument {
-			return x.values[key]
+			return x.values.find(key)
 		}
 	}
-	if r.indexes == nil {
-		r.positive = slices.DeleteFunc(slices.Sorted(maps.Keys(r.facts)), func(key uint64) bool { return r.facts[key].Truth == 0 })
-	}
-	x := &index{given, argument, map[uint64][]int32{}}
-	for _, atom := range r.positive {
+	entries := make([]entry[int32], 0, len(r.facts.keys))
+	for at, atom := range r.facts.keys {
+		if r.facts.values[at].Truth == 0 {
+			continue
+		}
 		partial := uint64(0)
 		for i, stride := range r.strides {
 			partial += given >> i & 1 * uint64(r.argument(atom, i)) * stride
 		}
-		x.values[partial] = append(x.values[partial], r.argument(atom, argument))
+		entries = append(entries, entry[int32]{partial, r.argument(atom, argument)})
 	}
-	for partial, values := range x.values {
-		if len(values) > 1 {
-			slices.Sort(values)
-			x.values[partial] = slices.Compact(values)
-		}
-	}
-	r.indexes = append(r.indexes, x)
-	return x.values[key]
-}
-
-func (b *Base) addFacts(facts []syntax.Fact) error {
-	for i := range facts {
-		fact := &facts[i]
-		r := b.relations[fact.Predicate.Index]
-		key := r.keyOf(fact)
-		switch earlier := r.facts[key]; {
-		case 0 < fact.Truth && fact.Truth < 1 && !r.Fuzzy:
-			return source.Errorf(fact.Span, "a value between 0 and 1 needs #fuzzy before the declaration of %s, and --logic fuzzy", r.Name)
-		case earlier != nil && fact.HasValue:
-			return source.Errorf(fact.Span, "%s has a value already", r.text(key)).Note(earlier.Span, "it was given here")
-		case earlier != nil && earlier.Truth != fact.Truth:
-			b.Warnings = append(b.Warnings, source.Warningf(fact.Span, "this contradicts the earlier evidence on %s, and replaces it", r.text(key)).
-				Note(earlier.Span, "it was given here"))
-		}
-		r.facts[key] = fact
-	}
-	return b.checkBlocks(facts)
-}
-
-func (b *Base) checkBlocks(facts []syntax.Fact) error {
-	type block struct {
-		*relation
-		key uint64
-	}
-	falseAtoms := map[block]int{}
-	for i := range facts {
-		fact := &facts[i]
-		r := b.relations[fact.Predicate.Index]
-		if r.Block == syntax.NoBlock {
-			continue
-		}
-		switch key := r.keyOf(fact); {
-		case r.facts[key] != fact:
-		case fact.Truth == 0:
-			at := block{r, r.blockOf(key)}
-			if falseAtoms[at]++; falseAtoms[at] == r.size(r.Block) && !r.Optional {
-				return source.Errorf(fact.Span, "contradictory evidence: with %s false, its block has no atom left to be true", r.text(key)).
-					Note(r.Span, "the ! here asks for exactly one")
-			}
-		case r.chosen[r.blockOf(key)] != nil:
-			other := r.chosen[r.blockOf(key)]
-			return source.Errorf(fact.Span, "contradictory evidence: %s and %s cannot both be true", r.text(key), r.text(r.keyOf(other))).
-				Note(other.Span, "the other is given here")
-		default:
-			r.chosen[r.blockOf(key)] = fact
-		}
-	}
-	return nil
+	sortEntries(entries)
+	r.indexes = append(r.indexes, &index{given, argument, newDirectory(slices.Compact(entries))})
+	return r.lookup(given, key, argument)
 }

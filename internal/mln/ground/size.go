@@ -42,7 +42,11 @@ func (s *statement) leaves(n *node) float64 {
 	return count * s.assignments(n.bound)
 }
 
-func (b *Base) checkSize(ctx context.Context, memory float64, observer Observer) error {
+func (s *statement) quantifiedLeaves() float64 {
+	return s.leaves(s.root) * truthOf(len(s.free) < len(s.domains))
+}
+
+func (b *Base) checkSize(ctx context.Context, families []family, memory float64, observer Observer) error {
 	left := memory
 	for _, query := range b.queries {
 		s, err := b.query(query)
@@ -54,16 +58,16 @@ func (b *Base) checkSize(ctx context.Context, memory float64, observer Observer)
 			return tooLarge(query.Span, memory).Note(source.Span{}, "as a query it has %.3g groundings: ask for fewer, or raise --memory", count)
 		}
 	}
-	if b.firstTooLarge(left, func(r *rule, each, _ float64) float64 {
-		return r.assignments(r.free) * (each + r.leaves(r.root)*disjunctBytes)
+	if firstTooLarge(families, left, func(f family, each, _ float64) float64 {
+		return f[0].assignments(f[0].free) * (each + f[0].quantifiedLeaves()*disjunctBytes)
 	}) == nil {
 		return nil
 	}
-	r := b.firstTooLarge(left, func(r *rule, each, limit float64) float64 {
+	r := firstTooLarge(families, left, func(f family, each, limit float64) float64 {
 		if observer != nil {
-			observer.Enter(r.Span)
+			observer.Enter(f.spans())
 		}
-		return r.joinedBytes(ctx, each, limit)
+		return f[0].joinedBytes(ctx, each, limit)
 	})
 	if r == nil || ctx.Err() != nil {
 		return ctx.Err()
@@ -74,14 +78,14 @@ func (b *Base) checkSize(ctx context.Context, memory float64, observer Observer)
 }
 
 // firstTooLarge returns the rule at which an estimate passes a limit, or nil. Rules of one shape share their tables.
-func (b *Base) firstTooLarge(limit float64, estimate func(r *rule, each, limit float64) float64) *rule {
+func firstTooLarge(families []family, limit float64, estimate func(f family, each, limit float64) float64) *rule {
 	byShape := map[string]float64{}
-	for _, r := range b.rules {
-		shape, cells := r.shape()
+	for _, f := range families {
+		shape, cells := f[0].shape()
 		shared := byShape[shape]
-		bytes := max(estimate(r, groundingBytes+16*cells, limit+shared), shared)
+		bytes := max(estimate(f, groundingBytes+16*cells, limit+shared), shared)
 		if byShape[shape], limit = bytes, limit+shared-bytes; limit < 0 {
-			return r
+			return f[0]
 		}
 	}
 	return nil

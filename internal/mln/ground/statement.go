@@ -20,8 +20,10 @@ type node struct {
 	// relation and arguments belong to an atom. An equality has two arguments as well.
 	relation  *relation
 	arguments []argument
-	operands  []*node
-	bound     []int
+	// varies marks an atom whose constant in a block differs within a family.
+	varies   bool
+	operands []*node
+	bound    []int
 }
 
 // argument is a variable or, if that is negative, a constant.
@@ -74,6 +76,7 @@ func (b *Base) node(f *syntax.Formula, choice *int) *node {
 		digit := *choice % alternatives(f)
 		*choice /= alternatives(f)
 		n.relation, n.negated = b.relations[f.Predicates[digit%len(f.Predicates)].Index], f.Negated || digit >= len(f.Predicates)
+		n.varies = varies(f, n.relation)
 	}
 	for i, term := range f.Terms {
 		a := argument{variable: -1, name: term.Span.Text()}

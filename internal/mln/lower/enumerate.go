@@ -17,6 +17,8 @@ type enumerator struct {
 	*passes
 	sizes  [3]int
 	scores [3]*array.Array
+	// spare has room for any two faces.
+	spare [2]*array.Array
 }
 
 func (s *Solver) newEnumerator(g *factor.Graph, groups [3][]int32) (*enumerator, error) {
@@ -25,6 +27,9 @@ func (s *Solver) newEnumerator(g *factor.Graph, groups [3][]int32) (*enumerator,
 	for i := 0; i < len(groups) && err == nil; i++ {
 		e.sizes[i] = int(g.Cells(groups[i]))
 		e.scores[i], err = array.New(array.Float64, int(p.count(p.Scope(p.Rest[i]))))
+	}
+	for i := 0; i < len(e.spare) && err == nil; i++ {
+		e.spare[i], err = array.New(array.Float64, max(e.scores[0].Len(), e.scores[1].Len(), e.scores[2].Len()))
 	}
 	return e, err
 }
@@ -81,7 +86,8 @@ func (e *enumerator) multiply(ctx context.Context) (scale, total float64, err er
 	build := func() *ir.Module { return faceKernel(e.Machine) }
 	for i := 0; i < len(e.scores) && err == nil; i++ {
 		if j, k := (i+1)%3, (i+2)%3; i == 0 || e.wanted[e.Rest[i]] {
-			total, err = e.call(ctx, "face", build, []*array.Array{e.arena, e.scores[i], e.scores[j], e.scores[k]}, e.place(i), e.sizes[i], e.sizes[j], e.sizes[k])
+			arrays := []*array.Array{e.arena, e.scores[i], e.scores[j], e.scores[k], e.spare[0], e.spare[1]}
+			total, err = e.call(ctx, "face", build, arrays, e.place(i), e.sizes[i], e.sizes[j], e.sizes[k])
 		}
 	}
 	return scale, total, err

@@ -61,6 +61,22 @@ func (e emitter) either(condition *ir.Value, then, otherwise func()) {
 	e.If(condition, func() []*ir.Value { then(); return nil }, func() []*ir.Value { otherwise(); return nil })
 }
 
+// transpose copies the matrix at some place, in strips that use whole cache lines of both.
+func (e emitter) transpose(to, from, start, rows, columns *ir.Value) {
+	const strip = 8
+	e.Each(e.CeilDiv(columns, e.Int(strip)), ir.Parallel, func(number *ir.Value) {
+		first := e.MulInt(number, strip)
+		e.Each(e.CeilDiv(rows, e.Int(strip)), ir.Serial, func(band *ir.Value) {
+			top := e.MulInt(band, strip)
+			e.Each(e.Min(e.Sub(columns, first), e.Int(strip)), ir.Serial, func(j *ir.Value) {
+				e.Each(e.Min(e.Sub(rows, top), e.Int(strip)), ir.Serial, func(i *ir.Value) {
+					e.Store(e.at(to, e.Mul(e.Add(first, j), rows), top, i), e.get(from, start, first, j, e.Mul(e.Add(top, i), columns)))
+				})
+			})
+		})
+	})
+}
+
 // stepper emits the kernel that runs a program's steps.
 type stepper struct {
 	emitter
@@ -193,16 +209,17 @@ func scoresKernel() *ir.Module {
 	return m
 }
 
-// faceKernel builds face(arena, F, G, H, table, a, b, c), which stores the sums of F[a,b]·G[b,c]·H[c,a] over c as a
-// table, and returns their total.
+// faceKernel builds face(arena, F, G, H, turned, sums, table, a, b, c), which stores the sums of F[a,b]·G[b,c]·H[c,a]
+// over c as a table, and returns their total. Turned and sums are room for H and for F.
 func faceKernel(machine kernel.Machine) *ir.Module {
 	m := &ir.Module{}
 	e := newEmitter(m, "face", ir.F64)
 	arena, f, g, h := e.vector(array.Float64), e.vector(array.Float64), e.vector(array.Float64), e.vector(array.Float64)
+	turned, sums := e.vector(array.Float64), e.vector(array.Float64)
 	table, a, b, c := e.size(), e.size(), e.size(), e.size()
-	product := matmul.Product{Elem: array.Float64, A: h.Args[0], B: g.Args[0], M: a, K: c, N: b, TransposedA: true, TransposedB: true}
+	e.transpose(turned, h, e.Int(0), c, a)
+	matmul.Product{Elem: array.Float64, A: turned.Args[0], B: g.Args[0], M: a, K: c, N: b, TransposedB: true, Into: sums.Args[0]}.Emit(e.Builder, machine)
 	cells := e.Mul(a, b)
-	sums := e.View(product.Emit(e.Builder, machine), cells)
 	e.Finish(e.sum(cells, ir.Parallel, func(i *ir.Value) *ir.Value {
 		score := e.Mul(e.get(f, i), e.get(sums, i))
 		e.Store(e.at(arena, table, i), score)
@@ -218,8 +235,8 @@ func bestKernel() *ir.Module {
 	e := newEmitter(m, "best")
 	arena, turned, best := e.vector(array.Float64), e.vector(array.Float64), e.vector(array.Float64)
 	f, g, h, as, bs, cs := e.size(), e.size(), e.size(), e.size(), e.size(), e.size()
+	e.transpose(turned, arena, f, as, bs)
 	e.Each(bs, ir.Parallel, func(b *ir.Value) {
-		e.Each(as, ir.Serial, func(a *ir.Value) { e.Store(e.at(turned, e.Mul(b, as), a), e.get(arena, f, b, e.Mul(a, bs))) })
 		e.Each(cs, ir.Serial, func(c *ir.Value) {
 			top := e.reduce(ir.OpMax, as, ir.Parallel, e.number(math.Inf(-1)), func(a *ir.Value) *ir.Value {
 				return e.Add(e.get(turned, e.Mul(b, as), a), e.get(arena, h, e.Mul(c, as), a))

@@ -13,9 +13,17 @@ import (
 	"github.com/blazar-lang/blazar/internal/mln/plan"
 )
 
+func (s *Solver) compile(name string, build func() *ir.Module) (*compiler.Computation, error) {
+	return s.Compile(compiler.Request{Key: "mln " + name, Build: func() (*ir.Module, any, error) { return build(), nil, nil }})
+}
+
+func stepsRequest(maximise, vectors bool) (name string, build func() *ir.Module) {
+	return fmt.Sprint("steps", maximise, vectors), func() *ir.Module { return stepsKernel(maximise, vectors) }
+}
+
 // call runs a kernel on arrays and then sizes, and returns its result if it has one.
 func (s *Solver) call(ctx context.Context, name string, build func() *ir.Module, arrays []*array.Array, sizes ...int) (float64, error) {
-	computation, err := s.Compile(compiler.Request{Key: "mln " + name, Build: func() (*ir.Module, any, error) { return build(), nil, nil }})
+	computation, err := s.compile(name, build)
 	if err != nil {
 		return 0, err
 	}
@@ -56,8 +64,8 @@ func (p *passes) run(ctx context.Context, from, to int) error {
 	if from == to {
 		return nil
 	}
-	name := fmt.Sprint("steps", p.Maximise, p.vectors)
-	_, err := p.call(ctx, name, func() *ir.Module { return stepsKernel(p.Maximise, p.vectors) }, p.arrays, from, to)
+	name, build := stepsRequest(p.Maximise, p.vectors)
+	_, err := p.call(ctx, name, build, p.arrays, from, to)
 	return err
 }
 
@@ -105,6 +113,7 @@ func (p *passes) solve(ctx context.Context, g *factor.Graph, solveRest func(*fac
 	}
 	rest := &factor.Graph{Variables: g.Variables, Factors: make([]factor.Factor, 0, len(p.Rest))}
 	var messages []factor.Factor
+	var marginals factor.Slab[float64]
 	for _, table := range p.Rest {
 		if int(table) < len(g.Factors) {
 			rest.Factors = append(rest.Factors, g.Factors[table])
@@ -116,8 +125,8 @@ func (p *passes) solve(ctx context.Context, g *factor.Graph, solveRest func(*fac
 			continue
 		}
 		if p.wanted[table] {
-			message.Marginal = make([]float64, len(message.Log))
-			messages = append(messages, message)
+			message.Marginal = marginals.Take(len(message.Log))
+			messages = factor.Push(messages, message)
 		}
 		rest.Factors = append(rest.Factors, message)
 	}

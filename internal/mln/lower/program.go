@@ -70,7 +70,7 @@ func newProgram(t *plan.Tree) *program {
 	factors := len(t.Graph.Factors)
 	p := &program{
 		Tree: t, places: make([]int32, factors+len(t.Nodes)), wanted: make([]bool, factors+len(t.Nodes)),
-		steps: make([]int32, 0, stepWords*(3*len(t.Nodes)+factors)), lists: []int32{0}, listAt: map[string]int32{},
+		steps: make([]int32, 0, stepWords*(3*len(t.Nodes)+factors)), listAt: map[string]int32{},
 	}
 	for i, f := range t.Graph.Factors {
 		p.wanted[i] = f.Marginal != nil
@@ -91,6 +91,7 @@ func newProgram(t *plan.Tree) *program {
 	const worthVectors, worthVectorsEach = 1 << 15, 32
 	p.clique, p.cells = p.cells, p.cells+int32(largest)
 	p.vectors = total > worthVectors && total > worthVectorsEach*float64(len(t.Nodes))
+	p.lists = make([]int32, 1, operandWords*len(p.places)+longRow) // the first is the offset of no variables
 	p.emitSteps()
 	return p
 }

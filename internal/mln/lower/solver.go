@@ -25,12 +25,11 @@ type Solver struct {
 	// Compile is a compiler's, and Machine describes its device.
 	Compile func(compiler.Request) (*compiler.Computation, error)
 	Machine kernel.Machine
-	// Limit is the most that Seconds may reach.
-	Limit float64
 	// Total asks for the whole sum of scores. Otherwise a part that is not asked about, and forbids nothing, is left out.
 	Total bool
 
-	// Seconds adds up the estimates for all that has been solved, and Work, unless nil, does so by each variable's origin.
+	// Seconds adds up the estimates for all that has been solved, and may not pass the Limit. Work, unless nil, does
+	// so by each variable's origin.
 	Seconds float64
 	Work    []float64
 	// Methods lists those that have been used.
@@ -41,13 +40,19 @@ type Solver struct {
 type OutOfReach struct {
 	// Seconds is the estimate for one core, or infinite if that is astronomical.
 	Seconds float64
-	// Part is the costliest of the graph's independent parts, and Method the best for it.
-	Part   *factor.Graph
-	Method plan.Method
+	// Part is the costliest of the graph's independent parts, and Plan the best for it.
+	Part *factor.Graph
+	Plan *plan.Plan
 }
 
 func (e *OutOfReach) Error() string {
 	return fmt.Sprintf("exact inference would take %.3g seconds", e.Seconds)
+}
+
+// Preload compiles the kernel that nearly every graph needs. Any error will come up again.
+func (s *Solver) Preload() {
+	name, build := stepsRequest(s.Maximise, false)
+	_, _ = s.compile(name, build)
 }
 
 // Solve fills the marginals of a graph, and returns the logarithm of the sum of its scores, or of the best. If that is
@@ -86,7 +91,7 @@ func (s *Solver) peel(ctx context.Context, g *factor.Graph) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return p.solve(ctx, g, func(rest *factor.Graph) (float64, error) { 
+	return p.solve(ctx, g, func(rest *factor.Graph) (float64, error) {
 		parts, _ := rest.Split()
 		return s.solveParts(ctx, parts)
 	})
@@ -122,7 +127,7 @@ func (s *Solver) solveParts(ctx context.Context, parts []*factor.Graph) (total f
 		}
 	}
 	if len(parts) > 0 && s.Seconds+seconds > s.Limit {
-		return 0, &OutOfReach{s.Seconds + seconds, parts[costliest], plans[costliest].Method}
+		return 0, &OutOfReach{s.Seconds + seconds, parts[costliest], plans[costliest]}
 	}
 	for i := 0; i < len(parts) && err == nil && !factor.IsForbidden(total); i++ {
 		s.charge(parts[i].Variables, plans[i].Seconds)

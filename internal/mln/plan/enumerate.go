@@ -29,7 +29,7 @@ type partitioner struct {
 
 // enumeration returns a plan that visits every world, unless that must take longer than some seconds.
 func enumeration(g *factor.Graph, options Options, toBeat float64) *Plan {
-	const maxVariables, minSteps, maxSteps, perStep, share = 64, 2000, 200_000, 100e-9, 0.02
+	const maxVariables, minSteps, maxSteps, perStep, share = 64, 2000, 200_000, 200e-9, 0.03
 	p := partitioner{graph: g, options: options, wide: make([][]uint64, len(g.Variables))}
 	worlds := 1.0
 	for _, v := range g.Variables {

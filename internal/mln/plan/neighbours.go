@@ -25,10 +25,11 @@ func newNeighbourhood(g *factor.Graph) *neighbourhood {
 		graph: g, lists: make([][]int32, count), degree: make([]int32, count), gone: make([]bool, count),
 		sets: map[int32]map[int32]struct{}{}, marks: make([]int, count),
 	}
+	var slab factor.Slab[int32]
 	for v, factors := range g.Incidence() {
 		n.mark++
 		n.marks[v], n.gone[v] = n.mark, len(factors) == 0
-		n.lists[v] = make([]int32, 0, len(factors))
+		n.lists[v] = slab.Take(len(factors))[:0]
 		for _, f := range factors {
 			for _, other := range g.Factors[f].Scope {
 				if n.marks[other] != n.mark {

@@ -18,25 +18,32 @@ type orderSearch struct {
 	order []int32
 	// cells is the size of all its cliques.
 	cells float64
+	// least is the smallest clique that any order can start with.
+	least float64
 }
 
-// newOrderSearch tries the quick heuristics: the smallest clique first, and a sweep from one end, which suits grids.
+// newOrderSearch tries the quick heuristics: a sweep from one end, which suits grids, and the smallest clique first.
 func newOrderSearch(g *factor.Graph) *orderSearch {
-	s := &orderSearch{graph: g, cells: hopelessCells}
-	s.try(greedy((*neighbourhood).cells))
-	if s.cells*perCell > negligible {
-		s.try(sweep)
+	s := &orderSearch{graph: g, cells: hopelessCells, least: hopelessCells}
+	n := newNeighbourhood(g)
+	for v := range g.Variables {
+		s.least = min(s.least, n.cells(int32(v)))
 	}
+	s.try(sweep)
+	s.try(greedy((*neighbourhood).cells))
 	return s
 }
 
 // improve spends a small share of some seconds on orders that connect the fewest pairs, with ties broken at random.
-func (s *orderSearch) improve(seconds float64) *orderSearch {
-	const share, maxSeconds, maxTries, perPair = 0.05, 0.3, 64, 20e-9
+func (s *orderSearch) improve(seconds, limit float64) *orderSearch {
+	const share, maxSeconds, maxTries, perPair, mostGain = 0.05, 0.3, 64, 40e-9, 1e6
+	if s.cells*perCell > limit*mostGain {
+		return s
+	}
 	width := math.Log2(s.cells)
 	budget, each := min(seconds*share, maxSeconds), float64(len(s.graph.Variables))*width*width*perPair
 	random := rand.New(rand.NewPCG(1, 1))
-	for try := 0; try < min(int(budget/each), maxTries); try++ {
+	for try := 0; try < min(int(budget/each), maxTries) && 2*s.least*perCell < seconds; try++ {
 		s.try(greedy(func(n *neighbourhood, v int32) float64 {
 			return float64(n.fill(v)) + math.Log2(n.cells(v))/hopelessDegree + random.Float64()*float64(try%3)
 		}))
@@ -48,6 +55,9 @@ func (s *orderSearch) improve(seconds float64) *orderSearch {
 type heuristic func(n *neighbourhood) (next func(changed []int32) int32)
 
 func (s *orderSearch) try(h heuristic) {
+	if s.least >= s.cells {
+		return
+	}
 	n := newNeighbourhood(s.graph)
 	next, order, cells := h(n), make([]int32, len(n.lists)), 0.0
 	var changed []int32
@@ -161,7 +171,7 @@ func (s *orderSearch) plan(options Options) *Plan {
 		return hopeless()
 	}
 	g, p := s.graph, &Plan{Method: JunctionTree, Order: s.order, Seconds: perRun(s.graph) + s.cells*perCell}
-	if options.Fits(2 * s.cells) {
+	if options.Fits(2*s.cells) || p.Seconds > options.Limit {
 		return p
 	}
 	n, cliques := newNeighbourhood(g), make([][]int32, len(s.order))

@@ -42,6 +42,8 @@ const (
 type Options struct {
 	// Memory is the most bytes for the tables of one part.
 	Memory float64
+	// Limit is the most seconds that a plan may take. A slower one is of interest only for its estimate.
+	Limit float64
 	// Maximise asks for the best world in place of marginals.
 	Maximise bool
 	// Force, if set, is chosen wherever it applies, whatever it costs.
@@ -56,6 +58,8 @@ type Plan struct {
 	Method Method
 	// Seconds is the estimate for one core. It is infinite if the method is hopeless.
 	Seconds float64
+	// Cells is the size of the smallest junction tree found, whichever method is chosen, or 0 if it is astronomical.
+	Cells float64
 	// Conditioned lists variables for each of whose joint values the method runs anew.
 	Conditioned []int32
 	// Order is that in which a junction tree sums out the other variables.
@@ -89,7 +93,10 @@ func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
 		consider(Counting, func() *Plan { return counting(g, options, true) })
 	}
 	consider(Enumeration, func() *Plan { return enumeration(g, options, best.Seconds) })
-	consider(JunctionTree, func() *Plan { return orders.improve(best.Seconds).plan(options) })
+	consider(JunctionTree, func() *Plan { return orders.improve(best.Seconds, options.Limit).plan(options) })
+	if orders.order != nil {
+		best.Cells = orders.cells
+	}
 	return best
 }
 

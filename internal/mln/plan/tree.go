@@ -28,6 +28,7 @@ type Tree struct {
 
 	// rank sorts scopes, so that a message and its parent's clique mostly run the same way in memory.
 	rank []int32
+	slab factor.Slab[int32]
 }
 
 // Scope returns the variables of a table.
@@ -62,6 +63,7 @@ func newTree(g *factor.Graph, order []int32) *Tree {
 
 // Eliminate returns the tree that sums out some variables in an order.
 func Eliminate(g *factor.Graph, order []int32) *Tree {
+	const usualOperands = 4
 	t, buckets := newTree(g, order), make([][]int32, len(order))
 	file := func(table int32) {
 		first := int32(len(order))
@@ -69,6 +71,9 @@ func Eliminate(g *factor.Graph, order []int32) *Tree {
 			first = min(first, t.rank[v])
 		}
 		if int(first) < len(order) {
+			if buckets[first] == nil {
+				buckets[first] = t.slab.Take(usualOperands)[:0]
+			}
 			buckets[first] = append(buckets[first], table)
 		} else {
 			t.Rest = append(t.Rest, table)
@@ -102,7 +107,9 @@ func Faces(g *factor.Graph, groups [3][]int32) *Tree {
 	return t
 }
 
-func (t *Tree) union(tables []int32) (scope []int32) {
+func (t *Tree) union(tables []int32) []int32 {
+	const usual = 32
+	scope := make([]int32, 0, usual)
 	for _, table := range tables {
 		for _, v := range t.Scope(table) {
 			if at, found := slices.BinarySearchFunc(scope, v, func(x, y int32) int { return cmp.Compare(t.rank[x], t.rank[y]) }); !found {
@@ -110,7 +117,7 @@ func (t *Tree) union(tables []int32) (scope []int32) {
 			}
 		}
 	}
-	return scope
+	return t.slab.Clone(scope)
 }
 
 // growth returns how many times larger a table over a scope gets with some more variables, or 0 if it has them all.

@@ -67,6 +67,7 @@ func table() []section {
 		{"Image files", append(imageRows(), stackRows()...)},
 		{"Video", videoRows()},
 		{"Arrays and tables in files", append(archiveRows(), csvRows()...)},
+		{"Markov logic", markovRows()},
 		{"Files and folders", append(streamRows(), pathRows()...)},
 		{"Figures and forms", figureRows()},
 	}
