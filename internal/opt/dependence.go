@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
 )
@@ -68,7 +69,31 @@ func (d Dependences) apart(loop, x, y *ir.Value) bool {
 			return true
 		}
 	}
-	return false
+	return d.coloursApart(loop, indices, y.Indices()[:len(indices)])
+}
+
+// coloursApart reports whether two places always have different colours on a chessboard, as in a red-black sweep.
+func (d Dependences) coloursApart(loop *ir.Value, x, y []*ir.Value) bool {
+	movingX, fixedX := d.parityOf(x).Split(loop.Body())
+	movingY, fixedY := d.parityOf(y).Split(loop.Body())
+	gap := fixedX.Plus(fixedY, -1)
+	return gap.Constant%2 != 0 && !slices.ContainsFunc(slices.Concat(movingX.Terms, movingY.Terms, gap.Terms), func(t Term) bool { return t.Factor%2 != 0 })
+}
+
+// parityOf returns a form that is odd just when the sum of some values is.
+func (d Dependences) parityOf(values []*ir.Value) (sum Affine) {
+	for _, v := range values {
+		form := d.affines.Of(v)
+		sum.Constant += form.Constant & 1
+		for _, t := range form.Terms {
+			term := atomOf(t.Atom)
+			if op := t.Atom.Op; op == ir.OpAnd && t.Atom.Args[1].IsInt(1) || (op == ir.OpRem || op == ir.OpWrap) && t.Atom.Args[1].IsInt(2) {
+				term = d.affines.Of(t.Atom.Args[0])
+			}
+			sum = sum.Plus(term, t.Factor&1)
+		}
+	}
+	return sum
 }
 
 // stridesApart handles indices stride*counter + invariant + bounded, as in a[3*i+c].
@@ -164,4 +189,15 @@ func (d Dependences) Distinct(x, y *ir.Value) bool {
 		}
 	}
 	return false
+}
+
+// ComesFromMemory reports whether a few pure operations lead from a load to v.
+func ComesFromMemory(v *ir.Value) bool {
+	const maxDepth = 6
+	var follows func(v *ir.Value, depth int) bool
+	follows = func(v *ir.Value, depth int) bool {
+		return v.Op == ir.OpLoad || v.Op.IsPure() && depth < maxDepth &&
+			slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return follows(arg, depth+1) })
+	}
+	return follows(v, 0)
 }

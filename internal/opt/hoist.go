@@ -41,12 +41,16 @@ func Hoist(_ *Context, f *ir.Func) {
 				r.Copy(invariant)
 				continue
 			}
-			// Out here the branches and checks that kept the indices inside have not run.
-			place := r.At(r.Map(invariant.View()), ir.Safe, r.MapAll(invariant.Indices())...)
-			place.Valid = r.And(place.Valid, r.Map(invariant.Predicate()))
-			r.Bind(invariant, r.Load(place))
+			loadAhead(r, invariant)
 		}
 		r.Site = v.Site
 		return lifted[v]
 	})
+}
+
+// loadAhead emits an old load where the branches and checks that kept its indices inside have not run.
+func loadAhead(r *ir.Rewriter, load *ir.Value) {
+	place := r.At(r.Map(load.View()), ir.Safe, r.MapAll(load.Indices())...)
+	place.Valid = r.And(place.Valid, r.Map(load.Predicate()))
+	r.Bind(load, r.Load(place))
 }

@@ -29,6 +29,7 @@ var Neutral = []Pass{
 	{Name: "inline", Run: Inline, Required: true}, // a barrier must stand in the loop that it belongs to
 	{Name: "while", Run: CountWhileLoops},
 	{Name: "structure", Run: Structure},
+	{Name: "unclip", Run: UnclipWindows},
 	{Name: "counters", Run: Counters},
 	{Name: "champion", Run: CarryChampions},
 	{Name: "accumulate", Run: Accumulate},

@@ -52,11 +52,15 @@ func rowOf(access *ir.Value) (base *ir.Value, offset int64) {
 	if len(access.Indices()) == 0 {
 		return nil, 0
 	}
-	row := access.Indices()[0]
-	for row.Op == ir.OpMin || row.Op == ir.OpMax || row.Op == ir.OpMirror || row.Op == ir.OpWrap {
-		row = slices.MaxFunc(row.Args, func(x, y *ir.Value) int { return x.Block.Depth - y.Block.Depth })
+	return ir.SplitConstant(AwayFromBorders(access.Indices()[0]))
+}
+
+// AwayFromBorders returns what an index is where its clamps and reflections do nothing.
+func AwayFromBorders(index *ir.Value) *ir.Value {
+	for index.Op == ir.OpMin || index.Op == ir.OpMax || index.Op == ir.OpMirror || index.Op == ir.OpWrap {
+		index = slices.MaxFunc(index.Args, func(x, y *ir.Value) int { return x.Block.Depth - y.Block.Depth })
 	}
-	return ir.SplitConstant(row)
+	return index
 }
 
 // Emit runs the iterations of a counter that lies within the loop's own.

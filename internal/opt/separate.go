@@ -70,6 +70,7 @@ type window struct {
 	row, nest, across *ir.Value
 	channels          *ir.Value // a short loop between the row and the nest, or nil
 	backwards         bool      // it is the difference
+	isGuarded         bool      // some iterations skip the nest
 	// drift has what each value gains when the row's counter goes up by one and the other makes up for it.
 	drift map[*ir.Value]int64
 	// columns gives the place of a reduction's partial result, once there is an array for it.
@@ -91,6 +92,9 @@ func findWindows(w window, block *ir.Block) (found []*window) {
 		case w.channels == nil && trips > 0 && trips <= MaxChannels && len(v.Results) == 0:
 			w.channels = v
 			return append(found, findWindows(w, v.Body())...)
+		case v.Op == ir.OpIf && !ComesFromMemory(v.Args[0]): // such as a test for the border
+			w.isGuarded = true
+			return slices.Concat(found, findWindows(w, v.Blocks[0]), findWindows(w, v.Blocks[1]))
 		case v.IsParallel() && len(v.Results) > 0 && onlyReads(v.Body()):
 			if match := w.match(v); match != nil {
 				found = append(found, match)

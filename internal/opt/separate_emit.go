@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -63,10 +64,15 @@ func (w *window) emitColumns(r *ir.Rewriter) {
 		return r.CopyFor(loop, ir.CounterOf(loop, r.Map(loop.Args[0]), r.Map(loop.Args[1])), initial)
 	}
 	r.Rule = func(v *ir.Value) bool {
-		if v == w.across {
+		switch {
+		case v == w.across:
 			r.BindAll(v.Results, reduce(v, r.MapAll(v.Initial())))
+		case v.Op == ir.OpLoad && w.isGuarded:
+			loadAhead(r, v)
+		default:
+			return false
 		}
-		return v == w.across
+		return true
 	}
 	var identities []*ir.Value
 	for _, carried := range w.nest.Carried() {
@@ -74,7 +80,7 @@ func (w *window) emitColumns(r *ir.Rewriter) {
 	}
 	r.Each(count, ir.Parallel, func(column *ir.Value) {
 		store := func(channel *ir.Value) {
-			w.emitUpTo(r, w.nest)
+			w.emitUpTo(r, cmp.Or(w.channels, w.row), w.nest)
 			for k, partial := range reduce(w.nest, identities) {
 				r.Store(w.columns(k, column, channel), partial)
 			}
@@ -83,7 +89,7 @@ func (w *window) emitColumns(r *ir.Rewriter) {
 			store(r.Int(0))
 			return
 		}
-		w.emitUpTo(r, w.channels)
+		w.emitUpTo(r, w.row, w.channels)
 		r.Each(r.Map(w.channels.Args[1]), ir.Parallel, func(channel *ir.Value) {
 			r.Bind(w.channels.Index(), channel)
 			store(channel)
@@ -91,11 +97,14 @@ func (w *window) emitColumns(r *ir.Rewriter) {
 	})
 }
 
-// emitUpTo emits what the nest may need of the operations before another.
-func (w *window) emitUpTo(r *ir.Rewriter, end *ir.Value) {
+// emitUpTo emits what the nest may need of the operations in a loop that come before another.
+func (w *window) emitUpTo(r *ir.Rewriter, loop, end *ir.Value) {
+	if end.Block.Owner != loop {
+		w.emitUpTo(r, loop, end.Block.Owner)
+	}
 	for _, v := range end.Block.Values[:slices.Index(end.Block.Values, end)] {
 		if len(v.Blocks) == 0 && w.drift[v] != erratic {
-			r.Copy(v)
+			r.Visit(v)
 		}
 	}
 }

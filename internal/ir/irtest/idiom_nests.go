@@ -37,14 +37,19 @@ func (c *composer) slide() {
 	}
 	radius := pick(c.generator, c.Int(2), c.Int(3), c.small, c.AddInt(c.small, -1), c.Sub(c.Load(c.At(c.bins, ir.Inside, c.Int(0))), c.Load(c.At(c.bins, ir.Inside, c.small))))
 	radius = c.Select(c.Within(radius, c.Int(4)), radius, c.Int(-1))
-	shift, columnsFirst := pick(c.generator, c.Add, c.Add, c.Sub), c.chance(30)
-	window := func(i, j *ir.Value, tap func(row, column *ir.Value) *ir.Value) *ir.Value {
+	shift, columnsFirst, isClipped := pick(c.generator, c.Add, c.Add, c.Sub), c.chance(30), c.chance(30)
+	reduce := func(i, j *ir.Value, tap func(row, column *ir.Value) *ir.Value) *ir.Value {
 		first, second := c.newTally(ir.OpAdd), c.newTally(pick(c.generator, ir.OpAdd, ir.OpMin, ir.OpMax))
 		c.count(c.Neg(radius), c.AddInt(radius, 1), func(m *ir.Value) {
 			if c.chance(5) {
 				first.add(c.small)
 			}
-			c.count(c.miss(c.Neg(radius), c.Neg(radius), m), c.AddInt(radius, 1), func(n *ir.Value) {
+			lo, hi, origin := c.miss(c.Neg(radius), c.Neg(radius), m), c.AddInt(radius, 1), c.Int(0)
+			if isClipped {
+				lo, hi, origin = c.Max(c.Add(j, lo), c.near(c.Int(0))), c.AddInt(c.Min(c.AddInt(c.columns, -1), c.Add(j, radius)), 1), j
+			}
+			c.count(lo, hi, func(n *ir.Value) {
+				n = c.Sub(n, origin)
 				down, across := m, n
 				if columnsFirst {
 					down, across = n, m
@@ -56,6 +61,10 @@ func (c *composer) slide() {
 			})
 		})
 		return c.number(c.mix(c.Get(first.variable), c.Get(second.variable)))
+	}
+	window := func(i, j *ir.Value, tap func(row, column *ir.Value) *ir.Value) *ir.Value {
+		return c.If(pick(c.generator, c.Bool(true), c.Bool(true), c.Le(radius, j)), func() []*ir.Value { return []*ir.Value{reduce(i, j, tap)} },
+			func() []*ir.Value { return []*ir.Value{tap(i, j)} })[0]
 	}
 	c.span(c.rows, 0, func(i *ir.Value) {
 		if c.chance(50) {
@@ -113,5 +122,19 @@ func (c *composer) turn() {
 	x, y := c.matrix(source), c.View(target, c.width(), c.rows)
 	c.span(c.rows, 0, func(i *ir.Value) {
 		c.span(c.width(), 0, func(j *ir.Value) { c.put(c.mix(c.read(x, i, j), c.read(x, i, c.AddInt(j, 1))), y, j, c.near(i)) })
+	})
+}
+
+// chessboard updates every other element of a matrix from its neighbours.
+func (c *composer) chessboard() {
+	target, _ := c.pair()
+	u := c.matrix(target)
+	c.span(c.rows, 1, func(i *ir.Value) {
+		colour := c.Add(c.miss(i, c.small, c.MulInt(i, 2)), c.small)
+		first := pick(c.generator, c.And(colour, c.Int(1)), c.Rem(colour, c.Int(2)), c.Wrap(colour, c.miss(c.Int(2), c.Int(3))))
+		c.span(c.Shr(c.width(), c.Int(1)), 1, func(k *ir.Value) {
+			j := c.Add(first, c.MulInt(k, 2))
+			c.put(c.mix(c.read(u, c.AddInt(i, -1), c.near(j)), c.mix(c.read(u, c.AddInt(i, 1), j), c.read(u, i, c.AddInt(j, -1)))), u, i, j)
+		})
 	})
 }

@@ -57,18 +57,21 @@ func (ch *chooser) heightOf(outer, lanes *ir.Value) int {
 	if outer.Body().Size() <= largestSquare && lanes.Body().Find(transposes) != nil {
 		return ch.lanes()
 	}
+	// Sharing pays in the loop of a sum, or where a loop between the two makes the shared operand a whole matrix.
 	isShared := func(v *ir.Value) bool {
-		return v.Op == ir.OpLoad && across.of(v) == uniform && along.of(v) != uniform && len(v.Block.Owner.Results) > 0 && v.Block.Owner.Op == ir.OpFor
+		around, between := v.Block.Owner, lanes.Block.Owner
+		return v.Op == ir.OpLoad && across.of(v) == uniform && along.of(v) != uniform && around.Op == ir.OpFor &&
+			(len(around.Results) > 0 || between != outer && !between.IsParallel() && follows(v.Indices()[0], between, 0))
 	}
 	shared := lanes.Body().Find(isShared)
 	if shared == nil {
 		return 1
 	}
-	const lightSum = 24
-	switch sum := shared.Block.Owner; {
-	case sum.Body().Size() > lightSum || sum.Body().Find(func(v *ir.Value) bool { return v.Op == ir.OpMath || v.IsLoop() }) != nil:
+	const light = 24
+	switch body := shared.Block; {
+	case body.Size() > light || body.Find(func(v *ir.Value) bool { return v.Op == ir.OpMath || v.IsLoop() }) != nil:
 		return 1
-	case len(sum.Results) > 2:
+	case len(body.Owner.Results) > 2:
 		return BandHeight / 2
 	}
 	return BandHeight

@@ -142,7 +142,7 @@ func (ch *chooser) vectorCost(s *shapes, block *ir.Block) float64 {
 		if v.Op == ir.OpFor && s.divergent[v] {
 			cost *= divergenceCost
 		}
-		if v.Op == ir.OpIf && s.divergent[v] && guardsParallelLoop(v) && comesFromMemory(v.Args[0], 0) {
+		if v.Op == ir.OpIf && s.divergent[v] && guardsParallelLoop(v) && opt.ComesFromMemory(v.Args[0]) {
 			cost *= sparsenessCost
 		}
 		total += cost
@@ -154,12 +154,6 @@ func guardsParallelLoop(branch *ir.Value) bool {
 	return slices.ContainsFunc(branch.Blocks, func(side *ir.Block) bool {
 		return side.Find(func(v *ir.Value) bool { return v.IsParallel() && opt.MaxTrips(v) > shortTrips }) != nil
 	})
-}
-
-func comesFromMemory(v *ir.Value, depth int) bool {
-	const maxDepth = 6
-	return v.Op == ir.OpLoad || v.Op.IsPure() && depth < maxDepth &&
-		slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return comesFromMemory(arg, depth+1) })
 }
 
 func (ch *chooser) accessCost(s *shapes, access *ir.Value) float64 {

@@ -14,7 +14,7 @@ import (
 // own work does, so its vectors always overlap to be full.
 func (l *loopEmitter) planEnds() (fewestTrips int) {
 	const light, gatheredVectors = 64, 3
-	if opt.MaxTrips(l.loop) < int64(2*l.lanes()) || l.loop.Body().Size() > light {
+	if opt.MaxTrips(l.loop) < int64(2*l.lanes()) || l.loop.Body().Size() > light || l.loop.Body().Find((*ir.Value).IsLoop) != nil {
 		return 0
 	}
 	l.fillsVector = l.ISA.Machine().Registers[regalloc.Mask].Len() == 0 && l.runsThrough()

@@ -133,7 +133,7 @@ func (b *body) loadChannel(v *ir.Value, mask vector) vector {
 		b.prefetch(v, start.distance, g.stride*b.width())
 		switch {
 		case mask != nil:
-			b.windows[g] = b.readRun(t, g.stride*count, start, b.windowMask(g, mask))
+			b.windows[g] = b.readRun(t, g.stride*count, b.unlessAbsent(v, start), b.windowMask(g, mask))
 		case b.slides[v] != nil:
 			b.windows[g] = b.loadSliding(v, distanceOf(v)-channel, g.stride*count)
 		default:

@@ -71,7 +71,7 @@ func (b *body) load(v *ir.Value) {
 		b.vectors[v] = b.loadSliding(v, distanceOf(v), count)
 	case index == linear(1):
 		b.prefetch(v, 0, b.width())
-		b.vectors[v] = b.readRun(t, count, b.runAt(v, 0), b.maskFor(t, mask))
+		b.vectors[v] = b.readRun(t, count, b.unlessAbsent(v, b.runAt(v, 0)), b.maskFor(t, mask))
 	case index == linear(-1):
 		b.vectors[v] = b.reverse(b.readRun(t, count, b.runAt(v, 1-b.width()), b.reverse(b.maskFor(t, mask))))
 	case b.groups[v] != nil:
@@ -81,6 +81,24 @@ func (b *body) load(v *ir.Value) {
 	default:
 		b.vectors[v] = b.gather(b.Map(v.View()), b.vectorOf(v.Indices()[0]), mask)
 	}
+}
+
+// unlessAbsent returns the run of a load, or the start of its array if no lane can make it, as in a row beyond the edge. Even
+// with all its lanes off, a load takes hundreds of cycles where there is no memory.
+func (b *body) unlessAbsent(load *ir.Value, r run) run {
+	const maxDepth = 4
+	var isPresent func(condition *ir.Value, depth int) *ir.Value
+	isPresent = func(condition *ir.Value, depth int) *ir.Value {
+		switch {
+		case b.of(condition) == uniform:
+			return b.Decide(b.Map(condition))
+		case condition.Op == ir.OpAnd && depth < maxDepth:
+			return b.And(isPresent(condition.Args[0], depth+1), isPresent(condition.Args[1], depth+1))
+		}
+		return b.Bool(true)
+	}
+	r.index = b.Select(isPresent(load.Predicate(), 0), r.index, b.Int(0))
+	return r
 }
 
 func (b *body) readRun(t ir.Type, count int, r run, mask vector) vector {

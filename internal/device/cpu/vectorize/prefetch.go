@@ -28,7 +28,10 @@ func (b *body) prefetch(load *ir.Value, distance, count int) {
 		return
 	}
 	index := load.Indices()[0]
-	step := b.Sub(b.inRound(index, walk, rows), b.inRound(index, walk, 0))
+	step := b.Int(0)
+	for _, t := range (opt.Affines{}).Of(index).Terms {
+		step = b.Add(step, b.MulInt(b.Sub(b.inRound(t.Atom, walk, rows), b.inRound(t.Atom, walk, 0)), int(t.Factor)))
+	}
 	if opt.MaxTrips(walk) >= longWalk {
 		// The columns of the next vector can wait in the second-level cache, and cost memory less than another row.
 		trips := countTrips(b.Builder, b.Map(walk.Args[0]), b.Map(walk.Args[1]))
@@ -62,12 +65,23 @@ func (b *body) walkOf(load *ir.Value) (walk *ir.Value, rows int) {
 			if t.Atom == loop.Index() {
 				return max(t.Factor, -t.Factor)*size >= farBytes
 			}
-			return t.Atom.Op == ir.OpMul && follows(t.Atom, loop, 0)
+			return t.Atom.Op == ir.OpMul && follows(t.Atom, loop, 0) && !isWindowRow(t.Atom, loop)
 		}) {
 			walk, rows = loop, ahead
 		}
 	}
 	return walk, rows
+}
+
+// isWindowRow reports whether a row's offset goes by the sum of a loop's counter and an outer one. The rows of such a
+// window have been read just before.
+func isWindowRow(offset, loop *ir.Value) bool {
+	return slices.ContainsFunc(offset.Args, func(row *ir.Value) bool {
+		form := opt.Affines{}.Of(opt.AwayFromBorders(row))
+		return form.Factor(loop.Index()) != 0 && slices.ContainsFunc(form.Terms, func(t opt.Term) bool {
+			return t.Atom != loop.Index() && t.Atom.CountedBy() != nil && max(t.Factor, -t.Factor) <= 2
+		})
+	})
 }
 
 // takesBand reports whether a short loop over rows goes on where it left off in the next round of the loop around the lanes.
