@@ -73,6 +73,7 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 	options := interp.Options{
 		Scalar: array.Float32, Stdout: e.stdout, Stderr: e.stderr, State: map[any]any{builtin.OptionsKey{}: e.library},
 	}
+	options.State[builtin.SpeechKey{}] = speech{e.options.Device, e.stdout, e.stderr}
 	if e.options.Double {
 		options.Scalar = array.Float64
 	}

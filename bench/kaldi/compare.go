@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,8 +33,9 @@ func (t *trial) compare(blazar string, flags []string) (float64, error) {
 	command := slices.Concat([]string{blazar, "nnet3", tool}, flags, t.args, output[:1])
 	if t.err != nil {
 		if strings.Contains(t.err.Error(), "Not all outputs were computable") {
-			if _, err := t.run(command...); !strings.Contains(fmt.Sprint(err), "exit status 255") {
-				return 0, fmt.Errorf("the output cannot be computed, but Blazar's error is %w", cmp.Or(err, errors.New("none")))
+			// Blazar may yet succeed, where it merges chunks.
+			if _, err := t.run(command...); err != nil && !strings.Contains(err.Error(), "exit status 255") {
+				return 0, err
 			}
 		}
 		return 0, fmt.Errorf("%w: %w", errKaldi, t.err)

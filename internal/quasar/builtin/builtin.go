@@ -69,6 +69,7 @@ func table() []section {
 		{"Arrays and tables in files", append(archiveRows(), csvRows()...)},
 		{"Markov logic", markovRows()},
 		{"Files and folders", append(streamRows(), pathRows()...)},
+		{"Kaldi networks and tables", append(networkRows(), arkRows()...)},
 		{"Figures and forms", figureRows()},
 	}
 }
