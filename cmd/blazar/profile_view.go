@@ -86,11 +86,7 @@ func serve(command *cobra.Command, port int, handler http.Handler, browser bool)
 	}
 	command.PrintErrln("The page is at this address until you press Ctrl-C.")
 	if browser && term.IsTerminal(int(os.Stdout.Fd())) {
-		go func() {
-			if err := s.OpenBrowser(); err != nil {
-				command.PrintErrf("Open it yourself: %v\n", err)
-			}
-		}()
+		go openBrowser(s, command.ErrOrStderr())
 	}
 	return s.Serve(command.Context())
 }

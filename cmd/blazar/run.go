@@ -15,6 +15,9 @@ func runCommand() *cobra.Command {
 Flags come before the file. Every word after it is an argument of main: a number
 if it reads as one and the parameter is not a string.
 
+On a terminal, figures and forms open in the browser, and stay until you close them.
+Elsewhere they are saved as PNG files in a new folder, whose name is printed.
+
 What the program prints goes to standard output; warnings and errors go to
 standard error. The exit status is 0 for success, 1 if the program fails, 2 for
 bad usage and 130 after Ctrl-C.` + batchHelp + "\n" + environmentHelp,
@@ -24,24 +27,30 @@ bad usage and 130 after Ctrl-C.` + batchHelp + "\n" + environmentHelp,
   blazar run --each 'raw/*.tif' --resume denoise.q clean`,
 	}
 	given := addSettings(command)
-	figures := command.Flags().String("figures", "", "save figures as PNG files in `DIR` (default: a new folder, whose name is printed)")
+	figures := addFigureFlags(command)
 	check := command.Flags().Bool("check", false, "look for data races, reads of uninit memory, stray indices and the first NaN; much slower")
 	profiling, each := addProfileFlag(command), addBatchFlags(command)
+	command.MarkFlagsMutuallyExclusive("each", "port")
 	showTimings := command.Flags().Bool("timings", false, "at the end, print the compiler's times, hits and misses to standard error")
 	command.RunE = action(func(command *cobra.Command, args []string) error {
-		timings := &blazar.Timings{}
-		if *showTimings {
-			defer command.PrintErrln("timings:", timings)
-		}
 		program, options, err := given.load(command, args[0])
-		if err != nil {
-			return err
+		options.Figures, options.Timings, options.Check = figures.folder, &blazar.Timings{}, *check
+		run := func() error {
+			if *showTimings {
+				defer command.PrintErrln("timings:", options.Timings)
+			}
+			if err != nil {
+				return err
+			}
+			if each.Patterns != nil {
+				return program.RunEach(command.Context(), each.Batch, args[1:], options)
+			}
+			return profiling.around(command, &options, func() error { return program.Run(command.Context(), args[1:], options) })
 		}
-		options.Figures, options.Timings, options.Check = *figures, timings, *check
 		if each.Patterns != nil {
-			return program.RunEach(command.Context(), each.Batch, args[1:], options)
+			return run()
 		}
-		return profiling.around(command, &options, func() error { return program.Run(command.Context(), args[1:], options) })
+		return figures.around(command, &options, args[0], run)
 	})
 	return command
 }

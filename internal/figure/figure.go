@@ -41,6 +41,8 @@ type Figure struct {
 	view    *view
 	points  int
 	changed signal
+	// updates is how many the image had had when it was shown.
+	updates int
 }
 
 // Range is the numbers from Low to High.

@@ -109,8 +109,9 @@ func (g *Gallery) Replaced(display *Display) *Image {
 // Show draws an image in a display, or in a window if display is nil.
 func (g *Gallery) Show(display *Display, image *Image) (figure *Figure, err error) {
 	g.screen.edit(func() {
-		if figure = g.target(display); figure.Image != image || figure.Series != nil {
+		if figure = g.target(display); figure.Image != image || figure.updates != image.updates || figure.Series != nil {
 			figure.setImage(image)
+			figure.updates = image.updates
 			figure.changed.fire()
 		}
 	})

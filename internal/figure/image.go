@@ -15,7 +15,7 @@ import (
 )
 
 // Image is a snapshot of pixels: grey, RGB with any fourth channel ignored, or else a volume of grey slices.
-// It does not change once it is shown, so any goroutine may read it.
+// Only Update changes it, and never its shape. A goroutine other than the one that updates it reads it inside Read.
 type Image struct {
 	Pixels *array.Array
 	// Range maps to black and white. If it is nil, the least and greatest finite values do.
@@ -23,35 +23,54 @@ type Image struct {
 	// Linear says that the values are light intensities, to be shown through the sRGB curve.
 	Linear bool
 
-	measure sync.Once
+	// reading is held by readers. An update never waits for it.
+	reading sync.RWMutex
+	updates int
+	measure *sync.Once
 	extent  Range
 }
 
 // NewImage copies pixels, so that later stores do not change what is shown.
 func NewImage(pixels *array.Array, shown *Range) (*Image, error) {
-	return (*Image)(nil).Next(pixels, shown, false)
+	return (*Image)(nil).Update(pixels, shown, false)
 }
 
-// Next is NewImage for pixels that replace those of i, which may be nil. It copies nothing if they are the same,
-// and returns i itself if all else is too.
-func (i *Image) Next(pixels *array.Array, shown *Range, linear bool) (*Image, error) {
+// Update is NewImage for pixels that replace those of i, which may be nil. It changes and returns i itself if that has
+// the right shape and no reader: fresh memory would cost a large frame several times as much.
+func (i *Image) Update(pixels *array.Array, shown *Range, linear bool) (*Image, error) {
 	if err := checkImage(pixels); err != nil {
 		return nil, err
 	}
-	if i != nil && sameArray(i.Pixels, pixels) {
-		if i.Linear == linear && (i.Range == shown || i.Range != nil && shown != nil && *i.Range == *shown) {
+	from := bytesOf(pixels)
+	if i != nil && i.Pixels.Elem() == pixels.Elem() && slices.Equal(i.Pixels.Shape(), pixels.Shape()) {
+		to := i.Pixels.Storage().Acquire(array.ForWrite)
+		sameRange := i.Range == shown || i.Range != nil && shown != nil && *i.Range == *shown
+		alike := sharedStart(to, from)
+		if alike == len(from) && sameRange && i.Linear == linear {
 			return i, nil
 		}
-		return &Image{Pixels: i.Pixels, Range: shown, Linear: linear}, nil
+		if i.reading.TryLock() {
+			defer i.reading.Unlock()
+			copyInParts(to[alike:], from[alike:])
+			i.Range, i.Linear, i.measure, i.updates = shown, linear, &sync.Once{}, i.updates+1
+			return i, nil
+		}
 	}
-	from := bytesOf(pixels)
 	storage, err := array.AllocateUninitialised(len(from))
 	if err != nil {
 		return nil, err
 	}
-	to := storage.Acquire(array.ForOverwrite)
-	inParts(len(from), bytesInPart, func(start, end int) { copy(to[start:end], from[start:end]) })
-	return &Image{Pixels: array.Over(storage, pixels.Elem(), pixels.Shape()...), Range: shown, Linear: linear}, nil
+	copyInParts(storage.Acquire(array.ForOverwrite), from)
+	return &Image{Pixels: array.Over(storage, pixels.Elem(), pixels.Shape()...), Range: shown, Linear: linear, measure: &sync.Once{}}, nil
+}
+
+// Read keeps the image, which may be nil, as it is while a function runs.
+func (i *Image) Read(read func()) {
+	if i != nil {
+		i.reading.RLock()
+		defer i.reading.RUnlock()
+	}
+	read()
 }
 
 func checkImage(pixels *array.Array) error {
@@ -71,18 +90,26 @@ func bytesOf(a *array.Array) []byte {
 	return a.Storage().Acquire(array.ForRead)[:a.Len()*a.Elem().Size()]
 }
 
-func sameArray(a, b *array.Array) bool {
-	if a.Elem() != b.Elem() || !slices.Equal(a.Shape(), b.Shape()) {
-		return false
+// sharedStart returns how many bytes two slices of one length have alike before the first part that differs.
+func sharedStart(x, y []byte) int {
+	var mutex sync.Mutex
+	alike := len(x)
+	earliest := func(start int) int {
+		mutex.Lock()
+		defer mutex.Unlock()
+		alike = min(alike, start)
+		return alike
 	}
-	x, y := bytesOf(a), bytesOf(b)
-	var differ atomic.Bool
 	inParts(len(x), bytesInPart, func(start, end int) {
-		if !differ.Load() && !bytes.Equal(x[start:end], y[start:end]) {
-			differ.Store(true)
+		if start < earliest(len(x)) && !bytes.Equal(x[start:end], y[start:end]) {
+			earliest(start)
 		}
 	})
-	return !differ.Load()
+	return alike
+}
+
+func copyInParts(to, from []byte) {
+	inParts(len(from), bytesInPart, func(start, end int) { copy(to[start:end], from[start:end]) })
 }
 
 // bytesInPart is enough to repay a goroutine, and for Go's copy to bypass the cache.
@@ -126,8 +153,8 @@ func (i *Image) Extent() Range {
 			defer merging.Unlock()
 			extent = extent.union(part)
 		})
-		if extent != noRange {
-			i.extent = extent
+		if i.extent = extent; extent == noRange {
+			i.extent = Range{}
 		}
 	})
 	return i.extent

@@ -218,6 +218,7 @@ func (s *Screen) Look(read func(Scene)) (changed <-chan struct{}) {
 }
 
 // Figure returns a copy of the figure with an ID, or nil. The channel is closed at its next change.
+// The copy shares the image, so look at that inside Image.Read.
 func (s *Screen) Figure(id string) (copied *Figure, changed <-chan struct{}) {
 	s.locked(func() {
 		figure := s.figure(id)

@@ -41,7 +41,7 @@ func export(w http.ResponseWriter, r *http.Request, screen *figure.Screen) {
 	case q.Kind == "png":
 		var picture image.Image
 		if f.Image != nil {
-			picture = f.RenderPlane(f.Image.Plane(q.Cut), q.exposed(f.Image))
+			f.Image.Read(func() { picture = f.RenderPlane(f.Image.Plane(q.Cut), q.exposed(f.Image)) })
 		} else {
 			picture = f.Render()
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"hash/maphash"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -138,15 +139,15 @@ func (w *watch) await(ctx context.Context, socket *websocket.Conn, changed <-cha
 	}
 }
 
-func (w *watch) answer(q question, e effort) (answer, <-chan struct{}) {
+func (w *watch) answer(q question, e effort) (reply answer, changed <-chan struct{}) {
 	if q.Kind == "scene" {
 		return w.scene.answer(w.screen)
 	}
 	subject, changed := w.screen.Figure(q.Figure)
 	if answerer := answererOf(q.Kind); answerer != nil && subject != nil {
-		return answerer(q, subject, e), changed
+		subject.Image.Read(func() { reply = answerer(q, subject, e) })
 	}
-	return answer{}, changed
+	return reply, changed
 }
 
 // send passes on an answer that says something new, and waits until the page has drawn it. It reports whether to go on.
@@ -166,9 +167,8 @@ func (w *watch) send(ctx context.Context, socket *websocket.Conn, reply answer) 
 	for len(header)%4 != 0 { // the payload may hold floats
 		header = append(header, ' ')
 	}
-	data := make([]byte, 0, 8+len(header)+len(reply.payload))
-	data = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(data, w.id), uint32(len(header)))
-	if socket.Write(ctx, websocket.MessageBinary, append(append(data, header...), reply.payload...)) != nil {
+	start := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, w.id), uint32(len(header)))
+	if socket.Write(ctx, websocket.MessageBinary, slices.Concat(start, header, reply.payload)) != nil {
 		return false
 	}
 	select {

@@ -107,12 +107,12 @@ func imshow(c call) (value.Value, error) {
 		shown = &figure.Range{High: 255}
 	}
 	gallery := GalleryOf(c.Thread)
-	snapshot, err := gallery.Replaced(c.display()).Next(c.array(0), shown, linear)
-	if err != nil {
-		return c.fail("%w", err)
-	}
 	if err := gallery.Pace(c.Context(), c.display()); err != nil {
 		return none, err
+	}
+	snapshot, err := gallery.Replaced(c.display()).Update(c.array(0), shown, linear)
+	if err != nil {
+		return c.fail("%w", err)
 	}
 	return c.figureResult(gallery.Show(c.display(), snapshot))
 }

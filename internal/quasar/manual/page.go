@@ -13,8 +13,8 @@ standard modules, such as "system.q" or "Quasar.UI.dll", is accepted and does no
 In a signature, a question mark, square brackets or a default mark an optional parameter, and dots any number of arguments.
 [The language](language.md) covers operators, types and kernels. ` + "`blazar doc NAME`" + ` prints an entry of this page.
 
-Each figure, and each display of a form, is written as a PNG file when the program ends, also if it fails. The files go
-to the folder given with --figures, or else to a new one that is named on standard error.
+[Figures and forms](figures.md) open in the browser. Without one, each figure, and each display of a form, is written as a PNG
+file when the program ends, also if it fails: to the folder given with --figures, or else to a new one that is named on standard error.
 
 This page is generated: go test ./internal/quasar/builtin -run TestReference -update
 

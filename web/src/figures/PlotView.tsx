@@ -18,7 +18,7 @@ function marks([low, high]: Pair, count: number): [value: number, label: string]
   const power = Math.floor(Math.log10(tickStep(low, high, count)));
   const label = (x: number) => {
     if (x === 0) return "0";
-    if (size < 1e7 && size >= 1e-3) return x.toFixed(clamp(-power, 0, 20));
+    if (size < 1e6 && size >= 1e-3) return x.toFixed(clamp(-power, 0, 20));
     return Number(x.toPrecision(14)).toExponential().replace("+", "");
   };
   return ticks(low, high, count).map((x) => [x, label(x).replace("-", "−")]);

@@ -15,6 +15,7 @@ function resize(canvas: HTMLCanvasElement, [width, height]: Pair): void {
 }
 
 export function paintPixels(canvas: HTMLCanvasElement, { size, channels, payload }: Answer<"pixels">): void {
+  canvas.getContext("2d", { alpha: false }); // which spares the browser a blend
   fill(canvas, size, (words) => {
     if (channels === 1) {
       for (let i = 0; i < words.length; i++) words[i] = opaque | ((payload[i] as number) * 0x010101);

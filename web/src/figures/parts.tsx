@@ -132,10 +132,10 @@ export function Slider({ label, limits: [min, max], step, onSlide, ...rest }: Sl
 /** Puts a canvas with a size in pixels where two corners say, which costs no drawing. */
 export function stretch([width, height]: Pair, [left, top]: Pair, [right, bottom]: Pair) {
   const snap = (x: number) => Math.round(x * devicePixelRatio) / devicePixelRatio;
-  const [across, down] = [
-    Math.max(1, snap(right) - snap(left)) / width,
-    Math.max(1, snap(bottom) - snap(top)) / height,
-  ];
+  // A canvas that was made for this view is off by rounding alone, and is not resampled for that.
+  const scale = (length: number, pixels: number) =>
+    Math.abs(length * devicePixelRatio - pixels) <= 0.5 ? 1 / devicePixelRatio : length / pixels;
+  const [across, down] = [scale(Math.max(1, right - left), width), scale(Math.max(1, bottom - top), height)];
   return { transform: `matrix(${across},0,0,${down},${snap(left)},${snap(top)})` };
 }
 
