@@ -88,6 +88,7 @@ func (d *Device) Machine() kernel.Machine {
 	m.Lanes = max(m.Lanes, isa.VectorBytes/4) // a shorter loop would be taken for the channels of a pixel
 	m.Registers = isa.VectorRegisters() * isa.VectorBytes / (4 * m.Lanes)
 	m.Workers = d.pool.Workers()
+	m.Prefetches = d.target().ISA.Supports(codegen.Query{Op: ir.OpPrefetch})
 	return m
 }
 

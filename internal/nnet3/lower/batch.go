@@ -40,7 +40,11 @@ func (b *Batch) Reset() { b.plans, b.load, b.entries = b.plans[:0], 0, 0 }
 
 // Add adds a chunk, unless the batch has others and is too full for it.
 func (b *Batch) Add(plan *Plan) bool {
-	if len(b.plans) > 0 && b.load+plan.load() > b.program.room {
+	room, front, crossing := b.program.room, plan.front, plan.crossing
+	for _, other := range b.plans {
+		front, crossing = max(front, other.front), crossing+other.crossing
+	}
+	if len(b.plans) > 0 && (b.load+plan.load() > room || front+crossing > max(room, front)+room/4) {
 		return false
 	}
 	b.plans, b.load = append(b.plans, plan), b.load+plan.load()

@@ -75,7 +75,7 @@ func (r *Runner) merged(chunks []Chunk) (merged []Chunk) {
 		even := rows / max((rows+longest-1)/longest, 1)
 		merged = append(merged, chunks[0])
 		for _, c := range chunks[1:count] {
-			if last := &merged[len(merged)-1]; last.Rows < even {
+			if last := &merged[len(merged)-1]; last.Rows < even && last.Rows+c.Rows <= longest+c.Rows/2 {
 				last.Last, last.Rows = c.Origin-last.Origin+c.Last, last.Rows+c.Rows
 			} else {
 				merged = append(merged, c)

@@ -56,7 +56,10 @@ func reserve(storage **array.Storage, count int) (isNew bool, err error) {
 	if count > array.MaxNumbers {
 		return false, array.TooLarge([]int{count})
 	}
-	*storage = nil
+	if isLarge := *storage != nil && (*storage).Size() > 1<<21; isLarge {
+		*storage = nil
+		releaseGarbage()
+	}
 	*storage, err = array.AllocateUninitialised(4 * min(count+count/8, array.MaxNumbers))
 	return true, err
 }

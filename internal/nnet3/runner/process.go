@@ -31,7 +31,14 @@ func afterCompiling() {
 	}
 	// With one processor to spare, Go leaves the others to the goroutines that are in native code.
 	spareProcessor.Do(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
-	debug.FreeOSMemory()
+	releaseGarbage()
 	debug.SetGCPercent(streamingPercent)
 	releaseProgram()
+}
+
+// releaseGarbage keeps the next large block from coming on top of freed ones.
+func releaseGarbage() {
+	if ownsProcess.Load() {
+		debug.FreeOSMemory()
+	}
 }
