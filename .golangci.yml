@@ -62,6 +62,11 @@ linters:
           deny:
             - pkg: github.com/blazar-lang/blazar/internal/device/
               desc: the compiler and its passes know no particular device
+        figures:
+          files: ["**/internal/figure/*.go"]
+          deny:
+            - pkg: github.com/blazar-lang/blazar/internal/server
+              desc: figures are data; figure/live serves them
         foundations:
           files: ["**/internal/array/**", "**/internal/source/**", "**/internal/figure/**", "**/internal/ir/*.go", "**/internal/kernel/**", "!$test"]
           deny:

@@ -1,7 +1,7 @@
 export CGO_ENABLED = 0
 .DELETE_ON_ERROR:
 
-.PHONY: build test test-go test-web lint bench bench-gpu install dist
+.PHONY: build test test-go test-web lint bench bench-web bench-gpu install dist
 
 PACKAGES = web/node_modules/.package-lock.json
 # One run of the bundler writes all pages, so one of them stands for the rest.
@@ -49,6 +49,10 @@ lint: $(PACKAGES)
 # Times the programs in bench/programs against their C peers. Needs gcc and FFTW.
 bench:
 	go run ./bench
+
+# Times the way from a slider to its pixels, in a browser.
+bench-web: build
+	cd web && CHROMIUM="$(CHROMIUM)" npx playwright test --config playwright.bench.ts
 
 # Checks Blazar on an NVIDIA GPU, and times it beside CuPy and PyTorch. See docs/gpu.md.
 bench-gpu:

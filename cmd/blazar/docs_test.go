@@ -17,8 +17,6 @@ const (
 	commandLinePage = "../../docs/command-line.md"
 	// profilingPage has the commands and flags below `blazar profile`.
 	profilingPage = "../../docs/profiling.md"
-	// figuresPage has the flags that serve figures.
-	figuresPage = "../../docs/figures.md"
 )
 
 func readPage(t *testing.T, path string) string {
@@ -52,7 +50,7 @@ func TestDocsNameEveryCommandFlagAndVariable(t *testing.T) {
 		}
 	}
 	visit(rootCommand())
-	page := readPage(t, commandLinePage) + readPage(t, profilingPage) + readPage(t, figuresPage)
+	page := readPage(t, commandLinePage) + readPage(t, profilingPage)
 	for _, name := range wanted {
 		if !strings.Contains(page, "`"+name) {
 			t.Errorf("neither %s nor %s has %s", commandLinePage, profilingPage, name)
