@@ -44,5 +44,6 @@ async function startServer(fileEvents: vscode.FileSystemWatcher): Promise<void> 
 function completed(folder: vscode.WorkspaceFolder | undefined, given: vscode.DebugConfiguration): vscode.DebugConfiguration {
   const file = vscode.window.activeTextEditor?.document.fileName;
   const cwd = folder?.uri.fsPath ?? (file && dirname(file));
-  return { cwd, program: file, ...given, type: "blazar", request: "launch", name: given.name ?? "Run this file" };
+  const defaults = { cwd, program: file, liveFigures: !given.figures };
+  return { ...defaults, ...given, type: "blazar", request: "launch", name: given.name ?? "Run this file" };
 }
