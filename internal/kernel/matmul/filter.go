@@ -21,7 +21,7 @@ var Plain = Filter{1, 1}
 func (f Filter) Points() int { return f.Outputs + f.Taps - 1 }
 
 // nodes returns the places of evaluation but the last, which is infinity.
-func (f Filter) nodes() []float64 { return []float64{0, 1, -1, 2, -2}[:f.Points()-1] }
+func (f Filter) nodes() []float64 { return []float64{0, 1, -1, 2, -0.5}[:f.Points()-1] }
 
 // EvaluateInputs returns the values of the inputs at all points.
 func (f Filter) EvaluateInputs(b *ir.Builder, inputs []*ir.Value) []*ir.Value {

@@ -2,6 +2,9 @@ package lower
 
 import "slices"
 
+// fewestWaveRows is how many chunks a recurrence runs in the time of one, which is worth more room.
+const fewestWaveRows = 4
+
 // Batch is the commands that compute some chunks together. It may be reset and used again.
 type Batch struct {
 	Commands []Command
@@ -41,6 +44,9 @@ func (b *Batch) Reset() { b.plans, b.load, b.entries = b.plans[:0], 0, 0 }
 // Add adds a chunk, unless the batch has others and is too full for it.
 func (b *Batch) Add(plan *Plan) bool {
 	room, front, crossing := b.program.room, plan.front, plan.crossing
+	if b.program.isRecurrent && len(b.plans) < fewestWaveRows {
+		room *= fewestWaveRows
+	}
 	for _, other := range b.plans {
 		front, crossing = max(front, other.front), crossing+other.crossing
 	}

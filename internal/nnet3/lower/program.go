@@ -43,7 +43,8 @@ type Program struct {
 	// margin is the widest row, and so the size of the row of zeros and of the row that takes discarded results.
 	margin int
 	// room is how many numbers a batch should keep live. The phases before cut run on a few of its chunks at a time.
-	room, cut int
+	room, cut   int
+	isRecurrent bool
 	// mergedRows is the longest that chunks should be merged to, or 0 if merging would show.
 	mergedRows int
 }
@@ -124,9 +125,8 @@ func (p *Program) arrange(stages []*stage) {
 const (
 	// probeRows bounds the chunk that tuning looks at.
 	probeRows = 64
-	// A batch may keep so many numbers live, and a share of the size of the weights more, up to a bound. More rows would
-	// read the weights less often.
-	leastRoom, roomShare, mostRoom = 5 << 17, 28, 2 << 20
+	// A batch may keep a share of the size of the weights live, within bounds. More rows would read them less often.
+	leastRoom, roomShare, mostRoom = 9 << 17, 14, 2 << 20
 	gpuRoom                        = 64 << 20
 )
 
@@ -136,8 +136,10 @@ func (p *Program) tune(rows int) {
 	for _, w := range p.weights {
 		total += w.Size()
 	}
-	if p.room = min(leastRoom+total/roomShare, mostRoom); p.machine.Blocks {
+	if p.room = min(max(total/roomShare, leastRoom), mostRoom); p.machine.Blocks {
 		p.room = gpuRoom
+	} else if p.isRecurrent = slices.ContainsFunc(p.steps, func(s *Step) bool { return s.isRecurrent }); p.isRecurrent {
+		p.room = mostRoom
 	}
 	merges := p.hidesChunks()
 	if merges && rows > 1 {
@@ -185,7 +187,7 @@ func (p *Program) hidesChunks() bool {
 
 // longestChunk returns how many rows of output fill the room, but so many at least that their context costs little.
 func (p *Program) longestChunk(usual *Plan) int {
-	const contexts = 3
+	const contexts = 6
 	frames, own := max(len(usual.frames), 1), usual.Rows*p.subsampling
 	context, fitting := frames-own, p.room*frames/max(usual.front+usual.crossing, usual.back)
 	return max(fitting-context, contexts*context)/p.subsampling + 1
