@@ -15,7 +15,7 @@ import (
 func (j *job) newSolver() *lower.Solver {
 	return &lower.Solver{
 		Options: plan.Options{Memory: cmp.Or(j.tableMemory, float64(j.Memory)), Limit: j.TimeLimit.Seconds(), Maximise: j.MostProbable, Force: j.force},
-		Compile: j.profile.compile(j.Compiler), Machine: j.Compiler.Device().Machine(),
+		Compile: j.profile.compile(j.Compiler), Machine: j.Compiler.Device().Machine(), Expect: j.expect,
 	}
 }
 

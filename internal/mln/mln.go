@@ -16,6 +16,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/mln/factor"
 	"github.com/blazar-lang/blazar/internal/mln/ground"
+	"github.com/blazar-lang/blazar/internal/mln/lower"
 	"github.com/blazar-lang/blazar/internal/mln/plan"
 	"github.com/blazar-lang/blazar/internal/mln/sample"
 	"github.com/blazar-lang/blazar/internal/profile/record"
@@ -57,20 +58,20 @@ type Runner struct {
 type job struct {
 	Runner
 	Request
-	profile *profiler
-	base    *ground.Base
-	network *ground.Network
-	result  Result
+	profile   *profiler
+	base      *ground.Base
+	network   *ground.Network
+	result    Result
+	compiling sync.WaitGroup
 }
 
 // Run answers a request. The result is never nil.
 func (r Runner) Run(ctx context.Context, request Request) (*Result, error) {
 	j := &job{Runner: r, Request: request, profile: newProfiler(r.Cursor)}
 	defer j.profile.close()
-	if !j.samples() && r.Cursor == nil {
-		var loading sync.WaitGroup
-		defer loading.Wait()
-		loading.Go(j.newSolver().Preload)
+	defer j.compiling.Wait()
+	if !j.samples() {
+		j.expect(lower.FirstRequest(j.MostProbable))
 	}
 	err := j.read()
 	if err == nil {
@@ -92,6 +93,13 @@ func (r Runner) Run(ctx context.Context, request Request) (*Result, error) {
 		j.result.Answers = nil
 	}
 	return &j.result, err
+}
+
+// expect compiles a kernel in the background, unless a profile is to show the time. Any error will come up again.
+func (j *job) expect(kernel compiler.Request) {
+	if j.Cursor == nil {
+		j.compiling.Go(func() { _, _ = j.Compiler.Compile(kernel) })
+	}
 }
 
 func (j *job) read() error {

@@ -78,6 +78,7 @@ func (b *Base) node(f *syntax.Formula, choice *int) *node {
 		n.relation, n.negated = b.relations[f.Predicates[digit%len(f.Predicates)].Index], f.Negated || digit >= len(f.Predicates)
 		n.varies = varies(f, n.relation)
 	}
+	n.arguments, n.operands = make([]argument, 0, len(f.Terms)), make([]*node, 0, len(f.Operands))
 	for i, term := range f.Terms {
 		a := argument{variable: -1, name: term.Span.Text()}
 		if term.Variable != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/mln/factor"
 	"github.com/blazar-lang/blazar/internal/mln/plan"
@@ -22,6 +23,9 @@ type enumerator struct {
 }
 
 func (s *Solver) newEnumerator(g *factor.Graph, groups [3][]int32) (*enumerator, error) {
+	if !s.Maximise {
+		s.Expect(s.faceRequest())
+	}
 	p, err := s.newPasses(plan.Faces(g, groups))
 	e := &enumerator{passes: p}
 	for i := 0; i < len(groups) && err == nil; i++ {
@@ -32,6 +36,10 @@ func (s *Solver) newEnumerator(g *factor.Graph, groups [3][]int32) (*enumerator,
 		e.spare[i], err = array.New(array.Float64, max(e.scores[0].Len(), e.scores[1].Len(), e.scores[2].Len()))
 	}
 	return e, err
+}
+
+func (s *Solver) faceRequest() compiler.Request {
+	return request("face", func() *ir.Module { return faceKernel(s.Machine) })
 }
 
 func (e *enumerator) place(face int) int { return int(e.places[e.Rest[face]]) }
@@ -77,17 +85,16 @@ func (e *enumerator) solve(ctx context.Context, g *factor.Graph) (float64, error
 // unit of those scores, and their total.
 func (e *enumerator) multiply(ctx context.Context) (scale, total float64, err error) {
 	for i, scores := range e.scores {
-		top, err := e.call(ctx, "scores", scoresKernel, []*array.Array{e.arena, scores}, e.place(i))
+		top, err := e.call(ctx, request("scores", scoresKernel), []*array.Array{e.arena, scores}, e.place(i))
 		if err != nil {
 			return 0, 0, err
 		}
 		scale += top
 	}
-	build := func() *ir.Module { return faceKernel(e.Machine) }
 	for i := 0; i < len(e.scores) && err == nil; i++ {
 		if j, k := (i+1)%3, (i+2)%3; i == 0 || e.wanted[e.Rest[i]] {
 			arrays := []*array.Array{e.arena, e.scores[i], e.scores[j], e.scores[k], e.spare[0], e.spare[1]}
-			total, err = e.call(ctx, "face", build, arrays, e.place(i), e.sizes[i], e.sizes[j], e.sizes[k])
+			total, err = e.call(ctx, e.faceRequest(), arrays, e.place(i), e.sizes[i], e.sizes[j], e.sizes[k])
 		}
 	}
 	return scale, total, err
@@ -98,7 +105,7 @@ func (e *enumerator) multiply(ctx context.Context) (scale, total float64, err er
 func (e *enumerator) sumNearBest(ctx context.Context) (scale, total float64, err error) {
 	const counts = -60
 	as, cs := e.sizes[0], e.sizes[2]
-	_, err = e.call(ctx, "best", bestKernel, []*array.Array{e.arena, e.scores[0], e.scores[1]}, e.place(0), e.place(1), e.place(2), as, e.sizes[1], cs)
+	_, err = e.call(ctx, request("best", bestKernel), []*array.Array{e.arena, e.scores[0], e.scores[1]}, e.place(0), e.place(1), e.place(2), as, e.sizes[1], cs)
 	turned, best, held := array.Read[float64](e.scores[0]), array.Read[float64](e.scores[1]), array.Overwrite[float64](e.scores[2])
 	if scale = slices.Max(best); err != nil || factor.IsForbidden(scale) {
 		return 0, 0, err

@@ -13,17 +13,20 @@ import (
 	"github.com/blazar-lang/blazar/internal/mln/plan"
 )
 
-func (s *Solver) compile(name string, build func() *ir.Module) (*compiler.Computation, error) {
-	return s.Compile(compiler.Request{Key: "mln " + name, Build: func() (*ir.Module, any, error) { return build(), nil, nil }})
+func request(name string, build func() *ir.Module) compiler.Request {
+	return compiler.Request{Key: "mln " + name, Build: func() (*ir.Module, any, error) { return build(), nil, nil }}
 }
 
-func stepsRequest(maximise, vectors bool) (name string, build func() *ir.Module) {
-	return fmt.Sprint("steps", maximise, vectors), func() *ir.Module { return stepsKernel(maximise, vectors) }
+func stepsRequest(maximise, vectors bool) compiler.Request {
+	return request(fmt.Sprint("steps", maximise, vectors), func() *ir.Module { return stepsKernel(maximise, vectors) })
 }
+
+// FirstRequest returns the kernel that nearly every graph needs, so that it can be compiled while the graph is built.
+func FirstRequest(maximise bool) compiler.Request { return stepsRequest(maximise, false) }
 
 // call runs a kernel on arrays and then sizes, and returns its result if it has one.
-func (s *Solver) call(ctx context.Context, name string, build func() *ir.Module, arrays []*array.Array, sizes ...int) (float64, error) {
-	computation, err := s.compile(name, build)
+func (s *Solver) call(ctx context.Context, kernel compiler.Request, arrays []*array.Array, sizes ...int) (float64, error) {
+	computation, err := s.Compile(kernel)
 	if err != nil {
 		return 0, err
 	}
@@ -64,8 +67,7 @@ func (p *passes) run(ctx context.Context, from, to int) error {
 	if from == to {
 		return nil
 	}
-	name, build := stepsRequest(p.Maximise, p.vectors)
-	_, err := p.call(ctx, name, build, p.arrays, from, to)
+	_, err := p.call(ctx, stepsRequest(p.Maximise, p.vectors), p.arrays, from, to)
 	return err
 }
 

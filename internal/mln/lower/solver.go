@@ -25,6 +25,8 @@ type Solver struct {
 	// Compile is a compiler's, and Machine describes its device.
 	Compile func(compiler.Request) (*compiler.Computation, error)
 	Machine kernel.Machine
+	// Expect is told of a kernel that will soon be needed.
+	Expect func(compiler.Request)
 	// Total asks for the whole sum of scores. Otherwise a part that is not asked about, and forbids nothing, is left out.
 	Total bool
 
@@ -47,12 +49,6 @@ type OutOfReach struct {
 
 func (e *OutOfReach) Error() string {
 	return fmt.Sprintf("exact inference would take %.3g seconds", e.Seconds)
-}
-
-// Preload compiles the kernel that nearly every graph needs. Any error will come up again.
-func (s *Solver) Preload() {
-	name, build := stepsRequest(s.Maximise, false)
-	_, _ = s.compile(name, build)
 }
 
 // Solve fills the marginals of a graph, and returns the logarithm of the sum of its scores, or of the best. If that is

@@ -11,16 +11,16 @@ import (
 // parser reads one formula, and resolves its names.
 type parser struct {
 	*scanner
-	model *Model
-	// visible has the free variables, and the quantified ones that are in scope.
-	visible   map[string]*Variable
+	model     *Model
 	variables []*Variable
-	depth     int
+	// quantified has the variables of the quantifiers around the present place, the innermost last.
+	quantified []*Variable
+	depth      int
 }
 
 // statement takes a formula, and leaves whatever follows it.
 func (m *Model) statement(s *scanner) Statement {
-	p := parser{scanner: s, model: m, visible: map[string]*Variable{}}
+	p := parser{scanner: s, model: m}
 	f := p.formula()
 	for _, v := range p.variables {
 		if v.Domain == "" {
@@ -119,20 +119,18 @@ func (p *parser) seesAtom() bool {
 
 func (p *parser) quantifier(f *Formula) {
 	p.expect("EXIST")
-	var shadowed []*Variable
 	for more := true; more; more = p.accept(",") {
 		name := p.term()
 		if p.requireVariable(name); name.Text()[0] == '+' {
 			fail(name, "a template's variable cannot be quantified")
 		}
-		shadowed = append(shadowed, p.visible[name.Text()])
 		v := p.declare(name)
 		v.Quantified, f.Bound = true, append(f.Bound, v)
 	}
+	outer := p.quantified
+	p.quantified = append(p.quantified, f.Bound...)
 	f.Op, f.Operands = Exists, []*Formula{p.bracketed()}
-	for i, v := range slices.Backward(f.Bound) {
-		p.visible[v.Name] = shadowed[i]
-	}
+	p.quantified = outer
 }
 
 func (p *parser) declare(name source.Span) *Variable {
@@ -140,7 +138,7 @@ func (p *parser) declare(name source.Span) *Variable {
 		fail(name, "a formula may have at most %d variables", maxVariables)
 	}
 	v := &Variable{Name: name.Text(), Span: name, Index: len(p.variables)}
-	p.variables, p.visible[v.Name] = append(p.variables, v), v
+	p.variables = append(p.variables, v)
 	return v
 }
 
@@ -148,10 +146,17 @@ func (p *parser) resolve(term source.Span) Term {
 	if !p.grammar.IsVariable(term.Text()) {
 		return Term{Span: term}
 	}
-	if p.visible[term.Text()] == nil {
-		p.declare(term)
+	for _, v := range slices.Backward(p.quantified) {
+		if v.Name == term.Text() {
+			return Term{v, term}
+		}
 	}
-	return Term{p.visible[term.Text()], term}
+	for _, v := range p.variables {
+		if v.Name == term.Text() && !v.Quantified {
+			return Term{v, term}
+		}
+	}
+	return Term{p.declare(term), term}
 }
 
 func (p *parser) equality(f *Formula) {
@@ -178,8 +183,11 @@ func (p *parser) atom(f *Formula) {
 	for more := true; more; more = p.accept("|") {
 		f.Predicates = append(f.Predicates, p.predicate())
 	}
-	for _, term := range p.arguments(nil) {
-		f.Terms = append(f.Terms, p.resolve(term))
+	var usual [4]source.Span
+	terms := p.arguments(usual[:0])
+	f.Terms = make([]Term, len(terms))
+	for i, term := range terms {
+		f.Terms[i] = p.resolve(term)
 	}
 	for _, predicate := range f.Predicates {
 		checkArity(predicate, p.since(start), len(f.Terms))
