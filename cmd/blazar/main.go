@@ -90,7 +90,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(nnet3Command())
+	root.AddCommand(nnet3Command(), mlnCommand())
 	root.SetVersionTemplate("blazar {{.Version}}\n")
 	root.AddCommand(runCommand(), replCommand(), docCommand(), checkCommand(), lspCommand(), explainCommand(), profileCommand(), devicesCommand(), cacheCommand(), versionCommand())
 	root.AddCommand(dapCommand(), ideCommand())

@@ -18,7 +18,9 @@ type profiler struct {
 	cursor *record.Cursor
 	// caller is the line that has asked, or nil, and from the one that the stages hang from.
 	caller, from *record.Line
-	stages       map[stage]*record.Line
+	// together is where formulas that are ground together collect their time, once there are any.
+	together *record.Line
+	stages   map[stage]*record.Line
 
 	uses []use
 	// mentions counts, for each variable, the atoms of groundings that are about it.
@@ -85,16 +87,14 @@ func (p *profiler) Enter(formulas []source.Span) {
 	case 1:
 		p.cursor.Move(p.line("ground", formulas[0]))
 	default:
-		p.cursor.Move(p.together())
+		p.together = p.line("<grounding>", source.Span{})
+		p.cursor.Move(p.together)
 	}
 	p.uses = append(p.uses, use{formulas: formulas})
 }
 
-// together is where formulas that are ground together collect their time.
-func (p *profiler) together() *record.Line { return p.line("<grounding>", source.Span{}) }
-
 func (p *profiler) leaveFormulas() {
-	if len(p.uses) == 0 || p.cursor.At() != p.together() {
+	if p.cursor.At() != p.together {
 		return
 	}
 	var lines []*record.Line
@@ -102,7 +102,7 @@ func (p *profiler) leaveFormulas() {
 		lines = append(lines, p.line("ground", formula))
 	}
 	p.cursor.Move(p.from)
-	p.together().ShareOut(lines, slices.Repeat([]float64{1}, len(lines)))
+	p.together.ShareOut(lines, slices.Repeat([]float64{1}, len(lines)))
 }
 
 // Mention implements ground.Observer.
