@@ -127,7 +127,7 @@ func (s *stage) foldScales() {
 func mergeProducts(stages []*stage) {
 	readers := countReaders(stages)
 	for _, s := range stages {
-		if s.kind != product || s.cells > 1 || len(s.pieces) > 1 || len(s.pieces[0].access.route) > 0 {
+		if s.kind != product || s.cells > 1 || len(s.pieces) > 1 || len(s.pieces[0].access.route) > 0 || s.pieces[0].access.cells != nil {
 			continue
 		}
 		first := s.pieces[0].access.from

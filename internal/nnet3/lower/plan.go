@@ -28,6 +28,15 @@ type Plan struct {
 	peaks
 }
 
+// Bytes returns about how much memory the plan takes.
+func (p *Plan) Bytes() int {
+	bytes := 8 * len(p.frames)
+	for _, t := range p.tables {
+		bytes += 4*(len(t.entries)+len(t.list)) + 8*len(t.waves)
+	}
+	return bytes
+}
+
 // table has a row for each cell that a stage computes. An entry is a place in the matrix that its column refers to.
 type table struct {
 	columns int
