@@ -15,7 +15,7 @@ func mapFile(file *os.File, size int64) []byte {
 	return data
 }
 
-// evict drops the whole pages within a part of a mapped file.
+// evict drops the whole pages within some memory. Those of a mapped file come back when they are read.
 func evict(data []byte) {
 	page := os.Getpagesize()
 	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(data))) % uintptr(page))

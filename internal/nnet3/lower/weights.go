@@ -90,6 +90,11 @@ func (w *Weights) Pack(into []float32, call func(k *Kernel, args ...device.Value
 	return err
 }
 
+// Reads reports whether packing reads any of a matrix.
+func (w *Weights) Reads(m model.Matrix) bool {
+	return m.Contains(w.matrix) || w.before != nil && m.Contains(*w.before)
+}
+
 // Evict says that the model's own copy is no longer needed.
 func (w *Weights) Evict() {
 	if w.matrix.Evict(); w.before != nil {

@@ -137,6 +137,27 @@ func (n *Net) noNode(name string) error {
 	return fmt.Errorf("the model %q has no node %q", n.Config.Name, name)
 }
 
+// Matrices lists the weights of all matrix products.
+func (n *Net) Matrices() []Matrix { return appendMatrices(nil, n.Components) }
+
+func appendMatrices(list []Matrix, components []*Component) []Matrix {
+	for _, c := range components {
+		switch op := c.Op.(type) {
+		case Affine:
+			list = append(list, op.Weights)
+		case BlockAffine:
+			list = append(list, op.Weights)
+		case Convolution:
+			list = append(list, op.Weights)
+		case GRU:
+			list = append(list, op.Weights)
+		case Composite:
+			list = appendMatrices(list, op.Parts)
+		}
+	}
+	return list
+}
+
 // Modulus returns the period in time of the net's structure, counting nodes that no output needs too.
 func (n *Net) Modulus() int {
 	modulus := 1

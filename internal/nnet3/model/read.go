@@ -48,9 +48,8 @@ func unreadable(name string, err error) error {
 
 type reader struct {
 	*kaldiio.Reader
-	types     []componentType
-	columns   int
-	untrained int // batch norms
+	types   []componentType
+	columns int
 }
 
 func read(name string, in *kaldiio.Reader) (*Net, error) {
@@ -95,10 +94,26 @@ func read(name string, in *kaldiio.Reader) (*Net, error) {
 	if err := net.buildGraph(); err != nil {
 		return nil, err
 	}
-	if r.untrained > 0 {
-		net.Warnings = append(net.Warnings, fmt.Sprintf("the model %q is untrained: %d of its batch norms have no statistics, and take mean 0 and variance 1", name, r.untrained))
+	if count := net.untrained(); count > 0 {
+		net.Warnings = append(net.Warnings, fmt.Sprintf("the model %q is untrained: %d of its batch norms have no statistics, and take mean 0 and variance 1", name, count))
 	}
 	return net, nil
+}
+
+// untrained counts the batch norms without statistics that the output depends on.
+func (n *Net) untrained() (count int) {
+	seen := map[*Node]bool{nil: true}
+	for pending := []*Descriptor{{Node: n.Node("output")}}; len(pending) > 0; pending = pending[1:] {
+		node := pending[0].Node
+		if pending = append(pending, pending[0].Args...); seen[node] {
+			continue
+		}
+		seen[node], pending = true, append(append(pending, node.Input...), &Descriptor{Node: node.Source})
+		if c := node.Component; c != nil && c.kind.name == "BatchNorm" && c.fields.number("Count") == 0 {
+			count++
+		}
+	}
+	return count
 }
 
 func (r *reader) count() int {
@@ -170,9 +185,7 @@ func (r *reader) component(depth int) (*Component, error) {
 		return nil, r.Err()
 	}
 	c.Op, c.InputDim, c.OutputDim = c.kind.build(b)
-	if c.fields, c.parts = b.fields, b.parts; c.kind.name == "BatchNorm" && b.number("Count") == 0 {
-		r.untrained++
-	}
+	c.fields, c.parts = b.fields, b.parts
 	r.columns += c.OutputDim
 	b.check(c.OutputDim > 0, "it has no output")
 	b.product(max(c.InputDim, c.OutputDim))

@@ -100,6 +100,15 @@ func TestOldFields(t *testing.T) {
 	}
 }
 
+func TestAnUntrainedBatchNormDrawsAWarningIfItIsUsed(t *testing.T) {
+	const norm = "c <BatchNormComponent> <Dim> 2 <BlockDim> 2 <Epsilon> 0.001 <TargetRms> 1 <Count> 0 </BatchNormComponent>"
+	for input, want := range map[string]int{"a": 0, "Sum(a, Offset(n, 1))": 1} {
+		if net, err := parseText("component-node name=n component=c input=a\noutput-node name=output input="+input, norm); err != nil || len(net.Warnings) != want {
+			t.Errorf("%s: got %+v and the error %v", input, net, err)
+		}
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	const tanh = "c <TanhComponent> <Dim> 3 </TanhComponent>"
 	for _, c := range []struct{ config, component, want string }{

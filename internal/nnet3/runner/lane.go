@@ -96,6 +96,7 @@ func (l *lane) load() error {
 // run computes the batch and returns its rows, which are good until the next. Threads says how many it may use now.
 func (l *lane) run(ctx context.Context, threads func() int) (rows []float32, err error) {
 	defer array.CatchLost(&err)
+	defer l.profiler.chore("<batching>")()
 	if err := l.load(); err != nil {
 		return nil, err
 	}
@@ -109,9 +110,6 @@ func (l *lane) run(ctx context.Context, threads func() int) (rows []float32, err
 			return nil, err
 		}
 	}
-	if cursor := l.options.Profile; cursor != nil {
-		defer cursor.Move(cursor.At())
-	}
 	for _, c := range l.batch.Commands {
 		if err := l.call(ctx, c, threads()); err != nil {
 			return nil, err
@@ -121,10 +119,6 @@ func (l *lane) run(ctx context.Context, threads func() int) (rows []float32, err
 }
 
 func (l *lane) call(ctx context.Context, c lower.Command, threads int) error {
-	cursor := l.options.Profile
-	if cursor != nil {
-		cursor.Move(l.lineOf(c.Step.Node()))
-	}
 	if time.Since(l.yielded) > yieldInterval {
 		runtime.Gosched()
 		l.yielded = time.Now()
@@ -133,15 +127,12 @@ func (l *lane) call(ctx context.Context, c lower.Command, threads int) error {
 		return err
 	}
 	l.args = c.Args(l.args[:0], l.memory, threads)
-	_, err := l.code[&c.Step.Kernel].Run(ctx, &device.Call{Args: l.args, Alone: threads == 1})
-	if gpu, ok := l.options.Compiler.Device().(device.Asynchronous); ok && cursor != nil && err == nil {
-		err = gpu.Wait(ctx)
-	}
-	return err
+	return l.profiler.run(ctx, c, l.code[&c.Step.Kernel], &device.Call{Args: l.args, Alone: threads == 1})
 }
 
 // emit hands over the rows of the batch, chunk by chunk.
 func (l *lane) emit(rows []float32, to func(job *Job, firstRow int, rows []float32) error) error {
+	defer l.profiler.chore("<writing>")()
 	for _, t := range l.tasks {
 		size := t.Rows * l.Columns()
 		if err := to(t.job, t.firstRow, rows[:size:size]); err != nil {

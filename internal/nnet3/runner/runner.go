@@ -44,6 +44,8 @@ type Options struct {
 	Exp   bool
 	// CacheCapacity bounds the shapes of chunk that are remembered; 0 means DefaultCacheCapacity.
 	CacheCapacity int
+	// ConsumesWeights lets New destroy the net's matrices, once it has packed them.
+	ConsumesWeights bool
 	// Log, if set, is given each new shape with its computation, from any goroutine.
 	Log func(text string)
 	// Profile, if set, is moved to the line of each node while that runs. Batches then run one at a time, on the
@@ -59,7 +61,7 @@ type Runner struct {
 	code             map[*lower.Kernel]device.Executable
 	plans            *lru.Cache[lower.Request, *lower.Plan]
 	workers, modulus int
-	entry            *record.Line // of the network in the profile
+	profiler         *profiler
 	// lanes keeps the memory of finished streams for later ones.
 	lanes sync.Pool
 	// spent is the time in each stage outside the compiler.
@@ -82,12 +84,14 @@ func New(net *model.Net, o Options) (*Runner, error) {
 	if machine.Blocks {
 		r.workers = 1
 	}
+	r.profiler = newProfiler(net, o)
+	defer r.profiler.chore("<preparing weights>")()
 	start := time.Now()
 	r.program = lower.New(lower.Options{
 		Output: output, Subsampling: o.Subsampling, ChunkRows: o.ChunkRows, Shift: o.Shift, Scale: o.Scale, Exp: o.Exp, Machine: machine,
 	})
 	r.charge(stage.Build, start)
-	if err := r.compile(); err != nil {
+	if err := r.profiler.compiling(r.compile); err != nil {
 		return nil, err
 	}
 	afterCompiling()
@@ -136,13 +140,20 @@ func (r *Runner) pack() error {
 	if err != nil {
 		return err
 	}
+	packed := func(*lower.Weights) {}
+	if r.options.ConsumesWeights {
+		packed = consume(r.net, weights)
+	}
 	var group errgroup.Group
 	group.SetLimit(r.workers)
 	memory := array.Overwrite[float32](over[float32](storage, size))
 	for _, w := range weights {
 		own := memory[:w.Size()]
 		memory = memory[w.Size():]
-		group.Go(func() error { return w.Pack(own, r.callAlone) })
+		group.Go(func() error {
+			defer packed(w)
+			return w.Pack(own, r.callAlone)
+		})
 	}
 	err = group.Wait()
 	for _, w := range weights {
@@ -182,14 +193,4 @@ func (r *Runner) plan(request lower.Request) (*lower.Plan, error) {
 		r.options.Log(r.program.Describe(plan))
 	}
 	return plan, nil
-}
-
-// lineOf returns a node's line in the profile.
-func (r *Runner) lineOf(node *model.Node) *record.Line {
-	if r.entry == nil {
-		cursor, header := r.options.Profile, r.net.Nodes[0].Span
-		r.entry = cursor.Root().Call(cursor.Function(r.net, "network", header))
-	}
-	line, _ := node.Span.Position()
-	return r.entry.Sibling(line)
 }

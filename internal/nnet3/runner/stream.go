@@ -140,6 +140,7 @@ func (s *stream) threads() int { return max(s.workers/int(s.busy.Load()), 1) }
 
 // fill gives a lane the next tasks. Turn is closed when all before them have been emitted, and done is for it to close.
 func (s *stream) fill(ctx context.Context, l *lane) (turn, done chan struct{}, err error) {
+	defer s.profiler.chore("<reading and planning>")()
 	s.taking.Lock()
 	defer s.taking.Unlock()
 	if l.reset(); s.held != nil {

@@ -76,7 +76,7 @@ func (r *run) withModel(name string, o *deviceOptions, work func(*model.Net, run
 	if r.verbose > 0 {
 		r.log.printf("VLOG[1]", "Running on %s", backend.Compiler.Device().Describe())
 	}
-	options := runner.Options{Compiler: backend.Compiler, Profile: backend.Cursor}
+	options := runner.Options{Compiler: backend.Compiler, Profile: backend.Cursor, ConsumesWeights: true}
 	if r.verbose >= printComputations {
 		options.Log = func(text string) { r.log.printf("LOG", "%s", text) }
 	}
