@@ -69,7 +69,7 @@ func Open(options Options) (*IDE, error) {
 	ide.HandleFunc("PUT /api/state", ide.store.putValue)
 	ide.HandleFunc("POST /api/stop", func(w http.ResponseWriter, _ *http.Request) {
 		if r := ide.current(); r != nil {
-			r.stop()
+			r.stop(stopGrace)
 		}
 		answer(w, "", nil, nil)
 	})
@@ -106,7 +106,7 @@ func (ide *IDE) Close() error {
 	ide.changing.Lock()
 	defer ide.changing.Unlock()
 	if ide.closed = true; ide.run != nil {
-		ide.run.stop()
+		ide.run.stop(closeGrace)
 	}
 	return ide.folder.root.Close()
 }
@@ -178,7 +178,7 @@ func (ide *IDE) replaceRun() (*run, error) {
 		return nil, http.ErrServerClosed
 	}
 	if ide.run != nil {
-		ide.run.stop()
+		ide.run.stop(stopGrace)
 	}
 	r, err := startRun(ide.options.Adapter, ide.dir)
 	if err == nil {

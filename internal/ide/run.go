@@ -15,8 +15,12 @@ import (
 	"github.com/blazar-lang/blazar/internal/server"
 )
 
-// stopGrace is how long a program has, after Stop, to remove unfinished files and report its profile.
-const stopGrace = 2 * time.Second
+const (
+	// stopGrace is how long a program has, after Stop, to remove unfinished files and report its profile.
+	stopGrace = 3 * time.Second
+	// closeGrace is how long it has when the IDE ends, which must itself be prompt.
+	closeGrace = 400 * time.Millisecond
+)
 
 // run is one child process that speaks DAP. Its messages are always read at once, whatever the page does, and it
 // lasts through a reload of the page.
@@ -209,7 +213,7 @@ func (r *run) finish(cause error) {
 const ownRequest = 1<<31 - 1
 
 // stop asks the program to end, kills its process in any case, and waits until that is gone.
-func (r *run) stop() {
+func (r *run) stop(grace time.Duration) {
 	r.mutex.Lock()
 	r.stopping = true
 	r.mutex.Unlock()
@@ -217,7 +221,7 @@ func (r *run) stop() {
 	go func() { _ = writeFrame(r.input, request) }() // a child that does not listen is killed all the same
 	select {
 	case <-r.terminated:
-	case <-time.After(stopGrace):
+	case <-time.After(grace):
 	}
 	if !isClosed(r.ended) {
 		_ = kill(r.child.Process) // it may just have gone

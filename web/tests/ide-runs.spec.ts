@@ -1,4 +1,7 @@
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { pipeline } from "node:stream";
 import { expect } from "@playwright/test";
 import { test } from "./ide";
 
@@ -98,4 +101,44 @@ test("a flood of output outlasts a reload, and neither Stop nor the end of the I
   expect(isAlive(second)).toBe(true);
   await ide.end("SIGKILL");
   await expect.poll(() => isAlive(second)).toBe(false);
+});
+
+test("a form works through one forwarded port", async ({ page, ide }) => {
+  await ide.open({
+    "form.q": `window = form("<b>Gain")
+gain = window.add_slider("Gain", 1, 0, 10)
+view = window.add_display()
+function [] = draw()
+    view.imshow(gain.value * ones(8, 8), [0, 10])
+    print "gain ", gain.value
+end
+gain.onchange.add(draw)
+window.show()
+draw()
+`,
+  });
+  const address = new URL(page.url());
+  const target = Number(address.port);
+  const tunnel = createServer((near) => pipeline(near, connect(target, "127.0.0.1"), near, () => {}));
+  await once(tunnel.listen(0, "127.0.0.1").unref(), "listening");
+  address.host = `localhost:${(tunnel.address() as AddressInfo).port}`;
+  await page.goto(address.href);
+  const hosts = new Set<string>();
+  page.on("websocket", (socket) => hosts.add(new URL(socket.url()).host));
+  await ide.press("Run");
+  await page.getByRole("region", { name: "<b>Gain" }).getByRole("slider").first().press("End");
+  await expect(ide.output).toContainText("gain 10");
+  expect([...hosts]).toEqual([address.host]);
+});
+
+test("a second tab takes a run over, and gives it back when it closes", async ({ page, ide, context }) => {
+  await ide.open({ "wait.q": 'print "waiting"\npause(600000)\n' });
+  await ide.press("Run");
+  await expect(ide.output).toHaveText("waiting");
+  const second = await context.newPage();
+  await second.goto(page.url());
+  await expect(second.getByRole("textbox", { name: "Output" })).toHaveText("waiting");
+  await expect(ide.status).toHaveText("Not following wait.q");
+  await second.close();
+  await expect(ide.status).toHaveText("Running wait.q");
 });

@@ -19,8 +19,8 @@ function Trouble() {
   if (!problem && !detached.value) return null;
   return (
     <div class="banner" role="alert">
-      <span class="grow">{problem ?? "The program is shown in another tab."}</span>
-      {!problem && <Button onClick={() => follow(true)}>Show it here</Button>}
+      <span class="grow">{problem ?? "The program goes on, but this tab no longer follows it."}</span>
+      {!problem && <Button onClick={() => follow()}>Show it here</Button>}
     </div>
   );
 }
@@ -32,10 +32,8 @@ export function App() {
       <Trouble />
       <div class="panes" data-enlarged={enlarged.value}>
         {shown.side.value && <Side />}
-        <div class="middle">
-          <Editors />
-          {shown.bottom.value && <Bottom />}
-        </div>
+        <Editors />
+        {shown.bottom.value && <Bottom />}
         <Views />
       </div>
       <StatusBar />

@@ -15,9 +15,9 @@ export const shown = {
 
 /** Shares of the window's width or height. */
 export const sizes = {
-  side: remember("side size", signal(0.18)),
+  side: remember("side size", signal(0.17)),
   bottom: remember("bottom size", signal(0.25)),
-  profile: remember("profile size", signal(0.45)),
+  profile: remember("profile size", signal(0.4)),
   views: remember("views size", signal(0.36)),
 };
 

@@ -26,6 +26,8 @@ export interface Printed {
   line?: number;
 }
 
+const retryDelay = 2000;
+
 export const session = new Session();
 export const busy = computed(() => session.state.value === "running" || session.state.value === "paused");
 export const paused = computed(() => session.state.value === "paused");
@@ -101,15 +103,15 @@ export async function stop(): Promise<void> {
   stopping.value = true;
   await api.stop().catch(report);
   stopping.value = false;
+  if (detached.value) await follow();
 }
 
-/** Takes up the latest run, if there is one. One that another tab follows is taken only on request. */
-export async function follow(insist: boolean): Promise<void> {
+/** Takes up the latest run, if there is one. Unless it insists, it leaves one that another tab follows. */
+export async function follow(insist = true): Promise<void> {
   const number = runNumber.value;
   const run = await api.run().catch(() => undefined);
-  if (!run || number !== runNumber.value) return;
-  if (insist || !run.followed) session.attach(connect("dap/follow"), run.debugging);
-  else detached.value = true;
+  if (run && (insist || !run.followed) && number === runNumber.value)
+    session.attach(connect("dap/follow"), run.debugging);
 }
 
 export function clearProfile(): void {
@@ -171,7 +173,8 @@ export function followRuns(): void {
     if (length > probes) showViews("Probes");
     probes = length;
   });
-  void follow(true);
-  // The server may not know yet that the old connection is gone.
-  online.subscribe((isOnline) => isOnline && detached.value && follow(true));
+  void follow();
+  setInterval(() => detached.value && online.value && follow(false), retryDelay);
+  // After a long break, the server may not know yet that the old connection is gone.
+  online.subscribe((isOnline) => isOnline && detached.value && follow());
 }

@@ -3,11 +3,14 @@ import { syntaxTree } from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
 import {
   type BlockInfo,
+  closeHoverTooltips,
   Decoration,
   EditorView,
   gutter,
+  hasHoverTooltips,
   hoverTooltip,
   lineNumbers,
+  ViewPlugin,
   type ViewUpdate,
 } from "@codemirror/view";
 import { hoverCard } from "../../debug/panels";
@@ -125,6 +128,14 @@ function expressionAt(state: EditorState, position: number): { from: number; to:
   return { from: word.from - owners.length, to: word.to, text: owners + state.sliceDoc(word.from, word.to) };
 }
 
+/** A value is shown only for as long as it holds. */
+const closesStaleValues = () =>
+  ViewPlugin.define((view) => ({
+    destroy: session.revision.subscribe(() =>
+      queueMicrotask(() => hasHoverTooltips(view.state) && view.dispatch({ effects: closeHoverTooltips })),
+    ),
+  }));
+
 const valueOnHover = () =>
   hoverTooltip(async ({ state }, position) => {
     const found = paused.value ? expressionAt(state, position) : undefined;
@@ -161,5 +172,6 @@ export const debugging = (file: string): Extension => [
   breakpoints(file),
   currentLine(file),
   valueOnHover(),
+  closesStaleValues(),
   menuOnNames(file),
 ];

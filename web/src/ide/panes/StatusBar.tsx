@@ -14,7 +14,8 @@ function describeRun(): [text: string, style: string] {
   if (state === "running") return [`Running ${name}`, "running"];
   if (state === "paused")
     return [`Paused in ${session.frame.value?.name}, on line ${session.frame.value?.line}`, "paused"];
-  if (state === "idle" || detached.value) return ["Ready", ""];
+  if (detached.value) return [`Not following ${name}`, ""];
+  if (state === "idle") return ["Ready", ""];
   if (status === 0) return [`${name} has finished`, "finished"];
   return status === interrupted ? [`${name} was stopped`, ""] : [`${name} has failed`, "failed"];
 }
