@@ -191,6 +191,7 @@ func (r *run) finish(cause error) {
 	r.mutex.Lock()
 	exited, stopping := r.exited, r.stopping
 	r.figures = nil
+	r.history.forget("blazar.figures")
 	r.mutex.Unlock()
 	if !exited {
 		const interrupted = 130
