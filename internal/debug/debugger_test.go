@@ -149,6 +149,8 @@ var endless = map[string]string{
 	"repeat": "n = 0\nrepeat\n    n += 1 % body\n    if n == 5000000; print 0; end\nuntil limit == 0\n",
 	"for":    "n = 0\nfor i = 0..2000000000\n    n += limit % body\n    if i == 5000000; print 0; end\n    if limit == 0; break; end\nend\n",
 	"nested": "n = 0\nfor k = 1..1000\n    for i = 0..2000000000\n        n += 1 % body\n        if n == 5000000; print 0; end\n        if limit == 0; break; end\n    end\nend\n",
+	"called": "function n = count(x, limit)\n    n = 0\n    while limit > 0\n        n += int(x[0]) % body\n        if n == 5000000; print 0; end\n    end\nend\n" +
+		"x = ones(1000, 1000)\ny = count(x, 1) * x\nlimit = 0 * int(y[0])\n",
 }
 
 func TestCompiledLoopsCanBeStopped(t *testing.T) {

@@ -65,6 +65,7 @@ func (l *lowerer) enterLoop(loop syntax.Stmt, live slotSet, done *exit) *rounds 
 // noteLoop records that the program has a loop or a kernel here.
 func (l *lowerer) noteLoop(ordered bool) {
 	l.calling.Loops = append(l.calling.Loops, Loop{l.b.Site, ordered})
+	l.hostLoops[l.b.Site.Span] = !l.isDevice() && !l.frame.fn.At.File.Library
 }
 
 // round translates the inside of the loop.

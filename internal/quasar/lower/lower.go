@@ -91,6 +91,8 @@ type lowerer struct {
 	departures departures
 	// lastRound is how a sliced loop ends for good.
 	lastRound *exit
+	// hostLoops has the loops that the user has written in host code.
+	hostLoops map[source.Span]bool
 	// repeatsUse says that code for the elements of an array is being emitted again, for other elements.
 	repeatsUse bool
 
@@ -181,7 +183,7 @@ func Translate(region *Region, options Options) (*Program, error) {
 			session: s, module: &ir.Module{ExactFailures: region.InTry}, units: map[string]*unit{}, inlined: map[*syntax.Function]int{},
 			argumentOf: map[*ir.Value]int{}, sizes: map[int64]int{}, buffers: map[any]int{}, wanted: map[*ir.Value]bool{},
 			functions: map[value.Value]*Input{}, passedOn: map[*Input]bool{}, formerInts: map[*ir.Value]formerInt{},
-			filled:  map[filling]*ir.Value{},
+			filled: map[filling]*ir.Value{}, hostLoops: map[source.Span]bool{},
 			assumed: assumptions{computable: map[*ir.Value]bool{}, terms: map[*ir.Value]int{}, limits: map[*ir.Value]limits{}},
 		}
 		err := l.pass()
@@ -224,6 +226,9 @@ func (l *lowerer) pass() (err error) {
 	}
 	if l.doubted != nil {
 		return l.doubted
+	}
+	if !l.revised && !l.restart {
+		l.measure()
 	}
 	return nil
 }

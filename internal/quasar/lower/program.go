@@ -39,9 +39,10 @@ type Calling struct {
 	// Faults holds the full diagnostics of failures that have more than a message.
 	Faults []*source.Diagnostic
 	// Under a debugger, Assigned lists the variables that the region may assign, and Dropped those of them that are no
-	// outputs. Witnesses has what each failure tells of the variables around it.
+	// outputs. Witnesses has what each failure tells of the variables around it. Only then is Length set.
 	Assigned, Dropped []int
 	Witnesses         [][]Witness
+	Length            Length
 	// Boxes reports whether any value is boxed, and WritesBoxes whether the code changes one.
 	Boxes, WritesBoxes bool
 }

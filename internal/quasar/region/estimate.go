@@ -52,14 +52,6 @@ func estimate(r *lower.Region, rounds int) float64 {
 	}
 }
 
-// boundedEstimate returns the work of one round of a loop, and whether the text shows all of it.
-func boundedEstimate(r *lower.Region) (work float64, isKnown bool) {
-	guesses := false
-	e := estimator{slots: r.Frame.Slots, countsRounds: true, guesses: &guesses}
-	work = e.inside(r.Node)
-	return work, !guesses
-}
-
 // repaysEntry reports whether a function may do enough in one call to be worth entering as compiled code.
 func repaysEntry(fn *syntax.Function) bool {
 	e := estimator{slots: make([]value.Value, len(fn.Locals)), countsRounds: true}
@@ -76,15 +68,6 @@ type estimator struct {
 	// countsRounds is false for the body of a function, whose loops make offers of their own.
 	countsRounds bool
 	work, nodes  float64
-	// guesses, if not nil, is set when it meets a call or a loop whose length it cannot see.
-	guesses *bool
-}
-
-func (e *estimator) guess(amount float64) float64 {
-	if e.guesses != nil {
-		*e.guesses = true
-	}
-	return amount
 }
 
 // inside returns the work of one round of a loop, or one call of a function.
@@ -119,10 +102,7 @@ func (e *estimator) node(root syntax.Node) {
 		case *syntax.Call:
 			name, named := n.Func.(*syntax.Name)
 			if named && name.Binding.Scope == syntax.Local {
-				e.work += e.guess(callWork)
-			}
-			if !named || name.Text == "parallel_do" || name.Text == "serial_do" {
-				e.guess(0)
+				e.work += callWork
 			}
 			if named && name.Binding.Scope == syntax.Library && e.libraryCall(name.Text, n.Args) {
 				return false
@@ -196,7 +176,7 @@ func (e *estimator) rounds(loop syntax.Node) float64 {
 			return float64(items.Len())
 		}
 	}
-	return e.guess(unknownRounds)
+	return unknownRounds
 }
 
 func (e *estimator) count(r *syntax.Range) float64 {
@@ -207,7 +187,7 @@ func (e *estimator) count(r *syntax.Range) float64 {
 	if count := (e.number(r.Last)-e.number(r.First))/step + 1; !math.IsNaN(count) {
 		return min(max(count, 1), math.MaxInt32)
 	}
-	return e.guess(unknownRounds)
+	return unknownRounds
 }
 
 // number returns the present value of a simple expression, or NaN.

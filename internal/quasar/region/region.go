@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/profile/record"
@@ -206,8 +205,8 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 			return result, false, err
 		}
 	}
-	if s.boxedWords = e.boxes.words; r.Sliced {
-		s.pace.started = time.Now()
+	if s.boxedWords = e.boxes.words; r.Sliced && !s.pace.begin(v.Length) {
+		return result, false, nil
 	}
 	result, err = a.runTimed(s, e, v, r.Frame)
 	s.ran = v

@@ -15,8 +15,8 @@ import (
 const (
 	// sliceTime is how long a slice should take, and so a request to pause.
 	sliceTime = 150 * time.Millisecond
-	// sliceWork is the estimated work that takes about that long as slow compiled code.
-	sliceWork = 5e8
+	// sliceWork is the number of operations that take about that long.
+	sliceWork = 2e8
 	// mostGrowth bounds a slice by the one before, since rounds may grow longer.
 	mostGrowth = 64
 )
@@ -40,30 +40,24 @@ func (a *Accelerator) slices(o interp.Offer, rest *interp.Rounds) bool {
 // loopInSlices is Loop under a debugger. It declines the rest of a loop when the debugger waits.
 func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.Outcome, error) {
 	for p := &a.siteOf(o).pace; !p.isOpen; {
-		r, rounds := a.loopRegion(o, rest)
-		if p.rounds == 0 {
-			p.start(&r)
-		}
-		if p.isOpen {
-			break
-		}
 		p.rounds = min(p.rounds, a.longestSlice)
-		count := p.rounds
+		r, rounds := a.loopRegion(o, rest)
+		planned, count := p.rounds, p.rounds
 		if r.Sliced = true; rest == nil {
 			r.Operands = append(r.Operands, value.Int(count))
-		} else {
-			count = min(count, rounds)
+		} else if count = rounds; 0 < planned && planned < rounds {
 			last := &r.Operands[len(r.Operands)-1]
-			*last = value.Int(last.Int() - rounds + count)
+			*last, count = value.Int(last.Int()-rounds+planned), planned
 		}
 		result, done, err := a.attempt(o, &r, rounds)
-		if !done || err != nil {
+		if planned == 0 && p.rounds > 0 {
+			continue // it has been translated, and so measured
+		} else if !done || err != nil {
 			return interp.Declined, err
-		}
-		if codeOf(result) != lower.LoopSuspended {
+		} else if codeOf(result) != lower.LoopSuspended {
 			return a.conclude(o, &r, rest, result), nil
 		}
-		if count == p.rounds {
+		if count == planned {
 			p.adjust(time.Since(p.started), a.compiler.Device().Machine().Workers)
 		}
 		if rest != nil {
@@ -78,12 +72,17 @@ func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.
 	return interp.Declined, nil
 }
 
-// start chooses the first slice by the loop's text. A round that calls a function or has an inner while may take any time.
-func (p *pace) start(r *lower.Region) {
-	work, isKnown := boundedEstimate(r)
-	if p.rounds, p.isOpen = 1, work > 8*sliceWork; isKnown {
-		p.rounds = int(max(1, sliceWork/work))
+// begin reports whether a slice that has been translated may run. The first may not, since only now is it known how
+// long it should be.
+func (p *pace) begin(round lower.Length) bool {
+	if p.rounds > 0 {
+		p.started = time.Now()
+		return true
 	}
+	if p.rounds = 1; !round.IsGuess {
+		p.rounds = int(max(1, sliceWork/max(round.Work, 1)))
+	}
+	return false
 }
 
 // adjust chooses the next slice by how long one has taken. Long rounds may run side by side, which a slice of fewer
