@@ -149,6 +149,7 @@ var endless = map[string]string{
 	"repeat": "n = 0\nrepeat\n    n += 1 % body\n    if n == 5000000; print 0; end\nuntil limit == 0\n",
 	"for":    "n = 0\nfor i = 0..2000000000\n    n += limit % body\n    if i == 5000000; print 0; end\n    if limit == 0; break; end\nend\n",
 	"nested": "n = 0\nfor k = 1..1000\n    for i = 0..2000000000\n        n += 1 % body\n        if n == 5000000; print 0; end\n        if limit == 0; break; end\n    end\nend\n",
+	"stuck":  "n = 0\nfor k = 1..100000\n    while limit > 0\n        n += 1 % body\n        if n == 5000000; print 0; end\n    end\nend\n",
 	"called": "function n = count(x, limit)\n    n = 0\n    while limit > 0\n        n += int(x[0]) % body\n        if n == 5000000; print 0; end\n    end\nend\n" +
 		"x = ones(1000, 1000)\ny = count(x, 1) * x\nlimit = 0 * int(y[0])\n",
 }
@@ -161,7 +162,9 @@ func TestCompiledLoopsCanBeStopped(t *testing.T) {
 				s := newSession(t, "limit = 1\n"+loop+"print limit\n").start()
 				<-s.printed
 				stop(s)
-				s.expect("body")
+				if place := s.next(); !strings.HasPrefix(place, "body") {
+					t.Fatalf("it is at %q", place)
+				}
 				s.check("n >= 5000000", "1", "limit = 0", "")
 				if s.finish("0\n0\n"); s.timings.Misses == 0 {
 					t.Error("nothing was compiled")

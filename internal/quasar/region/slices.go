@@ -29,6 +29,8 @@ type pace struct {
 	alone time.Duration
 	// least is the fewest rounds that keep the workers busy, or 0 if that is not known.
 	least int
+	// isWary says that the first round is interpreted, since it is light unless a loop in it never ends.
+	isWary bool
 	// isOpen says that the rounds are interpreted, so that the loops in them run in slices.
 	isOpen bool
 }
@@ -50,7 +52,7 @@ func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.
 			*last, count = value.Int(last.Int()-rounds+planned), planned
 		}
 		result, done, err := a.attempt(o, &r, rounds)
-		if planned == 0 && p.rounds > 0 {
+		if planned == 0 && p.rounds > 0 && !p.isWary {
 			continue // it has been translated, and so measured
 		} else if !done || err != nil {
 			return interp.Declined, err
@@ -79,7 +81,7 @@ func (p *pace) begin(round lower.Length) bool {
 		p.started = time.Now()
 		return true
 	}
-	if p.rounds = 1; !round.IsGuess {
+	if p.rounds, p.isWary = 1, round.IsGuess && round.Work < worthwhile/10; !round.IsGuess {
 		p.rounds = int(max(1, sliceWork/max(round.Work, 1)))
 	}
 	return false
