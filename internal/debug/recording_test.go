@@ -1,7 +1,9 @@
 package debug_test
 
 import (
+	"bytes"
 	"fmt"
+	"image/png"
 	"math"
 	"slices"
 	"strings"
@@ -78,5 +80,34 @@ func TestRecordingStaysWithinItsMemory(t *testing.T) {
 	}
 	if problem := s.Recording("tooLarge").Replay(0, 9).Problem; !strings.Contains(fmt.Sprint(problem), "too large") {
 		t.Errorf("the problem is %v", problem)
+	}
+}
+
+func TestThumbnails(t *testing.T) {
+	s := newSession(t, "print 0 % stop\n").breakAt("stop").start()
+	s.expect("stop")
+	thumbnail := func(text string) (file []byte, heights []float64, err error) {
+		s.inspect(func(stop *debug.Stop) {
+			v, _ := stop.Evaluate(0, text, false)
+			var sample debug.Sample
+			if sample, err = debug.SampleOf(v.Value()); err == nil {
+				file, heights, err = sample.Thumbnail(2)
+			}
+		})
+		return file, heights, err
+	}
+	if _, heights, _ := thumbnail("[4, 0, 1 / 0, 1, 0 / 0, 3]"); !slices.Equal(heights, []float64{0, 1, 0.25, 0.75}) {
+		t.Errorf("the outline is %v", heights)
+	}
+	for _, text := range []string{"rand(5, 9)", "rand(5, 9, 3)", "rand(5, 9, 7)", "1i * rand(5, 9)", "mat[uint8](5, 9)"} {
+		file, _, _ := thumbnail(text)
+		if picture, err := png.DecodeConfig(bytes.NewReader(file)); err != nil || picture.Width != 2 || picture.Height != 1 {
+			t.Errorf("%s gives %+v, %v", text, picture, err)
+		}
+	}
+	for _, text := range []string{"zeros(0, 3)", "zeros(2, 2, 2, 2)", "`1, 2'"} {
+		if _, _, err := thumbnail(text); err == nil {
+			t.Errorf("%s has a thumbnail", text)
+		}
 	}
 }

@@ -95,9 +95,13 @@ func (s Sample) Figure(shown *figure.Range) (figure.Figure, error) {
 
 // Thumbnail returns a PNG file of an image with at most so many pixels a side. For a vector it returns at most twice as
 // many heights from 0 to 1 instead, which trace its outline.
-func (s Sample) Thumbnail(side int) (png []byte, heights []float64) {
+func (s Sample) Thumbnail(side int) (png []byte, heights []float64, err error) {
 	if !s.isVector() {
-		return (&figure.Image{Pixels: s.Array}).Thumbnail(side), nil
+		image, err := figure.NewImage(s.Array, nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		return image.Thumbnail(side), nil, nil
 	}
 	_, low, high := compare(s, Sample{})
 	columns := min(side, s.Array.Len())
@@ -115,5 +119,5 @@ func (s Sample) Thumbnail(side int) (png []byte, heights []float64) {
 			heights[2*column], heights[2*column+1] = min(heights[2*column], height), max(heights[2*column+1], height)
 		}
 	}
-	return nil, heights
+	return nil, heights, nil
 }

@@ -117,7 +117,8 @@ test("steps in a chosen thread, and changes variables", async ({ page, ide }) =>
 
   await stack.getByRole("button", { name: /main/ }).click();
   await page.getByRole("tab", { name: "Console" }).click();
-  await page.getByRole("textbox", { name: "Statement" }).pressSequentially('print "<b>"; iter\t');
+  await page.getByRole("textbox", { name: "Statement" }).pressSequentially('print "<b>"; iter');
+  await page.keyboard.press("Tab");
   await expect(page.getByRole("textbox", { name: "Statement" })).toHaveValue(/iteration$/);
   await page.keyboard.type(" + 6\n");
   await expect(page.getByRole("log", { name: "Console" }).locator("pre")).toHaveText([/iteration \+ 6/, "<b>", "7"]);

@@ -97,9 +97,9 @@ func (s *server) thumbnail(_ *debug.Stop, a struct{ VariablesReference int }) (a
 	if err != nil {
 		return nil, err
 	}
-	png, heights := sample.Thumbnail(thumbnailSide)
+	png, heights, err := sample.Thumbnail(thumbnailSide)
 	if png == nil {
-		return map[string]any{"line": heights}, nil
+		return map[string]any{"line": heights}, err
 	}
 	return map[string]any{"image": "data:image/png;base64," + base64.StdEncoding.EncodeToString(png)}, nil
 }
