@@ -206,6 +206,8 @@ func windowOf(op model.Op) (window, bool) {
 const (
 	reachT = 1 << 16
 	reachX = 1 << 10
+	// mostStrays bounds the looks at frames outside the input, which a cycle through a wide window multiplies.
+	mostStrays = 1 << 22
 )
 
 var errOutOfReach = errors.New("the network reads too far from its input; does a recurrence never end?")
@@ -214,6 +216,7 @@ var errOutOfReach = errors.New("the network reads too far from its input; does a
 type supply struct {
 	features, ivector frames
 	findings          []finding // by condition
+	strays            int
 	overreached       bool
 }
 
@@ -234,7 +237,10 @@ func (c *conditions) supply(features, ivector frames) *supply {
 }
 
 func (s *supply) reaches(i index) bool {
-	if i.t < s.features.first-reachT || i.t > s.features.last+reachT || max(i.x, -i.x) > reachX {
+	if !s.features.has(i.t) {
+		s.strays++
+	}
+	if s.strays > mostStrays || i.t < s.features.first-reachT || i.t > s.features.last+reachT || max(i.x, -i.x) > reachX {
 		s.overreached = true
 	}
 	return !s.overreached
@@ -266,7 +272,7 @@ func (s *supply) holds(c *condition, i index) bool {
 func (s *supply) decide(c *condition, i index) (holds bool) {
 	if c.kind == anyInWindow {
 		input := c.links[0].to
-		c.window.each(i, s.hull(input), s, func(at index) bool { holds = s.holds(input, at); return !holds })
+		c.window.each(i, s.hull(input), s, func(at index) bool { holds = s.holds(input, at); return !holds && !s.overreached })
 		return holds
 	}
 	for _, l := range c.links {

@@ -21,7 +21,11 @@ func Context(net *model.Net) (left, right int, err error) {
 		start := 0
 		for ; start <= modulus; start++ {
 			supplied := frames{start, start + size - 1}
-			run := all.supply(supplied, frames{start - modulus, supplied.last}).firstRun(output)
+			supply := all.supply(supplied, frames{start - modulus, supplied.last})
+			run := supply.firstRun(output)
+			if supply.overreached {
+				return 0, 0, fmt.Errorf("%s: %w", net.Config.Name, errOutOfReach)
+			}
 			if run.first > run.last {
 				break
 			}

@@ -68,10 +68,7 @@ func Context(net *model.Net) (left, right int, err error) {
 	if !net.IsSimple() {
 		return 0, 0, fmt.Errorf("the model %q must have an output-node called output, an input-node called input, and no other input but ivector", net.Config.Name)
 	}
-	if left, right, err = lower.Context(net); err != nil {
-		err = fmt.Errorf("the model %q: %w", net.Config.Name, err)
-	}
-	return left, right, err
+	return lower.Context(net)
 }
 
 // Computer computes a row for each frame of an utterance, or for every few frames. It is safe for concurrent use.
