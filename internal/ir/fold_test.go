@@ -182,3 +182,24 @@ func FuzzFolding(f *testing.F) {
 		}
 	})
 }
+
+func TestQuotientsOfCountsBecomeIntegerDivisions(t *testing.T) {
+	const most = 1 << 23
+	for _, divisor := range []int{2, 3, 7, 8, 1000, 4093, most - 1} {
+		b := ir.NewBuilder((&ir.Module{}).NewFunc("f"))
+		quotient := func(count *ir.Value) *ir.Value {
+			return b.Convert(ir.I32, b.Floor(b.Div(b.Convert(ir.F32, count), b.Float(ir.F32, float64(divisor)))))
+		}
+		if count := b.BoundedParam(ir.I32, ir.Range{Max: most}); quotient(count) != b.Div(count, b.Int(divisor)) {
+			t.Errorf("a count over %d stays a float", divisor)
+		}
+		if count := b.BoundedParam(ir.I32, ir.Range{Min: -1, Max: most}); quotient(count).Op != ir.OpConvert {
+			t.Errorf("a negative number over %d is rounded towards zero", divisor)
+		}
+		for below := divisor - 1; below <= most; below += divisor {
+			if int(float32(below)/float32(divisor)) != below/divisor {
+				t.Fatalf("%d / %d is rounded up", below, divisor)
+			}
+		}
+	}
+}

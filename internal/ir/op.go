@@ -72,7 +72,7 @@ const (
 	OpBarrier // waits for the unfinished iterations of the enclosing Threads loop
 	OpCount   // one more call of the function at its site, for a profile; the front end removes these
 	OpCall    // arguments; Aux: the *Func; results
-	OpService // arguments; Int: which service of the caller; results. Never inside a parallel loop.
+	OpService // arguments; Int: which service of the caller; Aux: Lookup{}, if it is one; results. Never inside a parallel loop.
 
 	// Constructs.
 
@@ -113,6 +113,10 @@ const (
 
 	opCount
 )
+
+// Lookup marks an OpService that touches no array, and gives tables that depend only on its i32 arguments and are
+// never written. It accepts 0 for any argument that is not a constant.
+type Lookup struct{}
 
 // Streaming marks an OpWrite that bypasses the cache.
 type Streaming struct{}

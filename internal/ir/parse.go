@@ -290,6 +290,10 @@ func (p *parser) attributes(v *Value) {
 	switch v.Op {
 	case OpCall:
 		v.Aux = p.funcLabel()
+	case OpService:
+		if p.accept("lookup") {
+			v.Aux = Lookup{}
+		}
 	case OpRead, OpWrite:
 		if p.accept("packed") {
 			v.Aux = Packed(p.integer(""))

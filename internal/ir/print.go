@@ -185,6 +185,8 @@ func (p *printer) attributes(v *Value) []string {
 	switch aux := v.Aux.(type) {
 	case *Func:
 		words = append(words, p.label(aux))
+	case Lookup:
+		words = append(words, "lookup")
 	case Streaming:
 		words = append(words, "streaming")
 	case Packed:

@@ -103,6 +103,9 @@ func (v *Value) Float() float64 { return Bits(v.Int).Float(v.Type) }
 // Uses reports whether x is an operand of v.
 func (v *Value) Uses(x *Value) bool { return slices.Contains(v.Args, x) }
 
+// IsLookup reports whether v is a service marked as a Lookup.
+func (v *Value) IsLookup() bool { return v.Op == OpService && v.Aux != nil }
+
 // IsLoop reports whether v is a `for` or a `loop`.
 func (v *Value) IsLoop() bool { return v.Op == OpFor || v.Op == OpLoop }
 

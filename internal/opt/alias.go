@@ -56,13 +56,16 @@ func (a *Aliases) search(x, y *ir.Value, visited map[[2]*ir.Value]bool) bool {
 		return false
 	case fromX != nil:
 		return slices.ContainsFunc(fromX, func(from *ir.Value) bool { return a.search(from, y, visited) })
-	case isFresh(x):
+	case isFresh(x), isTable(x), isTable(y):
 		return false
 	}
 	return !a.f.DisjointParams || x.Block != a.body || x.Op != ir.OpParam || y.Op != ir.OpParam
 }
 
 func isFresh(buffer *ir.Value) bool { return buffer.Op == ir.OpAlloc || buffer.Op == ir.OpStack }
+
+// isTable reports whether a buffer comes from a lookup, so that nothing that is written can be the same.
+func isTable(buffer *ir.Value) bool { return buffer.Op == ir.OpResult && buffer.Owner.IsLookup() }
 
 // mergeTogether reports whether x and y always take their i-th sources at the same time.
 func mergeTogether(x, y *ir.Value) bool {
@@ -144,7 +147,7 @@ func (e Effects) MayWrite(buffer *ir.Value, aliases *Aliases) bool {
 func isOpaque(v *ir.Value) bool {
 	switch v.Op {
 	case ir.OpService, ir.OpExit, ir.OpBarrier:
-		return true
+		return !v.IsLookup()
 	case ir.OpCall:
 		return !v.Callee().Isolated
 	}

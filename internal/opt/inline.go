@@ -139,9 +139,13 @@ func reachable(f *ir.Func) []*ir.Func {
 }
 
 func isIsolated(f *ir.Func) bool {
-	reachesOut := func(v *ir.Value) bool {
-		return v.Op == ir.OpService || v.Op == ir.OpResolve || v.Op == ir.OpHandle || v.Op == ir.OpBarrier
+	return !slices.ContainsFunc(f.Body.Params, (*ir.Value).IsBuffer) && !ReachesOut(f)
+}
+
+// ReachesOut reports whether a function may use a service, or memory that it is not given.
+func ReachesOut(f *ir.Func) bool {
+	isOutward := func(v *ir.Value) bool {
+		return v.Op == ir.OpService || v.Op == ir.OpExit || v.Op == ir.OpResolve || v.Op == ir.OpHandle || v.Op == ir.OpBarrier
 	}
-	return !slices.ContainsFunc(f.Body.Params, (*ir.Value).IsBuffer) &&
-		!slices.ContainsFunc(reachable(f), func(g *ir.Func) bool { return g.Body.Find(reachesOut) != nil })
+	return slices.ContainsFunc(reachable(f), func(g *ir.Func) bool { return g.Body.Find(isOutward) != nil })
 }

@@ -31,6 +31,7 @@ var Neutral = []Pass{
 	{Name: "structure", Run: Structure},
 	{Name: "unclip", Run: UnclipWindows},
 	{Name: "counters", Run: Counters},
+	{Name: "hoist", Run: HoistLookups},
 	{Name: "champion", Run: CarryChampions},
 	{Name: "accumulate", Run: Accumulate},
 	{Name: "parallelize", Run: Parallelize},

@@ -70,8 +70,8 @@ func orderedEffect(c *Context, loop *ir.Value, d Dependences, excused []*ir.Valu
 		return fmt.Sprintf("%s leaves the loop early", Quote(exit))
 	}
 	effects := EffectsOf(body)
-	if effects.Opaque != nil {
-		return fmt.Sprintf("%s has effects that must happen in order", Quote(effects.Opaque))
+	if ordered := body.Find(func(v *ir.Value) bool { return v.Op == ir.OpService || isOpaque(v) && !isConfined(v, body) }); ordered != nil {
+		return fmt.Sprintf("%s has effects that must happen in order", Quote(ordered))
 	}
 	if effects.isVast() {
 		return "it has too many accesses to compare"
@@ -95,6 +95,13 @@ func orderedEffect(c *Context, loop *ir.Value, d Dependences, excused []*ir.Valu
 		}
 	}
 	return ""
+}
+
+// isConfined reports whether v is a call that can change only arrays which a block makes.
+func isConfined(v *ir.Value, block *ir.Block) bool {
+	return v.Op == ir.OpCall && !ReachesOut(v.Callee()) && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool {
+		return arg.IsBuffer() && !isTable(arg) && (arg.Op != ir.OpAlloc || !block.Defines(arg))
+	})
 }
 
 func mayFail(block *ir.Block) bool { return block.Find(canFail) != nil }

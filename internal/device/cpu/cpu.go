@@ -119,6 +119,7 @@ func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
 		{Name: "polls", Run: insertPolls, Required: true},
 		{Name: "vectorize", Run: func(c *opt.Context, f *ir.Func) { d.target().Vectorize(c, f, o.cacheSwitches(f)) }, Parts: []string{vectorize.PartLift}},
 		{Name: "resident", Run: d.keepResident},
+		{Name: "keep", Run: keepScratch},
 		{Name: "lower", Run: exits.lower, Required: true},
 		{Name: "marks", Run: o.mark, Required: true},
 		{Name: "schedule", Run: d.schedule},

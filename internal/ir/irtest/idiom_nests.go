@@ -1,8 +1,11 @@
 package irtest
 
-import "github.com/blazar-lang/blazar/internal/ir"
+import (
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
+)
 
-// These idioms have reductions in their innermost loops, or walk against memory.
+// These idioms have reductions in their innermost loops, or walk through memory in an unusual order.
 
 // tally is a running sum or extreme of integers.
 type tally struct {
@@ -135,6 +138,48 @@ func (c *composer) chessboard() {
 		c.span(c.Shr(c.width(), c.Int(1)), 1, func(k *ir.Value) {
 			j := c.Add(first, c.MulInt(k, 2))
 			c.put(c.mix(c.read(u, c.AddInt(i, -1), c.near(j)), c.mix(c.read(u, c.AddInt(i, 1), j), c.read(u, i, c.AddInt(j, -1)))), u, i, j)
+		})
+	})
+}
+
+// census counts levels in a new array of floats, where every sum is exact.
+func (c *composer) census() {
+	_, source := c.pair()
+	size := pick(c.generator, c.Int(numBins), c.AddInt(c.small, 14))
+	bins := c.View(c.Alloc(array.Float32, true, size), size)
+	step := c.Float(ir.F32, pick(c.generator, 1, 1, -0.5))
+	c.span(c.flat(source).Extents()[0], 0, func(i *ir.Value) {
+		level := c.And(c.Convert(ir.I32, c.read(c.flat(source), i)), c.Int(pick(c.generator, 15, 31)))
+		for k := range c.between(1, 2) {
+			bin := c.At(bins, ir.Safe, c.AddInt(level, k))
+			c.Store(bin, c.Add(c.Load(bin), c.miss(step, c.Float(ir.F32, 2), c.Convert(ir.F32, c.small))))
+		}
+	})
+	c.count(c.Int(0), size, func(k *ir.Value) {
+		c.addToTotal(c.Mul(c.Load(c.At(bins, ir.Inside, k)), c.Convert(ir.F32, c.MulInt(k, 2))))
+	})
+}
+
+// slideColours sums the channels of a window side by side.
+func (c *composer) slideColours() {
+	target, source := c.pair()
+	c.mode = max(c.mode, ir.Safe)
+	c.span(c.rows, 0, func(i *ir.Value) {
+		c.span(c.columns, 0, func(j *ir.Value) {
+			sums := make([]tally, c.channels.Int)
+			for k := range sums {
+				sums[k] = c.newTally(ir.OpAdd)
+			}
+			c.count(c.Int(-2), c.Int(3), func(m *ir.Value) {
+				c.count(c.Int(-3), c.Int(3), func(n *ir.Value) {
+					for k, sum := range sums {
+						sum.add(c.read(c.cube(source), c.Add(i, m), c.Add(j, n), c.Int(k)))
+					}
+				})
+			})
+			for k, sum := range sums {
+				c.put(c.number(c.Get(sum.variable)), c.cube(target), i, j, c.Int(k))
+			}
 		})
 	})
 }

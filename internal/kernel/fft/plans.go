@@ -78,7 +78,7 @@ func (p *Plans) Answer(args ...int) ([]*array.Storage, error) {
 	if known, ok := p.answers.Get([4]int(args)); ok {
 		return known, nil
 	}
-	question, length, channels, way := args[0], args[1], args[2], direction(args[3])
+	question, length, channels, way := args[0], max(args[1], 0), args[2], direction(args[3])
 	w := planner{Machine: p.machine, pointBytes: 2 * p.machine.Lanes * p.part.Size(), ints: make([]int32, headerLength)}
 	var err error
 	if question == foldQuestion {

@@ -91,7 +91,10 @@ func (l *lowerer) fourier() *fft.Library {
 	if l.transforms.library == nil {
 		ask := func(b *ir.Builder, results []ir.Type, args ...*ir.Value) []*ir.Value {
 			l.calling.Services = append(l.calling.Services, Service{Site: b.Site, Tables: l.Analyses.plans.Answer})
-			return b.Service(len(l.calling.Services)-1, results, args...)
+			if l.Machine.Blocks {
+				return b.Service(len(l.calling.Services)-1, results, args...) // in a parallel loop, transforms could not run on a GPU
+			}
+			return b.EmitCall(ir.OpService, results, int64(len(l.calling.Services)-1), ir.Lookup{}, args...)
 		}
 		l.transforms = transforms{&fft.Library{Module: l.module, Machine: l.Machine, Part: l.Scalar, Ask: ask}, map[tensor]*hope{}}
 	}

@@ -101,3 +101,21 @@ for once = 1..1
 end
 % prints: 111
 % prints: 111
+---
+% Frames are transformed side by side, each with arrays of its own, and no frames at all need no tables
+function error = roundtrip(x, frames, n)
+    back = zeros(frames, n)
+    first = zeros(frames)
+    for f = 0..frames-1
+        spectrum = fft1(x[f*7..f*7+n-1])
+        first[f] = real(spectrum[0]) - sum(x[f*7..f*7+n-1])
+        back[f, :] = real(ifft1(spectrum)) - x[f*7..f*7+n-1]
+    end
+    error = sum(abs(back)) + sum(abs(first))
+end
+x = rand(900)
+for n = [96, 101]
+    print roundtrip(x, 100, n) < 0.02, roundtrip(x, 0, n) == 0
+end
+% prints: 11
+% prints: 11
