@@ -62,6 +62,7 @@ func (p *Program) RunEach(ctx context.Context, b Batch, args []string, options O
 	if err != nil {
 		return err
 	}
+	identity := append([]string{filepath.Clean(p.module.File.Name), strconv.FormatBool(options.Double), options.Figures}, args...)
 	if options.Figures == "" {
 		if options.Figures, err = os.MkdirTemp("", "blazar-figures-"); err != nil {
 			return err
@@ -91,8 +92,7 @@ func (p *Program) RunEach(ctx context.Context, b Batch, args []string, options O
 	}
 	err = (&batch.Batch{
 		Patterns: b.Patterns, Share: b.Share, Resume: b.Resume, Jobs: b.Jobs,
-		Command: append([]string{filepath.Clean(p.module.File.Name), strconv.FormatBool(options.Double)}, args...),
-		Version: p.digest(), Journal: cmp.Or(b.Journal, ".blazar-batches"), Stdout: whole.stdout, Stderr: whole.stderr,
+		Command: identity, Version: p.digest(), Journal: cmp.Or(b.Journal, ".blazar-batches"), Stdout: whole.stdout, Stderr: whole.stderr,
 		Progress: func(done, total int) { whole.meter.Report("files", float64(done), float64(total)) },
 	}).Run(ctx, work)
 	if whole.close(p.module.File.Name, err); options.Timings != nil {

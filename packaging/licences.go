@@ -11,6 +11,11 @@ import (
 	"strings"
 )
 
+// preface has what two licences ask for beyond their text: the Mozilla Public License, and FreeType's.
+const preface = `Blazar contains the following libraries, unchanged. The source of each is the Go module or npm package of that name and version.
+Blazar is based in part on the work of the FreeType Team, and uses it under the FreeType License.
+`
+
 // library is a part of the program that others have written.
 type library struct {
 	root string
@@ -27,7 +32,7 @@ func (t target) licences() ([]byte, error) {
 	if err := addWebLibraries(libraries); err != nil {
 		return nil, err
 	}
-	text := []byte("Blazar contains the following libraries.\n")
+	text := []byte(preface)
 	for _, name := range slices.Sorted(maps.Keys(libraries)) {
 		paths, err := libraries[name].licenceFiles()
 		if err != nil {

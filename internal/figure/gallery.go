@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -27,6 +28,8 @@ type Gallery struct {
 	Announce bool
 	// Prefix starts the names of the files.
 	Prefix string
+	// Writing is the context that they are written in.
+	Writing context.Context
 
 	folder   string
 	messages io.Writer
@@ -52,7 +55,7 @@ type Gallery struct {
 // NewGallery returns a gallery that writes to folder. If that is empty, the first file goes to a new
 // temporary folder, which is named on messages.
 func NewGallery(folder string, messages io.Writer) *Gallery {
-	return &Gallery{folder: folder, messages: messages}
+	return &Gallery{Writing: context.Background(), folder: folder, messages: messages}
 }
 
 // ShowOn gives a new gallery a screen, whose Linger then takes the place of Flush.
@@ -268,7 +271,7 @@ func (g *Gallery) writeOldest() error {
 		return err
 	}
 	path := filepath.Join(g.folder, g.Prefix+display.Name+".png")
-	err := imagefile.Save(path, display.Render())
+	err := imagefile.Save(g.Writing, path, display.Render())
 	if err == nil && g.Announce {
 		g.say("wrote %s", path)
 	}

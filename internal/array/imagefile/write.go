@@ -121,9 +121,9 @@ func (f format) fit(pixels *array.Array, elem array.Elem) (*array.Array, error) 
 }
 
 // Save writes a picture as a PNG file, which appears whole or not at all.
-func Save(path string, picture image.Image) error {
+func Save(ctx context.Context, path string, picture image.Image) error {
 	// A program may write thousands of figures, and the default level is several times slower.
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	err := datafile.Write(context.Background(), path, func(out *datafile.Output) error { return encoder.Encode(out, picture) })
+	err := datafile.Write(ctx, path, func(out *datafile.Output) error { return encoder.Encode(out, picture) })
 	return datafile.Error("write the image", path, err)
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"image"
 	"image/draw"
 	"time"
@@ -54,6 +55,7 @@ func GalleryOf(t value.Thread) *figure.Gallery {
 	return stateOf(t, func() *figure.Gallery {
 		options := optionsOf(t)
 		gallery := figure.NewGallery(options.Figures, t.Stderr())
+		gallery.Writing = context.WithoutCancel(t.Context()) // they are saved after Ctrl-C too
 		if gallery.Discard = options.DiscardFigures; options.Screen != nil {
 			gallery.ShowOn(options.Screen)
 		} else {
