@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,7 +24,8 @@ type Files struct {
 	// Strict makes it an error, and not only a warning, if the command that a table is written to fails.
 	Strict bool
 
-	stdin *Reader // one for all, since a model and its features may follow each other there
+	tables []fs.FileInfo // the files that are read as tables, which must not be overwritten
+	stdin  *Reader       // one for all, since a model and its features may follow each other there
 }
 
 func (f *Files) context() context.Context {
@@ -72,7 +74,8 @@ func checkPath(name string) error {
 type Input struct {
 	*Reader
 	closer io.Closer
-	file   *os.File // if it is regular, and its bytes are what Reader reads
+	info   fs.FileInfo // of a regular file
+	file   *os.File    // if it is regular, and its bytes are what Reader reads
 }
 
 // Open opens an input name: - for standard input, a command and |, a path, or a path, a colon and an offset.
@@ -109,7 +112,7 @@ func openFile(path string, offset int64) (*Input, error) {
 	}
 	in := &Input{Reader: NewReader(file), closer: file}
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		in.file, in.size = file, info.Size()
+		in.file, in.info, in.size = file, info, info.Size()
 	}
 	if offset < 0 {
 		if in.skipByteOrderMark(); in.size < 0 {
@@ -199,6 +202,9 @@ func (f *Files) Create(name string) (io.WriteCloser, error) {
 	}
 	if _, offset := splitOffset(name); offset >= 0 {
 		return nil, errors.New("the name ends like an offset, so it could not be read back")
+	}
+	if info, err := os.Stat(name); err == nil && slices.ContainsFunc(f.tables, func(read fs.FileInfo) bool { return os.SameFile(read, info) }) {
+		return nil, errors.New("it is also an input")
 	}
 	file, err := os.Create(name)
 	return file, cause(err)

@@ -36,6 +36,9 @@ func OpenTable[T any](files *Files, rspecifier string, decode Decoder[T]) (*Tabl
 	if err != nil {
 		return nil, tableError("read", rspecifier, "", err)
 	}
+	if t.in.info != nil {
+		files.tables = append(files.tables, t.in.info)
+	}
 	return t, nil
 }
 

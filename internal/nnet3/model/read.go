@@ -15,6 +15,7 @@ const (
 	MaxOffset  = 1 << 16 // frames in one offset, period or modulus
 	maxNodes   = 100_000
 	maxConfig  = 1 << 26
+	maxFields  = 100 // of a component
 	maxNesting = 100 // of descriptors and composites
 	// maxColumns bounds the widths of all components together, for each of which a vector may be made.
 	maxColumns = 1 << 23
@@ -163,7 +164,7 @@ func (r *reader) component(depth int) (*Component, error) {
 	for token := r.Token(); token != opening && token != "</"+opening[1:] && r.Err() == nil; token = r.Token() {
 		tag := strings.TrimSuffix(strings.TrimPrefix(token, "<"), ">")
 		kind := kindOf(c.kind.name, tag)
-		if kind == unknownField || len(tag)+2 != len(token) || b.has(tag) {
+		if kind == unknownField || len(tag)+2 != len(token) || len(b.fields) == maxFields {
 			r.Failf("unexpected %s in a %s", kaldiio.Quote(token), c.Type)
 		}
 		if tag != "NumComponents" {

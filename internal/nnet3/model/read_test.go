@@ -85,9 +85,10 @@ func TestDescriptorsAreNormalised(t *testing.T) {
 
 func TestOldFields(t *testing.T) {
 	for text, want := range map[string]Op{
-		"<SumGroupComponent> <Sizes> [ 1 2 ] <SumGroupComponent>":                                    SumGroup{Sizes: []int{1, 2}},
-		"<NormalizeComponent> <Dim> 4 <ValueAvg> [ ] <DerivAvg> [ ] <Count> 0 </NormalizeComponent>": Normalize{BlockDim: 4, TargetRMS: 1},
-		"<NoOpComponent> <Dim> 4 <ValueAvg> [ ] <DerivAvg> [ ] <Count> 0 </NoOpComponent>":           ScaleOffset{},
+		"<SumGroupComponent> <Sizes> [ 1 2 ] <SumGroupComponent>":                                             SumGroup{Sizes: []int{1, 2}},
+		"<NormalizeComponent> <Dim> 4 <ValueAvg> [ ] <DerivAvg> [ ] <Count> 0 </NormalizeComponent>":          Normalize{BlockDim: 4, TargetRMS: 1},
+		"<PerElementScaleComponent> <IsGradient> T <Params> [ 2 ] <IsGradient> T </PerElementScaleComponent>": ScaleOffset{Scale: []float32{2}},
+		"<NoOpComponent> <Dim> 4 <ValueAvg> [ ] <DerivAvg> [ ] <Count> 0 </NoOpComponent>":                    ScaleOffset{},
 		"<ScaleAndOffsetComponent> <Dim> 4 <Scales> [ 0 -1e-9 ] <Offsets> [ 1 2 ] </ScaleAndOffsetComponent>": ScaleOffset{
 			Scale: []float32{1e-4, -1e-4, 1e-4, -1e-4}, Offset: []float32{1, 2, 1, 2},
 		},

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -82,7 +81,9 @@ func (r *run) withModel(name string, o *deviceOptions, work func(*model.Net, run
 	}
 	used, err := work(net, options)
 	r.meter.Clear()
-	err = errors.Join(err, backend.Close(name, err, r.log))
+	if closing := backend.Close(name, err, r.log); closing != nil && isOrderly(err) {
+		err = closing
+	}
 	if used != nil && used.Timings().Total() > 0 {
 		r.log.printf("LOG", "%s", timingLine(used.Timings()))
 	}

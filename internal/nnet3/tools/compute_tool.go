@@ -37,6 +37,9 @@ func (t *computeTool) main(args []string) error {
 		if err != nil {
 			return nil, err
 		}
+		if frames := computer.chunkRows * t.options.Subsampling; frames != t.options.FramesPerChunk {
+			t.log.printf("LOG", "Increasing --frames-per-chunk from %d to %d, a multiple of --frame-subsampling-factor and of the network's modulus", t.options.FramesPerChunk, frames)
+		}
 		return computer.Runner, t.compute(computer, args[1], args[2])
 	})
 }
@@ -69,7 +72,7 @@ func (t *computeTool) compute(computer *Computer, rspecifier, wspecifier string)
 	if err == nil {
 		err = s.finish(computer.Runner)
 	}
-	if err == nil || errors.Is(err, errNothingDone) {
+	if isOrderly(err) {
 		t.ivectors.close()
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -62,6 +63,9 @@ type run struct {
 // errNothingDone ends a run that has skipped all its utterances.
 var errNothingDone = errors.New("no utterance was written")
 
+// isOrderly reports whether a run has come to the end of its input.
+func isOrderly(ending error) bool { return ending == nil || errors.Is(ending, errNothingDone) }
+
 // Run runs the tool, and returns its exit status.
 func (t Tool) Run(ctx context.Context, host Host, args []string) int {
 	ctx, stopCommands := context.WithCancel(ctx)
@@ -70,6 +74,9 @@ func (t Tool) Run(ctx context.Context, host Host, args []string) int {
 	defer r.meter.Close()
 	r.log = &logger{program: fmt.Sprintf("nnet3-%s[blazar-%s]", t.Name, host.Version), out: r.meter.Guard(host.Stderr)}
 	r.files = &kaldiio.Files{Context: ctx, Stdin: host.Stdin, Stdout: host.Stdout, Stderr: host.Stderr, Warn: r.warn}
+	if _, isFile := host.Stderr.(*os.File); !isFile {
+		r.files.Stderr = r.log // which commands then share with us
+	}
 	if progress.IsTerminal(host.Stdout) {
 		r.files.Stdout = r.meter.Guard(host.Stdout)
 	}

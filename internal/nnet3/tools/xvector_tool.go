@@ -48,7 +48,7 @@ func (t *xvectorTool) main(args []string) error {
 		if err != nil {
 			return nil, err
 		}
-		if err = t.embed(embedder, args[1], args[2]); t.cacheOut != "" && (err == nil || errors.Is(err, errNothingDone)) {
+		if err = t.embed(embedder, args[1], args[2]); t.cacheOut != "" && isOrderly(err) {
 			if err := t.writeKaldiCache(); err != nil {
 				return embedder.Runner, fmt.Errorf("cannot write the cache %q: %w", t.cacheOut, err)
 			}
