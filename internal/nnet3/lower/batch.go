@@ -50,7 +50,7 @@ func (b *Batch) Add(plan *Plan) bool {
 	for _, other := range b.plans {
 		front, crossing = max(front, other.front), crossing+other.crossing
 	}
-	if len(b.plans) > 0 && (b.load+plan.load() > room || front+crossing > max(room, front)+room/4) {
+	if len(b.plans) > 0 && (b.load+plan.load() > room || front+crossing > max(room, front)+room/8) {
 		return false
 	}
 	b.plans, b.load = append(b.plans, plan), b.load+plan.load()

@@ -2,11 +2,49 @@ package lower
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
+// Describe returns a plan as text: its request, and a line for each step.
+func (p *Program) Describe(plan *Plan) string {
+	text := fmt.Sprintf("Computation request is input on t=%d:%d", plan.First, plan.Last)
+	if plan.HasIVector {
+		text += ", ivector on t=0"
+	}
+	text += fmt.Sprintf(", %s on t=0:%d:%d\nOptimized computation is:\n", p.name, p.subsampling, (plan.Rows-1)*p.subsampling)
+	for _, s := range p.steps {
+		t := plan.tables[s.number]
+		text += fmt.Sprintf("m%d = %s  # %s: %d x %d", s.number, s.stage, s.node.Name, t.rows(), s.width)
+		if s.isRecurrent {
+			text += fmt.Sprintf(", in %d waves", len(slices.Compact(append([]int{0}, t.waves...)))-1)
+		}
+		text += "\n"
+	}
+	return text
+}
+
+func (m move) String() string {
+	switch m.kind {
+	case shift:
+		return strings.TrimSuffix(fmt.Sprintf("t%+d x%+d", m.a, m.b), " x+0")
+	case phaseT:
+		return fmt.Sprintf("if t%%%d=%d", m.a, m.b)
+	case phaseX:
+		return fmt.Sprintf("if x%%%d=%d", m.a, m.b)
+	case when:
+		return "if defined"
+	case unless:
+		return "otherwise"
+	}
+	return fmt.Sprint([...]string{roundT: "round t ", setT: "t=", setX: "x=", divideX: "x/"}[m.kind], m.a)
+}
+
 func (a *access) String() string {
-	return fmt.Sprintf("m%d[%s]", a.from.number, strings.TrimSpace(a.route.String()))
+	if len(a.route) == 0 {
+		return fmt.Sprint("m", a.from.number)
+	}
+	return fmt.Sprintf("m%d%v", a.from.number, a.route)
 }
 
 func (f *formula) String() string {
@@ -19,9 +57,9 @@ func (f *formula) String() string {
 	case number:
 		return fmt.Sprint(f.value)
 	case read:
-		return strings.TrimSuffix(strings.Replace(fmt.Sprintf("%s[%d:]", f.access, f.column), "[]", "", 1), "[0:]")
+		return strings.TrimSuffix(fmt.Sprintf("%s[%d:]", f.access, f.column), "[0:]")
 	case broadcast:
-		return strings.Replace(fmt.Sprintf("%s[%d]", f.access, f.column), "[]", "", 1)
+		return fmt.Sprintf("%s[%d]", f.access, f.column)
 	case sums:
 		return "sums"
 	case gather:

@@ -1,10 +1,6 @@
 package lower
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // index names a row of a node: its frame, and the spare coordinate.
 type index struct{ t, x int }
@@ -111,22 +107,6 @@ func (r route) origins(to frames) frames {
 		}
 	}
 	return to
-}
-
-func (r route) String() string {
-	var text strings.Builder
-	for _, m := range r {
-		formats := [...]string{
-			shift: " t%+d x%+d", roundT: " round t %[1]d", setT: " t=%[1]d", setX: " x=%[1]d", divideX: " x/%[1]d",
-			phaseT: " if t%%%d=%d", phaseX: " if x%%%d=%d", when: " if defined%.0[1]s", unless: " otherwise%.0[1]s",
-		}
-		if m.test != nil {
-			fmt.Fprintf(&text, formats[m.kind], "")
-		} else {
-			text.WriteString(strings.TrimSuffix(fmt.Sprintf(formats[m.kind], m.a, m.b), " x+0"))
-		}
-	}
-	return text.String()
 }
 
 // frames are those from the first to the last.

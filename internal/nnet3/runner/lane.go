@@ -34,6 +34,7 @@ func (r *Runner) takeLane() *lane {
 
 func (l *lane) reset() {
 	clear(l.tasks)
+	clear(l.args[:cap(l.args)]) // they would keep an outgrown arena alive
 	l.tasks = l.tasks[:0]
 	l.batch.Reset()
 }
@@ -60,7 +61,7 @@ func reserve(storage **array.Storage, count int) (isNew bool, err error) {
 		*storage = nil
 		releaseGarbage()
 	}
-	*storage, err = array.AllocateUninitialised(4 * min(count+count/8, array.MaxNumbers))
+	*storage, err = array.AllocateUninitialised(4 * min(count+count/4, array.MaxNumbers))
 	return true, err
 }
 

@@ -22,6 +22,7 @@ var (
 func OwnProcess() {
 	ownsProcess.Store(true)
 	debug.SetGCPercent(compilingPercent)
+	releaseProgram()
 }
 
 // afterCompiling gives back what the compiler has used, before the weights and batches take their memory.

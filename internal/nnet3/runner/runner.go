@@ -180,6 +180,18 @@ func (r *Runner) Timings() compiler.Timings {
 	return timings
 }
 
+// remember keeps a plan, and forgets the oldest while they take too much memory. Those of convolutions are large.
+func (r *Runner) remember(plan *lower.Plan) {
+	const mostBytes, fewest = 2 << 20, 4
+	r.plans.Add(plan.Request, plan)
+	bytes, plans := 0, r.plans.Values()
+	for i, kept := range slices.Backward(plans) {
+		if bytes += kept.Bytes(); bytes > mostBytes && i < len(plans)-fewest {
+			r.plans.Remove(kept.Request)
+		}
+	}
+}
+
 func (r *Runner) plan(request lower.Request) (*lower.Plan, error) {
 	if plan, known := r.plans.Get(request); known {
 		return plan, nil
@@ -189,7 +201,7 @@ func (r *Runner) plan(request lower.Request) (*lower.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.plans.Add(request, plan); r.options.Log != nil {
+	if r.remember(plan); r.options.Log != nil {
 		r.options.Log(r.program.Describe(plan))
 	}
 	return plan, nil

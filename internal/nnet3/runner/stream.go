@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -55,9 +56,7 @@ func (r *Runner) Stream(ctx context.Context, next func() (*Job, error), emit fun
 			group.Go(func() error { return s.work(ctx) })
 		}
 	}
-	if failure := group.Wait(); failure != nil {
-		return failure
-	} else if err != nil {
+	if err = cmp.Or(err, group.Wait()); err != nil {
 		return err
 	}
 	return s.readError
