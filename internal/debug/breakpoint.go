@@ -186,7 +186,7 @@ func (s *settings) collect(breakpoints map[string][]*breakpoint, recordings []*R
 func (d *Debugger) act(a *actions, at interp.Halt) (event Event) {
 	for _, r := range a.recordings {
 		v, err := d.valueAt(at, r.Expression)
-		r.add(v, err, RecordingBytes/len(d.taken.recordings))
+		r.add(at.Frame(), v, err, RecordingBytes/len(d.taken.recordings))
 	}
 	for _, b := range a.breakpoints {
 		holds, err := d.holds(b, at)

@@ -70,7 +70,7 @@ type Debugger struct {
 	listener Listener
 	// waiting is set while there are settings, or a request to pause, that the program has not taken up.
 	waiting atomic.Bool
-	offered atomic.Pointer[interp.Site] // the latest in the user's code
+	offered atomic.Pointer[interp.Site] // while compiled code may run
 
 	mutex       sync.Mutex
 	alert       func()
@@ -149,9 +149,13 @@ func (d *Debugger) explainDelay() {
 	d.mutex.Lock()
 	isLate := d.pauseFor == OnRequest
 	d.mutex.Unlock()
-	if site := d.offered.Load(); isLate && site != nil {
-		d.listener.Log(fmt.Sprintf("The program will pause when compiled code or the library gives it back. It last entered "+
-			"such code at %s; to stop inside, set a breakpoint there and start again.\n", site.Node.Span()))
+	switch site := d.offered.Load(); {
+	case !isLate:
+	case site == nil || site.Node.Span().File.Library:
+		d.listener.Log("The program is in the library, at work or waiting for an event. It will pause at the next statement of yours.\n")
+	default:
+		d.listener.Log(fmt.Sprintf("The program will pause when it leaves the compiled code that starts at %s. "+
+			"To stop inside, set a breakpoint there and start again.\n", site.Node.Span()))
 	}
 }
 
@@ -183,11 +187,7 @@ func (d *Debugger) Heed() {
 func (d *Debugger) Knows(file *source.File) bool { return d.files.known[file] }
 
 // Offered implements interp.Debugger.
-func (d *Debugger) Offered(site *interp.Site) {
-	if d.offered.Load() != site && !site.Node.Span().File.Library {
-		d.offered.Store(site)
-	}
-}
+func (d *Debugger) Offered(site *interp.Site) { d.offered.Store(site) }
 
 // Arms implements interp.Debugger.
 func (d *Debugger) Arms(p syntax.Point) bool { return d.step.motion != Continue || d.Stops(p) }

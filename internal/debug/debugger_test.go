@@ -103,7 +103,7 @@ func TestConsole(t *testing.T) {
 	s.check(
 		"square(total)", "784", "kept = [1, 2, 3]", "", "kept[1] = 5; kept", "[1, 5, 3]",
 		"for k = 1..4; total += k; end", "", "totl", "error: `totl` is not defined; did you mean `total`?",
-		"kept[7]", "error: index 7 is outside an array of size 1x3", "print \"said\"", "",
+		"kept[7]", "error: index 7 is outside an array of size 1x3", "print \"said\"", "", "eye(2)", "[[1, 0], [0, 1]]",
 	)
 	if got := s.evaluate(0, "total = 0", false); !strings.HasPrefix(got, "error: ") {
 		t.Errorf("a watch that assigns gives %q", got)

@@ -7,12 +7,13 @@ import (
 	"sync"
 
 	"github.com/blazar-lang/blazar/internal/figure"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
 const (
 	// RecordingBytes is the memory that all recordings share equally for their arrays.
-	RecordingBytes = 256 << 20
+	RecordingBytes = 512 << 20
 	// mostFrames and mostChanges bound a recording of something small.
 	mostFrames, mostChanges = 1 << 12, 1 << 16
 )
@@ -104,8 +105,16 @@ func (d *Debugger) Recording(expression string) *Recording {
 	return nil
 }
 
+// counter returns the variable of the loop whose rounds are recorded, with its value, if it has one.
+func (r *Recording) counter(frame *value.Frame) Variable {
+	if loop, ok := r.places[0].Node.(*syntax.For); ok && r.places[0].IsEnd && frame.Slots[loop.Var.Binding.Slot].IsNumber() {
+		return Variable{Name: loop.Var.Text, value: frame.Slots[loop.Var.Binding.Slot]}
+	}
+	return Variable{}
+}
+
 // add takes the value of the next round, or the error of evaluating it.
-func (r *Recording) add(v value.Value, err error, mostBytes int) {
+func (r *Recording) add(frame *value.Frame, v value.Value, err error, mostBytes int) {
 	var sample Sample
 	if err == nil {
 		sample, err = keptSample(v, mostBytes/3) // beside the first and the one before
@@ -121,6 +130,7 @@ func (r *Recording) add(v value.Value, err error, mostBytes int) {
 		r.changes.add(math.NaN())
 	} else {
 		sample.Round, r.low, r.high = r.rounds, min(r.low, low), max(r.high, high)
+		sample.Counter = r.counter(frame)
 		r.latest = sample
 		if r.frames.add(sample) {
 			r.bytes += sample.bytes()

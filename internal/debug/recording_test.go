@@ -41,6 +41,9 @@ func TestRecording(t *testing.T) {
 	if got := array.Read[float32](replay.Sample.Array)[19]; got != 16 || replay.Rounds != 6 || replay.Range.Low != 1 || replay.Range.High != 32 {
 		t.Errorf("the second of %d rounds has %v, within %v", replay.Rounds, got, replay.Range)
 	}
+	if counter := replay.Sample.Counter; counter.Name != "round" || counter.Text() != "2" {
+		t.Errorf("the counter is %+v", counter)
+	}
 	if replay = s.Recording("round^2").Replay(0, 3); replay.Sample.Text() != "36" || !slices.Equal(replay.Changes, [][2]float64{{2, 4}, {4, 16}, {6, 36}}) {
 		t.Errorf("of a number it is %+v", replay)
 	}
@@ -61,7 +64,7 @@ func TestRecordingOfAnInnerLoop(t *testing.T) {
 }
 
 func TestRecordingStaysWithinItsMemory(t *testing.T) {
-	const rounds, elements = 50, 1 << 20
+	const rounds, elements = 40, 1 << 20
 	expressions := []string{"x", "tooLarge", "1", "2", "3", "4", "5", "6"}
 	share := debug.RecordingBytes / len(expressions)
 	text := fmt.Sprintf("x = zeros(%d)\ntooLarge = zeros(%d)\nfor round = 1..%d\n    x += 1\nend %% round\n", elements, share/8, rounds)

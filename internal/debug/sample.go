@@ -12,7 +12,10 @@ import (
 
 // Sample is a real number or a real array, as a probe shows it.
 type Sample struct {
-	Round  int // of a recording, from 1
+	// Round is that of a recording, from 1, and Counter the variable of its loop then, if it has a name.
+	Round   int
+	Counter Variable
+
 	Number float64
 	Array  *array.Array // or nil
 	// shown is the number as the program has it, or the type and size of the array.

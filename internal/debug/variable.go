@@ -96,7 +96,7 @@ func (v Variable) Text() string {
 		return "<optimised away>"
 	case v.value.Kind() == value.TupleKind:
 		return inspect.Summary(v.value)
-	case len(shape) == 1 && v.value.Kind() == value.ArrayKind:
+	case v.value.Kind() == value.ArrayKind && (len(shape) == 1 || 0 < v.value.Len() && v.value.Len() <= 2*shownItems):
 		var items []string
 		for _, item := range v.Items(0, shownItems) {
 			items = append(items, item.Text())

@@ -2,6 +2,7 @@ package dap
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -70,6 +71,9 @@ func (s *server) setExceptionBreakpoints(a protocol.SetExceptionBreakpointsArgum
 }
 
 func (s *server) pause(none) (any, error) {
+	if !s.run.isDebugged {
+		return nil, errors.New("no program is being debugged")
+	}
 	s.then = append(s.then, s.debugger.Pause)
 	return nil, nil
 }

@@ -75,6 +75,7 @@ type run struct {
 	cancel context.CancelFunc
 
 	program    func(context.Context) error
+	isDebugged bool
 	configured bool
 	interrupt  context.CancelFunc // nil until it has started
 	ended      chan struct{}
@@ -113,7 +114,7 @@ func (s *server) launch(launch Launch) (any, error) {
 	if s.run.program, s.figures = program, figures; launch.StopOnEntry {
 		s.debugger.StopOnEntry()
 	}
-	if setup.Debugger == nil {
+	if s.run.isDebugged = setup.Debugger != nil; !s.run.isDebugged {
 		s.run.configured = true
 	} else {
 		s.then = append(s.then, s.announceBreakpoints)

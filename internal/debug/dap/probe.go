@@ -74,10 +74,14 @@ func (s *server) recording(a probeArguments) (any, error) {
 		Line    int          `json:"line"`
 		Rounds  int          `json:"rounds"`
 		Round   int          `json:"round"`
+		Counter string       `json:"counter,omitempty"`
 		Stride  int          `json:"stride"`
 		Changes [][2]float64 `json:"changes"`
 		Problem string       `json:"problem,omitempty"`
 	}{Line: replay.Line, Rounds: replay.Rounds, Round: replay.Sample.Round, Stride: replay.Stride, Changes: replay.Changes}
+	if counter := replay.Sample.Counter; counter.Name != "" {
+		body.Counter = counter.Name + " = " + counter.Text()
+	}
 	var err error
 	if body.Round > 0 {
 		body.picture, err = s.draw(a.Expression, replay.Sample, replay.Range)

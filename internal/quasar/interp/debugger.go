@@ -21,7 +21,7 @@ type Debugger interface {
 	Reach(p syntax.Point, at Halt) (changed bool)
 	// Fail is called before a failure unwinds anything. Arms is then asked again.
 	Fail(d *source.Diagnostic, at Halt, inTry bool)
-	// Offered is told of each site before its work may go to compiled code.
+	// Offered is told of each site before its work may go to compiled code, and of nil afterwards.
 	Offered(site *Site)
 	// Interprets reports whether an offer must be declined so that a step can end. If isOperation is set, the work has
 	// no points of its own, only in the functions that it calls.
@@ -143,19 +143,23 @@ func (t *thread) showFailure(d *source.Diagnostic) {
 // stepping is the accelerator of a run under a debugger. It declines what a step would end in.
 type stepping struct{ Accelerator }
 
-func (o Offer) begin() *thread {
-	t := o.Thread.(*thread)
-	t.heedIfAlerted()
-	t.debugging.Offered(o.Site)
-	return t
-}
+func (o Offer) begin() { o.Thread.(*thread).debugging.Offered(o.Site) }
 
+// declines begins the offer if it does not.
 func declines(o Offer, isOperation bool) bool {
-	t := o.begin()
-	return !t.debugging.evaluating && t.debugging.Interprets(Halt{t}, isOperation)
+	t := o.Thread.(*thread)
+	if t.heedIfAlerted(); !t.debugging.evaluating && t.debugging.Interprets(Halt{t}, isOperation) {
+		return true
+	}
+	o.begin()
+	return false
 }
 
-func (o Offer) finish() { o.Thread.(*thread).heedIfAlerted() }
+func (o Offer) finish() {
+	t := o.Thread.(*thread)
+	t.debugging.Offered(nil)
+	t.heedIfAlerted()
+}
 
 func (s stepping) Loop(o Offer, rest *Rounds) (Outcome, error) {
 	if declines(o, false) {

@@ -73,7 +73,7 @@ func (l *lowerer) testimony(w *Witness, s symbol, isTelling bool) (told []number
 		}
 	}
 	for _, n := range told {
-		if n.Elem != array.Int32 || !n.Re.IsConst() && !(isTelling && n.Re.Block.Encloses(l.b.Block())) {
+		if isAtHand := n.Re.IsConst() || isTelling && n.Re.Block.Encloses(l.b.Block()); !isAtHand || n.Elem != array.Int32 {
 			return nil, false
 		}
 	}

@@ -52,14 +52,14 @@ func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.
 			*last, count = value.Int(last.Int()-rounds+planned), planned
 		}
 		result, done, err := a.attempt(o, &r, rounds)
-		if planned == 0 && p.rounds > 0 && !p.isWary {
+		switch {
+		case planned == 0 && p.rounds > 0 && !p.isWary:
 			continue // it has been translated, and so measured
-		} else if !done || err != nil {
+		case !done || err != nil:
 			return interp.Declined, err
-		} else if codeOf(result) != lower.LoopSuspended {
+		case codeOf(result) != lower.LoopSuspended:
 			return a.conclude(o, &r, rest, result), nil
-		}
-		if count == planned {
+		case count == planned:
 			p.adjust(time.Since(p.started), a.compiler.Device().Machine().Workers)
 		}
 		if rest != nil {

@@ -17,6 +17,8 @@ interface Props {
 }
 
 const margin = { left: 46, right: 12, top: 6, bottom: 20 };
+/** Below so many powers of ten under the largest change there is only rounding. */
+const mostDecades = 7;
 
 const short = (value: number): string => {
   const rounded = Number(value.toPrecision(4));
@@ -29,11 +31,11 @@ const short = (value: number): string => {
 function axisOf(values: number[], isChange: boolean): { share: (value: number) => number; marks: number[] } {
   const scale = isChange ? Math.log10 : Number;
   let [low = 0, high = 0] = extent(values.map(scale).filter(Number.isFinite));
-  if (isChange) [low, high] = [Math.floor(low), Math.ceil(high)];
+  if (isChange) [low, high] = [Math.floor(Math.max(low, high - mostDecades)), Math.ceil(high)];
   if (low === high) [low, high] = [low - 1, high + 1];
   const marks = ticks(low, high, 3);
   return {
-    // No change at all lies on the floor.
+    // Any smaller change lies on the floor.
     share: (value) => Math.max(0, (scale(value) - low) / (high - low)),
     marks: isChange ? marks.filter(Number.isInteger).map((power) => 10 ** power) : marks,
   };

@@ -17,6 +17,8 @@ interface Recording extends Picture {
   line: number;
   rounds: number;
   round: number;
+  /** The loop's variable in that round, such as `i = 7`. */
+  counter?: string;
   /** Only one round in so many is kept. */
   stride: number;
   changes: Point[];
@@ -95,7 +97,7 @@ function Probe({ session, hub, expression }: Props & { expression: string }) {
       <header>
         <code class="cut">{expression}</code>
         <span class="cut muted grow" title={picture?.text}>
-          {picture?.figure && picture.text}
+          {[picture?.figure && picture.text, recorded?.counter].filter(Boolean).join(" · ")}
         </span>
         <button
           type="button"

@@ -146,7 +146,7 @@ function Value({ session, variable, source }: PanelProps & { variable: Variable;
     return (
       <button
         type="button"
-        class={`debug-value cut ${hasChanged ? "changed" : ""} ${variable.type ? "" : "muted"}`}
+        class={`debug-value cut ${hasChanged ? "changed" : ""} ${variable.value.startsWith("<") ? "muted" : ""}`}
         title={`${variable.value}\nDouble-click to change it`}
         onDblClick={edit}
         onClick={({ detail }) => detail === 0 && edit()}
