@@ -140,7 +140,7 @@ export function followRuns(): void {
   session.on("blazar.profile", ({ data, calls }: { data: Data; calls: Calls }) => {
     profiledFolder = parentOf(lastProgram.value);
     profile.value = new Profile(data, async () => calls);
-    if (!failure.value) showBottom("Profile");
+    showBottom("Profile");
   });
   session.on("blazar.remarks", (body: { remarks: Remark[] | null }) => {
     remarks.value = body.remarks ?? [];
@@ -153,6 +153,7 @@ export function followRuns(): void {
     const text = output.match(/error: (.*)/)?.[1];
     if (category !== "stderr" || !source || !line || !text || failure.value || stopping.value) return;
     failure.value = { file: source.path, line, text };
+    if (bottomTab.value === "Profile") showBottom("Output");
     const path = relative(source.path);
     if (path) void openFile(path, { line, quietly: true });
   });
