@@ -29,12 +29,15 @@ func (j *job) explain(err error) error {
 		cost = "more than 2^80 steps, or millions of years"
 	}
 	d := source.Errorf(source.Span{}, "exact inference is out of reach: the estimated cost is %s, and the limit is %s", cost, formatSeconds(j.TimeLimit.Seconds()))
-	d.Note(source.Span{}, "the hardest part has %d unknowns that depend on each other, with 2^%.0f worlds", len(refusal.Part.Variables), worlds)
+	d = d.Note(source.Span{}, "the hardest part has %d unknowns that depend on each other, with 2^%.0f worlds", len(refusal.Part.Variables), worlds)
 	if refusal.Plan.Cells > 0 {
-		d.Note(source.Span{}, "the smallest junction tree found for it has 2^%.0f cells", math.Log2(refusal.Plan.Cells))
+		d = d.Note(source.Span{}, "the smallest junction tree found for it has 2^%.0f cells", math.Log2(refusal.Plan.Cells))
+	}
+	if gibibytes := refusal.Plan.CountingBytes / (1 << 30); gibibytes > 0 && gibibytes < 12 {
+		d = d.Note(source.Span{}, "counting over interchangeable constants would apply with --memory %.0fG", math.Ceil(gibibytes))
 	}
 	if d.Cause = err; !j.MostProbable {
-		d.Note(source.Span{}, "--method mcsat or --method gibbs estimates the answers by sampling")
+		d = d.Note(source.Span{}, "--method mcsat or --method gibbs estimates the answers by sampling")
 	}
 	return d.Note(source.Span{}, "more evidence, --cw or --cw-preds may make the problem smaller, and --time-limit raises the limit")
 }
@@ -45,8 +48,8 @@ func formatSeconds(seconds float64) string {
 		name   string
 		length time.Duration
 	}{{"years", 365 * day}, {"days", day}, {"hours", time.Hour}, {"minutes", time.Minute}} {
-		if seconds >= 2*unit.length.Seconds() {
-			return fmt.Sprintf("%.3g %s", seconds/unit.length.Seconds(), unit.name)
+		if count := seconds / unit.length.Seconds(); count >= 2 {
+			return fmt.Sprintf("%.6g %s", math.Round(count), unit.name)
 		}
 	}
 	return fmt.Sprintf("%.3g s", seconds)
@@ -76,7 +79,7 @@ func (j *job) unsatisfiable(ctx context.Context) error {
 	}
 	d := source.Errorf(hard[last].Span, "the hard formulas are unsatisfiable: given the evidence, no world is left once this one must hold")
 	if first < last {
-		d.Note(hard[first].Span, "the conflict starts with this one")
+		d = d.Note(hard[first].Span, "the conflict starts with this one")
 	}
 	return d
 }

@@ -73,26 +73,32 @@ func (r Runner) Run(ctx context.Context, request Request) (*Result, error) {
 	if !j.samples() {
 		j.expect(lower.FirstRequest(j.MostProbable))
 	}
+	err := j.run(ctx)
+	if err != nil {
+		j.result.Answers = nil
+	}
+	if errors.Is(err, context.Canceled) {
+		err = &source.Diagnostic{Message: "interrupted", Cause: err}
+	}
+	return &j.result, err
+}
+
+func (j *job) run(ctx context.Context) error {
 	err := j.read()
 	if err == nil {
 		j.network, err = j.base.Ground(ctx, float64(j.Memory), j.profile.observer())
 	}
 	if err != nil {
-		return &j.result, err
+		return err
 	}
 	j.result.Answers = make([]Answer, len(j.network.Questions))
 	for i, question := range j.network.Questions {
 		j.result.Answers[i].Query = question.Text
 	}
 	if j.samples() {
-		err = j.sample(ctx)
-	} else {
-		err = j.solve(ctx)
+		return j.sample(ctx)
 	}
-	if err != nil {
-		j.result.Answers = nil
-	}
-	return &j.result, err
+	return j.solve(ctx)
 }
 
 // expect compiles a kernel in the background, unless a profile is to show the time. Any error will come up again.

@@ -65,6 +65,8 @@ func TestAnswers(t *testing.T) {
 		{text("A(d, d); #unique{+?b,+?a}; 1 A(+?a, +?b)", "d = {L, K}", "A(K,L),A(L,K)"), want{"A(K,L)": 0.5, "A(L,K)": logistic(1)}},
 		{text(ab+"1 A(K) ^ B(K)", "Z(K)", "A", "cw", "ignore-unknown-preds"), want{"A(K)": 0.5}},
 		{text(ab+"1 A(K); -1 B(K)", "", "A,B,A(K) ^ !B(K)", "map"), want{"A(K)": 1, "B(K)": 0, "A(K) ^ !B(K)": 1}},
+		{text("A(d); B(e); 2 B(K) <=> EXIST ?x (A(?x))", constants("d", 12), "B"), want{"B(K)": (4095*e*e + 1) / (4096*e*e + 4096)}},
+		{text(ab+"logx(0)/100*pow(2,log(9,3))+floor(pi)+min(e,0) A(K)", "", "A"), want{"A(K)": logistic(-1)}},
 		{text("A(d)", "d = {K, L}", "EXIST ?x,?y (A(?x) ^ !A(?y)), A(K) ^ K =/= L, !(A(K) => A(L)) <=> A(K) v A(L)"), want{
 			"(A(K) ^ !A(K)) v (A(K) ^ !A(L)) v (A(L) ^ !A(K)) v (A(L) ^ !A(L))": 0.5,
 			"A(K) ^ (K=/=L)": 0.5, "(!(A(K) => A(L))) <=> A(K) v A(L)": 0.5,
@@ -211,7 +213,7 @@ func TestMethodsAgreeOnLargerModels(t *testing.T) {
 		return text(model, "", "On,Tone,On(U1) ^ On(U9)")
 	}
 	social := text("S(p); V(p, c!); F(p, p); c = {X, Y}; 0.7 F(?x,?y) ^ S(?x) => S(?y); 0.4 F(?x,?y) ^ V(?x,?c) => V(?y,?c); F(?x,?y) => F(?y,?x).; "+
-		"S(?x) => !V(?x,X).; 0.05 S(?x) ^ S(?y) ^ V(?z,Y); -1 F(?x,?y); -3 S(?x)", constants("p", 9)+"; F(P0,P1); !S(P2)", "S,V,F,EXIST ?x (S(?x))")
+		"S(?x) => !V(?x,X).; 0.05 S(?x) ^ S(?y) ^ V(?z,Y); -1 F(?x,?y); -3 S(?x); 1 S(P3); 1 S(P4); -2 S(P5) ^ V(P5,Y)", constants("p", 9)+"; F(P0,P1); !S(P2)", "S,V,F,EXIST ?x (S(?x))")
 	for _, request := range []Request{dense(0.5), dense(400), social} {
 		for _, request.MostProbable = range []bool{false, request.ModelText != social.ModelText} {
 			want := probabilities(answer(t, forcing(plan.JunctionTree, 0), request))
@@ -243,6 +245,20 @@ func TestLongChain(t *testing.T) {
 	request := text("Next(t, t); On(t); 2 Next(?s,?t) => (On(?s) <=> On(?t)); 0 On(?s); 1 EXIST ?t (Next(?s,?t) ^ ?t = ?s)", evidence.String()+"On(T0)", "On(T3)", "cw", "memory=64M")
 	if err := compare(answer(t, runner(), request), map[string]float64{"On(T3)": (1 + math.Pow(math.Tanh(1), 3)) / 2}); err != nil {
 		t.Error(err)
+	}
+}
+
+// The hard formulas leave two worlds for each of many pairs, and a long one asks for any true atom.
+func TestSamplersCrossHardFormulas(t *testing.T) {
+	request := text("A(d); B(d); A(?x) <=> B(?x).; EXIST ?x (A(?x)).; -3 A(?x); 1 EXIST ?x (!B(?x) ^ A(P0))", constants("d", 12), "A", "steps=300")
+	want := probabilities(answer(t, runner(), request))
+	for _, request.Method = range []string{"gibbs", "mcsat"} {
+		result := answer(t, runner(), request)
+		for _, a := range result.Answers {
+			if math.Abs(a.Probability-want[a.Query]) > 5*a.Error || a.Error > 0.04 {
+				t.Errorf("%s: %+v, want %v", request.Method, a, want[a.Query])
+			}
+		}
 	}
 }
 

@@ -136,12 +136,20 @@ func randomModel(random *rand.Rand, symmetric bool, scale float64) *testModel {
 		}
 		for range 1 + random.IntN(5) {
 			rule := testRule{scale * math.Round(random.NormFloat64()*100) / 100, m.randomFormula(random, 3, constants)}
+			for _, v := range rule.free() {
+				if people > 8 && random.IntN(6) == 0 { // which is too long for a table
+					rule.testFormula = &testFormula{op: "EXIST", name: v, operands: []*testFormula{rule.testFormula}}
+				}
+			}
 			if random.IntN(7) == 0 {
 				rule.weight = math.Inf(1)
 			}
 			for m.rules = append(m.rules, rule); random.IntN(3) == 0; {
 				m.rules = append(m.rules, testRule{rule.weight * random.Float64(), m.variant(random, rule.testFormula)})
 			}
+		}
+		for i := 0; symmetric && i < people && random.IntN(3) > 0; i++ { // which sets one person apart
+			m.rules = append(m.rules, testRule{scale * pick(random, 0.5, -1), m.randomFormula(random, 0, 1)})
 		}
 		for range 3 {
 			f := m.randomFormula(random, 3, 0.5)

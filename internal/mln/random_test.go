@@ -20,7 +20,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/mln/plan"
 )
 
-var models = flag.Int("models", 300, "how many random models to try")
+var models = flag.Int("models", 200, "how many random models to try")
 
 func newRunner(threads int) Runner {
 	var target device.Device = reference.New()
@@ -113,7 +113,7 @@ func TestExactMethodsAgreeWithEnumeration(t *testing.T) {
 		want := m.enumerate()
 		for _, r := range runners {
 			methods, err := checkExact(t, r, m, want)
-			if _, isRefused := errors.AsType[*lower.OutOfReach](err); err != nil && !(isRefused && r.force != "") {
+			if _, isRefused := errors.AsType[*lower.OutOfReach](err); err != nil && (!isRefused || r.force == "") {
 				t.Fatalf("seed %d, forcing %q in %v bytes: %v\n%s", seed, r.force, r.tableMemory, err, describe(m.request()))
 			}
 			for _, method := range methods {

@@ -6,6 +6,9 @@
 // variable for each class, whose values are those histograms, takes the place of them all. The lifted graph is an
 // ordinary one.
 //
+// In a mixed class the units treat each other alike, but differ in their own tables, as evidence or a formula about one
+// constant makes them. The weight of a histogram then comes from a recurrence over the members.
+//
 // Limits: a unit has at most 256 types, and a class of n units with k types has (n+k-1 choose n) histograms.
 package count
 
@@ -28,11 +31,14 @@ const (
 
 // Classes is a partition of a graph's units into interchangeable ones.
 type Classes struct {
+	Search
 	graph   *factor.Graph
 	units   []unit
 	unitOf  []int32 // by variable
 	bonds   []bond
 	classes [][]int32
+	kinds   []kind
+	kindsOf [][]int32 // by class, the largest first
 	orbits  []orbit
 
 	bondOf  factor.Scopes
@@ -42,9 +48,9 @@ type Classes struct {
 type unit struct {
 	variables []int32
 	// types has the cells of a table over the variables that the unit's own factors allow.
-	types []int32
-	bonds []int32
-	class int32
+	types       []int32
+	bonds       []int32
+	class, kind int32
 }
 
 // bond is the sum of the factors that reach just some units. Its table has the types of the last running fastest.
@@ -54,13 +60,21 @@ type bond struct {
 	log     []float64
 }
 
-// Find returns the classes of a graph, or nil if none has two members. Units are formed by owner, or else of one variable.
-func Find(g *factor.Graph, byOwner bool) *Classes {
-	c := &Classes{graph: g}
-	if c.formUnits(byOwner); byOwner && len(c.units) == len(g.Variables) || !c.formBonds() {
+// Search says which classes to look for.
+type Search struct {
+	// ByOwner forms units of all that a constant owns, and not of single variables.
+	ByOwner bool
+	// Mixed lets the members of a class differ in their own tables.
+	Mixed bool
+}
+
+// Find returns the classes of a graph, or nil if the search finds nothing that a plainer one would not.
+func Find(g *factor.Graph, search Search) *Classes {
+	c := &Classes{graph: g, Search: search}
+	if c.formUnits(c.ByOwner); c.ByOwner && len(c.units) == len(g.Variables) || !c.formBonds() {
 		return nil
 	}
-	if c.formClasses(); len(c.classes) == len(c.units) {
+	if c.formClasses(); len(c.classes) == len(c.units) || c.formKinds() != c.Mixed {
 		return nil
 	}
 	c.formOrbits()
@@ -214,6 +228,9 @@ func (c *Classes) canSwap(x, y int32) bool {
 	var image, sorted []int32
 	for _, at := range c.units[x].bonds {
 		b := &c.bonds[at]
+		if c.Mixed && len(b.units) == 1 {
+			continue
+		}
 		image = append(image[:0], b.units...)
 		for i, u := range image {
 			if u == x || u == y {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/blazar-lang/blazar/internal/mln/factor"
 )
@@ -13,6 +14,8 @@ import (
 type orbit struct {
 	bonds []int32
 	axes  []axis
+	// wanted groups the bonds that have marginals by the kinds of their units.
+	wanted, kinds [][]int32
 }
 
 // axis is the units of a bond that are in one class.
@@ -24,13 +27,7 @@ type axis struct {
 
 func (a axis) tuples() int { return int(math.Round(math.Pow(float64(a.types), float64(a.taken)))) }
 
-func (a axis) histograms() float64 {
-	count := 1.0
-	for i := 1; i < a.types; i++ {
-		count = math.Round(count * float64(a.members+i) / float64(i))
-	}
-	return count
-}
+func (a axis) histograms() float64 { return histograms(a.members, a.types) }
 
 func (c *Classes) axis(class int32) axis {
 	return axis{class: class, members: len(c.classes[class]), types: len(c.units[c.classes[class][0]].types)}
@@ -42,7 +39,9 @@ func (c *Classes) formOrbits() {
 	var classes []int32
 	for i := range c.bonds {
 		b := &c.bonds[i]
-		slices.SortStableFunc(b.units, func(x, y int32) int { return cmp.Compare(c.units[x].class, c.units[y].class) })
+		slices.SortStableFunc(b.units, func(x, y int32) int {
+			return cmp.Or(cmp.Compare(c.units[x].class, c.units[y].class), cmp.Compare(c.units[x].kind, c.units[y].kind))
+		})
 		b.log, classes = nil, classes[:0]
 		for _, u := range b.units {
 			classes = append(classes, c.units[u].class)
@@ -52,6 +51,9 @@ func (c *Classes) formOrbits() {
 			c.orbits = append(c.orbits, orbit{axes: c.axes(classes)})
 		}
 		c.orbits[at].bonds = append(c.orbits[at].bonds, int32(i))
+	}
+	for i := range c.orbits {
+		c.orbits[i].kinds, c.orbits[i].wanted = c.wantedBonds(c.orbits[i])
 	}
 }
 
@@ -65,14 +67,21 @@ func (c *Classes) axes(classes []int32) (axes []axis) {
 	return axes
 }
 
-// Size returns the cells of the lifted graph's tables, and the additions that filling them takes.
+// Size returns the cells of the lifted graph's tables, and the additions that filling and reading them take.
 func (c *Classes) Size() (cells, additions float64) {
 	for _, o := range c.orbits {
-		own := 1.0
+		own, weighing := 1.0, 0.0
 		for _, a := range o.axes {
-			own *= a.histograms()
+			switch own *= a.histograms(); {
+			case len(c.kindsOf[a.class]) == 1:
+			case a.taken > 1:
+				weighing += c.weighing(a)
+			case len(o.axes) == 1: // the weights without one member are kept
+				kinds := float64(len(c.kindsOf[a.class]))
+				cells, additions = cells+own*kinds, additions+c.weighing(a)*(1+kinds)
+			}
 		}
-		cells, additions = cells+own, additions+own*float64(o.axes[len(o.axes)-1].tuples())
+		cells, additions = cells+own, additions+(own*float64(o.axes[len(o.axes)-1].tuples())+weighing)*float64(1+len(o.wanted))
 	}
 	return cells, additions
 }
@@ -93,64 +102,70 @@ func (c *Classes) Shape() *factor.Graph {
 	return lifted
 }
 
-// Lift returns the lifted graph. For the best world a histogram counts once, and otherwise as often as it occurs.
-func (c *Classes) Lift(ctx context.Context, maximise bool) (*factor.Graph, error) {
+// Lift returns the lifted graph. For the best world a histogram counts once, and no class may be mixed.
+func (c *Classes) Lift(ctx context.Context, maximise bool, threads int) (*factor.Graph, error) {
 	lifted := c.Shape()
 	for i, o := range c.orbits {
 		f, first := &lifted.Factors[i], c.bonds[o.bonds[0]]
-		f.Log = c.tabulate(first.units, first.factors)
-		for k := range o.axes {
-			f.Log = o.change(ctx, k, f.Log, true)
+		isAlone := i < len(c.classes)
+		switch {
+		case isAlone && maximise:
+			f.Log = alike(o.axes[0].members, c.kinds[c.kindsOf[i][0]].own, false)
+		case isAlone:
+			f.Log = c.weights(ctx, o.axes[0], nil)
+		default:
+			f.Log = c.tabulate(first.units, first.factors)
+			for k := range o.axes {
+				f.Log = o.layout(k).raise(ctx, f.Log, threads)
+			}
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		isAlone := i < len(c.classes)
-		if isAlone && !maximise {
-			o.axes[0].addArrangements(f.Log)
-		}
-		if isAlone && maximise || !maximise && c.isWanted(o) {
+		if isAlone && maximise || !maximise && len(o.wanted) > 0 {
 			f.Marginal = make([]float64, len(f.Log))
 		}
 	}
 	return lifted, nil
 }
 
-func (c *Classes) isWanted(o orbit) bool {
-	return slices.ContainsFunc(o.bonds, func(b int32) bool {
-		return slices.ContainsFunc(c.bonds[b].factors, func(f int32) bool { return c.graph.Factors[f].Marginal != nil })
-	})
-}
-
 // Lower fills the marginals of the graph from those of the lifted one.
 func (c *Classes) Lower(ctx context.Context, lifted *factor.Graph) error {
 	for i, o := range c.orbits {
-		marginal := lifted.Factors[i].Marginal
-		if marginal == nil {
-			continue
-		}
-		for k := range slices.Backward(o.axes) {
-			marginal = o.change(ctx, k, marginal, false)
-		}
-		for _, b := range o.bonds {
-			for _, at := range c.bonds[b].factors {
-				if f := &c.graph.Factors[at]; f.Marginal != nil {
-					clear(f.Marginal)
-					for tuple, cell := range c.cells(f, c.bonds[b].units) {
-						f.Marginal[cell] += marginal[tuple]
-					}
-				}
+		for group, bonds := range o.wanted {
+			marginal, kinds := lifted.Factors[i].Marginal, o.kinds[group]
+			for k, a := range slices.Backward(o.axes) {
+				start := len(kinds) - a.taken
+				marginal, kinds = o.layout(k).lower(ctx, marginal, c.drawsOf(ctx, a, kinds[start:], lifted.Factors[a.class].Log)), kinds[:start]
+			}
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			for _, b := range bonds {
+				c.project(c.bonds[b], marginal)
 			}
 		}
 	}
-	return ctx.Err()
+	return nil
+}
+
+// project fills the marginals of a bond's factors from its own.
+func (c *Classes) project(b bond, marginal []float64) {
+	for _, at := range b.factors {
+		if f := &c.graph.Factors[at]; f.Marginal != nil {
+			clear(f.Marginal)
+			for tuple, cell := range c.cells(f, b.units) {
+				f.Marginal[cell] += marginal[tuple]
+			}
+		}
+	}
 }
 
 // LowerWorld is Lower for a lifted graph whose marginals are one world.
 func (c *Classes) LowerWorld(lifted *factor.Graph) {
 	world := make([]int32, len(c.graph.Variables))
 	for class, members := range c.classes {
-		counts := c.axis(int32(class)).firstHistogram()
+		counts := firstHistogram(len(members), c.axis(int32(class)).types)
 		for range slices.Index(lifted.Factors[class].Marginal, 1) {
 			nextHistogram(counts)
 		}
@@ -166,33 +181,7 @@ func (c *Classes) LowerWorld(lifted *factor.Graph) {
 	c.graph.SetWorld(world)
 }
 
-func (a axis) firstHistogram() []int { return append([]int{a.members}, make([]int, a.types-1)...) }
-
-func nextHistogram(counts []int) {
-	if first := slices.IndexFunc(counts, func(n int) bool { return n > 0 }); first+1 < len(counts) {
-		moved := counts[first]
-		counts[first] = 0
-		counts[0], counts[first+1] = moved-1, counts[first+1]+1
-	}
-}
-
-// addArrangements adds to each histogram the logarithm of its multinomial coefficient.
-func (a axis) addArrangements(log []float64) {
-	factorials, counts := make([]float64, a.members+1), a.firstHistogram()
-	for n := range factorials {
-		factorials[n], _ = math.Lgamma(float64(n + 1))
-	}
-	for h := range log {
-		sum := factorials[a.members]
-		for _, n := range counts {
-			sum -= factorials[n]
-		}
-		log[h] += sum
-		nextHistogram(counts)
-	}
-}
-
-// way is a tuple of types, and how many lists of distinct units have it.
+// way is a tuple of types, with how often or how likely it is.
 type way struct {
 	tuple int
 	count float64
@@ -214,48 +203,89 @@ func appendWays(ways []way, counts []int, from way, units int) []way {
 	return ways
 }
 
-// change turns one axis of a table, whose earlier axes are histograms and whose later ones are tuples. Upwards it sums
-// the logarithms of all the sets of units in each histogram. Downwards it gives the probabilities for one such set.
-// It stops early if the context ends.
-func (o orbit) change(ctx context.Context, k int, from []float64, upwards bool) []float64 {
-	const pollEvery = 1 << 12
-	a, before, after, scale := o.axes[k], 1, 1, 1.0
+// counted returns the draws that count the lists of distinct members with each tuple, in some unit.
+func (a axis) counted(unit float64) draws {
+	return func(ways []way, counts []int) []way { return appendWays(ways, counts, way{count: 1 / unit}, a.taken) }
+}
+
+// layout is that of a table in which one axis of an orbit is being changed. The axes before it are histograms, and
+// those after it tuples.
+type layout struct {
+	axis
+	before, after int
+}
+
+func (o orbit) layout(k int) layout {
+	l := layout{o.axes[k], 1, 1}
 	for _, other := range o.axes[:k] {
-		before *= int(other.histograms())
+		l.before *= int(other.histograms())
 	}
 	for _, other := range o.axes[k+1:] {
-		after *= other.tuples()
+		l.after *= other.tuples()
 	}
-	histograms, tuples := int(a.histograms()), a.tuples()
-	length := tuples
-	for i := range a.taken {
-		if upwards {
-			scale, length = scale/float64(i+1), histograms
-		} else {
-			scale /= float64(a.members - i)
-		}
+	return l
+}
+
+// raise turns tuples into histograms: it sums the logarithms of all the sets of units in each. Threads share out the
+// histograms. It stops early if the context ends.
+func (l layout) raise(ctx context.Context, from []float64, threads int) []float64 {
+	histograms, tuples, draw := int(l.histograms()), l.tuples(), l.counted(math.Gamma(float64(l.taken+1)))
+	to := make([]float64, l.before*histograms*l.after)
+	part := func(start, end int) {
+		var ways []way
+		l.each(ctx, start, end, func(h int, counts []int) {
+			ways = draw(ways[:0], counts)
+			for outer := range l.before {
+				for inner := range l.after {
+					sum, byTuple := 0.0, from[outer*tuples*l.after+inner:]
+					for _, w := range ways {
+						sum += w.count * byTuple[w.tuple*l.after]
+					}
+					to[(outer*histograms+h)*l.after+inner] = sum
+				}
+			}
+		})
 	}
-	to, counts := make([]float64, before*length*after), a.firstHistogram()
+	var parts sync.WaitGroup
+	threads = min(threads, 1+histograms/pollEvery)
+	for i := 1; i < threads; i++ {
+		parts.Go(func() { part(histograms*i/threads, histograms*(i+1)/threads) })
+	}
+	part(0, histograms/threads)
+	parts.Wait()
+	return to
+}
+
+// lower turns the probabilities of histograms into those of the tuples of one set of units. Most histograms are too
+// improbable to change a sum. It stops early if the context ends.
+func (l layout) lower(ctx context.Context, from []float64, draw draws) []float64 {
+	histograms, tuples, negligible := int(l.histograms()), l.tuples(), 1e-17/float64(len(from))
+	to := make([]float64, l.before*tuples*l.after)
 	var ways []way
-	for h := 0; h < histograms && (h%pollEvery != 0 || ctx.Err() == nil); h++ {
-		ways = appendWays(ways[:0], counts, way{count: scale}, a.taken)
-		for outer := range before {
-			for inner := range after {
-				byHistogram, byTuple := (outer*histograms+h)*after+inner, outer*tuples*after+inner
-				if upwards {
-					sum := 0.0
-					for _, w := range ways {
-						sum += w.count * from[byTuple+w.tuple*after]
-					}
-					to[byHistogram] = sum
-				} else if p := from[byHistogram]; p > 0 {
-					for _, w := range ways {
-						to[byTuple+w.tuple*after] += w.count * p
-					}
+	l.each(ctx, 0, histograms, func(h int, counts []int) {
+		ways = ways[:0]
+		for outer := range l.before {
+			for inner, p := range from[(outer*histograms+h)*l.after:][:l.after] {
+				if p < negligible {
+					continue
+				} else if len(ways) == 0 {
+					ways = draw(ways, counts)
+				}
+				for _, w := range ways {
+					to[(outer*tuples+w.tuple)*l.after+inner] += w.count * p
 				}
 			}
 		}
+	})
+	return to
+}
+
+func (a axis) each(ctx context.Context, start, end int, visit func(h int, counts []int)) {
+	counts := firstHistogram(a.members, a.types)
+	for h := 0; h < end && (h%pollEvery != 0 || ctx.Err() == nil); h++ {
+		if h >= start {
+			visit(h, counts)
+		}
 		nextHistogram(counts)
 	}
-	return to
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// A ground formula is tabulated if it has at most maxCases cases to tell apart, and its table at most MaxCells cells.
+// A ground formula is tabulated if it has two variables or at most maxCases cases to tell apart, and its table at most
+// MaxCells cells.
 const (
 	maxVariables = 8
 	maxCases     = 1 << maxVariables
@@ -148,7 +149,7 @@ func (t *Tables) classify(e Expression) bool {
 	for len(t.world) < len(t.Variables) {
 		t.world = Push(t.world, 0)
 	}
-	cases := 1
+	cases := 1.0
 	for i, v := range t.scope {
 		values := t.mentioned[i][:0]
 		for _, n := range e {
@@ -159,9 +160,9 @@ func (t *Tables) classify(e Expression) bool {
 		slices.Sort(values)
 		t.mentioned[i] = slices.Compact(values)
 		t.world[v] = t.other(i) % t.Variables[v].Size
-		cases = min(cases*min(len(t.mentioned[i])+1, t.Size(v)), maxCases+1)
+		cases *= float64(min(len(t.mentioned[i])+1, t.Size(v)))
 	}
-	return len(t.scope) == 1 || cases <= maxCases && t.Cells(t.scope) <= MaxCells
+	return len(t.scope) == 1 || (cases <= maxCases || len(t.scope) == 2) && t.Cells(t.scope) <= MaxCells
 }
 
 // other returns the first value of a variable in the scope that is not mentioned. It stands for all such.

@@ -97,7 +97,7 @@ func (n *Network) addFamily(ctx context.Context, f family, memory float64, obser
 			}
 		})
 	}
-	g.each(g.binding.free(f[0].isHard()), func() bool {
+	g.each(g.groundings(f[0].isHard()), func() bool {
 		if f[0].isUnique(g.values) {
 			err = g.add()
 		}

@@ -156,10 +156,10 @@ type search struct {
 	matter func(x int) choices
 }
 
-// free returns the search for the groundings of a rule. A soft one matters unless the evidence decides it, and a hard
+// groundings returns the search for the groundings of a rule. A soft one matters unless the evidence decides it, and a hard
 // one unless the evidence makes it true.
-func (b *binding) free(isHard bool) search {
-	return search{b.statement.free, func(x int) choices {
+func (b *binding) groundings(isHard bool) search {
+	return search{b.free, func(x int) choices {
 		if isHard {
 			return b.exceptions(b.root, x, true)
 		}

@@ -140,7 +140,7 @@ func (r *rule) joinedBytes(ctx context.Context, each, limit float64) (bytes floa
 			b.each(s, visit, whole)
 		}
 	}
-	count(b.free(r.isHard()), r.root, each)
+	count(b.groundings(r.isHard()), r.root, each)
 	return bytes
 }
 

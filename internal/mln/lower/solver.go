@@ -68,7 +68,7 @@ func (s *Solver) Solve(ctx context.Context, g *factor.Graph) (float64, error) {
 
 func (s *Solver) peel(ctx context.Context, g *factor.Graph) (float64, error) {
 	var order []int32
-	if s.Force == "" || s.Force == plan.Counting {
+	if s.Force == "" {
 		order = plan.Peel(g)
 	}
 	tree, cells := plan.Eliminate(g, order), 0.0
@@ -162,7 +162,7 @@ func (s *Solver) prepare(shape *factor.Graph, p *plan.Plan) (solution, error) {
 }
 
 func (s *Solver) countOver(ctx context.Context, p *plan.Plan) (float64, error) {
-	lifted, err := p.Classes.Lift(ctx, s.Maximise)
+	lifted, err := p.Classes.Lift(ctx, s.Maximise, s.Machine.Workers)
 	if err != nil {
 		return 0, err
 	}

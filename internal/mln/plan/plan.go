@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/blazar-lang/blazar/internal/mln/count"
@@ -32,8 +33,8 @@ const (
 	perWorld, perBestWorld = 0.1e-9, 0.25e-9
 	// perFactor and perCall are paid for each value of the conditioned variables.
 	perFactor, perCall = 300e-9, 20e-6
-	// perCounted is for an addition into a lifted table, and the same on the way back.
-	perCounted = 4e-9
+	// perCounted is for an addition into or out of a lifted table.
+	perCounted = 2.5e-9
 	// negligible is not worth further planning.
 	negligible = 300e-6
 )
@@ -60,6 +61,8 @@ type Plan struct {
 	Seconds float64
 	// Cells is the size of the smallest junction tree found, whichever method is chosen, or 0 if it is astronomical.
 	Cells float64
+	// CountingBytes, unless 0, is the memory without which counting was no option.
+	CountingBytes float64
 	// Conditioned lists variables for each of whose joint values the method runs anew.
 	Conditioned []int32
 	// Order is that in which a junction tree sums out the other variables.
@@ -84,32 +87,44 @@ func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
 		if !isForced && (best.Seconds < negligible || best.Method == options.Force) {
 			return
 		}
-		if p := find(); p.Seconds < best.Seconds || isForced && best.Method != method && !math.IsInf(p.Seconds, 1) {
+		if p := find(); p.Seconds < best.Seconds || isForced && p.Seconds <= options.Limit {
 			best = p
 		}
 	}
-	if mayCount {
-		consider(Counting, func() *Plan { return counting(g, options, false) })
-		consider(Counting, func() *Plan { return counting(g, options, true) })
+	countingBytes := 0.0
+	for _, search := range []count.Search{{}, {ByOwner: true}, {Mixed: true}, {ByOwner: true, Mixed: true}} {
+		// A search takes about as long as this many runs.
+		const runs = 10
+		if mayCount && (!search.Mixed || !options.Maximise) && (best.Seconds > runs*perRun(g) || options.Force == Counting) {
+			consider(Counting, func() *Plan {
+				p := counting(g, options, search)
+				if p.CountingBytes > 0 {
+					countingBytes = min(cmp.Or(countingBytes, p.CountingBytes), p.CountingBytes)
+				}
+				return p
+			})
+		}
 	}
 	consider(Enumeration, func() *Plan { return enumeration(g, options, best.Seconds) })
 	consider(JunctionTree, func() *Plan { return orders.improve(best.Seconds, options.Limit).plan(options) })
-	if orders.order != nil {
+	if best.CountingBytes = countingBytes; orders.order != nil {
 		best.Cells = orders.cells
 	}
 	return best
 }
 
-func counting(g *factor.Graph, options Options, byOwner bool) *Plan {
-	classes := count.Find(g, byOwner)
+func counting(g *factor.Graph, options Options, search count.Search) *Plan {
+	classes := count.Find(g, search)
 	if classes == nil {
 		return hopeless()
 	}
 	// A lifted table has a marginal and a copy for the kernels.
 	const copies = 3
 	cells, additions := classes.Size()
-	if !options.Fits(2 * copies * cells) {
-		return hopeless()
+	if needed := (copies + 1) * cells; !options.Fits(needed) {
+		p := hopeless()
+		p.CountingBytes = 8 * needed
+		return p
 	}
 	options.Memory -= 8 * copies * cells
 	lifted := choose(classes.Shape(), options, false)

@@ -4,7 +4,8 @@
 // Gibbs draws by score, and takes together the variables that hard or heavy formulas tie. MC-SAT first draws a lower
 // bound for each table, and then draws evenly among the worlds within all bounds, taking together the variables that
 // the bounds tie. A set with too many possibilities moves in small pieces. So neither has the bias of a SAT heuristic,
-// and both cross between worlds that hard formulas keep apart.
+// and both cross between worlds that hard formulas keep apart. Bounds make MC-SAT slow to give up a heavy weight for
+// another, so each of its steps follows one of Gibbs.
 //
 // The error is the spread between independent chains, so it grows when they mix slowly. No sampler can report a
 // region that none of its chains has found. A seed gives the same answer on any number of threads.
@@ -14,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -49,11 +51,19 @@ type potential struct {
 
 func (p *potential) isHard() bool { return factor.IsForbidden(p.least) }
 
+// link ties a variable to a potential. In its table, if it has one, the variable's values lie a stride apart.
+type link struct {
+	table             []float64
+	potential, stride int32
+}
+
 // model is what the chains share.
 type model struct {
 	factor.Graph
 	potentials []potential
 	incidence  [][]int32
+	// links repeats the incidence of each variable with what a move of it alone needs.
+	links [][]link
 }
 
 func newModel(t *factor.Tables) *model {
@@ -65,7 +75,16 @@ func newModel(t *factor.Tables) *model {
 		f := factor.Factor{Scope: term.Variables()}
 		m.Factors, m.potentials = append(m.Factors, f), append(m.potentials, potential{Factor: f, term: term, least: -math.Abs(term.Weight)})
 	}
-	m.incidence = m.Incidence()
+	m.incidence, m.links = m.Incidence(), make([][]link, len(m.Variables))
+	var slab factor.Slab[link]
+	for v, around := range m.incidence {
+		m.links[v] = slab.Take(len(around))
+		for i, p := range around {
+			if m.links[v][i] = (link{table: m.potentials[p].Log, potential: p}); m.potentials[p].Log != nil {
+				m.links[v][i].stride = int32(m.Stride(m.potentials[p].Scope, int32(v)))
+			}
+		}
+	}
 	return m
 }
 
@@ -86,11 +105,17 @@ func Run(ctx context.Context, t *factor.Tables, questions []factor.Expression, o
 	group.SetLimit(options.Threads)
 	for number := range options.Chains {
 		group.Go(func() error {
-			c, hits := newChain(m, options, uint64(number)), make([]int64, len(questions))
+			c := newChain(m, rand.New(rand.NewPCG(options.Seed, uint64(number))))
 			err := c.start(running)
+			movers, hits := []*chain{c}, make([]int64, len(questions))
+			if options.Slice {
+				movers = append(movers, c.slicer())
+			}
 			for step := -warmUp; step < options.Steps && err == nil; step++ {
-				// Weights that grow at first let a chain settle where the probability is.
-				c.sweep(min(1, 2*float64(step+warmUp+1)/float64(warmUp)))
+				for _, mover := range movers {
+					// Weights that grow at first let a chain settle where the probability is.
+					mover.sweep(min(1, 2*float64(step+warmUp+1)/float64(warmUp)))
+				}
 				for i := 0; i < len(questions) && step >= 0; i++ {
 					if questions[i].Truth(c.world) > 0 {
 						hits[i]++

@@ -15,12 +15,13 @@ func (c *chain) start(ctx context.Context) error {
 			hard++
 		}
 	}
-	c.eachTiedSet(func(set []int32) {
-		c.arrange(set, false)
-		for depth, v := range set {
+	c.findSets()
+	for i := range len(c.ends) - 1 {
+		c.arrange(c.tiedSet(i), false)
+		for depth, v := range c.tiedSet(i) {
 			c.world[v], _ = c.leastBroken(v, c.block.checksAt(depth), -1)
 		}
-	})
+	}
 	broken := suspects{isListed: make([]bool, len(c.potentials))}
 	for p := range c.potentials {
 		broken.add(c, int32(p))
@@ -37,6 +38,7 @@ func (c *chain) start(ctx context.Context) error {
 			}
 		}
 	}
+	c.settle()
 	return nil
 }
 

@@ -74,7 +74,7 @@ func (r *evidenceReader) fact(s *scanner) {
 		if fact.Constants[i] = term.Text(); s.grammar.IsVariable(term.Text()) {
 			d := source.Errorf(term, "evidence has constants only, but %s is a variable", term.Text())
 			if s.grammar == Standard {
-				d.Note(source.Span{}, "a constant may start in lower case only with --grammar prac")
+				d = d.Note(source.Span{}, "a constant may start in lower case only with --grammar prac")
 			}
 			panic(d)
 		}

@@ -132,7 +132,7 @@ func (s *scanner) expected(what string) {
 	s.at += size
 	d := source.Errorf(s.since(start), "expected %s, but found %q", what, r)
 	if s.grammar == Standard && (r == '?' || Prac.isNameCharacter(r) && !Standard.isNameCharacter(r) && r != '!') {
-		d.Note(source.Span{}, "this looks like the prac grammar, but is being read with --grammar standard")
+		d = d.Note(source.Span{}, "this looks like the prac grammar, but is being read with --grammar standard")
 	}
 	panic(d)
 }
@@ -223,7 +223,7 @@ func (s *scanner) requireVariable(term source.Span) {
 	}
 	d := source.Errorf(term, "expected a variable, but %s is a constant", strings.TrimPrefix(term.Text(), "+"))
 	if Standard.IsVariable(term.Text()) {
-		d.Note(source.Span{}, "this looks like the standard grammar: add --grammar standard")
+		d = d.Note(source.Span{}, "this looks like the standard grammar: add --grammar standard")
 	}
 	panic(d)
 }

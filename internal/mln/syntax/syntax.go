@@ -153,7 +153,7 @@ func (m *Model) Undeclared(name source.Span) *source.Diagnostic {
 	}
 	d := source.Errorf(name, "the predicate %s is not declared", name.Text())
 	if d.Suggestion = source.Suggest(name.Text(), names); d.Suggestion == "" {
-		d.Note(source.Span{}, "the model declares each predicate before its first use, as in %s(domain)", name.Text())
+		d = d.Note(source.Span{}, "the model declares each predicate before its first use, as in %s(domain)", name.Text())
 	}
 	return d
 }
