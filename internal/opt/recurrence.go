@@ -7,7 +7,8 @@ import (
 )
 
 // CarryRecurrences passes what one iteration stores to the next one, which reads it, in a register, as for
-// y[k] = a*y[k-1] + x[k]. The trip through memory would otherwise be part of every step.
+// y[k] = a*y[k-1] + x[k]. The trip through memory would otherwise be part of every step. Older values,
+// such as y[k-2] and x[k-1], move along from register to register.
 func CarryRecurrences(_ *Context, f *ir.Func) {
 	d := NewDependences(f)
 	var handovers []Handover
@@ -15,7 +16,7 @@ func CarryRecurrences(_ *Context, f *ir.Func) {
 		if loop.Op != ir.OpFor || loop.IsParallel() || loop.Body().End.Op != ir.OpYield {
 			continue
 		}
-		effects := EffectsOf(loop.Body())
+		effects, first := EffectsOf(loop.Body()), len(handovers)
 		for _, store := range loop.Body().Values {
 			if store.Op != ir.OpStore || effects.Opaque != nil || effects.isVast() || !d.isOnlyWriter(store, loop, effects) {
 				continue
@@ -25,6 +26,9 @@ func CarryRecurrences(_ *Context, f *ir.Func) {
 					handovers = append(handovers, Handover{loop, load, store.Stored()})
 				}
 			}
+		}
+		if len(handovers) > first {
+			handovers = append(handovers, d.findDelays(loop, effects, handovers[first:])...)
 		}
 	}
 	CarryHandovers(f, handovers, func(r *ir.Rewriter, load *ir.Value) *ir.Value {
@@ -36,6 +40,34 @@ func CarryRecurrences(_ *Context, f *ir.Func) {
 	})
 }
 
+// findDelays returns the loads that read what another did an iteration before, if that cannot have changed since.
+func (d Dependences) findDelays(loop *ir.Value, effects Effects, stored []Handover) (delays []Handover) {
+	const mostDelays = 8
+	var settled []*ir.Value
+	for _, h := range stored {
+		settled = append(settled, h.Read)
+	}
+	for _, v := range effects.Accesses {
+		if !effects.MayWrite(v.Buffer(), d.aliases) {
+			settled = append(settled, v)
+		}
+	}
+	for k := 0; k < len(settled); k++ {
+		ahead := settled[k]
+		if ahead.Block != loop.Body() || loop.Body().Defines(ahead.View()) || !onlyBoundsTests(ahead.Predicate(), ahead) {
+			continue
+		}
+		for _, load := range effects.Accesses {
+			isCarried := func(h Handover) bool { return h.Read == load }
+			if load.Op == ir.OpLoad && load.View() == ahead.View() && len(delays) < mostDelays && d.trails(load, ahead, loop) &&
+				!slices.ContainsFunc(delays, isCarried) && !slices.ContainsFunc(stored, isCarried) {
+				delays, settled = append(delays, Handover{loop, load, ahead}), append(settled, load)
+			}
+		}
+	}
+	return delays
+}
+
 // isOnlyWriter reports whether a store keeps its whole value wherever it is inside an array that nothing else in the loop writes.
 func (d Dependences) isOnlyWriter(store, loop *ir.Value, effects Effects) bool {
 	return store.View().Type.Elem.Size() >= 4 && onlyBoundsTests(store.Predicate(), store) && !loop.Body().Defines(store.View()) &&
@@ -44,10 +76,10 @@ func (d Dependences) isOnlyWriter(store, loop *ir.Value, effects Effects) bool {
 		})
 }
 
-// trails reports whether a load reads the element that a store wrote one iteration earlier.
-func (d Dependences) trails(load, store, loop *ir.Value) bool {
+// trails reports whether a load reads the element of another access one iteration earlier.
+func (d Dependences) trails(load, ahead, loop *ir.Value) bool {
 	moves := false
-	for k, index := range store.Indices() {
+	for k, index := range ahead.Indices() {
 		written := d.affines.Of(index)
 		step := written.Factor(loop.Index())
 		gap := written.Plus(d.affines.Of(load.Indices()[k]), -1)

@@ -94,7 +94,7 @@ func (d *Device) Machine() kernel.Machine {
 
 // passes returns the pipeline from target-neutral to machine-level IR.
 func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
-	o := &outliner{exits: exits, layout: layout, launchWork: d.launchWork, similar: map[kernelKey][]*ir.Func{}}
+	o := &outliner{exits: exits, layout: layout, launchWork: d.launchWork, similar: map[kernelKey][]*ir.Func{}, launches: map[*ir.Func][]*launchExit{}}
 	return []opt.Pass{
 		{Name: "barriers", Run: opt.SplitBarriers, Required: true},
 		{Name: "jam", Run: opt.JamRecurrences},
@@ -103,8 +103,10 @@ func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
 		{Name: "stores", Run: opt.MergeStores},
 		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs, partCount}},
 		{Name: "stack", Run: allocateOnStack},
+		{Name: "periods", Run: opt.UnrollPeriods},
 		{Name: "flatten", Run: flattenViews, Required: true},
 		{Name: "choose", Run: d.target().Choose, Required: true, Parts: []string{vectorize.PartBands}},
+		{Name: "lanes", Run: func(_ *opt.Context, f *ir.Func) { o.noteLanes(f, d.target().ISA.Machine().VectorBytes/4) }, Required: true},
 		{Name: "reuse", Run: o.reuseInKernel},
 		{Name: "atomics", Run: opt.DropAtomics}, // only lanes can collide now
 		{Name: "unroll", Run: opt.Unroll},       // the loops that choose made serial

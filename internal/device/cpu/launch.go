@@ -21,10 +21,10 @@ type launchExit struct {
 	types          []ir.Type
 	reductions     []ir.Op
 	buffers        []bufferUse
-	waits          bool // it may share a queue
-	paired         bool // it runs best on an even number of iterations
-	foreseeable    bool // its estimate of work holds, whatever the data
-	repeatable     bool // its sums into buffers must not depend on the number of threads
+	waits          bool  // it may share a queue
+	together       int64 // iterations that it runs at once
+	foreseeable    bool  // its estimate of work holds, whatever the data
+	repeatable     bool  // its sums into buffers must not depend on the number of threads
 }
 
 type bufferUse struct {
@@ -136,11 +136,11 @@ func (s *stage) strips(d *Device) int {
 // lengthOf returns the iterations in each of so many pieces.
 func (s *stage) lengthOf(pieces int64) int64 {
 	length := (s.hi - s.lo + pieces - 1) / pieces
+	multiple := max(s.together, 1)
 	if length > vectorize.BandHeight {
-		length += -length & (2*vectorize.BandHeight - 1)
-	} else if s.paired {
-		length += length % 2
+		multiple = max(multiple, 2*vectorize.BandHeight)
 	}
+	length += -length & (multiple - 1)
 	if length > 8*vectorGranule {
 		length += vectorGranule - 1 - (length-1)%vectorGranule
 	}
@@ -166,10 +166,8 @@ func (s *stage) divide(d *Device) error {
 		s.partials = make([]uint64, s.chunks()*len(s.types))
 	case s.hi-s.lo > 256*vectorGranule:
 		s.granule = vectorGranule
-	case s.paired:
-		s.granule = 2
 	default:
-		s.granule = 1
+		s.granule = max(s.together, 1)
 	}
 	if private && s.chunks() > 1 {
 		return s.allocateCopies(d.spares)

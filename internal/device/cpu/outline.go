@@ -44,6 +44,7 @@ type outliner struct {
 	kernels    []*ir.Func
 	layout     *record.Layout // nil unless the code is profiled
 	similar    map[kernelKey][]*ir.Func
+	launches   map[*ir.Func][]*launchExit // by kernel
 }
 
 func (o *outliner) outline(c *opt.Context, f *ir.Func) {
@@ -66,11 +67,13 @@ func (o *outliner) outline(c *opt.Context, f *ir.Func) {
 	for _, loop := range loops {
 		site := host.newLaunchSite(loop, queue != nil)
 		if c.Enabled(partPairs) {
-			site.pairs = opt.PlanRowPairs(loop)
-			site.exit.paired = site.pairs != nil
+			if site.pairs = opt.PlanRowPairs(loop); site.pairs != nil {
+				site.exit.together = 2
+			}
 		}
 		site.kernel = o.share(c.Module, site.buildKernel(&host, c.Enabled(partCount) && !c.Module.ExactFailures))
 		site.exit.kernel, site.exit.number = slices.Index(c.Module.Funcs, site.kernel), slices.Index(o.kernels, site.kernel)
+		o.launches[site.kernel] = append(o.launches[site.kernel], site.exit)
 		site.code, launches[loop] = o.exits.add(site.exit), site
 	}
 	for i, loop := range loops {
@@ -168,6 +171,15 @@ func (o *outliner) findLoops(block *ir.Block) []*ir.Value {
 		}
 	}
 	return loops
+}
+
+// noteLanes keeps the pieces of a launch to whole vectors, if its own loop has been chosen for the lanes.
+func (o *outliner) noteLanes(f *ir.Func, lanes int) {
+	if slices.ContainsFunc(f.Body.Values, (*ir.Value).IsParallel) {
+		for _, launch := range o.launches[f] {
+			launch.together = int64(lanes)
+		}
+	}
 }
 
 // reuseInKernel lets the iterations of one call of a kernel, which run in order now, share their temporary arrays.

@@ -123,6 +123,9 @@ func (c *composer) recur() {
 				c.Set(state, c.read(y, c.near(i), c.near(c.AddInt(j, -step))))
 			}
 			c.Set(state, c.mix(c.Get(state), c.read(x, i, j)))
+			for range c.between(0, 2) {
+				c.Set(state, c.mix(c.Get(state), c.read(pick(c.generator, x, y), i, c.AddInt(j, -step*c.between(-1, 3)))))
+			}
 			if c.put(c.Get(state), y, i, j); c.chance(10) {
 				c.addToTotal(c.read(y, i, c.AddInt(j, -step)))
 			}

@@ -183,3 +183,16 @@ func (c *composer) slideColours() {
 		})
 	})
 }
+
+// enlarge reads at a fraction of the counter.
+func (c *composer) enlarge() {
+	target, source := c.pair()
+	factor := c.Int(c.between(2, 5))
+	c.span(c.rows, 0, func(i *ir.Value) {
+		c.span(c.width(), 0, func(j *ir.Value) {
+			phase := pick(c.generator, c.Rem, c.Wrap, c.And)(c.near(j), c.miss(factor, c.Int(1), c.Int(3)))
+			x := c.read(c.matrix(source), i, c.Add(c.Div(c.AddInt(j, c.between(-1, 3)), factor), phase))
+			c.put(c.mix(x, c.read(c.matrix(source), i, c.Div(j, factor))), c.matrix(target), i, j)
+		})
+	})
+}
