@@ -55,7 +55,7 @@ func (s *Screen) Post(input Input) {
 	defer s.stirred.fire()
 	full, hasState := len(s.inputs) >= maxInputs, next.control != nil && next.control.Kind != Button
 	for i, earlier := range slices.Backward(s.inputs) {
-		if !full && !(next.slides() && earlier.slides()) {
+		if bothSlide := next.slides() && earlier.slides(); !full && !bothSlide {
 			break // a click must see the values that the controls had then
 		}
 		if hasState && earlier.control == next.control {
