@@ -93,7 +93,7 @@ def main() -> int:
         scratch = Path(name)
         blazar = str((options.blazar or scratch / "blazar").resolve())
         if not options.blazar:
-            subprocess.run(["go", "build", "-o", blazar, "./cmd/blazar"], cwd=ROOT, check=True)
+            subprocess.run(["go", "build", "-o", blazar, "./cmd/blazar"], cwd=ROOT, env=os.environ | {"CGO_ENABLED": "0"}, check=True)
         cases = [path.parent for folder in options.folders for path in sorted(folder.resolve().rglob("args"))]
         if not options.folders:
             cases = models.write(scratch / "models")

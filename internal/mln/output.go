@@ -23,7 +23,7 @@ func appendProbability(text []byte, p float64) []byte {
 // WriteText writes a line for each answer: the probability, a space and the query. A sampled one ends in its error.
 // With bars, each line starts with one.
 func (r *Result) WriteText(w io.Writer, bars bool) error {
-	const barWidth, bufferSize = 20, 32 << 10
+	const barWidth, bufferSize = 20, 8 << 10
 	out := bufio.NewWriterSize(w, bufferSize)
 	for _, a := range r.Answers {
 		line := out.AvailableBuffer()

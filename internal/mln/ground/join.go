@@ -152,7 +152,7 @@ func truthOf(holds bool) float64 {
 // search looks for the values of some variables that matter.
 type search struct {
 	variables []int
-	// matter returns the values of a variable that may matter, given those that are bound.
+	// matter returns the values of a variable that may matter, given those that are bound. If it is nil, all do.
 	matter func(x int) choices
 }
 
@@ -172,9 +172,8 @@ func (b *binding) witnesses(quantifier *node) search {
 	return search{quantifier.bound, func(x int) choices { return b.exceptions(quantifier.operands[0], x, false) }}
 }
 
-func everything(variables []int) search {
-	return search{variables, func(int) choices { return choices{all: true} }}
-}
+// everything returns the search for all assignments, the last variable running fastest.
+func everything(variables []int) search { return search{variables: variables} }
 
 // narrowest returns the unbound variable with the fewest values that matter, and how many variables are unbound.
 func (b *binding) narrowest(s search) (variable int, values choices, count, open int) {
@@ -182,11 +181,14 @@ func (b *binding) narrowest(s search) (variable int, values choices, count, open
 		if b.values[x] != unbound {
 			continue
 		}
-		c, n := s.matter(x), len(b.domains[x].names)
+		c, n := choices{all: true}, len(b.domains[x].names)
+		if s.matter != nil {
+			c = s.matter(x)
+		}
 		if !c.all {
 			n = len(c.values)
 		}
-		if open++; open == 1 || n < count {
+		if open++; open == 1 || n < count && s.matter != nil || n == 0 {
 			variable, values, count = x, c, n
 		}
 	}
