@@ -103,3 +103,34 @@ func TestNetworkAgreesWithKaldi(t *testing.T) {
 		}
 	}
 }
+
+// The tools give back a large matrix once it is packed, which must not be before its last use.
+func TestWeightsThatSeveralNodesShareLastLongEnough(t *testing.T) {
+	const dim = 256
+	row := strings.Repeat(" 1", dim)
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"feats": "a [" + row + " ]",
+		"model": fmt.Sprintf(`<Nnet3>
+input-node name=input dim=%d
+component-node name=first component=sum input=input
+component-node name=halved component=halve input=first
+component-node name=relu component=relu input=halved
+component-node name=second component=sum input=relu
+output-node name=output input=second
+
+<NumComponents> 3
+<ComponentName> sum <LinearComponent> <Params> [ %s ] </LinearComponent>
+<ComponentName> halve <DropoutComponent> <Dim> %[1]d <DropoutProportion> 0.5 </DropoutComponent>
+<ComponentName> relu <RectifiedLinearComponent> <Dim> %[1]d </RectifiedLinearComponent>
+</Nnet3>`, dim, strings.Repeat(row+"\n", dim)),
+	} {
+		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := runTool(t, "compute", "--use-gpu=no", "--threads=1", "model", "ark:feats", "ark,t:-")
+	if strings.Count(got, fmt.Sprint(" ", dim*dim/2)) != dim {
+		t.Errorf("got %s", got)
+	}
+}

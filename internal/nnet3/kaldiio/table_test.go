@@ -215,6 +215,25 @@ func TestLookup(t *testing.T) {
 	}
 }
 
+func TestAnyByteMayBeDamaged(t *testing.T) {
+	for _, name := range []string{"feats.ark", "ivectors.ark"} {
+		data, err := os.ReadFile("../testdata/" + name)
+		must(t, err)
+		for at := range data {
+			for _, value := range []byte{0, 0x7f, 0xff} {
+				damaged := slices.Clone(data)
+				damaged[at] = value
+				r := FromBytes(damaged)
+				r.Token()
+				r.take(1)
+				if r.Begin(); len(r.Array().Data) > len(data) {
+					t.Errorf("%s with %#x at %d gives more numbers than it has bytes", name, value, at)
+				}
+			}
+		}
+	}
+}
+
 func FuzzArchive(f *testing.F) {
 	compressed, err := os.ReadFile("../testdata/feats.ark")
 	must(f, err)

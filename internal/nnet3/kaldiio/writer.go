@@ -106,8 +106,9 @@ func (w *TableWriter) open() (err error) {
 		w.names, err = w.files.readScript(w.name)
 		return err
 	}
-	script, both := "", true
+	var script string
 	if w.script {
+		var both bool
 		if w.name, script, both = strings.Cut(w.name, ","); !both {
 			return errors.New("ark,scp: needs two names with a comma between them")
 		}

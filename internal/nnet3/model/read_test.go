@@ -2,8 +2,10 @@ package model
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -138,16 +140,56 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 }
 
+// lonelyComponents returns a model for each component of the test network.
+func lonelyComponents(t testing.TB) (models []string) {
+	const start = "<Nnet3>\ninput-node name=a dim=2\noutput-node name=output input=Sum(Round(a, 2), Offset(a, 1))\n\n<NumComponents> 1 <ComponentName>"
+	for _, text := range strings.Split(string(testFile(t, "every.txt")), "<ComponentName>")[1:] {
+		models = append(models, start+text+"</Nnet3>")
+	}
+	return models
+}
+
+// checkModelOrError reports whether the data is a model, which must then have a summary.
+func checkModelOrError(t *testing.T, data []byte) bool {
+	net, err := Parse("m", data)
+	if err == nil && !strings.HasPrefix(net.Summary(), "num-parameters") {
+		t.Errorf("%q has no summary", data)
+	}
+	return err == nil
+}
+
+func TestAnyFieldMayBeOddOrMissing(t *testing.T) {
+	field, verdicts := regexp.MustCompile(`(<\w+>) +(\[[^\]]*\]|[^<\s]+)`), map[bool]int{}
+	for _, text := range lonelyComponents(t) {
+		for _, at := range field.FindAllStringSubmatchIndex(text, -1) {
+			verdicts[checkModelOrError(t, []byte(text[:at[0]]+text[at[1]:]))]++
+			odd := []string{"0", "-1", "7", "65536", "2147483647", "nan"}
+			if text[at[4]] == '[' {
+				odd = []string{"[ ]", "[ 1 ]", "[ 1 ; 2 ]", "[ -1 2147483647 ]", "[ 1,1 ]"}
+			}
+			for _, value := range odd {
+				verdicts[checkModelOrError(t, []byte(text[:at[4]]+value+text[at[5]:]))]++
+			}
+		}
+	}
+	if verdicts[true] == 0 || verdicts[false] == 0 {
+		t.Errorf("the changed models are all alike: %v", verdicts)
+	}
+}
+
+func TestAnyByteMayBeDamaged(t *testing.T) {
+	data, random := testFile(t, "every.mdl"), rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		damaged := slices.Clone(data)
+		damaged[random.IntN(len(data))] = []byte{0, 4, 0x7f, 0xff}[random.IntN(4)]
+		checkModelOrError(t, damaged)
+	}
+}
+
 func FuzzModel(f *testing.F) {
 	f.Add(testFile(f, "every.mdl"))
-	f.Add(testFile(f, "every.txt"))
-	// Each component alone, since changes to a short input go further.
-	for _, text := range strings.Split(string(testFile(f, "every.txt")), "<ComponentName>")[1:] {
-		f.Add([]byte("<Nnet3>\ninput-node name=a dim=2\noutput-node name=output input=Sum(Round(a, 2), Offset(a, 1))\n\n<NumComponents> 1 <ComponentName>" + text + "</Nnet3>"))
+	for _, text := range lonelyComponents(f) { // changes to a short input go further
+		f.Add([]byte(text))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if net, err := Parse("m", data); err == nil && !strings.HasPrefix(net.Summary(), "num-parameters") {
-			t.Error("the model has no summary")
-		}
-	})
+	f.Fuzz(func(t *testing.T, data []byte) { checkModelOrError(t, data) })
 }

@@ -40,12 +40,10 @@ func (l *logger) printf(level, format string, args ...any) {
 
 // commandLine quotes words so that a shell would give them back.
 func commandLine(words []string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789^_-+=:.,/"
 	var line strings.Builder
 	for _, word := range words {
-		plain := word != "" && !strings.ContainsFunc(word, func(c rune) bool {
-			return !('a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.ContainsRune("^_-+=:.,/", c))
-		})
-		if !plain {
+		if word == "" || strings.Trim(word, plain) != "" {
 			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 		line.WriteString(word + " ")
