@@ -227,8 +227,8 @@ func (l *lowerer) pass() (err error) {
 	if l.doubted != nil {
 		return l.doubted
 	}
-	if !l.revised && !l.restart {
-		l.measure()
+	if l.Debugger != nil && !l.revised && !l.restart {
+		(&measurer{l, map[*ir.Value]typical{}}).measure()
 	}
 	return nil
 }
