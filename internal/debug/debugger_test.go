@@ -145,11 +145,12 @@ func TestPartsOfVariables(t *testing.T) {
 
 // endless has loops that run as compiled code until a variable is changed. Each prints once it has become hot.
 var endless = map[string]string{
-	"while":  "n = 0\nwhile limit > 0\n    n += 1 % body\n    if n == 5000000; print 0; end\nend\n",
-	"repeat": "n = 0\nrepeat\n    n += 1 % body\n    if n == 5000000; print 0; end\nuntil limit == 0\n",
-	"for":    "n = 0\nfor i = 0..2000000000\n    n += limit % body\n    if i == 5000000; print 0; end\n    if limit == 0; break; end\nend\n",
-	"nested": "n = 0\nfor k = 1..1000\n    for i = 0..2000000000\n        n += 1 % body\n        if n == 5000000; print 0; end\n        if limit == 0; break; end\n    end\nend\n",
-	"stuck":  "n = 0\nfor k = 1..100000\n    while limit > 0\n        n += 1 % body\n        if n == 5000000; print 0; end\n    end\nend\n",
+	"while":   "n = 0\nwhile limit > 0\n    n += 1 % body\n    if n == 5000000; print 0; end\nend\n",
+	"counted": "n = 0\nwhile n <= 2000000000\n    n = n + 1 % body\n    if n == 5000000; print 0; end\n    if limit == 0; break; end\nend\n",
+	"repeat":  "n = 0\nrepeat\n    n += 1 % body\n    if n == 5000000; print 0; end\nuntil limit == 0\n",
+	"for":     "n = 0\nfor i = 0..2000000000\n    n += limit % body\n    if i == 5000000; print 0; end\n    if limit == 0; break; end\nend\n",
+	"nested":  "n = 0\nfor k = 1..1000\n    for i = 0..2000000000\n        n += 1 % body\n        if n == 5000000; print 0; end\n        if limit == 0; break; end\n    end\nend\n",
+	"stuck":   "n = 0\nfor k = 1..100000\n    while limit > 0\n        n += 1 % body\n        if n == 5000000; print 0; end\n    end\nend\n",
 	"called": "function n = count(x, limit)\n    n = 0\n    while limit > 0\n        n += int(x[0]) % body\n        if n == 5000000; print 0; end\n    end\nend\n" +
 		"x = ones(1000, 1000)\ny = count(x, 1) * x\nlimit = 0 * int(y[0])\n",
 }

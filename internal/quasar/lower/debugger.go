@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -52,44 +51,6 @@ func (l *lowerer) assignedByRegion() []int {
 		eachTargetName(node.Target, func(name *syntax.Name) { assigned.add(name.Binding.Slot) })
 	}
 	return slices.Collect(assigned.all())
-}
-
-// suspending returns the liveness of a function one of whose loops may be left before any round, and taken up again.
-func (f *liveness) suspending(loop syntax.Stmt) *liveness {
-	changed := *f
-	changed.after = maps.Clone(f.after)
-	changed.after[loop] = f.after[loop].with(f.head[loop])
-	return &changed
-}
-
-func (l *lowerer) isSliced(loop syntax.Stmt) bool {
-	return l.region.Sliced && loop == l.region.Node && l.inOwnFunction()
-}
-
-// boundsSlice reports whether an input is where a slice of a for starts or ends.
-func (l *lowerer) boundsSlice(in *Input) bool {
-	return l.region.Sliced && in.Origin == FromOperand && in.Index >= len(l.region.Operands)-2
-}
-
-// endOf returns where a loop goes when it is over. One that is sliced keeps its usual exit for when it is suspended.
-func (l *lowerer) endOf(loop syntax.Stmt, usual *exit) *exit {
-	if l.isSliced(loop) {
-		return l.lastRound
-	}
-	return usual
-}
-
-// suspension returns what starts each round of a while or repeat. It leaves one that has had its slice.
-func (l *lowerer) suspension(loop syntax.Stmt, to *exit) func() {
-	if !l.isSliced(loop) {
-		return func() {}
-	}
-	b, left := l.b, l.b.Var(ir.I32)
-	b.Set(left, l.load(l.input(nil, step{origin: FromOperand})).(number).Re)
-	return func() {
-		l.leaveIf(b.Le(b.Get(left), b.Int(0)), to)
-		b.Set(left, b.AddInt(b.Get(left), -1))
-	}
 }
 
 // unlessDone translates the thread at a position of a grid, for those that a debugger has not run.

@@ -103,26 +103,35 @@ func (r *rounds) count(over sequence, i *ir.Value) {
 
 // conditionalLoop translates a while, or with testFirst false a repeat.
 func (l *lowerer) conditionalLoop(loop syntax.Stmt, body []syntax.Stmt, condition syntax.Expr, testFirst bool) {
+	if l.isSliced(loop) {
+		l.slicedLoop(loop, body, condition, testFirst)
+		return
+	}
+	l.endlessLoop(loop, testFirst, func(r *rounds) { r.tested(body, condition, r.done) })
+}
+
+// endlessLoop translates a loop that goes on until a round leaves it.
+func (l *lowerer) endlessLoop(loop syntax.Stmt, resumable bool, inside func(*rounds)) {
 	live := l.frame.live
 	l.scoped(true, live.after[loop], func(done *exit) symbol {
 		l.noteLoop(false)
 		r := l.enterLoop(loop, live.head[loop], done)
-		r.resumable = testFirst
-		leaveIf := func(stop *ir.Value) { l.leaveIf(stop, l.endOf(loop, done)) }
-		suspend := l.suspension(loop, done)
-		l.b.Loop(nil, func([]*ir.Value) []*ir.Value {
-			return r.round(func() {
-				if suspend(); testFirst {
-					leaveIf(l.b.Not(l.condition(condition)))
-				}
-				if r.body(body); !testFirst {
-					leaveIf(l.condition(condition))
-				}
-			})
-		})
+		r.resumable = resumable
+		l.b.Loop(nil, func([]*ir.Value) []*ir.Value { return r.round(func() { inside(r) }) })
 		r.head.verify()
 		return nil
 	})
+}
+
+// tested translates the round of a while or repeat, which leaves for an exit when its condition says so.
+func (r *rounds) tested(body []syntax.Stmt, condition syntax.Expr, to *exit) {
+	_, testFirst := r.loop.(*syntax.While)
+	if testFirst {
+		r.l.leaveIf(r.l.b.Not(r.l.condition(condition)), to)
+	}
+	if r.body(body); !testFirst {
+		r.l.leaveIf(r.l.condition(condition), to)
+	}
 }
 
 // sequence is what a for loop runs over: a value for each count from lo up to hi.
