@@ -28,11 +28,11 @@ func (b *body) prefetch(load *ir.Value, distance, count int) {
 		return
 	}
 	index := load.Indices()[0]
-	step := b.Int(0)
+	step := b.Int(0) // the first row may be special, as where a spectrum is reflected
 	for _, t := range (opt.Affines{}).Of(index).Terms {
-		step = b.Add(step, b.MulInt(b.Sub(b.inRound(t.Atom, walk, rows), b.inRound(t.Atom, walk, 0)), int(t.Factor)))
+		step = b.Add(step, b.MulInt(b.Sub(b.inRound(t.Atom, walk, rows+1), b.inRound(t.Atom, walk, 1)), int(t.Factor)))
 	}
-	if opt.MaxTrips(walk) >= longWalk {
+	if opt.MaxTrips(walk) >= longWalk && opt.MaxTrips(b.loop) > int64(b.width()) {
 		// The columns of the next vector can wait in the second-level cache, and cost memory less than another row.
 		trips := countTrips(b.Builder, b.Map(walk.Args[0]), b.Map(walk.Args[1]))
 		step = b.Select(b.Le(trips, b.IntOf(ir.I64, cachedRows)), b.Int(b.width()*int(b.of(index).stride)), step)
