@@ -57,8 +57,8 @@ func ExactRange(v *Value) (Range, bool) {
 		return Range{0, 32}, true
 	case OpConvert:
 		if v.Args[0].Type.IsFloat() {
-			lo, hi := floatBounds(v.Args[0], 0)
-			return Range{int64(min(lo, 0)), int64(max(hi, 0))}, lo > math.MinInt32 && hi < math.MaxInt32
+			x := BoundsOf(v.Args[0])
+			return Range{int64(min(x.Lo, 0)), int64(max(x.Hi, 0))}, x.Lo > math.MinInt32 && x.Hi < math.MaxInt32
 		}
 		return v.Args[0].Range, true
 	}
@@ -129,31 +129,4 @@ func product(x, y Range) (Range, bool) {
 	}
 	a, b, c, d := x.Min*y.Min, x.Min*y.Max, x.Max*y.Min, x.Max*y.Max
 	return Range{min(a, b, c, d), max(a, b, c, d)}, true
-}
-
-// floatBounds bounds a float unless it is NaN. It sees through clamping, which is how programs
-// make a float safe to convert.
-func floatBounds(v *Value, depth int) (lo, hi float64) {
-	lo, hi = math.Inf(-1), math.Inf(1)
-	if depth > 4 || v.Type.IsVector() {
-		return lo, hi
-	}
-	switch v.Op {
-	case OpConst:
-		if !math.IsNaN(v.Float()) {
-			return v.Float(), v.Float()
-		}
-	case OpFloor, OpCeil, OpTrunc, OpRoundEven:
-		lo, hi = floatBounds(v.Args[0], depth+1)
-		return math.Floor(lo), math.Ceil(hi)
-	case OpMin, OpLesser, OpMax, OpGreater:
-		if limit := v.Args[1]; limit.IsConst() && !math.IsNaN(limit.Float()) {
-			lo, hi = floatBounds(v.Args[0], depth+1)
-			if v.Op == OpMin || v.Op == OpLesser {
-				return min(lo, limit.Float()), limit.Float()
-			}
-			return limit.Float(), max(hi, limit.Float())
-		}
-	}
-	return lo, hi
 }

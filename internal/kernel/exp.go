@@ -20,9 +20,9 @@ func (f format) headroom() int { return f.fraction + 3 }
 
 // reduceExponent divides x into n steps and a rest, which less computes from the limited x and n.
 func reduceExponent(p polynomial, x num, step float64, less func(x, n num) num) exponential {
-	f, known := x.format(), boundsOf(x.v, 0)
-	isSmall := known.hi < step*float64(f.bias-f.headroom())
-	if least := -step * float64(f.bias+f.fraction+1); known.lo < least {
+	f, known := x.format(), ir.BoundsOf(x.v)
+	isSmall := known.Hi < step*float64(f.bias-f.headroom())
+	if least := -step * float64(f.bias+f.fraction+1); known.Lo < least {
 		x = x.atLeast(least)
 	}
 	magic := f.magic() + float64(f.bias+f.headroom())
