@@ -144,7 +144,7 @@ func (p *descriptorParser) selector(name string) Descriptor {
 	offset := func() int { return p.integer(-MaxOffset, MaxOffset) }
 	switch name {
 	case "Round":
-		return Descriptor{Kind: Round, T: p.period(p.integer(1, MaxOffset))}
+		return Descriptor{Kind: Round, T: p.repeatsEvery(p.integer(1, MaxOffset))}
 	case "Offset":
 		d := Descriptor{Kind: Offset, T: offset()}
 		if strings.HasPrefix(strings.TrimSpace(p.rest), ",") {
@@ -163,8 +163,8 @@ func (p *descriptorParser) selector(name string) Descriptor {
 	return Descriptor{Kind: ReplaceT, T: offset()}
 }
 
-func (p *descriptorParser) period(frames int) int {
-	if p.modulus = LCM(p.modulus, frames); p.modulus > MaxOffset {
+func (p *descriptorParser) repeatsEvery(frames int) int {
+	if p.period = LCM(p.period, frames); p.period > MaxOffset {
 		p.failf("the net repeats only after more than %d frames", MaxOffset)
 	}
 	return frames
@@ -227,7 +227,7 @@ func (p *descriptorParser) failover(choices []*Descriptor) *Descriptor {
 }
 
 func (p *descriptorParser) switchAmong(choices []*Descriptor) *Descriptor {
-	p.period(len(choices))
+	p.repeatsEvery(len(choices))
 	for _, choice := range choices {
 		if choice.Kind <= Const {
 			p.failf("Switch cannot choose a Sum, Failover, IfDefined or Const")

@@ -74,11 +74,11 @@ type graph struct {
 	nodes      map[string]*Node
 	components map[string]*Component
 	terms      int // in all descriptors so far
-	modulus    int
+	period     int
 }
 
 func (n *Net) buildGraph() error {
-	g := &graph{nodes: map[string]*Node{}, components: map[string]*Component{}, modulus: 1}
+	g := &graph{nodes: map[string]*Node{}, components: map[string]*Component{}, period: 1}
 	for _, c := range n.Components {
 		if g.components[c.Name] != nil {
 			return fmt.Errorf("two components are called %s", kaldiio.Quote(c.Name))
@@ -106,7 +106,7 @@ func (n *Net) buildGraph() error {
 			return node.blame(err)
 		}
 	}
-	if len(n.Priors) > 0 && n.Node("output") != nil && len(n.Priors) != n.Node("output").Dim {
+	if n.period = g.period; len(n.Priors) > 0 && n.Node("output") != nil && len(n.Priors) != n.Node("output").Dim {
 		return fmt.Errorf("there are %d priors for an output of %d columns", len(n.Priors), n.Node("output").Dim)
 	}
 	return nil

@@ -28,6 +28,8 @@ type Net struct {
 	Priors   []float32
 	// Warnings say what is doubtful about the model.
 	Warnings []string
+
+	period int
 }
 
 // NodeKind says what a node is.
@@ -158,7 +160,10 @@ func appendMatrices(list []Matrix, components []*Component) []Matrix {
 	return list
 }
 
-// Modulus returns the period in time of the net's structure, counting nodes that no output needs too.
+// Period returns the frames after which all descriptors repeat. It is a multiple of Modulus.
+func (n *Net) Period() int { return n.period }
+
+// Modulus is Kaldi's figure for the period, which overlooks what lies under a Round or a ReplaceIndex.
 func (n *Net) Modulus() int {
 	modulus := 1
 	for _, node := range n.Nodes {

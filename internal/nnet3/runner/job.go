@@ -90,5 +90,5 @@ func (r *Runner) merged(chunks []Chunk) (merged []Chunk) {
 func (r *Runner) continues(a, b Chunk) bool {
 	frames := a.Rows * r.options.Subsampling
 	return len(a.Features) > 0 && len(a.Features) == len(b.Features) && &a.Features[0] == &b.Features[0] &&
-		b.Origin == a.Origin+frames && frames%r.modulus == 0 && slices.Equal(a.IVector, b.IVector)
+		b.Origin == a.Origin+frames && frames%r.net.Period() == 0 && slices.Equal(a.IVector, b.IVector)
 }

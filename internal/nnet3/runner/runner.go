@@ -55,13 +55,13 @@ type Options struct {
 
 // Runner computes the output of a network. It is safe for concurrent use unless it is profiled.
 type Runner struct {
-	options          Options
-	net              *model.Net
-	program          *lower.Program
-	code             map[*lower.Kernel]device.Executable
-	plans            *lru.Cache[lower.Request, *lower.Plan]
-	workers, modulus int
-	profiler         *profiler
+	options  Options
+	net      *model.Net
+	program  *lower.Program
+	code     map[*lower.Kernel]device.Executable
+	plans    *lru.Cache[lower.Request, *lower.Plan]
+	workers  int
+	profiler *profiler
 	// lanes keeps the memory of finished streams for later ones.
 	lanes sync.Pool
 	// spent is the time in each stage outside the compiler.
@@ -80,7 +80,7 @@ func New(net *model.Net, o Options) (*Runner, error) {
 		return nil, fmt.Errorf("the capacity of the cache: %w", err)
 	}
 	machine := o.Compiler.Device().Machine()
-	r := &Runner{options: o, net: net, plans: plans, workers: machine.Workers, modulus: net.Modulus(), code: map[*lower.Kernel]device.Executable{}}
+	r := &Runner{options: o, net: net, plans: plans, workers: machine.Workers, code: map[*lower.Kernel]device.Executable{}}
 	if machine.Blocks {
 		r.workers = 1
 	}
