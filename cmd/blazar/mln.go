@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -42,7 +43,10 @@ project as -i, its saved query gives all that the flags do not.`,
 	flags.SortFlags = false
 	flags.StringVarP(&query.Model, "mln", "i", "", "read the model from `FILE`")
 	flags.StringVarP(&query.Evidence, "evidence", "e", "", "read the evidence from `FILE`")
-	flags.StringVarP(&query.Queries, "queries", "q", "", "ask for `QUERIES`, separated by commas")
+	flags.FuncP("queries", "q", "ask for `QUERIES`, separated by commas; may be repeated", func(more string) error {
+		query.Queries = strings.Trim(query.Queries+","+more, ",")
+		return nil
+	})
 	query.AddFlags(flags)
 	flags.Var(format, "format", "how to write the answers")
 	results := flags.StringP("results", "r", "", "write the answers to `FILE`, and not to standard output")

@@ -13,7 +13,7 @@ import (
 // AddFlags defines a flag for each setting, that is, for all but the model, the evidence and the queries.
 func (r *Request) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&r.Extension, "emln", "x", "", "append `FILE` to the model")
-	flags.StringVar(&r.Grammar, "grammar", "", "how formulas are written: `prac|standard` (default prac)")
+	flags.StringVar(&r.Grammar, "grammar", "", "read formulas in the grammar `prac|standard` (default prac)")
 	flags.StringVar(&r.Logic, "logic", "", "first-order or fuzzy logic: `fol|fuzzy` (default fol)")
 	flags.BoolVar(&r.ClosedWorld, "cw", false, "take unknown atoms for false, if their predicate is in no query and has no ! or ?")
 	flags.StringSliceVar(&r.Closed, "cw-preds", nil, "take the unknown atoms of the predicates `A,B` for false")

@@ -91,6 +91,9 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(j.network.Questions) == 0 {
+		j.result.Warnings = append(j.result.Warnings, source.Warningf(source.Span{}, "there is no unknown atom: the evidence gives them all, or the domains have no constants"))
+	}
 	j.result.Answers = make([]Answer, len(j.network.Questions))
 	for i, question := range j.network.Questions {
 		j.result.Answers[i].Query = question.Text

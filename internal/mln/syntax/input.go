@@ -36,11 +36,11 @@ func Open(path string, kind Kind) (*Input, error) {
 	if project, member, found := SplitMember(path); found {
 		return openMember(project, kind, member)
 	}
-	info, err := os.Stat(path)
+	file, err := source.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	file, err := source.Read(path)
+	info, err := os.Stat(path)
 	return &Input{File: file, folder: filepath.Dir(path), onDisk: info}, err
 }
 
