@@ -34,6 +34,8 @@ type job struct {
 	// These are set in a profiled run.
 	bytes, flops float64
 	elapsed      func() (time.Duration, error)
+	launchedAt   time.Duration
+	isNew        bool // the kernel has not been launched before
 }
 
 type use struct {
@@ -88,7 +90,7 @@ func (r *run) prepare(host cpu.Host, number int, slots []uint64) *job {
 // offer reports whether the card has taken a job.
 func (r *run) offer(host cpu.Host, j *job) (bool, error) {
 	d := r.device
-	if d.Auto && (!d.card.pays(j, d.host.Machine().Workers) || d.SelfTest() != nil) {
+	if d.Auto && !r.isWorthTheCard(j) {
 		return false, nil
 	}
 	if err := host.Drain(); err != nil {
@@ -109,6 +111,15 @@ func (r *run) offer(host cpu.Host, j *job) (bool, error) {
 		return false, &device.Failure{Site: r.launches[j.number].site, Message: fmt.Sprintf("the GPU cannot run this: %v", err)}
 	}
 	return ran, nil
+}
+
+// isWorthTheCard may open the card and test it.
+func (r *run) isWorthTheCard(j *job) bool {
+	d := r.device
+	if d.card.info.Load() == nil {
+		defer r.preparing()()
+	}
+	return d.card.pays(j, d.host.Machine().Workers) && d.SelfTest() == nil
 }
 
 // follow gets the results of a launch, and keeps the host from running far ahead.
@@ -178,8 +189,9 @@ func (c *Card) start(r *run, j *job) (ran bool, err error) {
 
 // attempt launches the planned variant, unless that turns out to need too many registers for its block.
 func (c *Card) attempt(r *run, j *job) (bool, error) {
-	function, err := c.functionOf(j.Variants[j.plan.Variant].Text, r.device.Cache)
-	if err != nil || function.Threads < j.plan.Threads {
+	text, known, done := j.Variants[j.plan.Variant].Text, len(c.functions), r.preparing()
+	function, err := c.functionOf(text, r.device.Cache)
+	if done(); err != nil || function.Threads < j.plan.Threads {
 		return false, err
 	}
 	var report, scratch block
@@ -207,6 +219,7 @@ func (c *Card) attempt(r *run, j *job) (bool, error) {
 	j.args = j.plan.Args(j.args[:len(j.Params)], report.memory, scratch.memory, serial)
 	launch := driver.Launch{Function: function, Blocks: j.plan.Blocks, Threads: j.plan.Threads, SharedBytes: j.plan.SharedBytes, Args: j.args}
 	if r.call.Profile != nil {
+		j.launchedAt, j.isNew = r.call.Profile.Now(), len(c.functions) > known
 		j.elapsed, err = c.driver.Time(launch)
 	} else {
 		err = c.driver.Launch(launch)

@@ -39,6 +39,16 @@ func (c *Card) download(to []byte, from driver.Memory, offset int, o observer) e
 	return nil
 }
 
+// preparing charges a profile's compiler with the time until its result is called.
+func (r *run) preparing() (done func()) {
+	profile := r.call.Profile
+	if profile == nil {
+		return func() {}
+	}
+	start := profile.Now()
+	return func() { profile.Prepared(profile.Now() - start) }
+}
+
 // record waits for a launch of a profiled run, and reports the time between its events.
 func (r *run) record(j *job) error {
 	card := r.device.card
@@ -52,7 +62,12 @@ func (r *run) record(j *job) error {
 	if err != nil {
 		return err
 	}
-	r.call.Profile.Ran(record.Launch{Site: r.latest, Device: card.info.Load().Dialect.String(), OnGPU: true, Time: took, Bytes: j.bytes, Flops: j.flops})
+	latency := max(end-j.launchedAt-took, 0)
+	if j.isNew { // a driver may finish compiling only now
+		r.call.Profile.Prepared(latency)
+		latency = 0
+	}
+	r.call.Profile.Ran(record.Launch{Site: r.latest, Device: card.info.Load().Dialect.String(), OnGPU: true, Time: took, Latency: latency, Bytes: j.bytes, Flops: j.flops})
 	r.call.Profile.Track(queueTrack).Worked(r.latest, max(end-took, 0), end)
 	return nil
 }

@@ -115,12 +115,9 @@ type compilation struct {
 // Compile times a request for the region that starts at a place. The work reports whether it missed the caches.
 func (c *Cursor) Compile(start *source.Site, work func() (missed bool)) {
 	back, line := c.At(), c.At().Resolve(start)
-	if c.compilations[line.place()] == nil {
-		c.compilations[line.place()] = &compilation{}
-	}
-	total, began := c.compilations[line.place()], c.Now()
+	total, began := c.compilationAt(line), c.Now()
 	c.Move(back)
-	c.moveExactly(c.root.Call(c.Function(compilerKey{}, compilerName, source.Span{})))
+	c.moveExactly(c.root.Call(c.compiler()))
 	if total.requests++; work() {
 		total.misses++
 	}
@@ -128,6 +125,15 @@ func (c *Cursor) Compile(start *source.Site, work func() (missed bool)) {
 	c.made = array.Made()
 	total.time += c.Now() - began
 }
+
+func (c *Cursor) compilationAt(line *Line) *compilation {
+	if c.compilations[line.place()] == nil {
+		c.compilations[line.place()] = &compilation{}
+	}
+	return c.compilations[line.place()]
+}
+
+func (c *Cursor) compiler() *Function { return c.Function(compilerKey{}, compilerName, source.Span{}) }
 
 const compilerName = "<compiler>"
 

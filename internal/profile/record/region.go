@@ -67,6 +67,7 @@ type Region struct {
 	ofHost, ofWorkers []float64
 	launched          []time.Duration // by kernel
 	others            []Launch
+	prepared          time.Duration // see Prepared
 	otherAt           map[launchKey]int
 }
 
@@ -154,7 +155,9 @@ type Launch struct {
 	OnGPU        bool
 	Time         time.Duration
 	Bytes, Flops float64
-	calls        int64
+	// Latency is what the host has waited beyond Time. It counts on the line, but not for the kernel.
+	Latency time.Duration
+	calls   int64
 }
 
 type launchKey struct {
@@ -170,6 +173,13 @@ func (r *Region) Ran(launch Launch) {
 	}
 	total := &r.others[r.otherAt[key]]
 	total.calls, total.Time, total.Bytes, total.Flops = total.calls+1, total.Time+launch.Time, total.Bytes+launch.Bytes, total.Flops+launch.Flops
+	total.Latency += launch.Latency
+}
+
+// Prepared says that some of the region's time went into starting a device or into its vendor's compiler.
+func (r *Region) Prepared(d time.Duration) {
+	r.prepared += d
+	r.cursor.compilationAt(r.from).time += d
 }
 
 // Track returns the timeline of a worker, or of a GPU's queue.

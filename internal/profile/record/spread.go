@@ -7,6 +7,10 @@ import (
 // spread shares a region's time among the lines of its code, and returns that of each kernel in its layout.
 func (r *Region) spread() (byKernel []time.Duration) {
 	total := r.own.spent[interpreting]
+	if prepared := min(r.prepared, total); prepared > 0 {
+		r.cursor.root.callee(r.cursor.compiler()).entry.spent[compiling] += prepared
+		total -= prepared
+	}
 	if r.layout == nil { // the device has no marks
 		r.from.spent[vectors] += total
 		r.from.isEstimated = true
@@ -17,13 +21,13 @@ func (r *Region) spread() (byKernel []time.Duration) {
 		clocked += d
 	}
 	for _, launch := range r.others {
-		clocked += launch.Time
+		clocked += launch.Time + launch.Latency
 	}
 	// A region that was sampled may have been charged a little less than its launches took.
 	scale := min(1, float64(total)/float64(max(clocked, 1)))
 	for _, launch := range r.others {
 		line := r.Line(launch.Site)
-		line.spent[vectors] += time.Duration(scale * float64(launch.Time))
+		line.spent[vectors] += time.Duration(scale * float64(launch.Time+launch.Latency))
 		line.onGPU = line.onGPU || launch.OnGPU
 	}
 	byKernel = make([]time.Duration, len(r.launched))
