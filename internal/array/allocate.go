@@ -24,6 +24,8 @@ const (
 	minGarbage = 16 << 20
 	// probeInterval is how much is allocated between two looks at the system's free memory.
 	probeInterval = 64 << 20
+	// smallProbeInterval is the same for small blocks, each of which comes with objects that are not counted.
+	smallProbeInterval = probeInterval / 4
 )
 
 // Large blocks would all start on a page boundary, so equal indices would share cache sets, and a load from one
@@ -62,7 +64,12 @@ func allocate(size int, makeBytes func(n int) []byte) (*Storage, error) {
 		return nil, err
 	}
 	madeCount.Add(1)
-	madeBytes.Add(int64(size))
+	// Small blocks skip the budget, but enough of them fill the memory too.
+	if total := madeBytes.Add(int64(size)); size < largeSize && total%smallProbeInterval < int64(size) {
+		if err := processBudget.admit(int64(size)); err != nil {
+			return nil, err
+		}
+	}
 	var stagger, room int // the room is always the same, so that a block fits where one of its size was
 	if size >= largeSize {
 		stagger, room = int(staggered.Add(1)*staggerStep)%pageSize, pageSize
@@ -129,6 +136,13 @@ func (b *budget) reserve(size int64) error {
 	return nil
 }
 
+// admit is probe for a caller that does not hold the lock.
+func (b *budget) admit(size int64) error {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.probe(size)
+}
+
 // probe checks that size bytes fit, and leaves room for what is allocated before the next probe.
 func (b *budget) probe(size int64) error {
 	room := func() int64 { return b.capacity() - heapMetric("/memory/classes/heap/objects:bytes") - probeInterval }
@@ -152,6 +166,9 @@ func heapMetric(name string) int64 {
 func formatBytes(size int64) string {
 	if size >= 1e9 {
 		return fmt.Sprintf("%.1f GB", float64(size)/1e9)
+	}
+	if size > 0 && size < 1e5 {
+		return fmt.Sprintf("%d bytes", size)
 	}
 	return fmt.Sprintf("%.1f MB", float64(size)/1e6)
 }

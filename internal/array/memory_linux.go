@@ -34,10 +34,14 @@ func heapCapacity() int64 {
 	root := os.DirFS("/")
 	status := readTable(root, "proc/self/status")
 	capacity := freeMemory(root) + status["RssAnon:"]<<10
-	var space unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_AS, &space) == nil && space.Cur < unlimited {
-		mapped := heapMetric("/memory/classes/total:bytes")
-		capacity = min(capacity, int64(space.Cur)-status["VmSize:"]<<10+mapped)
+	for resource, used := range map[int]string{unix.RLIMIT_AS: "VmSize:", unix.RLIMIT_DATA: "VmData:"} {
+		var limit unix.Rlimit
+		if unix.Getrlimit(resource, &limit) == nil && limit.Cur < unlimited {
+			// Go maps its heap in steps, and needs more beside it for its own accounts as it grows.
+			const step, accountsShare = 64 << 20, 16
+			room := int64(limit.Cur) - status[used]<<10 + heapMetric("/memory/classes/total:bytes") - step
+			capacity = min(capacity, room-room/accountsShare)
+		}
 	}
 	return capacity
 }
