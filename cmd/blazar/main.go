@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,6 +20,7 @@ const (
 	exitFailed      = 1
 	exitUsage       = 2
 	exitInterrupted = 130
+	exitBrokenPipe  = 141
 )
 
 // interruptGrace is how long a program has, after Ctrl-C, to say where it was and save its figures.
@@ -32,7 +32,7 @@ func main() {
 }
 
 func execute() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM) // so that unfinished files are removed
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	defer context.AfterFunc(ctx, func() {
 		time.Sleep(interruptGrace)
@@ -54,6 +54,9 @@ func execute() int {
 		}
 		fmt.Fprintf(os.Stderr, "error: %v\n%s\n", err, advice)
 		return exitUsage
+	}
+	if isClosedOutput(err) {
+		return exitBrokenPipe
 	}
 	fmt.Fprint(os.Stderr, blazar.Render(err))
 	if ctx.Err() != nil {

@@ -33,6 +33,7 @@ bad usage and 130 after Ctrl-C.` + batchHelp + "\n" + environmentHelp,
 	command.MarkFlagsMutuallyExclusive("each", "port")
 	showTimings := command.Flags().Bool("timings", false, "at the end, print the compiler's times, hits and misses to standard error")
 	command.RunE = action(func(command *cobra.Command, args []string) error {
+		surviveClosedOutput()
 		program, options, err := given.load(command, args[0])
 		options.Figures, options.Timings, options.Check = figures.folder, &blazar.Timings{}, *check
 		run := func() error {

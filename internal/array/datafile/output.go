@@ -22,6 +22,7 @@ type Output struct {
 	ctx      context.Context
 	path     string // that File is still to be renamed to; empty for a device or a pipe
 	replaces bool
+	unwatch  func() bool
 }
 
 // Watcher is told of a file before any of it is written: its path, and the name that it has until it is whole.
@@ -48,6 +49,13 @@ func Create(ctx context.Context, path string) (*Output, error) {
 	if err := out.open(path); err != nil {
 		return nil, err
 	}
+	// The process may exit before an interrupted program comes to Discard.
+	temporary, isTemporary := out.File.Name(), out.path != ""
+	out.unwatch = context.AfterFunc(ctx, func() {
+		if isTemporary {
+			_ = os.Remove(temporary) // Discard tries again
+		}
+	})
 	out.Writer = bufio.NewWriterSize(interruptible{out}, 1<<16)
 	return out, nil
 }
@@ -135,6 +143,7 @@ func (o *Output) Commit() error {
 
 // Discard drops what was written. After Commit it does nothing.
 func (o *Output) Discard() {
+	o.unwatch()
 	// Whatever made the caller give up is the error to report.
 	if _ = o.File.Close(); o.path != "" {
 		_ = os.Remove(o.File.Name())
