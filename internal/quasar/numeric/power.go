@@ -13,7 +13,7 @@ import (
 // that does not fit.
 func BinaryOperator(op syntax.Op, x, y syntax.Expr) *Func {
 	if exponent, literal := y.(*syntax.IntLit); operators[op] == Pow && literal && exponent.Value >= 0 {
-		result := math.Pow(constantValue(x), float64(exponent.Value))
+		result := math.Pow(constantValue(x, maxConstantDepth), float64(exponent.Value))
 		if math.IsNaN(result) || result >= math.MinInt32 && result <= math.MaxInt32 {
 			return IntPow
 		}
@@ -21,25 +21,31 @@ func BinaryOperator(op syntax.Op, x, y syntax.Expr) *Func {
 	return operators[op]
 }
 
+// maxConstantDepth keeps a long chain of powers from taking quadratic time.
+const maxConstantDepth = 100
+
 // constantValue returns the value of arithmetic on int literals, or NaN for any other expression.
-func constantValue(e syntax.Expr) float64 {
+func constantValue(e syntax.Expr, depth int) float64 {
+	if depth == 0 {
+		return math.NaN()
+	}
 	switch e := e.(type) {
 	case *syntax.IntLit:
 		return float64(e.Value)
 	case *syntax.Unary:
 		if e.Op == syntax.Negate {
-			return -constantValue(e.X)
+			return -constantValue(e.X, depth-1)
 		}
 	case *syntax.Binary:
 		switch operators[e.Op] {
 		case Add:
-			return constantValue(e.X) + constantValue(e.Y)
+			return constantValue(e.X, depth-1) + constantValue(e.Y, depth-1)
 		case Sub:
-			return constantValue(e.X) - constantValue(e.Y)
+			return constantValue(e.X, depth-1) - constantValue(e.Y, depth-1)
 		case Mul:
-			return constantValue(e.X) * constantValue(e.Y)
+			return constantValue(e.X, depth-1) * constantValue(e.Y, depth-1)
 		case Pow:
-			return math.Pow(constantValue(e.X), constantValue(e.Y))
+			return math.Pow(constantValue(e.X, depth-1), constantValue(e.Y, depth-1))
 		}
 	}
 	return math.NaN()

@@ -99,6 +99,21 @@ func usefulRemarks(all []ir.Remark, loops []lower.Loop) []ir.Remark {
 	return useful
 }
 
+// blameDepartures rewords the reason of each loop around an interpreted branch, which the passes take for a break.
+func blameDepartures(remarks []ir.Remark, departures []lower.Departure) []ir.Remark {
+	for _, d := range departures {
+		branch := d.Legs[0].Statements[0].Span()
+		number, _ := branch.Position()
+		for i, r := range remarks {
+			loop := r.Site.Span
+			if loop.File == branch.File && loop.Start <= branch.Start && branch.End <= loop.End && strings.HasSuffix(r.Text, "leaves the loop early") {
+				remarks[i].Text = fmt.Sprintf("%s: the branch at line %d is interpreted", topicOf(r.Text), number)
+			}
+		}
+	}
+	return remarks
+}
+
 // topicOf returns a remark without its reason.
 func topicOf(text string) string {
 	topic, _, _ := strings.Cut(text, ":")

@@ -75,7 +75,10 @@ func (a *Accelerator) siteOf(o interp.Offer) *site {
 	s, known := o.Site.State.(*site)
 	if !known {
 		s = &site{node: o.Site.Node, offering: o.Site, place: &source.Site{Span: o.Site.Node.Span(), Function: o.Frame.Func.Name}}
-		o.Site.State, a.sites = s, append(a.sites, s)
+		// Only reports and debuggers need the list, and it would keep the code of every eval alive.
+		if o.Site.State = s; a.policy == EveryLoop || a.cursor != nil || a.Debugger != nil {
+			a.sites = append(a.sites, s)
+		}
 	}
 	if a.policy == EveryLoop && s.place.Span.File.Library && !slices.Contains(s.callers, o.Thread.CallSite()) {
 		s.callers = append(s.callers, o.Thread.CallSite())
@@ -146,7 +149,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 		return nil, &lower.Refusal{Site: s.place, Reason: "one cell array is used as two different types"}
 	}
 	if a.policy == EveryLoop || a.cursor != nil {
-		s.remarks = append(s.remarks, usefulRemarks(computation.Remarks, v.Loops)...)
+		s.remarks = append(s.remarks, blameDepartures(usefulRemarks(computation.Remarks, v.Loops), v.Departures)...)
 		for _, d := range v.Departures {
 			branch := &source.Site{Span: d.Legs[0].Statements[0].Span()}
 			s.remarks = append(s.remarks, refusalRemark(interpretedBranch+": ", branch, d.Cause))
