@@ -7,6 +7,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
+	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // none is the result of a function without outputs, or of one that fails.
@@ -105,8 +106,11 @@ type call struct {
 	args []value.Value
 }
 
-// errorf returns an error that starts with the function's name.
+// errorf returns an error that starts with the function's name, unless only the library knows that.
 func (c call) errorf(format string, arguments ...any) error {
+	if strings.HasPrefix(c.name, "__") {
+		return fmt.Errorf(format, arguments...)
+	}
 	return fmt.Errorf("%s: %w", c.name, fmt.Errorf(format, arguments...))
 }
 
@@ -125,6 +129,23 @@ func (c call) done(err error) (value.Value, error) {
 // warn writes to standard error. A warning that cannot be written does not fail the program.
 func (c call) warn(format string, arguments ...any) {
 	_, _ = fmt.Fprintf(c.Stderr(), "%s: warning: %s\n", c.CallSite(), fmt.Sprintf(format, arguments...))
+}
+
+// warned holds the warnings that a run has given once.
+type warned struct{ at map[warning]bool }
+
+type warning struct {
+	place  source.Span
+	format string
+}
+
+// warnOnce is warn for a call that a loop may repeat.
+func (c call) warnOnce(format string, arguments ...any) {
+	given := stateOf(c.Thread, func() *warned { return &warned{map[warning]bool{}} })
+	if w := (warning{c.CallSite(), format}); !given.at[w] {
+		given.at[w] = true
+		c.warn(format, arguments...)
+	}
 }
 
 func (c call) has(i int) bool    { return i < len(c.args) }

@@ -216,7 +216,7 @@ func argumentMismatch(f *frame, i int, err error) *source.Diagnostic {
 		return d
 	}
 	p := f.Func.Params[i]
-	d := source.Errorf(f.from.argument(i), "argument `%s` of %s: %v", p.Name.Text, f.Func.Name, err)
+	d := source.Errorf(f.from.argument(i), "%s", value.BadArgument(f.Func, p.Name.Text, err))
 	switch {
 	case d.Span.File == nil:
 		d.Span = p.At

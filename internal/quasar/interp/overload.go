@@ -2,7 +2,6 @@ package interp
 
 import (
 	"math"
-	"strings"
 
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -69,11 +68,7 @@ func (t *thread) bind(c *value.Closure, args []value.Value, names []string) (*fr
 }
 
 func (t *thread) failToChoose(site *callSite, candidates []*value.Closure, args []value.Value, names []string) {
-	types := make([]string, len(args))
-	for i, arg := range args {
-		types[i] = value.TypeOf(arg).String()
-	}
-	d := source.Errorf(site.at, "no definition of %s takes (%s)", candidates[0].Func.Name, strings.Join(types, ", "))
+	d := source.Errorf(site.at, "%s", value.NoOverload(candidates[0].Func, args))
 	if len(candidates) == 1 {
 		_, err := t.bind(candidates[0], args, names)
 		d.Message = err.Error()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/profile/record"
@@ -146,8 +147,27 @@ func (e *failure) Unwrap() error {
 
 // fail raises d, below the active calls.
 func (t *thread) fail(d *source.Diagnostic) {
+	if name := t.failedLibraryCall(d); name != "" && !strings.Contains(d.Message, name) && !errors.Is(d.Cause, context.Canceled) {
+		d.Message = name + ": " + d.Message
+	}
 	t.showFailure(d)
 	panic(&failure{d, t.top})
+}
+
+// failedLibraryCall names the library function that the program called, if d arose inside it and it was no operator.
+func (t *thread) failedLibraryCall(d *source.Diagnostic) (name string) {
+	place, inlined, f := d.Span, d.Stack, t.top
+	for place.File != nil && place.File.Library && (len(inlined) > 0 || f != nil) {
+		if len(inlined) > 0 {
+			name, place, inlined = inlined[0].Function, inlined[0].From, inlined[1:]
+		} else {
+			name, place, f = f.Func.Name, f.from.at, f.caller
+		}
+	}
+	if !(Library{}).Has(name) || strings.HasPrefix(name, "__") {
+		return ""
+	}
+	return name
 }
 
 func (t *thread) failf(at source.Span, format string, args ...any) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/blazar-lang/blazar/internal/quasar/stdlib"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
@@ -222,8 +221,7 @@ func (l *lowerer) chooseOverload(candidates []symbol, args arguments, limit valu
 		return best
 	}
 	return choice{err: func(fill *blanks) error {
-		types := mapped(args.values, func(s symbol) string { return value.TypeOf(fill.value(s)).String() })
-		d := source.Errorf(l.b.Site.Span, "no definition of %s takes (%s)", model.Name, strings.Join(types, ", "))
+		d := source.Errorf(l.b.Site.Span, "%s", value.NoOverload(model, mapped(args.values, fill.value)))
 		if len(candidates) == 1 {
 			d.Message = unbound.Error()
 		}
@@ -293,7 +291,7 @@ func (l *lowerer) enter(c choice, written []syntax.Expr) (leave func()) {
 		}
 		if p.Type != nil && !p.Variadic {
 			s = l.declared(s, p.Type, func(err error) error {
-				d := source.Errorf(at, "argument `%s` of %s: %v", p.Name.Text, c.fn.Name, err)
+				d := source.Errorf(at, "%s", value.BadArgument(c.fn, p.Name.Text, err))
 				if !p.At.File.Library {
 					d = d.Note(p.At, "declared here")
 				}

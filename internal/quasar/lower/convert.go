@@ -2,7 +2,6 @@ package lower
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -48,7 +47,7 @@ func (l *lowerer) declared(s symbol, written *syntax.Type, explain func(error) e
 // convert is value.Convert.
 func (l *lowerer) convert(s symbol, t *value.Type, explain func(error) error) symbol {
 	mismatch := func(fill *blanks) error {
-		err := fmt.Errorf("expected %s, but got %s", t, fill.describe(s))
+		err := value.Mismatch(t, fill.describe(s))
 		if explain != nil {
 			return explain(err)
 		}

@@ -103,5 +103,7 @@ func Undefined(name *syntax.Name) *source.Diagnostic {
 var foreignNames = map[string]string{
 	"length": "numel(x)", "len": "numel(x)", "range": "first..last", "rem": "mod(x, y)", "fix": "int(x)",
 	"Inf": "1/0", "inf": "1/0", "NaN": "0/0", "nan": "0/0", "dot": "dotprod(a, b)", "double": "float(x)",
-	"fft": "fft1(x)", "ifft": "ifft1(x)", "permute": "shuffledims(x, order)", "num2str": "strcat(x)",
+	"fft": "fft1(x)", "ifft": "ifft1(x)", "permute": "shuffledims(x, order)",
+	"medfilt2": "immedfilt(x, r)", "median_filter": "immedfilt(x, r)", "imgaussfilt": "gaussian_filter(x, sigma)",
+	"imagesc": "imshow(x, [])", "prctile": "percentile(x, p)", "figure": "only imshow or plot; each opens a figure",
 }

@@ -8,6 +8,8 @@ function y = padarray[T](x : cube[T], counts, mode : string = "safe")
     [rows, columns, deep] = __per_dimension(counts, "padarray")
     if min(min(rows, columns), deep) < 0
         error("padarray needs counts that are not negative, but got ", counts)
+    elseif max(max(rows, columns), deep) > 1000000000
+        error("padarray cannot make an array that large, with the counts ", counts)
     endif
     [M, N, K] = size(x)
     y = __window(x, -int(rows), -int(columns), -int(deep), M + 2 * int(rows), N + 2 * int(columns), K + 2 * int(deep), mode)
@@ -21,6 +23,9 @@ end
 % The block of size M x N x K that starts at [top, left, front], which may reach outside x.
 function y = __window[T](x : cube[T], top : int, left : int, front : int, M : int, N : int, K : int, mode : string)
     at = __extended(x, mode)
+    if mode != "safe" && numel(x) == 0 && min(min(M, N), K) > 0
+        error("the array is empty, so there is nothing to repeat at its border")
+    endif
     y = cube[T](M, N, K)
     for i = 0..M-1
         for j = 0..N-1

@@ -53,7 +53,7 @@ function y = separable_filter[T](x : cube[T], column, row, mode : string = "safe
     y = filter_along(filter_along(x, column, 0, mode), row, 1, mode)
 end
 
-% Blurs each channel. sigma is one number, or one for each dimension; three blur a volume. n is the radius, and 0 means ceil(3*sigma).
+% Blurs each channel, to smooth or denoise. sigma is one number, or one for each dimension; three blur a volume. n is the radius, and 0 means ceil(3*sigma).
 function y = gaussian_filter[T](x : cube[T], sigma, n : int = 0, mode : string = "symmetric")
     [rows, columns, deep] = __per_dimension(sigma, "gaussian_filter")
     y = separable_filter(x, gaussian_kernel(rows, n), gaussian_kernel(columns, n), mode)

@@ -1,6 +1,6 @@
 % Non-linear filters
 
-% The median of each channel over windows of (2r+1) x (2r+1) pixels. r may also give a radius for each dimension.
+% A median filter, to denoise: the median of each channel over windows of (2r+1) x (2r+1) pixels. r may also give a radius for each dimension.
 function y = immedfilt(x : cube, r = 1, mode : string = "mirror")
     [rows, columns, deep] = __radii(r, "immedfilt")
     if rows == 1 && columns == 1 && deep == 0
@@ -83,7 +83,7 @@ function y = percentile_filter(x : cube, r, p : scalar, mode : string = "mirror"
     end
 end
 
-% Averages neighbours by a Gaussian of their distance and one of their difference in colour, within a radius of n, or ceil(2*sigma) if n is 0.
+% Averages neighbours, to denoise and keep edges, by a Gaussian of their distance and one of their difference in colour, within a radius of n, or ceil(2*sigma) if n is 0.
 function y = bilateral_filter(x : cube, sigma : scalar, sigma_range : scalar, n : int = 0, mode : string = "symmetric")
     if !(sigma > 0 && sigma_range > 0)
         error("bilateral_filter needs positive sigmas, but got ", sigma, " and ", sigma_range)

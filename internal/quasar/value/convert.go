@@ -157,7 +157,7 @@ func Convert(v Value, t *Type) (Value, error) {
 	case v.IsPlainly(t):
 		return v, nil
 	case Fit(v, t) >= Misfit:
-		return Value{}, fmt.Errorf("expected %s, but got %s", t, Describe(v))
+		return Value{}, Mismatch(t, Describe(v))
 	case t.Kind == NumberType:
 		n, _ := v.AsNumber()
 		if t.Mode == syntax.DefaultMode {

@@ -47,6 +47,9 @@ func Describe(v Value) string {
 		name = v.Host().TypeName()
 	default:
 		name = TypeOf(v).String()
+		if c := v.Cell(); c != nil && c.Elem.Kind == AnyType {
+			name = "cell array"
+		}
 	}
 	if c := v.Closure(); c != nil {
 		name += " " + signatureOf(c.Func).String()
