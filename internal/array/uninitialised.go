@@ -10,4 +10,6 @@ func mallocgc(size uintptr, elementType unsafe.Pointer, needZero bool) unsafe.Po
 // AllocateUninitialised is Allocate for a caller that sets every byte, on however many threads.
 func AllocateUninitialised(size int) (*Storage, error) { return allocate(size, makeUninitialised) }
 
-func makeUninitialised(n int) []byte { return unsafe.Slice((*byte)(mallocgc(uintptr(n), nil, false)), n) }
+func makeUninitialised(n int) []byte {
+	return unsafe.Slice((*byte)(mallocgc(uintptr(n), nil, false)), n)
+}

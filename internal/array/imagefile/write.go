@@ -25,6 +25,8 @@ import (
 type Options struct {
 	// Elem is the type of the samples in the file.
 	Elem array.Elem
+	// Preferred is that type if the format has it, and neither Elem nor a 16-bit array says otherwise.
+	Preferred array.Elem
 	// Quality is that of a JPEG file, from 1 to 100.
 	Quality int
 }
@@ -78,7 +80,7 @@ func formats() map[string]format {
 func Write(ctx context.Context, path string, pixels *array.Array, options Options) (array.Elem, error) {
 	f, err := formatOf(path)
 	if err == nil {
-		pixels, err = f.fit(pixels, options.Elem)
+		pixels, err = f.fit(pixels, options.Elem, options.Preferred)
 	}
 	if err != nil {
 		return 0, datafile.Error("write the image", path, err)
@@ -97,13 +99,15 @@ func formatOf(path string) (format, error) {
 }
 
 // fit returns an image with samples and channels that the format can hold.
-func (f format) fit(pixels *array.Array, elem array.Elem) (*array.Array, error) {
+func (f format) fit(pixels *array.Array, elem, preferred array.Elem) (*array.Array, error) {
 	if err := Check(pixels); err != nil {
 		return nil, err
 	}
 	switch {
 	case elem == 0 && (pixels.Elem() == array.Uint16 || pixels.Elem() == array.Int16) && slices.Contains(f.elems, pixels.Elem()):
 		elem = pixels.Elem()
+	case elem == 0 && slices.Contains(f.elems, preferred):
+		elem = preferred
 	case elem == 0, elem.IsFloat() && f.elems[0].IsFloat():
 		elem = f.elems[0]
 	case !slices.Contains(f.elems, elem):

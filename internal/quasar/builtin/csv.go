@@ -3,6 +3,7 @@ package builtin
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -53,9 +54,24 @@ func (c call) readTable(use func(*tablefile.Table) (value.Value, error)) (value.
 	}
 	result := none
 	if err == nil {
+		c.warnOfRounding(table)
 		result, err = use(table)
 	}
 	return result, datafile.Error("read the table", path, err)
+}
+
+// warnOfRounding tells of the first whole number, such as a time stamp or a key, that a scalar cannot hold.
+func (c call) warnOfRounding(t *tablefile.Table) {
+	if c.Scalar() != array.Float32 {
+		return
+	}
+	const exactInDouble = 1 << 53
+	for _, x := range t.Numbers {
+		if float64(float32(x)) != x && x == math.Trunc(x) && math.Abs(x) <= exactInDouble {
+			c.warnOnce(`"%s" has %.0f, which is read as %.0f; --precision double keeps all its digits`, c.text(0), x, float32(x))
+			return
+		}
+	}
 }
 
 func csvread(c call) (value.Value, error) {

@@ -29,7 +29,7 @@ func figureRows() []row {
 // drawingRows are functions, and also methods of a display.
 func drawingRows() []row {
 	return []row{
-		{"imshow(img: reals, range?: reals)", imshow, "Shows a mat as grey, a cube with 3 or 4 channels as RGB and any other as a volume, and returns the qplot. The range is [0, 255] by default; [] means least to greatest."},
+		{"imshow(img: reals, range?: reals)", imshow, "Shows a mat as grey, a cube with 3 or 4 channels as RGB and any other as a volume, and returns the qplot. The range is [0, 255] by default; [] means least to greatest, which is also the default for an image that is mostly above 255 once a 16-bit one has been read."},
 		{"hdr_imshow(img: reals, range?: reals)", imshow, "Shows linear light through the sRGB curve, by default from least to greatest."},
 		{"plot(data, ...more)", plot(figure.Style{Line: "-"}), `Draws lines from y or x, y, each optionally followed by a style such as "r--o". A mat gives a line for each row. Returns the qplot.`},
 		{"scatter(data, ...more)", plot(figure.Style{Marker: '.'}), "Draws points, from the same arguments as plot."},
@@ -105,7 +105,7 @@ func imshow(c call) (value.Value, error) {
 			return none, err
 		}
 		shown = &figure.Range{Low: low, High: high}
-	} else if !c.has(1) && !linear {
+	} else if !c.has(1) && !linear && !c.wouldBeWhite(c.array(0)) {
 		shown = &figure.Range{High: 255}
 	}
 	gallery := GalleryOf(c.Thread)

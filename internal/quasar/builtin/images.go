@@ -16,8 +16,8 @@ const sampleName = "lena_big.tif"
 
 func imageRows() []row {
 	return []row{
-		{"imread(path: string, T?)", imread, "A PNG, JPEG, TIFF, BMP, WebP, GIF, PNM, Radiance or OpenEXR file as rows x columns x channels, with the file's numbers: 0..255, or for 16 bits 0..65535. The elements are scalar, or of the type T. A relative path is tried in the working folder, then in the program's. If there is no lena_big.tif, a generated scene stands in."},
-		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and clipped to 0..255; a uint16 or int16 array keeps 16 bits where the format has them, and OpenEXR and PFM take floats. T chooses the file's samples instead, as uint16 or scalar, or is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
+		{"imread(path: string, T?)", imread, "A PNG, JPEG, TIFF, BMP, WebP, GIF, PNM, Radiance or OpenEXR file as rows x columns x channels, with the file's numbers: 0..255, or for 16 bits 0..65535. The elements are scalar, or of the type T. A relative path is tried in the working folder, then in the program's. If there is no lena_big.tif, a generated scene stands in. Of a stack it gives the first page, with a warning: see tiffread."},
+		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and clipped to 0..255; a uint16 or int16 array keeps 16 bits where the format has them, as does an image that reaches 512 in a program that has read a 16-bit one. OpenEXR and PFM take floats. T chooses the file's samples instead, as uint16 or scalar, or is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
 		{"exrread(path: string)", exrread, "An object whose data field is the linear RGB of an OpenEXR file. It has an alpha field if the file has."},
 	}
 }
@@ -79,7 +79,12 @@ func (c call) readImage() (*array.Array, error) {
 		c.warn("%s was not found, so a generated 512x512 scene stands in for it", path)
 		return sampleScene(c.Scalar())
 	}
-	return imagefile.Read(c.Context(), path)
+	pixels, err := imagefile.Read(c.Context(), path)
+	if err == nil {
+		c.depth().note(pixels.Elem())
+		c.warnOfPages(path)
+	}
+	return pixels, err
 }
 
 func imread(c call) (value.Value, error) {
@@ -121,21 +126,12 @@ func imwrite(c call) (value.Value, error) {
 			return none, err
 		}
 	}
+	if options.Elem == 0 {
+		options.Preferred = c.depthFor(pixels)
+	}
 	written, err := imagefile.Write(c.Context(), path, pixels, options)
-	if err == nil && written == array.Uint8 && options.Elem == 0 && isMostlyDeep(pixels) {
-		c.warn("most of the image is far above 255, and was clipped to that; imwrite(path, img, uint16) keeps 16 bits in PNG and TIFF")
+	if err == nil && options.Elem == 0 && written != pixels.Elem() {
+		c.warnOfDepth(pixels, written)
 	}
 	return none, err
-}
-
-// isMostlyDeep looks at a few samples, to tell a 16-bit image from an 8-bit one that overshoots.
-func isMostlyDeep(pixels *array.Array) bool {
-	const samples, deep = 101, 512
-	count := 0
-	for i := range samples {
-		if value.At(pixels, i*pixels.Len()/samples).Float() >= deep {
-			count++
-		}
-	}
-	return count > samples/2
 }

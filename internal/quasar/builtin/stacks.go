@@ -6,7 +6,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
@@ -16,7 +18,7 @@ import (
 
 func stackRows() []row {
 	return []row{
-		{"tiffread(path: string, pages?: reals, T?)", tiffread, "An object whose slices field is a cell vector with the pages of a TIFF stack, counted from 0, as imread gives them. Only the pages asked for are read, so a loop can go through a stack that is larger than memory."},
+		{"tiffread(path: string, pages?: reals, T?)", tiffread, "An object whose slices field is a cell vector with the pages of a TIFF stack, counted from 0, as imread gives them. Only the pages asked for are read, so a loop can go through a stack that is larger than memory. cat(2, ...slices) makes a volume."},
 		{"tiffinfo(path: string)", tiffinfo, "An object with the number of pages of a TIFF stack, the size and the type of the first, its description, and the channels, slices and frames that ImageJ divides the pages into."},
 		{"tiffwrite(path: string, pages, T?)", tiffwrite, "Saves a cell vector of images, or a cube whose last dimension counts the pages, as a TIFF stack. Samples keep their type, or are rounded and clipped to T."},
 		{"tiffcreate(path: string)", tiffcreate, "Starts a TIFF stack that is written page by page."},
@@ -63,6 +65,20 @@ func (c call) readStack(read func(*io.SectionReader, *tiff.Stack, *value.Object)
 	return value.OfObject(result), datafile.Error("read the image", path, err)
 }
 
+// warnOfPages tells that a file of which one image has been read is a stack.
+func (c call) warnOfPages(path string) {
+	if !strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".tif") {
+		return
+	}
+	// Damage beyond the first page is no concern of the caller's.
+	_, _ = c.readStack(func(_ *io.SectionReader, stack *tiff.Stack, _ *value.Object) error {
+		if stack.Pages > 1 {
+			c.warnOnce("%s has %d pages, and this reads only the first; tiffread(path).slices has all, and tiffread(path, 0) one", path, stack.Pages)
+		}
+		return nil
+	})
+}
+
 func tiffread(c call) (value.Value, error) {
 	return c.readStack(func(in *io.SectionReader, stack *tiff.Stack, result *value.Object) error {
 		count, number := stack.Pages, func(i int) int { return i }
@@ -75,13 +91,14 @@ func tiffread(c call) (value.Value, error) {
 			return err
 		}
 		result.Set("slices", value.OfCell(pages))
-		ctx := c.Context()
+		ctx, depth := c.Context(), c.depth()
 		return datafile.Each(count, func(i int) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
 			pixels, err := stack.Page(in, number(i))
 			if err == nil {
+				depth.note(pixels.Elem())
 				pages.Items[i], err = arrayResult(c.pixelsAs(pixels, 2))
 			}
 			return err

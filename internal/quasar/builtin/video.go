@@ -86,5 +86,8 @@ func vidwriteframe(c call, r *resource, video *videofile.Writer) (value.Value, e
 	if err == nil {
 		err = video.Add(c.array(1))
 	}
+	if err == nil && isMostlyDeep(c.array(1)) {
+		c.warnOnce("most of the frame is far above 255, and was clipped to that; rescale(img, 0, 255) makes it fit")
+	}
 	return none, datafile.Error("write the video", r.path, err)
 }
