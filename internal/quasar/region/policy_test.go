@@ -81,7 +81,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 	for text, want := range map[string]string{
 		"for i = 0..1\nx = mat2cell([i, 1])\nend":                        "interpreted: it calls mat2cell, which only the interpreter can (line 2)",
 		"for i = 0..99\nx = mod(i, 2) ? 1 : \"one\"\nprint x\nend":       "the result is an int on one path and a string on another (line 2)",
-		"for i = 0..99; if i == 50; o = object(); endif; end":            "leaves the loop early; this branch is interpreted: it makes an object()",
+		"for i = 0..99; if i == 50; o = object(); endif; end":            "the branch at line 1 is interpreted; this branch is interpreted: it makes an object()",
 		"try; for i = 0..1; end; catch; print i; end":                    "`i` may be read after a failure inside try",
 		"o = object(); o.x = ones(9); for i = 0..99; o.x = 2 * o.x; end": "it keeps storing an array of scalar",
 	} {
