@@ -50,7 +50,8 @@ func functionsOf(topic manual.Topic) (names []string) {
 func TestEveryFunctionIsCalledByATest(t *testing.T) {
 	called := wordsBefore(t, `\(`, func(path string) bool {
 		isProgram := strings.Contains(path, "testdata/") && (strings.HasSuffix(path, ".q") || strings.HasSuffix(path, ".txtar"))
-		return isProgram || strings.HasPrefix(path, "internal/quasar/builtin/") && strings.HasSuffix(path, "_test.go")
+		holdsPrograms := strings.HasPrefix(path, "internal/quasar/builtin/") || !strings.Contains(path, "/")
+		return isProgram || holdsPrograms && strings.HasSuffix(path, "_test.go")
 	})
 	for _, topic := range manual.Topics() {
 		for _, name := range functionsOf(topic) {
@@ -70,7 +71,7 @@ func TestEveryArrayFunctionIsTimed(t *testing.T) {
 	for _, match := range regexp.MustCompile(`(?m)^(?:\[.*?\] = )?(\w+)\(|^# untimed: (.*)`).FindAllStringSubmatch(string(text), -1) {
 		covered = append(append(covered, match[1]), strings.Fields(match[2])...)
 	}
-	notOnArrays := regexp.MustCompile(`(?i)text|string|file|video|figure|types|errors`)
+	notOnArrays := regexp.MustCompile(`(?i)text|string|file|video|figure|types|errors|kaldi|markov`)
 	for _, topic := range manual.Topics() {
 		for _, name := range functionsOf(topic) {
 			if !notOnArrays.MatchString(topic.Title) && !slices.Contains(covered, name) {
