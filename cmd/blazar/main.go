@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/blazar-lang/blazar"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
 // The exit statuses, other than 0.
@@ -55,7 +56,7 @@ func execute() int {
 		fmt.Fprintf(os.Stderr, "error: %v\n%s\n", err, advice)
 		return exitUsage
 	}
-	if isClosedOutput(err) {
+	if datafile.IsClosedOutput(err) {
 		return exitBrokenPipe
 	}
 	fmt.Fprint(os.Stderr, blazar.Render(err))

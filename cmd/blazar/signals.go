@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -20,9 +18,3 @@ func stopSignals() []os.Signal {
 // surviveClosedOutput makes a write to a closed pipe fail like any other. Otherwise it kills the process, with its
 // files unfinished. Ignoring the signal would do so too, but child processes would inherit that.
 func surviveClosedOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
-
-// isClosedOutput reports whether an error only says that the reader of standard output has had enough.
-func isClosedOutput(err error) bool {
-	failed, ok := errors.AsType[*fs.PathError](err)
-	return ok && failed.Path == os.Stdout.Name() && errors.Is(failed, syscall.EPIPE)
-}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // Output is a file that appears whole, at Commit, or not at all. A symbolic link is written through.
@@ -41,6 +42,12 @@ const temporaryPrefix, temporarySuffix = ".blazar-", ".part"
 // IsTemporary reports whether a path is like those of unfinished outputs, which only a kill leaves behind.
 func IsTemporary(path string) bool {
 	return strings.HasPrefix(filepath.Base(path), temporaryPrefix) && strings.HasSuffix(path, temporarySuffix)
+}
+
+// IsClosedOutput reports whether an error only says that the reader of standard output has had enough.
+func IsClosedOutput(err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ok && failed.Path == os.Stdout.Name() && errors.Is(failed, syscall.EPIPE)
 }
 
 // Create starts a file. Once ctx has ended, writes and Commit fail.

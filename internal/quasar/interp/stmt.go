@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 
+	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -301,7 +302,7 @@ func (c *compiler) try(s *syntax.Try) executor {
 			return next
 		}
 		raised, _ := errors.AsType[*failure](err)
-		if t.ctx.Err() != nil {
+		if t.ctx.Err() != nil || datafile.IsClosedOutput(raised.diagnostic.Cause) {
 			panic(raised)
 		}
 		if store != nil {
