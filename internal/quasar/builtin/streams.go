@@ -309,6 +309,9 @@ func fsetpos(c call, r *resource, s *stream) (value.Value, error) {
 	} else if position < 0 {
 		whence = io.SeekEnd
 	}
+	if c.args[1].Elem() == array.Float32 && math.Abs(position) > 1<<24 {
+		c.warnOnce("the position %.0f is a scalar, and so may have been rounded; compute it as int64(k) * bytes", position)
+	}
 	err := s.settle()
 	if s.atStart = position == 0; err == nil {
 		_, err = s.file.Seek(int64(position), whence)
