@@ -44,6 +44,20 @@ func (s speech) CreateArchive(ctx context.Context, name string) (builtin.Archive
 	return programArchive{writer}, err
 }
 
+// WriteArchive implements builtin.Speech.
+func (s speech) WriteArchive(ctx context.Context, name string, entries []builtin.Keyed) error {
+	files := s.files(ctx)
+	files.Strict = true
+	return files.WriteTable(kaldiio.Specify(name), func(table *kaldiio.TableWriter) error {
+		for _, entry := range entries {
+			if err := (programArchive{&ArchiveWriter{table}}).Add(entry); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 type programArchive struct{ *ArchiveWriter }
 
 // Add implements builtin.ArchiveWriter.

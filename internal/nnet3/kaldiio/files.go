@@ -26,6 +26,9 @@ type Files struct {
 
 	tables []fs.FileInfo // the files that are read as tables, which must not be overwritten
 	stdin  *Reader       // one for all, since a model and its features may follow each other there
+
+	makesDrafts bool // during WriteTable
+	drafts      []draft
 }
 
 func (f *Files) context() context.Context {
@@ -205,6 +208,9 @@ func (f *Files) Create(name string) (io.WriteCloser, error) {
 	}
 	if info, err := os.Stat(name); err == nil && slices.ContainsFunc(f.tables, func(read fs.FileInfo) bool { return os.SameFile(read, info) }) {
 		return nil, errors.New("it is also an input")
+	}
+	if f.makesDrafts {
+		return f.createDraft(name)
 	}
 	file, err := os.Create(name)
 	return file, cause(err)

@@ -89,17 +89,7 @@ func arkwrite(c call, speech Speech) (value.Value, error) {
 	if err != nil {
 		return none, err
 	}
-	out, err := speech.CreateArchive(c.Context(), c.text(0))
-	if err != nil {
-		return none, err
-	}
-	for i := 0; i < len(entries) && err == nil; i++ {
-		err = out.Add(entries[i])
-	}
-	if closing := out.Close(); err == nil {
-		err = closing
-	}
-	return none, err
+	return none, speech.WriteArchive(c.Context(), c.text(0), entries)
 }
 
 type arkReader struct {

@@ -17,6 +17,8 @@ type Speech interface {
 	LoadNetwork(ctx context.Context, name string) (Network, error)
 	ReadArchive(ctx context.Context, name string) iter.Seq2[Keyed, error]
 	CreateArchive(ctx context.Context, name string) (ArchiveWriter, error)
+	// WriteArchive writes a whole table, or leaves its files as they were.
+	WriteArchive(ctx context.Context, name string, entries []Keyed) error
 }
 
 // SpeechKey is the key under which a thread's State holds a Speech.
