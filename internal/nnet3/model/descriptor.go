@@ -51,6 +51,14 @@ func (d *Descriptor) modulus() int {
 	return modulus
 }
 
+func (d *Descriptor) period() int {
+	period := d.modulus()
+	for _, arg := range d.Args {
+		period = LCM(period, arg.period())
+	}
+	return period
+}
+
 // String writes the descriptor as Kaldi does.
 func (d *Descriptor) String() string {
 	value := strconv.FormatFloat(float64(d.Value), 'g', 6, 32)

@@ -74,7 +74,7 @@ type graph struct {
 	nodes      map[string]*Node
 	components map[string]*Component
 	terms      int // in all descriptors so far
-	period     int
+	period     int // of those, to keep it within bounds
 }
 
 func (n *Net) buildGraph() error {
@@ -106,7 +106,7 @@ func (n *Net) buildGraph() error {
 			return node.blame(err)
 		}
 	}
-	if n.period = g.period; len(n.Priors) > 0 && n.Node("output") != nil && len(n.Priors) != n.Node("output").Dim {
+	if len(n.Priors) > 0 && n.Node("output") != nil && len(n.Priors) != n.Node("output").Dim {
 		return fmt.Errorf("there are %d priors for an output of %d columns", len(n.Priors), n.Node("output").Dim)
 	}
 	return nil

@@ -28,8 +28,6 @@ type Net struct {
 	Priors   []float32
 	// Warnings say what is doubtful about the model.
 	Warnings []string
-
-	period int
 }
 
 // NodeKind says what a node is.
@@ -161,17 +159,19 @@ func appendMatrices(list []Matrix, components []*Component) []Matrix {
 }
 
 // Period returns the frames after which all descriptors repeat. It is a multiple of Modulus.
-func (n *Net) Period() int { return n.period }
+func (n *Net) Period() int { return n.repeatsAfter((*Descriptor).period) }
 
 // Modulus is Kaldi's figure for the period, which overlooks what lies under a Round or a ReplaceIndex.
-func (n *Net) Modulus() int {
-	modulus := 1
+func (n *Net) Modulus() int { return n.repeatsAfter((*Descriptor).modulus) }
+
+func (n *Net) repeatsAfter(frames func(*Descriptor) int) int {
+	common := 1
 	for _, node := range n.Nodes {
 		for _, part := range node.Input {
-			modulus = LCM(modulus, part.modulus())
+			common = LCM(common, frames(part))
 		}
 	}
-	return modulus
+	return common
 }
 
 // LCM returns the least common multiple of two positive numbers.

@@ -67,9 +67,10 @@ func (r *Runner) merged(chunks []Chunk) (merged []Chunk) {
 	if longest == 0 {
 		return chunks
 	}
+	period := r.net.Period()
 	for len(chunks) > 0 {
 		count, rows := 1, chunks[0].Rows
-		for ; count < len(chunks) && r.continues(chunks[count-1], chunks[count]); count++ {
+		for ; count < len(chunks) && r.continues(chunks[count-1], chunks[count], period); count++ {
 			rows += chunks[count].Rows
 		}
 		even := rows / max((rows+longest-1)/longest, 1)
@@ -87,8 +88,8 @@ func (r *Runner) merged(chunks []Chunk) (merged []Chunk) {
 }
 
 // continues reports whether a chunk starts where another ends, with the same inputs and the same phase of the network.
-func (r *Runner) continues(a, b Chunk) bool {
+func (r *Runner) continues(a, b Chunk, period int) bool {
 	frames := a.Rows * r.options.Subsampling
 	return len(a.Features) > 0 && len(a.Features) == len(b.Features) && &a.Features[0] == &b.Features[0] &&
-		b.Origin == a.Origin+frames && frames%r.net.Period() == 0 && slices.Equal(a.IVector, b.IVector)
+		b.Origin == a.Origin+frames && frames%period == 0 && slices.Equal(a.IVector, b.IVector)
 }
