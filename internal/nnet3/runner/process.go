@@ -22,7 +22,6 @@ var (
 func OwnProcess() {
 	ownsProcess.Store(true)
 	debug.SetGCPercent(compilingPercent)
-	releaseProgram()
 }
 
 // afterCompiling gives back what the compiler has used, before the weights and batches take their memory.
@@ -34,7 +33,6 @@ func afterCompiling() {
 	spareProcessor.Do(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 	releaseGarbage()
 	debug.SetGCPercent(streamingPercent)
-	releaseProgram()
 }
 
 // releaseGarbage keeps the next large block from coming on top of freed ones.
