@@ -36,7 +36,7 @@ function [] = main(path : string = "", sigma : scalar = 2.5, rounds : int = 60, 
         printf("PSNR rose from %.1f dB to %.1f dB", psnr(observed, sharp), psnr(restored, sharp))
     end
     if result_path != ""
-        imwrite(result_path, restored, max(observed) > 255 ? uint16 : uint8)
+        imwrite(result_path, min(restored, 65535))
     end
 
     range = [0, max(255, max(observed))]

@@ -73,7 +73,7 @@ function [] = main(path : string = "", result_path : string = "")
         printf("PSNR rose from %.1f dB to %.1f dB", psnr(noisy, clean), psnr(restored, clean))
     end
     if result_path != ""
-        imwrite(result_path, restored, max(noisy) > 255 ? uint16 : uint8)
+        imwrite(result_path, min(restored, 65535))
     end
 
     range = [0, max(255, percentile(restored, 99.9))]

@@ -59,7 +59,7 @@ function [] = main(fixed_path : string = "", moving_path : string = "", result_p
         atan2(A[1,0] - A[0,1], A[0,0] + A[1,1]) * 180 / pi, sqrt(abs(det(A[:,0..1]))), A[0,2], A[1,2])
     aligned = warp_affine(moving, A, size(fixed), "bicubic")
     if result_path != ""
-        imwrite(result_path, aligned, max(moving) > 256 ? uint16 : uint8)
+        imwrite(result_path, min(aligned, 65535))
     end
 
     subplot(1, 2, 0)

@@ -72,7 +72,7 @@ function [] = main(path : string = "", result_path : string = "")
         printf("Reconstructed with a PSNR of %.1f dB", psnr(x, truth))
     end
     if result_path != ""
-        imwrite(result_path, 255 * x / max(x))
+        imwrite(result_path, 255 * x / max(x), uint8)
     end
 
     subplot(1, 2, 0)

@@ -2,6 +2,7 @@ package imagefile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -25,10 +26,11 @@ import (
 
 func must[T any](result T, err error) T { return filetest.Must(result, err) }
 
-func read(path string) *array.Array { return must(Read(context.Background(), path)) }
+func read(path string) *array.Array { return must(Read(context.Background(), path)).Pixels }
 
 func write(t testing.TB, path string, pixels *array.Array) string {
-	must(Write(t.Context(), path, pixels, Options{}))
+	elems := must(Types(path, pixels))
+	must(0, Write(t.Context(), path, pixels, Options{Elem: elems[max(slices.Index(elems, pixels.Elem()), 0)]}))
 	return path
 }
 
@@ -272,7 +274,7 @@ func TestErrorsNameFileAndCause(t *testing.T) {
 		"cannot hold int16": {"a.png", sample(array.Uint8, 3), array.Int16},
 		"no such file":      {"missing/a.png", sample(array.Uint8, 1), 0},
 	} {
-		_, err := Write(t.Context(), test.path, test.pixels, Options{Elem: test.elem})
+		err := Write(t.Context(), test.path, test.pixels, Options{Elem: cmp.Or(test.elem, array.Uint8)})
 		filetest.WantError(t, err, test.path, cause)
 	}
 	if left := must(os.ReadDir(".")); len(left) > 0 {

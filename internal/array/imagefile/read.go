@@ -67,15 +67,31 @@ func byFFmpeg(kind costly) decoder {
 	return func(*io.SectionReader) (*array.Array, error) { return nil, kind }
 }
 
-// Read returns the image in a file, or the first one if it has several.
-func Read(ctx context.Context, path string) (*array.Array, error) {
-	pixels, err := datafile.Read(path, Decode)
+// Image is the first picture in a file.
+type Image struct {
+	Pixels *array.Array
+	// IsStack says that a page of the same size follows.
+	IsStack bool
+	// IsLight says that the samples are radiance, which has no range and is meant to be mapped to one.
+	IsLight bool
+}
+
+// Read returns the image in a file.
+func Read(ctx context.Context, path string) (Image, error) {
+	var isTIFF bool
+	image, err := datafile.Read(path, func(in *io.SectionReader) (image Image, err error) {
+		if image.Pixels, err = Decode(in); err == nil {
+			isTIFF, image.IsStack = tiff.Probe(in)
+		}
+		return image, err
+	})
 	if kind, ok := errors.AsType[costly](err); ok {
-		if pixels, err = videofile.ReadStill(ctx, path); err != nil {
+		if image.Pixels, err = videofile.ReadStill(ctx, path); err != nil {
 			err = fmt.Errorf("%w: %w", kind, err)
 		}
 	}
-	return pixels, datafile.Error("read the image", path, err)
+	image.IsLight = err == nil && image.Pixels.Elem().IsFloat() && !isTIFF
+	return image, datafile.Error("read the image", path, err)
 }
 
 // Decode is Read for the content of a file. It refuses the formats that need ffmpeg.

@@ -1,6 +1,7 @@
 package imagefile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,12 +22,10 @@ import (
 	"github.com/blazar-lang/blazar/internal/array/videofile"
 )
 
-// Options says how to write an image. The zero value chooses as Write describes.
+// Options says how to write an image.
 type Options struct {
-	// Elem is the type of the samples in the file.
+	// Elem is the type of the samples in the file: one of its Types, or any float where that has floats.
 	Elem array.Elem
-	// Preferred is that type if the format has it, and neither Elem nor a 16-bit array says otherwise.
-	Preferred array.Elem
 	// Quality is that of a JPEG file, from 1 to 100.
 	Quality int
 }
@@ -74,19 +73,23 @@ func formats() map[string]format {
 	}
 }
 
-// Write saves an image, and returns the type of the file's samples. Unless the options name one, that is the
-// array's own 16-bit type if the format has it, Float32 in PFM and OpenEXR, and otherwise Uint8. Numbers are rounded and
-// clipped to it, never scaled. A format without alpha drops it. The file appears whole or not at all, also if ctx ends.
-func Write(ctx context.Context, path string, pixels *array.Array, options Options) (array.Elem, error) {
+// Types returns those that the samples of a file can have, the usual one first, or says why an image cannot go there.
+func Types(path string, pixels *array.Array) ([]array.Elem, error) {
+	f, err := formatOf(path)
+	return f.elems, datafile.Error("write the image", path, cmp.Or(err, Check(pixels)))
+}
+
+// Write saves an image. Numbers are rounded and clipped to the file's type, never scaled. A format without alpha drops
+// it. The file appears whole or not at all, also if ctx ends.
+func Write(ctx context.Context, path string, pixels *array.Array, options Options) error {
 	f, err := formatOf(path)
 	if err == nil {
-		pixels, err = f.fit(pixels, options.Elem, options.Preferred)
+		pixels, err = f.fit(pixels, options.Elem)
 	}
-	if err != nil {
-		return 0, datafile.Error("write the image", path, err)
+	if err == nil {
+		err = datafile.Write(ctx, path, func(out *datafile.Output) error { return f.encode(job{ctx, out, pixels, options.Quality}) })
 	}
-	err = datafile.Write(ctx, path, func(out *datafile.Output) error { return f.encode(job{ctx, out, pixels, options.Quality}) })
-	return pixels.Elem(), datafile.Error("write the image", path, err)
+	return datafile.Error("write the image", path, err)
 }
 
 func formatOf(path string) (format, error) {
@@ -99,16 +102,12 @@ func formatOf(path string) (format, error) {
 }
 
 // fit returns an image with samples and channels that the format can hold.
-func (f format) fit(pixels *array.Array, elem, preferred array.Elem) (*array.Array, error) {
+func (f format) fit(pixels *array.Array, elem array.Elem) (*array.Array, error) {
 	if err := Check(pixels); err != nil {
 		return nil, err
 	}
 	switch {
-	case elem == 0 && (pixels.Elem() == array.Uint16 || pixels.Elem() == array.Int16) && slices.Contains(f.elems, pixels.Elem()):
-		elem = pixels.Elem()
-	case elem == 0 && slices.Contains(f.elems, preferred):
-		elem = preferred
-	case elem == 0, elem.IsFloat() && f.elems[0].IsFloat():
+	case elem.IsFloat() && f.elems[0].IsFloat():
 		elem = f.elems[0]
 	case !slices.Contains(f.elems, elem):
 		return nil, fmt.Errorf("this format cannot hold %s samples; it has %v", elem, f.elems)

@@ -5,6 +5,7 @@
 package tablefile
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -143,6 +144,24 @@ func (p *parser) settle() error {
 		p.Numbers[cell.Row*len(p.numeric)+cell.Column], _ = parseNumber(cell.Text, mark)
 	}
 	return nil
+}
+
+// LostInSingle reports whether single precision would garble a column, and gives one of its numbers. That is when they
+// are beyond 2²⁴, and most steps from row to row would change by more than a hundredth.
+func (t *Table) LostInSingle(column int) (example float64, isLost bool) {
+	const judged = 1000 // steps, spread over the table
+	steps, garbled, width := 0, 0, len(t.Names)
+	for row := 1; row < t.Rows; row += 1 + t.Rows/judged {
+		before, x := t.Numbers[(row-1)*width+column], t.Numbers[row*width+column]
+		step, rounded := x-before, float64(float32(x))-float64(float32(before))
+		if math.Abs(step) > 0 {
+			steps++
+		}
+		if math.Abs(x) > 1<<24 && math.Abs(rounded-step) > math.Abs(step)/100 {
+			garbled, example = garbled+1, cmp.Or(example, x)
+		}
+	}
+	return example, garbled > steps/2
 }
 
 // keep drops the other columns.

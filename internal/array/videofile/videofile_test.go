@@ -22,7 +22,7 @@ func record(t *testing.T, path string, elem array.Elem) string {
 	filetest.Run(t, ".", "ffmpeg -version")
 	w := must(Create(t.Context(), path, 30))
 	for i := range frames {
-		must(0, w.Add(frame(elem, i)))
+		must(0, w.Add(frame(elem, i), elem))
 	}
 	return must(path, w.Commit())
 }
@@ -97,8 +97,8 @@ func TestFaults(t *testing.T) {
 	filetest.WantError(t, err, "playlist")
 
 	w := must(Create(t.Context(), "b.mp4", 25))
-	must(0, w.Add(frame(array.Uint8, 0)))
-	filetest.WantError(t, w.Add(filetest.Image(array.Uint8, 1, 2, 2, 3)), "2x2x3", "48x64x3")
+	must(0, w.Add(frame(array.Uint8, 0), array.Uint8))
+	filetest.WantError(t, w.Add(filetest.Image(array.Uint8, 1, 2, 2, 3), array.Uint8), "2x2x3", "48x64x3")
 	if w.Discard(); len(must(os.ReadDir("."))) != 3 || w.child.ProcessState == nil {
 		t.Error("a file or a child was left behind")
 	}

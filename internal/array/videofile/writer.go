@@ -74,12 +74,22 @@ func (w *Writer) startChild(first *array.Array) error {
 	return err
 }
 
-// Add takes a grey or colour image, and drops its alpha. If the first is Uint16, the range is 0..65535, and otherwise 0..255.
-func (w *Writer) Add(frame *array.Array) (err error) {
-	if w.child == nil && frame.Elem() == array.Uint16 {
-		w.elem = array.Uint16
+// Types returns those that a frame may be added in, the usual one first. All frames have that of the first. Uint16
+// goes from 0 to 65535; a format for showing scales that down, and so takes it only from an array that has the type.
+func (w *Writer) Types(frame *array.Array) []array.Elem {
+	switch {
+	case w.child != nil:
+		return []array.Elem{w.elem}
+	case frame.Elem() == array.Uint16 || slices.Contains(w.options, "ffv1"):
+		return []array.Elem{array.Uint8, array.Uint16}
+	default:
+		return []array.Elem{array.Uint8}
 	}
-	frame, err = datafile.Convert(frame, cmp.Or(w.elem, array.Uint8))
+}
+
+// Add rounds and clips a grey or colour image to one of its Types, and drops its alpha.
+func (w *Writer) Add(frame *array.Array, elem array.Elem) error {
+	frame, err := datafile.Convert(frame, elem)
 	if err == nil && frame.Extent(2) > 1 {
 		frame, err = raster.RGB(frame)
 	}

@@ -121,6 +121,11 @@ func load(c call) (value.Value, error) {
 			names = append(names, name)
 			return !c.has(1) || strings.HasPrefix(name+"/", c.text(1)+"/")
 		})
+		for _, entry := range entries {
+			if entry.Numbers != nil {
+				c.depth().noteRaw(entry.Numbers)
+			}
+		}
 		switch {
 		case err != nil:
 			return none, err

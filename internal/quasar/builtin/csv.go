@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,13 +17,19 @@ import (
 
 func csvRows() []row {
 	return []row{
-		{"csvread(path: string, ...options: string)", csvread, `The numbers of a CSV file as a mat, with NaN for empty cells and without columns of text; a second result has the names of the columns. It finds the separator, the decimal mark and the first row itself. Where a file is ambiguous, options such as "separator=;", "decimal=," and "header=2" settle it.`},
-		{"csvtable(path: string, ...options: string)", csvtable, "A CSV file that may have text, as an object with names and columns. A column is a vec, or a cell vector if it has text. Each column with a name is a field too."},
+		{"csvread(path: string, ...options: string)", csvread, `The numbers of a CSV file as a mat, with NaN for empty cells and without columns of text; a second result has the names of the columns. It finds the separator, the decimal mark and the first row itself. Where a file is ambiguous, options such as "separator=;", "decimal=," and "header=2" settle it. A column of time stamps that single precision would garble is an error, unless "precision=single" accepts that.`},
+		{"csvtable(path: string, ...options: string)", csvtable, "A CSV file that may have text, as an object with names and columns. A column is a vec, or a cell vector if it has text, or of int64 if a scalar would round its whole numbers. Each column with a name is a field too."},
 		{"csvwrite(path: string, rows, names?: cell)", csvwrite, "Saves a mat, a cell matrix or a cell vector of rows, below the names of the columns. Text stays text in a spreadsheet. The extension .tsv separates with tabs."},
 	}
 }
 
-func (c call) csvOptions() (options tablefile.Options, err error) {
+type csvOptions struct {
+	tablefile.Options
+	mayRound bool
+}
+
+func (c call) csvOptions() (options csvOptions, err error) {
+	options.mayRound = c.Scalar() != array.Float32
 	for _, arg := range c.args[1:] {
 		key, setting, _ := strings.Cut(strings.ReplaceAll(arg.Text(), `\t`, "\t"), "=")
 		lines, notLines := strconv.ParseUint(setting, 10, 31)
@@ -33,6 +40,8 @@ func (c call) csvOptions() (options tablefile.Options, err error) {
 			options.Decimal = setting[0]
 		case key == "header" && notLines == nil:
 			options.Header, options.HasHeader = int(lines), true
+		case key == "precision" && setting == "single":
+			options.mayRound = true
 		default:
 			return options, c.errorf(`%q is no option; they look like "separator=;", "decimal=," and "header=2"`, arg.Text())
 		}
@@ -41,7 +50,7 @@ func (c call) csvOptions() (options tablefile.Options, err error) {
 }
 
 // readTable returns what use makes of the table in the file of the first argument.
-func (c call) readTable(use func(*tablefile.Table) (value.Value, error)) (value.Value, error) {
+func (c call) readTable(use func(*tablefile.Table, csvOptions) (value.Value, error)) (value.Value, error) {
 	options, err := c.csvOptions()
 	if err != nil {
 		return none, err
@@ -50,38 +59,59 @@ func (c call) readTable(use func(*tablefile.Table) (value.Value, error)) (value.
 	text, err := readText(path)
 	var table *tablefile.Table
 	if err == nil {
-		table, err = tablefile.Parse(text, options)
+		table, err = tablefile.Parse(text, options.Options)
 	}
 	result := none
 	if err == nil {
-		c.warnOfRounding(table)
-		result, err = use(table)
+		result, err = use(table, options)
 	}
 	return result, datafile.Error("read the table", path, err)
 }
 
-// warnOfRounding tells of the first whole number, such as a time stamp or a key, that a scalar cannot hold.
-func (c call) warnOfRounding(t *tablefile.Table) {
-	if c.Scalar() != array.Float32 {
-		return
+// checkRounding refuses a column, of time stamps for instance, that is lost in single precision.
+func (o csvOptions) checkRounding(t *tablefile.Table, column int) error {
+	if x, isLost := t.LostInSingle(column); isLost && !o.mayRound {
+		return fmt.Errorf(`column %d has numbers such as %s, whose steps single precision cannot hold; `+
+			`--precision double keeps them, as csvtable does if they are whole, and "precision=single" rounds them`, column, strconv.FormatFloat(x, 'f', -1, 64))
+	}
+	return nil
+}
+
+// vectorOf returns a column's numbers.
+func (c call) vectorOf(t *tablefile.Table, column int, options csvOptions) (*array.Array, error) {
+	numbers, err := value.NewArray(array.Float64, t.Rows)
+	if err != nil {
+		return nil, err
+	}
+	floats := array.Overwrite[float64](numbers)
+	for y := range floats {
+		floats[y] = t.Numbers[y*len(t.Names)+column]
 	}
 	const exactInDouble = 1 << 53
-	for _, x := range t.Numbers {
-		if float64(float32(x)) != x && x == math.Trunc(x) && math.Abs(x) <= exactInDouble {
-			c.warnOnce(`"%s" has %.0f, which is read as %.0f; --precision double keeps all its digits`, c.text(0), x, float32(x))
-			return
-		}
+	isRounded := slices.ContainsFunc(floats, func(x float64) bool { return float64(float32(x)) != x })
+	isWhole := !slices.ContainsFunc(floats, func(x float64) bool { return x != math.Trunc(x) || math.Abs(x) > exactInDouble })
+	if isWhole && isRounded && !options.mayRound {
+		return datafile.Convert(numbers, array.Int64)
 	}
+	if err := options.checkRounding(t, column); err != nil {
+		return nil, err
+	}
+	return datafile.Convert(numbers, c.Scalar())
 }
 
 func csvread(c call) (value.Value, error) {
-	return c.readTable(func(t *tablefile.Table) (value.Value, error) {
+	return c.readTable(func(t *tablefile.Table, options csvOptions) (value.Value, error) {
 		dropped, err := t.DropText()
 		if err != nil {
 			return none, fmt.Errorf("%w; csvtable reads a table with text", err)
 		}
 		for _, cell := range dropped {
 			c.warn(`column %d of "%s" has text such as %.40q, and is left out; csvtable keeps it`, cell.Column, c.text(0), cell.Text)
+		}
+		for column := range t.Names {
+			if err := options.checkRounding(t, column); err != nil {
+				return none, err
+			}
 		}
 		numbers, _, err := datafile.NewArray(c.Scalar(), t.Rows, len(t.Names))
 		if err != nil {
@@ -93,17 +123,13 @@ func csvread(c call) (value.Value, error) {
 }
 
 func csvtable(c call) (value.Value, error) {
-	return c.readTable(func(t *tablefile.Table) (value.Value, error) {
-		columns, numbers := make([]value.Value, len(t.Names)), make([]float64, t.Rows)
+	return c.readTable(func(t *tablefile.Table, options csvOptions) (value.Value, error) {
+		columns := make([]value.Value, len(t.Names))
 		for column := range columns {
-			vector, err := value.NewArray(c.Scalar(), t.Rows)
+			vector, err := c.vectorOf(t, column, options)
 			if err != nil {
 				return none, err
 			}
-			for y := range numbers {
-				numbers[y] = t.Numbers[y*len(columns)+column]
-			}
-			vector.SetReals(0, numbers)
 			columns[column] = value.OfArray(vector)
 		}
 		for _, text := range t.Texts {

@@ -1,87 +1,136 @@
 package builtin
 
 import (
+	"fmt"
 	"math"
+	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
 // Images are read into scalars, which do not say how many bits their file had. Quasar takes them to go from 0 to 255,
-// and that would ruin a microscope's. So a run remembers the deepest samples that it has read.
+// and that would ruin a microscope's. So a run writes images as deep as the deepest that it has read. The numbers in
+// an image never choose its type; they can only be refused.
 
 // beyondOvershoot is more than the ringing or the sharpening of an 8-bit image reaches.
 const beyondOvershoot = 512
 
-// depth holds the array.Elem of the latest image of more than 8 bits that was read, or 0. Pages are read side by side.
-type depth struct{ elem atomic.Int32 }
+// depth has a bit for each array.Elem of more than 8 bits that was read. Pages are read side by side.
+type depth struct{ elems atomic.Uint32 }
 
 func (c call) depth() *depth { return stateOf(c.Thread, func() *depth { return &depth{} }) }
 
+// note takes the type of an image's samples.
 func (d *depth) note(elem array.Elem) {
 	if elem.Size() > 1 && !elem.IsComplex() {
-		d.elem.Store(int32(elem))
+		d.elems.Or(1 << elem)
 	}
 }
 
-func (d *depth) read() array.Elem { return array.Elem(d.elem.Load()) }
-
-// isOfIntegers reports whether deep integers were read. Floats are mostly light, which is meant to be mapped and clipped.
-func (d *depth) isOfIntegers() bool { return d.read() != 0 && !d.read().IsFloat() }
-
-// depthFor returns the type of samples that an image needs in place of 8 bits, or 0.
-func (c call) depthFor(pixels *array.Array) array.Elem {
-	if elem := c.depth().read(); elem != 0 && reaches(pixels, beyondOvershoot) {
-		return elem
+// noteRaw takes numbers from a file that does not say what they are: a camera's, unless they could be a header.
+func (d *depth) noteRaw(numbers *array.Array) {
+	const longestHeader = 256
+	if numbers.Elem() == array.Uint16 && numbers.Len() > longestHeader {
+		d.note(array.Uint16)
 	}
-	return 0
 }
 
-// warnOfDepth tells of a file that may not be what was meant, since the program has left its type open.
-func (c call) warnOfDepth(pixels *array.Array, written array.Elem) {
-	const clipped = math.MaxUint8 + 0.5
-	switch isBright := isMostly(pixels, func(x float64) bool { return x >= clipped }); {
-	case written != array.Uint8:
-		if written == c.depth().read() && !written.IsFloat() && pixels.Elem().IsFloat() && !isBright {
-			c.warnOnce("the image goes far above 255, so it was saved as %s, like the one that was read; imwrite(path, img, uint8) clips it", written)
+// deepest returns 0 if all images had 8 bits.
+func (d *depth) deepest() array.Elem { return array.Elem(bits.Len32(d.elems.Load() >> 1)) }
+
+// sourceOf returns the type that an image's samples were measured in, or 0 for the usual 0 to 255.
+func (d *depth) sourceOf(pixels *array.Array) array.Elem {
+	switch own := pixels.Elem(); own {
+	case array.Uint8, array.Uint16, array.Int16, array.Uint32:
+		return own
+	default:
+		return d.deepest()
+	}
+}
+
+// typeFor picks a file's type from those that its format has, of which the first is the usual one.
+func typeFor(source array.Elem, offered []array.Elem) array.Elem {
+	switch {
+	case slices.Contains(offered, source):
+		return source
+	case source.IsInteger() && slices.Contains(offered, array.Uint16):
+		return array.Uint16
+	default:
+		return offered[0]
+	}
+}
+
+// checkFit says what an image would lose in a file whose type the program has left open.
+func checkFit(pixels *array.Array, source, file array.Elem) error {
+	switch {
+	case file.IsFloat() || file == pixels.Elem():
+		return nil
+	case source == 0 && isMostly(pixels, func(x float64) bool { return x >= beyondOvershoot }):
+		return fmt.Errorf("most of the image is far above 255, so in %s it would be white", file)
+	case source == 0:
+		return nil
+	}
+	low, high := datafile.Extremes(pixels)
+	bottom, top := datafile.Limits(file)
+	// Filters undershoot, and nothing is darker than black; but in a signed file that was a measurement.
+	isSigned := !file.IsUnsigned() || source.IsInteger() && !source.IsUnsigned()
+	switch {
+	case math.Round(high) > top:
+		return fmt.Errorf("the image reaches %.7g, but %s ends at %.0f", high, file, top)
+	case math.Round(low) < bottom && isSigned:
+		return fmt.Errorf("the image goes down to %.7g, but %s starts at %.0f", low, file, bottom)
+	case isNormalised(pixels):
+		return fmt.Errorf("the image goes from 0 to 1, so in %s it would be black", file)
+	}
+	return nil
+}
+
+// warnOfBlack tells of a file that is as the program says, but looks black.
+func (c call) warnOfBlack(pixels *array.Array, file array.Elem) {
+	switch {
+	case file == array.Uint8 && isNormalised(pixels):
+		c.warnOnce(`the image goes from 0 to 1, so the file is black; multiply it by 255, or keep floats with imwrite("name.tif", img, scalar)`)
+	case file != array.Uint8 && file.IsInteger() && file != pixels.Elem() && !anyOfFew(pixels, func(x float64) bool { return x > math.MaxUint8 }):
+		if _, high := datafile.Extremes(pixels); high == math.MaxUint8 {
+			c.warnOnce("the image ends at 255, but was saved as %s since the program has read such an image; imwrite(path, img, uint8) saves 8 bits", file)
 		}
-	case isMostlyDeep(pixels), c.depth().isOfIntegers() && reaches(pixels, clipped):
-		c.warnOnce("the image goes above 255, and was clipped to that; imwrite(path, img, uint16) keeps 16 bits in PNG and TIFF, and uint8 says that clipping is meant")
-	case isMostly(pixels, func(x float64) bool { return x > 0 && x < 1 }) && !reaches(pixels, 2):
-		c.warnOnce("the image goes from 0 to 1, so the file is black; multiply it by 255, or keep floats with imwrite(\"name.tif\", img, scalar)")
 	}
+}
+
+// isNormalised reports whether an image seems to go from 0 to 1.
+func isNormalised(pixels *array.Array) bool {
+	if !isMostly(pixels, func(x float64) bool { return x > 0 && x < 1 }) {
+		return false
+	}
+	_, high := datafile.Extremes(pixels)
+	return high < 2
 }
 
 // wouldBeWhite reports whether an image is as deep as one that was read, so that 0 to 255 would show nothing of it.
 func (c call) wouldBeWhite(pixels *array.Array) bool {
-	return c.depth().isOfIntegers() && isMostly(pixels, func(x float64) bool { return x > math.MaxUint8 })
+	return c.depth().deepest() != 0 && isMostly(pixels, func(x float64) bool { return x > math.MaxUint8 })
 }
 
-// reaches reports whether any finite sample is at least so large.
-func reaches(pixels *array.Array, level float64) bool {
-	for _, block := range pixels.Reals() {
-		for _, x := range block {
-			if x >= level && x <= math.MaxFloat64 {
-				return true
-			}
-		}
-	}
-	return false
-}
+// fewSamples is how many tell what an image is like. It is prime, so that they fall on all channels.
+const fewSamples = 101
 
-func isMostlyDeep(pixels *array.Array) bool {
-	return isMostly(pixels, func(x float64) bool { return x >= beyondOvershoot })
-}
-
-// isMostly looks at a few samples.
 func isMostly(pixels *array.Array, holds func(float64) bool) bool {
-	const samples = 101
-	count := 0
-	for i := 0; i < samples && pixels.Len() > 0; i++ {
-		if holds(value.At(pixels, i*pixels.Len()/samples).Float()) {
+	return countAmongFew(pixels, holds) > fewSamples/2
+}
+
+func anyOfFew(pixels *array.Array, holds func(float64) bool) bool {
+	return countAmongFew(pixels, holds) > 0
+}
+
+func countAmongFew(pixels *array.Array, holds func(float64) bool) (count int) {
+	for i := 0; i < fewSamples && pixels.Len() > 0; i++ {
+		if holds(value.At(pixels, i*pixels.Len()/fewSamples).Float()) {
 			count++
 		}
 	}
-	return count > samples/2
+	return count
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -16,8 +17,8 @@ const sampleName = "lena_big.tif"
 
 func imageRows() []row {
 	return []row{
-		{"imread(path: string, T?)", imread, "A PNG, JPEG, TIFF, BMP, WebP, GIF, PNM, Radiance or OpenEXR file as rows x columns x channels, with the file's numbers: 0..255, or for 16 bits 0..65535. The elements are scalar, or of the type T. A relative path is tried in the working folder, then in the program's. If there is no lena_big.tif, a generated scene stands in. Of a stack it gives the first page, with a warning: see tiffread."},
-		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and clipped to 0..255; a uint16 or int16 array keeps 16 bits where the format has them, as does an image that reaches 512 in a program that has read a 16-bit one. OpenEXR and PFM take floats. T chooses the file's samples instead, as uint16 or scalar, or is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
+		{"imread(path: string, T?)", imread, "A PNG, JPEG, TIFF, BMP, WebP, GIF, PNM, Radiance or OpenEXR file as rows x columns x channels, with the file's numbers: 0..255, or for 16 bits 0..65535. The elements are scalar, or of the type T. A relative path is tried in the working folder, then in the program's. If there is no lena_big.tif, a generated scene stands in. A stack is an error: see tiffread."},
+		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and never scaled: in 8 bits, clipped to 0..255, or in the type of the deepest image that the program has read, or in that of a uint8, uint16, int16 or uint32 array. A deep image that does not fit is an error. OpenEXR and PFM take floats. T chooses the file's samples instead, as uint8, uint16 or scalar, and clips to them; or it is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
 		{"exrread(path: string)", exrread, "An object whose data field is the linear RGB of an OpenEXR file. It has an alpha field if the file has."},
 	}
 }
@@ -79,12 +80,16 @@ func (c call) readImage() (*array.Array, error) {
 		c.warn("%s was not found, so a generated 512x512 scene stands in for it", path)
 		return sampleScene(c.Scalar())
 	}
-	pixels, err := imagefile.Read(c.Context(), path)
-	if err == nil {
-		c.depth().note(pixels.Elem())
-		c.warnOfPages(path)
+	image, err := imagefile.Read(c.Context(), path)
+	switch {
+	case err != nil:
+		return nil, err
+	case image.IsStack:
+		return nil, c.errorf(`"%s" is a stack; tiffread(path).slices has all its pages, and tiffread(path, 0).slices[0] the first`, path)
+	case !image.IsLight:
+		c.depth().note(image.Pixels.Elem())
 	}
-	return pixels, err
+	return image.Pixels, nil
 }
 
 func imread(c call) (value.Value, error) {
@@ -127,11 +132,17 @@ func imwrite(c call) (value.Value, error) {
 		}
 	}
 	if options.Elem == 0 {
-		options.Preferred = c.depthFor(pixels)
+		offered, err := imagefile.Types(path, pixels)
+		if err != nil {
+			return none, err
+		}
+		source := c.depth().sourceOf(pixels)
+		options.Elem = typeFor(source, offered)
+		if err := checkFit(pixels, source, options.Elem); err != nil {
+			return none, datafile.Error("write the image", path,
+				fmt.Errorf(`%w; scale it, keep it with imwrite("name.tif", img, scalar), or accept that with imwrite(path, img, %s)`, err, options.Elem))
+		}
+		c.warnOfBlack(pixels, options.Elem)
 	}
-	written, err := imagefile.Write(c.Context(), path, pixels, options)
-	if err == nil && options.Elem == 0 && written != pixels.Elem() {
-		c.warnOfDepth(pixels, written)
-	}
-	return none, err
+	return none, imagefile.Write(c.Context(), path, pixels, options)
 }

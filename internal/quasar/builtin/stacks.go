@@ -6,9 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
@@ -63,20 +61,6 @@ func (c call) readStack(read func(*io.SectionReader, *tiff.Stack, *value.Object)
 		err = read(in, stack, result)
 	}
 	return value.OfObject(result), datafile.Error("read the image", path, err)
-}
-
-// warnOfPages tells that a file of which one image has been read is a stack.
-func (c call) warnOfPages(path string) {
-	if !strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".tif") {
-		return
-	}
-	// Damage beyond the first page is no concern of the caller's.
-	_, _ = c.readStack(func(_ *io.SectionReader, stack *tiff.Stack, _ *value.Object) error {
-		if stack.Pages > 1 {
-			c.warnOnce("%s has %d pages, and this reads only the first; tiffread(path).slices has all, and tiffread(path, 0) one", path, stack.Pages)
-		}
-		return nil
-	})
 }
 
 func tiffread(c call) (value.Value, error) {

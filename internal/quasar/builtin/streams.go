@@ -31,7 +31,7 @@ func streamRows() []row {
 		{"fprint(f, ...values)", writing(fprint), "Writes a line as print does."},
 		{"fwrite(f, x, T?)", writing(fwrite), "Writes a string, or the little-endian elements of an array in their own type, or rounded and clipped to T."},
 		{"fgetpos(f)", using("fopen", fgetpos), "The position in bytes."},
-		{"fsetpos(f, position: number)", using("fopen", fsetpos), "Moves to a position in bytes. A negative one counts from the end."},
+		{"fsetpos(f, position: number)", using("fopen", fsetpos), "Moves to a position in bytes. A negative one counts from the end. Beyond 2^24 it must be an integer type, or double precision."},
 	}
 }
 
@@ -269,6 +269,7 @@ func fread(c call, s *stream) (_ value.Value, err error) {
 	if err != nil {
 		return none, err
 	}
+	c.depth().noteRaw(numbers)
 	return arrayResult(datafile.Convert(numbers, c.ownPrecision(elem)))
 }
 
@@ -310,7 +311,7 @@ func fsetpos(c call, r *resource, s *stream) (value.Value, error) {
 		whence = io.SeekEnd
 	}
 	if c.args[1].Elem() == array.Float32 && math.Abs(position) > 1<<24 {
-		c.warnOnce("the position %.0f is a scalar, and so may have been rounded; compute it as int64(k) * bytes", position)
+		return c.fail("the position %.0f is a scalar, and so may have been rounded; compute it as int64(k) * bytes", position)
 	}
 	err := s.settle()
 	if s.atStart = position == 0; err == nil {

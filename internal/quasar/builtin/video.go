@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -17,7 +18,7 @@ func videoRows() []row {
 		{"vidreadframe(video)", using("vidopen", vidreadframe), "Puts the next frame in rgb_data, as uint8, or above 8 bits as uint16 in 0..65535. It is false at the end."},
 		{"vidseek(video, seconds: number)", using("vidopen", vidseek), "Makes the next frame the first at or after a time."},
 		{"vidcreate(path: string, fps?: number)", vidcreate, "Starts a video, at 25 frames a second by default: .mp4, .mov, .webm or .gif to show, and .mkv or .avi without loss."},
-		{"vidwriteframe(video, img: reals)", using("vidcreate", vidwriteframe), "Adds a frame in 0..255, or of uint16 in 0..65535."},
+		{"vidwriteframe(video, img: reals)", using("vidcreate", vidwriteframe), "Adds a frame in 0..255, or of uint16 in 0..65535. After a deep image has been read, .mkv and .avi get 16 bits as imwrite would give them, and a frame that does not fit is an error."},
 		{"vidclose(video)", using("vidopen or vidcreate", closeResource), "Closes a video. Only now does a new one appear."},
 	}
 }
@@ -43,6 +44,7 @@ func vidopen(c call) (value.Value, error) {
 		return none, err
 	}
 	video := r.state.(videoReader)
+	c.depth().note(video.Elem())
 	black, err := arrayResult(array.New(video.Elem(), video.Rows, video.Columns, 3))
 	r.fields.Set("frame_width", value.Int(video.Columns))
 	r.fields.Set("frame_height", value.Int(video.Rows))
@@ -82,12 +84,15 @@ func vidcreate(c call) (value.Value, error) {
 }
 
 func vidwriteframe(c call, r *resource, video *videofile.Writer) (value.Value, error) {
-	err := imagefile.Check(c.array(1))
-	if err == nil {
-		err = video.Add(c.array(1))
+	frame := c.array(1)
+	if err := imagefile.Check(frame); err != nil {
+		return none, datafile.Error("write the video", r.path, err)
 	}
-	if err == nil && isMostlyDeep(c.array(1)) {
-		c.warnOnce("most of the frame is far above 255, and was clipped to that; rescale(img, 0, 255) makes it fit")
+	source := c.depth().sourceOf(frame)
+	elem := typeFor(source, video.Types(frame))
+	if err := checkFit(frame, source, elem); err != nil {
+		return none, datafile.Error("write the video", r.path,
+			fmt.Errorf("%w; rescale(img, 0, 255) makes it fit, and a video whose frames are uint16 goes from 0 to 65535", err))
 	}
-	return none, datafile.Error("write the video", r.path, err)
+	return none, datafile.Error("write the video", r.path, video.Add(frame, elem))
 }

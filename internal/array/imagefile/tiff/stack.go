@@ -43,6 +43,26 @@ func Decode(in *io.SectionReader) (*array.Array, error) {
 	return stack.Page(in, 0)
 }
 
+// Probe reports whether a file is a TIFF, and whether its first page is followed by one of the same size. Other pages
+// are the levels of a pyramid, or labels.
+func Probe(in *io.SectionReader) (isTIFF, isStack bool) {
+	c, _, err := openContainer(in)
+	if err != nil {
+		return false, false
+	}
+	stack, err := index(in, 2)
+	if err != nil || stack.Pages == 1 {
+		return true, false
+	}
+	var sizes [2][2]int
+	for i := range sizes {
+		if d, err := c.directory(stack.directories[min(i, len(stack.directories)-1)]); err == nil {
+			sizes[i] = [2]int{d.get(imageLength, 0), d.get(imageWidth, 0)}
+		}
+	}
+	return true, sizes[0] == sizes[1]
+}
+
 // index stops after limit directories.
 func index(in *io.SectionReader, limit int) (*Stack, error) {
 	c, offset, err := openContainer(in)
