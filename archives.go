@@ -33,17 +33,18 @@ type ArchiveEntry struct {
 // last thing that it yields. As in Kaldi, a name that ends in | is a shell command, in an scp file too. The messages
 // of such commands go to the process's standard error.
 func ReadArchive(ctx context.Context, name string) iter.Seq2[ArchiveEntry, error] {
-	return func(yield func(ArchiveEntry, error) bool) { readArchive(kaldiFiles(ctx, os.Stderr), name, yield) }
+	return func(yield func(ArchiveEntry, error) bool) { readArchive(kaldiFiles(ctx, os.Stderr), name, "", yield) }
 }
 
-func readArchive(files *kaldiio.Files, name string, yield func(ArchiveEntry, error) bool) {
+// readArchive yields the entries with a key or, if that is empty, all.
+func readArchive(files *kaldiio.Files, name, key string, yield func(ArchiveEntry, error) bool) {
 	table, err := kaldiio.OpenTable(files, kaldiio.Specify(name), (*kaldiio.Reader).Array)
 	if err != nil {
 		yield(ArchiveEntry{}, err)
 		return
 	}
 	defer table.Close()
-	for {
+	for table.Only = key; ; {
 		key, a, err := table.Next()
 		switch {
 		case files.Context.Err() != nil:

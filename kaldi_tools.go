@@ -52,7 +52,7 @@ func startBackend(settings tools.Settings, deviceOptions DeviceOptions) (*tools.
 		return nil, err
 	}
 	backend := &tools.Backend{}
-	if settings.PreferGPU && device.Name() == "auto" {
+	if settings.PreferGPU && device.Name() == "auto" && gpu.RepaysStream(settings.FrameWork, settings.FrameBytes, device.device.Machine().Workers) {
 		if card, err := openTestedGPU(deviceOptions); err == nil {
 			device = card
 		} else {

@@ -30,9 +30,9 @@ func (s speech) LoadNetwork(ctx context.Context, name string) (builtin.Network, 
 }
 
 // ReadArchive implements builtin.Speech.
-func (s speech) ReadArchive(ctx context.Context, name string) iter.Seq2[builtin.Keyed, error] {
+func (s speech) ReadArchive(ctx context.Context, name, key string) iter.Seq2[builtin.Keyed, error] {
 	return func(yield func(builtin.Keyed, error) bool) {
-		readArchive(s.files(ctx), name, func(entry ArchiveEntry, err error) bool {
+		readArchive(s.files(ctx), name, key, func(entry ArchiveEntry, err error) bool {
 			return yield(builtin.Keyed{Key: entry.Key, Floats: builtin.Floats(entry.Array)}, err)
 		})
 	}

@@ -34,6 +34,14 @@ var typicalCard = driver.Info{Processors: 40, SharedBytes: 48 << 10, Arguments: 
 
 func transferSeconds(bytes int) float64 { return busSeconds + float64(bytes)/busBandwidth }
 
+// RepaysStream reports whether a typical card gets through a long stream of items clearly sooner than so many cores do,
+// if each takes some work and sends some bytes over the bus.
+func RepaysStream(work, bytes float64, cores int) bool {
+	const margin = 2
+	onCard := bytes/busBandwidth + work/(float64(typicalCard.Processors)*processorSpeed)
+	return margin*onCard < work/(float64(cores)*coreSpeed)
+}
+
 // traffic returns about how many bytes a job moves through memory.
 func (j *job) traffic() float64 {
 	bytes := 0

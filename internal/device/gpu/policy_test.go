@@ -46,3 +46,15 @@ func TestSmallLaunchesLeaveOnceTheyHaveLostATransfer(t *testing.T) {
 		t.Errorf("%d launches stayed", stayed)
 	}
 }
+
+func TestOnlyHeavyItemsRepayAStream(t *testing.T) {
+	for _, c := range []struct {
+		work, bytes float64
+		cores       int
+		want        bool
+	}{{20e6, 24e3, 16, true}, {1e3, 400, 2, false}, {1e6, 24e3, 2, true}, {1e6, 24e3, 64, false}} {
+		if RepaysStream(c.work, c.bytes, c.cores) != c.want {
+			t.Errorf("%+v is judged the other way", c)
+		}
+	}
+}

@@ -115,25 +115,27 @@ func (r *Reader) compressed(format string) Matrix {
 		if m.Data = allocate[float32](r, len(columns)); r.err != nil {
 			return m
 		}
-		for c := range m.Cols {
-			q := [4]float32(quartiles[4*c:])
-			for row, u := range columns[c*m.Rows : (c+1)*m.Rows] {
-				m.Data[row*m.Cols+c] = betweenQuartiles(&q, u)
+		// A band of rows stays in the cache while all its columns are written.
+		const band = 128
+		for first := 0; first < m.Rows; first += band {
+			for c := range m.Cols {
+				decodeColumn(m.Data[first*m.Cols+c:], m.Cols, columns[c*m.Rows:][first:min(first+band, m.Rows)], quartiles[4*c:])
 			}
 		}
 	}
 	return m
 }
 
-// betweenQuartiles decodes a byte, half of whose values lie between the first and the third quartile.
-func betweenQuartiles(q *[4]float32, u uint8) float32 {
-	switch {
-	case u <= 64:
-		return q[0] + (q[1]-q[0])*float32(u)*(1.0/64)
-	case u <= 192:
-		return q[1] + (q[2]-q[1])*float32(u-64)*(1.0/128)
+// decodeColumn decodes bytes, half of whose values lie between the first and the third quartile. Which range a byte is
+// in cannot be predicted, so it indexes the formula's constants.
+func decodeColumn(to []float32, pitch int, column []uint8, q []float32) {
+	ranges := [4]struct{ low, span, first, step float32 }{
+		{q[0], q[1] - q[0], 0, 1.0 / 64}, {q[1], q[2] - q[1], 64, 1.0 / 128}, {q[1], q[2] - q[1], 64, 1.0 / 128}, {q[2], q[3] - q[2], 192, 1.0 / 63},
 	}
-	return q[2] + (q[3]-q[2])*float32(u-192)*(1.0/63)
+	for row, u := range column {
+		r := &ranges[(max(u, 1)-1)/64]
+		to[row*pitch] = r.low + r.span*(float32(u)-r.first)*r.step
+	}
 }
 
 func endsNumber(c byte) bool { return isSpace(c) || c == ']' || c == ';' }
@@ -141,6 +143,7 @@ func endsNumber(c byte) bool { return isSpace(c) || c == ']' || c == ';' }
 func (r *Reader) textArray() Array {
 	a := Array{IsVector: true}
 	for r.openBracket(); ; {
+		a.Data = r.shortDecimals(a.Data)
 		c, ok := r.peek()
 		switch {
 		case !ok:
@@ -163,6 +166,20 @@ func (r *Reader) textArray() Array {
 			return a
 		}
 	}
+}
+
+// shortDecimals appends those that come next in the buffer and on this line, as far as the slice has room.
+func (r *Reader) shortDecimals(data []float32) []float32 {
+	for len(data) < cap(data) {
+		x, length := shortDecimal(r.buffer[r.at:])
+		if length == 0 {
+			break
+		}
+		if data, r.at = append(data, x), r.at+length; r.buffer[r.at] == ' ' {
+			r.at++
+		}
+	}
+	return data
 }
 
 func (r *Reader) grow(data *[]float32) bool {

@@ -24,8 +24,9 @@ type Files struct {
 	// Strict makes it an error, and not only a warning, if the command that a table is written to fails.
 	Strict bool
 
-	tables []fs.FileInfo // the files that are read as tables, which must not be overwritten
-	stdin  *Reader       // one for all, since a model and its features may follow each other there
+	tables  []fs.FileInfo // the files that are read as tables, which must not be overwritten
+	scripts []string      // the paths of those that are scp files, whose archives must not be either
+	stdin   *Reader       // one for all, since a model and its features may follow each other there
 
 	makesDrafts bool // during WriteTable
 	drafts      []draft
@@ -77,8 +78,7 @@ func checkPath(name string) error {
 type Input struct {
 	*Reader
 	closer io.Closer
-	info   fs.FileInfo // of a regular file
-	file   *os.File    // if it is regular, and its bytes are what Reader reads
+	file   *os.File // if it is regular, and its bytes are what Reader reads
 }
 
 // Open opens an input name: - for standard input, a command and |, a path, or a path, a colon and an offset.
@@ -115,7 +115,7 @@ func openFile(path string, offset int64) (*Input, error) {
 	}
 	in := &Input{Reader: NewReader(file), closer: file}
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		in.file, in.info, in.size = file, info, info.Size()
+		in.file, in.size = file, info.Size()
 	}
 	if offset < 0 {
 		if in.skipByteOrderMark(); in.size < 0 {
@@ -130,8 +130,13 @@ func openFile(path string, offset int64) (*Input, error) {
 	return in, nil
 }
 
-// readerAt returns another reader of a regular file. It takes over the buffer of an old one, if given.
+// readerAt returns another reader of a regular file. It takes over an old one that it has made, if given, with the bytes
+// that that has buffered.
 func (in *Input) readerAt(offset int64, old *Reader) *Reader {
+	if old != nil && old.err == nil && old.start <= offset && offset < old.start+int64(len(old.buffer)) {
+		old.at = int(offset - old.start)
+		return old
+	}
 	r := &Reader{source: io.NewSectionReader(in.file, offset, max(in.size-offset, 0)), start: offset, size: in.size, lines: -1}
 	if old != nil {
 		r.buffer = old.buffer[:0]
@@ -189,6 +194,24 @@ type nopCloser struct{ io.Writer }
 
 func (nopCloser) Close() error { return nil }
 
+// noteTable remembers a table that is being read.
+func (f *Files) noteTable(spec specifier) {
+	if info, err := os.Stat(spec.name); err == nil && info.Mode().IsRegular() {
+		if f.tables = append(f.tables, info); spec.script {
+			f.scripts = append(f.scripts, spec.name)
+		}
+	}
+}
+
+// isInput reports whether a file is a table that is being read, or an archive that one points into.
+func (f *Files) isInput(file fs.FileInfo) bool {
+	for _, script := range f.scripts {
+		f.tables = append(f.tables, archivesOf(script)...)
+	}
+	f.scripts = nil
+	return slices.ContainsFunc(f.tables, func(read fs.FileInfo) bool { return os.SameFile(read, file) })
+}
+
 // Create opens an output name: - for standard output, | and a command, or a path.
 func (f *Files) Create(name string) (io.WriteCloser, error) {
 	if isStandard(name) {
@@ -206,7 +229,7 @@ func (f *Files) Create(name string) (io.WriteCloser, error) {
 	if _, offset := splitOffset(name); offset >= 0 {
 		return nil, errors.New("the name ends like an offset, so it could not be read back")
 	}
-	if info, err := os.Stat(name); err == nil && slices.ContainsFunc(f.tables, func(read fs.FileInfo) bool { return os.SameFile(read, info) }) {
+	if info, err := os.Stat(name); err == nil && f.isInput(info) {
 		return nil, errors.New("it is also an input")
 	}
 	if f.makesDrafts {

@@ -27,6 +27,7 @@ type entry[T any] struct {
 func OpenLookup[T any](files *Files, rspecifier string, decode Decoder[T]) (*Lookup[T], error) {
 	if spec, err := parseSpecifier(rspecifier, false); err == nil && spec.script {
 		table := &Table[T]{fetcher: fetcher[T]{files: files, decode: decode}, specifier: spec, title: rspecifier, in: &Input{}}
+		files.noteTable(spec)
 		names, err := files.readScript(spec.name)
 		return &Lookup[T]{table: table, names: names}, tableError("read", rspecifier, "", err)
 	}

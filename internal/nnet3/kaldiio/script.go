@@ -3,6 +3,8 @@ package kaldiio
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strconv"
 	"strings"
 	"unicode"
@@ -62,6 +64,32 @@ func (f *Files) readScript(name string) (map[string]string, error) {
 	})
 }
 
+// splitRanges takes name[0:9] apart.
+func splitRanges(name string) (source, ranges string) {
+	if bracket := strings.LastIndexByte(name, '['); bracket > 0 && strings.HasSuffix(name, "]") {
+		return name[:bracket], name[bracket+1 : len(name)-1]
+	}
+	return name, ""
+}
+
+// archivesOf lists the files that an scp file points into. Its faults are left for whoever reads it.
+func archivesOf(script string) (archives []fs.FileInfo) {
+	seen := map[string]bool{}
+	_ = new(Files).Read(script, func(in *Input) error {
+		for key, name := in.scriptLine(); key != ""; key, name = in.scriptLine() {
+			source, _ := splitRanges(name)
+			if path, offset := splitOffset(source); offset >= 0 && !seen[path] {
+				seen[path] = true
+				if info, err := os.Stat(path); err == nil {
+					archives = append(archives, info)
+				}
+			}
+		}
+		return nil
+	})
+	return archives
+}
+
 // fetcher reads the objects that an scp file names. It keeps the latest archive open, which the next entry is
 // likely to point into.
 type fetcher[T any] struct {
@@ -72,10 +100,7 @@ type fetcher[T any] struct {
 }
 
 func (f *fetcher[T]) fetch(name string) (value T, err error) {
-	source, ranges := name, ""
-	if bracket := strings.LastIndexByte(name, '['); bracket > 0 && strings.HasSuffix(name, "]") {
-		source, ranges = name[:bracket], name[bracket+1:len(name)-1]
-	}
+	source, ranges := splitRanges(name)
 	read := func(in *Input) error {
 		in.Begin()
 		value = f.decode(in.Reader)

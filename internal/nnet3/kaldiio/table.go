@@ -18,6 +18,9 @@ func (r *Reader) Word() string {
 
 // Table reads the entries of an archive or an scp file in order.
 type Table[T any] struct {
+	// Only, unless it is empty, is the one key whose entries are wanted. An scp file then fetches no others.
+	Only string
+
 	fetcher[T]
 	specifier
 	title string // as the user wrote it
@@ -36,9 +39,7 @@ func OpenTable[T any](files *Files, rspecifier string, decode Decoder[T]) (*Tabl
 	if err != nil {
 		return nil, tableError("read", rspecifier, "", err)
 	}
-	if t.in.info != nil {
-		files.tables = append(files.tables, t.in.info)
-	}
+	files.noteTable(spec)
 	return t, nil
 }
 
@@ -68,24 +69,33 @@ func (t *Table[T]) Next() (key string, value T, err error) {
 	return "", value, err
 }
 
+func (t *Table[T]) wants(key string) bool { return t.Only == "" || key == t.Only }
+
 func (t *Table[T]) nextInArchive() (key string, value T) {
-	if _, more := t.in.Peek(); !more {
-		return "", value
+	for {
+		if _, more := t.in.Peek(); !more {
+			return "", value
+		}
+		if t.in.Has("\x00B") {
+			t.in.Failf("expected a key, but found a binary object: this is not an archive")
+		}
+		if key = t.in.key(); t.in.Err() != nil {
+			return "", value
+		}
+		t.in.skipBlanks()
+		t.start = t.in.offset()
+		t.in.Begin()
+		if value = t.decode(t.in.Reader); t.wants(key) || t.in.Err() != nil || t.files.context().Err() != nil {
+			return key, value
+		}
 	}
-	if t.in.Has("\x00B") {
-		t.in.Failf("expected a key, but found a binary object: this is not an archive")
-	}
-	if key = t.in.key(); t.in.Err() != nil {
-		return "", value
-	}
-	t.in.skipBlanks()
-	t.start = t.in.offset()
-	t.in.Begin()
-	return key, t.decode(t.in.Reader)
 }
 
 func (t *Table[T]) nextInScript() (key string, value T, err error) {
 	for key, name := t.in.scriptLine(); key != ""; key, name = t.in.scriptLine() {
+		if !t.wants(key) {
+			continue
+		}
 		value, err = t.fetch(name)
 		if err = tableError("read", t.title, key, err); err == nil || !t.permissive {
 			return key, value, err

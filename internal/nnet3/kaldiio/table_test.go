@@ -266,3 +266,30 @@ func FuzzScript(f *testing.F) {
 		}
 	})
 }
+
+func TestAnArchiveThatAnInputPointsIntoIsNotOverwritten(t *testing.T) {
+	inFolder(t, "in.ark", "a [ 1 2 ]\n", "in.scp", "a ./in.ark:2[0:0]\n", "old.ark", "b [ 3 ]\n")
+	files := &Files{}
+	table, err := OpenTable(files, "scp:in.scp", (*Reader).Array)
+	must(t, err)
+	defer table.Close()
+	if _, err := files.CreateTable("ark:in.ark"); !strings.Contains(fmt.Sprint(err), "also an input") {
+		t.Errorf("got %v", err)
+	}
+	other, err := files.CreateTable("ark:old.ark")
+	must(t, err)
+	must(t, other.Close())
+}
+
+func TestOneKeyOfAScriptFetchesNoOther(t *testing.T) {
+	inFolder(t, "in.ark", "a [ 1 ]\nb [ 2 ]\n", "in.scp", "a missing.ark:2\nb in.ark:10\n")
+	for _, name := range []string{"ark:in.ark", "scp:in.scp"} {
+		table, err := OpenTable(&Files{}, name, (*Reader).Array)
+		must(t, err)
+		table.Only = "b"
+		if key, a, err := table.Next(); show(key, a) != "b[2];" || err != nil {
+			t.Errorf("%s gives %s and %v", name, show(key, a), err)
+		}
+		table.Close()
+	}
+}

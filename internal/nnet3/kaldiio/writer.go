@@ -7,9 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"strconv"
+	"slices"
 	"strings"
 )
 
@@ -20,6 +19,8 @@ type output struct {
 	sent   int64 // to the target
 	// ends has where entries end, from the last one that has reached the target on.
 	ends []int64
+	// after, unless nil, must have sent all that it has before this one sends anything.
+	after *output
 }
 
 func (f *Files) createOutput(name string) (*output, error) {
@@ -35,6 +36,11 @@ func (f *Files) createOutput(name string) (*output, error) {
 type counter struct{ *output }
 
 func (c counter) Write(data []byte) (int, error) {
+	if c.after != nil {
+		if err := c.after.Flush(); err != nil {
+			return 0, err
+		}
+	}
 	n, err := c.target.Write(data)
 	c.sent += int64(n)
 	for len(c.ends) > 1 && c.ends[1] <= c.sent {
@@ -122,6 +128,7 @@ func (w *TableWriter) open() (err error) {
 	if w.index, err = w.files.createOutput(script); err != nil {
 		return errors.Join(err, w.out.close(w.files))
 	}
+	w.index.after = w.out // whoever reads the scp file, even after a crash, finds its entries in the archive
 	return nil
 }
 
@@ -193,12 +200,20 @@ func (w *TableWriter) WriteRows(rows []float32) (err error) {
 }
 
 func (w *TableWriter) writeText(rows []float32) error {
-	for i, x := range rows {
+	const numbersEach = 256 // in one write
+	column := 0
+	for part := range slices.Chunk(rows, numbersEach) {
 		text := w.out.AvailableBuffer()
-		if !w.isVector && i%w.columns == 0 {
-			text = append(text, "\n  "...)
+		for _, x := range part {
+			if column == 0 && !w.isVector {
+				text = append(text, "\n  "...)
+			}
+			if column++; column == w.columns {
+				column = 0
+			}
+			text = append(appendFeature(text, x), ' ')
 		}
-		if _, err := w.out.Write(append(AppendReal(text, float64(x), 7), ' ')); err != nil {
+		if _, err := w.out.Write(text); err != nil {
 			return err
 		}
 	}
@@ -209,22 +224,8 @@ func (w *TableWriter) writeText(rows []float32) error {
 	return err
 }
 
-// AppendReal appends a number as C's %g prints it with so many digits.
-func AppendReal(to []byte, x float64, digits int) []byte {
-	switch {
-	case math.IsNaN(x):
-		return append(to, "nan"...)
-	case math.IsInf(x, 1):
-		return append(to, "inf"...)
-	case math.IsInf(x, -1):
-		return append(to, "-inf"...)
-	}
-	return strconv.AppendFloat(to, x, 'g', digits, 64)
-}
-
 func (w *TableWriter) end() error {
-	// Whoever reads the scp file, even after a crash, finds its entries in the archive.
-	err := w.out.endEntry(w.flush || w.index != nil)
+	err := w.out.endEntry(w.flush)
 	if !w.archive {
 		err, w.out = cmp.Or(w.out.close(w.files), err), nil
 	}

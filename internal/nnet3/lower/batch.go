@@ -41,8 +41,13 @@ func (p *Program) NewBatch() *Batch {
 // Reset empties the batch.
 func (b *Batch) Reset() { b.plans, b.load, b.entries = b.plans[:0], 0, 0 }
 
-// Add adds a chunk, unless the batch has others and is too full for it.
+// Add adds a chunk, unless the batch has others and is too full for it. Those of a program and of its Unfiltered
+// twin do not mix.
 func (b *Batch) Add(plan *Plan) bool {
+	if len(b.plans) > 0 && plan.program != b.program {
+		return false
+	}
+	b.program = plan.program
 	room, front, crossing := b.program.room, plan.front, plan.crossing
 	if b.program.isRecurrent && len(b.plans) < fewestWaveRows {
 		room *= fewestWaveRows

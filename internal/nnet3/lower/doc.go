@@ -8,7 +8,8 @@
 // A Plan has those tables for one Request, and a Batch joins the plans of several chunks into commands, with a place in
 // one arena for each matrix. A recurrence runs in waves, each of which takes the rows that are ready in all chunks.
 //
-// A row's value depends on its own chunk alone, never on the batch or the number of threads.
+// A row's value depends on its own chunk alone, never on the batch or the number of threads. A chunk with a frame that
+// is far larger than the others, or not a number, runs without the filters that would spread it.
 //
 // A chunk reaches at most 65,536 frames beyond its input, and 1,024 values of x either way.
 package lower

@@ -72,7 +72,7 @@ func FuzzTangledGraphs(f *testing.F) {
 		if plan, err := program.Plan(lower.Request{First: -left, Last: 11 + right, HasIVector: true, Rows: 12}); err == nil {
 			batch := program.NewBatch()
 			batch.Add(plan)
-			if batch.Lay(); len(batch.Commands) == 0 || program.Describe(plan) == "" {
+			if batch.Lay(); len(batch.Commands) == 0 || plan.Describe() == "" {
 				t.Error("the plan computes nothing")
 			}
 		}

@@ -21,7 +21,8 @@ type Request struct {
 // Plan says which rows of each stage a request needs, and where they find their operands. It never changes.
 type Plan struct {
 	Request
-	tables []*table // by step
+	program *Program
+	tables  []*table // by step
 	// frames lists the frames of the features that are read.
 	frames []int
 	peaks
@@ -118,7 +119,7 @@ func (p *Program) Plan(r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Request: r, tables: planner.tables}
+	plan := &Plan{Request: r, program: p, tables: planner.tables}
 	for _, s := range p.steps {
 		if s.kind == product && s.filter != nil {
 			planner.group(s.stage)
@@ -158,9 +159,7 @@ func (p *Program) plainTables(r Request) (*planner, error) {
 			}
 		}
 		for _, s := range phase {
-			if s.kind != evaluated {
-				pl.tables[s.number] = pl.tabulate(s)
-			}
+			pl.tables[s.number] = pl.tabulate(s) // which has no rows yet for the inputs of a filter
 		}
 	}
 	return pl, nil

@@ -7,14 +7,15 @@ import (
 )
 
 // Describe returns a plan as text: its request, and a line for each step.
-func (p *Program) Describe(plan *Plan) string {
-	text := fmt.Sprintf("Computation request is input on t=%d:%d", plan.First, plan.Last)
-	if plan.HasIVector {
+func (p *Plan) Describe() string {
+	text := fmt.Sprintf("Computation request is input on t=%d:%d", p.First, p.Last)
+	if p.HasIVector {
 		text += ", ivector on t=0"
 	}
-	text += fmt.Sprintf(", %s on t=0:%d:%d\nOptimized computation is:\n", p.name, p.subsampling, (plan.Rows-1)*p.subsampling)
-	for _, s := range p.steps {
-		t := plan.tables[s.number]
+	step := p.program.subsampling
+	text += fmt.Sprintf(", %s on t=0:%d:%d\nOptimized computation is:\n", p.program.name, step, (p.Rows-1)*step)
+	for _, s := range p.program.steps {
+		t := p.tables[s.number]
 		text += fmt.Sprintf("m%d = %s  # %s: %d x %d", s.number, s.stage, s.node.Name, t.rows(), s.width)
 		if s.isRecurrent {
 			text += fmt.Sprintf(", in %d waves", len(slices.Compact(append([]int{0}, t.waves...)))-1)

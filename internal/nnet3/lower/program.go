@@ -25,7 +25,7 @@ type Options struct {
 	Machine kernel.Machine
 }
 
-// Program is a network as a list of kernels. It never changes.
+// Program is a network as a list of kernels. It never changes once they have their code.
 type Program struct {
 	steps  []*Step
 	phases [][]*Step
@@ -113,6 +113,10 @@ func (p *Program) arrange(stages []*stage) {
 		previous = s.phase
 		add(s, isNewPhase)
 	}
+	p.findLastPhases()
+}
+
+func (p *Program) findLastPhases() {
 	for _, s := range p.steps {
 		for _, from := range s.stagesUsed() {
 			p.steps[from.number].lastPhase = s.phase

@@ -16,7 +16,11 @@ import (
 )
 
 // Kernel is code that a program needs compiled.
-type Kernel struct{ compiler.Request }
+type Kernel struct {
+	compiler.Request
+	// Code is for whoever compiles it to set.
+	Code device.Executable
+}
 
 // Step is a stage with its kernel.
 type Step struct {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"context"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -72,11 +73,11 @@ func (w *Weights) prepare() []*Kernel {
 }
 
 // Pack copies the weights into memory of their Size, which they keep.
-func (w *Weights) Pack(into []float32, call func(k *Kernel, args ...device.Value) ([]device.Value, error)) error {
+func (w *Weights) Pack(into []float32) error {
 	defer w.Evict()
 	source, scales := bufferValue(w.matrix.Data), w.scales
 	if w.before != nil {
-		results, err := call(&w.merge, source, bufferValue(w.before.Data), sizeValue(w.matrix.Rows), sizeValue(w.matrix.Cols), sizeValue(w.terms()))
+		results, err := w.merge.call(source, bufferValue(w.before.Data), sizeValue(w.matrix.Rows), sizeValue(w.matrix.Cols), sizeValue(w.terms()))
 		if err != nil {
 			return err
 		}
@@ -86,7 +87,7 @@ func (w *Weights) Pack(into []float32, call func(k *Kernel, args ...device.Value
 		scales = slices.Repeat([]float32{1}, w.matrix.Rows)
 	}
 	w.packed = storageOf(into)
-	_, err := call(&w.pack, device.Value{Storage: w.packed}, source, bufferValue(scales), sizeValue(w.matrix.Rows), sizeValue(w.terms()))
+	_, err := w.pack.call(device.Value{Storage: w.packed}, source, bufferValue(scales), sizeValue(w.matrix.Rows), sizeValue(w.terms()))
 	return err
 }
 
@@ -103,12 +104,17 @@ func (w *Weights) Evict() {
 }
 
 func newKernel(name string, results []ir.Type, body func(b *ir.Builder) []*ir.Value) Kernel {
-	return Kernel{compiler.Request{Key: "nnet3 " + name, Build: func() (*ir.Module, any, error) {
+	return Kernel{Request: compiler.Request{Key: "nnet3 " + name, Build: func() (*ir.Module, any, error) {
 		module := &ir.Module{}
 		b := ir.NewBuilder(module.NewFunc(name, results...))
 		b.Finish(body(b)...)
 		return module, nil, nil
 	}}}
+}
+
+// call runs the kernel on this thread alone.
+func (k *Kernel) call(args ...device.Value) ([]device.Value, error) {
+	return k.Code.Run(context.Background(), &device.Call{Args: args, Alone: true})
 }
 
 func bufferValue(data []float32) device.Value { return device.Value{Storage: storageOf(data)} }

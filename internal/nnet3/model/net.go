@@ -158,6 +158,23 @@ func appendMatrices(list []Matrix, components []*Component) []Matrix {
 	return list
 }
 
+// Multiplications returns about how many the matrix products take for one frame.
+func (n *Net) Multiplications() (count int) {
+	for _, node := range n.Nodes {
+		if node.Component == nil {
+			continue
+		}
+		uses := 1
+		if op, ok := node.Component.Op.(Convolution); ok {
+			uses = op.HeightOut
+		}
+		for _, m := range appendMatrices(nil, []*Component{node.Component}) {
+			count += uses * len(m.Data)
+		}
+	}
+	return count
+}
+
 // Period returns the frames after which all descriptors repeat. It is a multiple of Modulus.
 func (n *Net) Period() int { return n.repeatsAfter((*Descriptor).period) }
 

@@ -21,6 +21,11 @@ type Chunk struct {
 	IVector []float32
 }
 
+// start returns where a frame is in the features, which have some width.
+func (c *Chunk) start(frame, width int) int {
+	return min(max(c.Origin+frame, 0)*width, len(c.Features)-width)
+}
+
 // Job is an utterance. Its result is the rows of its chunks, in order.
 type Job struct {
 	Name   string
@@ -47,12 +52,16 @@ type task struct {
 
 // tasksOf plans a job.
 func (r *Runner) tasksOf(job *Job) (tasks []task, err error) {
-	width, ivectorWidth, row := r.net.InputDim("input"), r.net.InputDim("ivector"), 0
+	row := 0
 	for _, c := range r.merged(job.Chunks) {
-		if c.Rows < 1 || width == 0 || len(c.Features) == 0 || len(c.Features)%width != 0 || c.IVector != nil && len(c.IVector) != ivectorWidth {
+		if c.Rows < 1 || r.features == 0 || len(c.Features) == 0 || len(c.Features)%r.features != 0 || c.IVector != nil && len(c.IVector) != r.ivector {
 			return nil, fmt.Errorf("%s: a chunk is empty, or its inputs are not as wide as the network's", job.Name)
 		}
-		plan, err := r.plan(lower.Request{First: c.First, Last: c.Last, HasIVector: c.IVector != nil, Rows: c.Rows})
+		supplied := c.Features[c.start(c.First, r.features) : c.start(c.Last, r.features)+r.features]
+		plan, err := r.plan(shape{
+			lower.Request{First: c.First, Last: c.Last, HasIVector: c.IVector != nil, Rows: c.Rows},
+			!lower.SuitsFilters(supplied, r.features, c.IVector),
+		})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", job.Name, err)
 		}
@@ -67,10 +76,9 @@ func (r *Runner) merged(chunks []Chunk) (merged []Chunk) {
 	if longest == 0 {
 		return chunks
 	}
-	period := r.net.Period()
 	for len(chunks) > 0 {
 		count, rows := 1, chunks[0].Rows
-		for ; count < len(chunks) && r.continues(chunks[count-1], chunks[count], period); count++ {
+		for ; count < len(chunks) && r.continues(chunks[count-1], chunks[count]); count++ {
 			rows += chunks[count].Rows
 		}
 		even := rows / max((rows+longest-1)/longest, 1)
@@ -88,8 +96,8 @@ func (r *Runner) merged(chunks []Chunk) (merged []Chunk) {
 }
 
 // continues reports whether a chunk starts where another ends, with the same inputs and the same phase of the network.
-func (r *Runner) continues(a, b Chunk, period int) bool {
+func (r *Runner) continues(a, b Chunk) bool {
 	frames := a.Rows * r.options.Subsampling
 	return len(a.Features) > 0 && len(a.Features) == len(b.Features) && &a.Features[0] == &b.Features[0] &&
-		b.Origin == a.Origin+frames && frames%period == 0 && slices.Equal(a.IVector, b.IVector)
+		b.Origin == a.Origin+frames && frames%r.period == 0 && slices.Equal(a.IVector, b.IVector)
 }

@@ -85,17 +85,15 @@ func (l *lane) load() error {
 	if _, err := reserve(&m.Input, b.InputSize); err != nil {
 		return err
 	}
-	input, width := array.Overwrite[float32](over[float32](m.Input, b.InputSize)), l.net.InputDim("input")
+	input := array.Overwrite[float32](over[float32](m.Input, b.InputSize))
 	for i, t := range l.tasks {
-		b.Supply(input, i, func(frame int) []float32 {
-			return t.Features[min(max(t.Origin+frame, 0)*width, len(t.Features)-width):][:width]
-		}, t.IVector)
+		b.Supply(input, i, func(frame int) []float32 { return t.Features[t.start(frame, l.features):][:l.features] }, t.IVector)
 	}
 	return nil
 }
 
-// run computes the batch and returns its rows, which are good until the next. Threads says how many it may use now.
-func (l *lane) run(ctx context.Context, threads func() int) (rows []float32, err error) {
+// run computes the batch and returns its rows, which are good until the next.
+func (l *lane) run(ctx context.Context) (rows []float32, err error) {
 	defer array.CatchLost(&err)
 	defer l.profiler.chore("<batching>")()
 	if err := l.load(); err != nil {
@@ -112,23 +110,24 @@ func (l *lane) run(ctx context.Context, threads func() int) (rows []float32, err
 		}
 	}
 	for _, c := range l.batch.Commands {
-		if err := l.call(ctx, c, threads()); err != nil {
+		if err := l.call(ctx, c); err != nil {
 			return nil, err
 		}
 	}
 	return array.Read[float32](over[float32](*output, l.batch.OutputStart+size))[l.batch.OutputStart:], nil
 }
 
-func (l *lane) call(ctx context.Context, c lower.Command, threads int) error {
+func (l *lane) call(ctx context.Context, c lower.Command) error {
 	if time.Since(l.yielded) > yieldInterval {
 		runtime.Gosched()
 		l.yielded = time.Now()
 	}
+	threads := max(l.workers/int(l.busy.Load()), 1) // idle cores help
 	if _, err := reserve(&l.memory.Scratch, l.program.ScratchSize(threads)); err != nil {
 		return err
 	}
 	l.args = c.Args(l.args[:0], l.memory, threads)
-	return l.profiler.run(ctx, c, l.code[&c.Step.Kernel], &device.Call{Args: l.args, Alone: threads == 1})
+	return l.profiler.run(ctx, c, &device.Call{Args: l.args, Alone: threads == 1})
 }
 
 // emit hands over the rows of the batch, chunk by chunk.

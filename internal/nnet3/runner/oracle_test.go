@@ -137,9 +137,15 @@ func affine(w model.Matrix, bias []float32, x []float64) []float64 {
 	})
 }
 
+func logSoftmax(x []float64) []float64 {
+	top := slices.Max(x)
+	sum := total(len(x), func(i int) float64 { return math.Exp(x[i] - top) })
+	return generate(len(x), func(i int) float64 { return x[i] - top - math.Log(sum) })
+}
+
 func softmax(x []float64) []float64 {
-	sum := total(len(x), func(i int) float64 { return math.Exp(x[i]) })
-	return generate(len(x), func(i int) float64 { return math.Exp(x[i]) / sum })
+	logs := logSoftmax(x)
+	return generate(len(x), func(i int) float64 { return math.Exp(logs[i]) })
 }
 
 // gatherFrames returns the input at some offsets, with zeros where that is allowed, or nil.
@@ -252,7 +258,7 @@ func withinRow(c *model.Component, x []float64) (y []float64) {
 		return generate(n, func(i int) float64 { return [...]float64{max(x[i], 0), sigmoid(x[i]), math.Tanh(x[i])}[op.Function] })
 	case model.Softmax:
 		if y = softmax(x); op.Log {
-			return generate(n, func(i int) float64 { return math.Log(y[i]) })
+			return logSoftmax(x)
 		}
 	case model.Normalize:
 		for block := range slices.Chunk(x, op.BlockDim) {

@@ -62,7 +62,8 @@ func (p *profiler) chore(name string) (end func()) {
 }
 
 // run runs a command, and waits for it.
-func (p *profiler) run(ctx context.Context, c lower.Command, code device.Executable, call *device.Call) error {
+func (p *profiler) run(ctx context.Context, c lower.Command, call *device.Call) error {
+	code := c.Step.Kernel.Code
 	if p == nil {
 		_, err := code.Run(ctx, call)
 		return err

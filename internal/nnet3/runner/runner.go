@@ -8,7 +8,6 @@ package runner
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -20,7 +19,6 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/compiler"
-	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/nnet3/lower"
 	"github.com/blazar-lang/blazar/internal/nnet3/model"
 	"github.com/blazar-lang/blazar/internal/profile/record"
@@ -55,17 +53,31 @@ type Options struct {
 
 // Runner computes the output of a network. It is safe for concurrent use unless it is profiled.
 type Runner struct {
-	options  Options
-	net      *model.Net
-	program  *lower.Program
-	code     map[*lower.Kernel]device.Executable
-	plans    *lru.Cache[lower.Request, *lower.Plan]
-	workers  int
-	profiler *profiler
+	options Options
+	net     *model.Net
+	// features and ivector are the widths of the net's inputs, and period is the net's.
+	features, ivector, period int
+
+	program *lower.Program
+	// unfiltered is compiled for the first chunk that does not suit the program's filters.
+	unfiltered func() (*lower.Program, error)
+	plans      *lru.Cache[shape, *lower.Plan]
+	profiler   *profiler
+
+	workers int
+	// cores has a token for each batch that is being computed, in any stream. Busy counts those being emitted too.
+	cores chan struct{}
+	busy  atomic.Int32
 	// lanes keeps the memory of finished streams for later ones.
 	lanes sync.Pool
 	// spent is the time in each stage outside the compiler.
 	spent [len(stage.Times{})]atomic.Int64
+}
+
+// shape names a plan.
+type shape struct {
+	lower.Request
+	isUnfiltered bool
 }
 
 // New prepares a network.
@@ -75,23 +87,30 @@ func New(net *model.Net, o Options) (*Runner, error) {
 	if output == nil {
 		return nil, fmt.Errorf("%s has no node called output", net.Config.Name)
 	}
-	plans, err := lru.New[lower.Request, *lower.Plan](cmp.Or(o.CacheCapacity, DefaultCacheCapacity))
+	plans, err := lru.New[shape, *lower.Plan](cmp.Or(o.CacheCapacity, DefaultCacheCapacity))
 	if err != nil {
 		return nil, fmt.Errorf("the capacity of the cache: %w", err)
 	}
 	machine := o.Compiler.Device().Machine()
-	r := &Runner{options: o, net: net, plans: plans, workers: machine.Workers, code: map[*lower.Kernel]device.Executable{}}
+	r := &Runner{
+		options: o, net: net, features: net.InputDim("input"), ivector: net.InputDim("ivector"), period: net.Period(),
+		plans: plans, workers: machine.Workers,
+	}
 	if machine.Blocks {
 		r.workers = 1
 	}
-	r.profiler = newProfiler(net, o)
+	r.cores, r.profiler = make(chan struct{}, r.workers), newProfiler(net, o)
 	defer r.profiler.chore("<preparing weights>")()
 	start := time.Now()
 	r.program = lower.New(lower.Options{
 		Output: output, Subsampling: o.Subsampling, ChunkRows: o.ChunkRows, Shift: o.Shift, Scale: o.Scale, Exp: o.Exp, Machine: machine,
 	})
 	r.charge(stage.Build, start)
-	if err := r.profiler.compiling(r.compile); err != nil {
+	r.unfiltered = sync.OnceValues(func() (*lower.Program, error) {
+		plain := r.program.Unfiltered()
+		return plain, r.compile(plain)
+	})
+	if err := r.profiler.compiling(func() error { return r.compile(r.program) }); err != nil {
 		return nil, err
 	}
 	afterCompiling()
@@ -101,14 +120,13 @@ func New(net *model.Net, o Options) (*Runner, error) {
 	return r, nil
 }
 
-func (r *Runner) compile() error {
+func (r *Runner) compile(program *lower.Program) error {
 	var group errgroup.Group
-	var mutex sync.Mutex
 	group.SetLimit(r.workers)
 	// Alike kernels come last, where they find their code rather than wait for it.
 	var first, repeated []*lower.Kernel
 	seen := map[string]bool{}
-	for _, k := range r.program.Kernels() {
+	for _, k := range program.Kernels() {
 		if seen[k.Key] {
 			repeated = append(repeated, k)
 		} else {
@@ -119,9 +137,7 @@ func (r *Runner) compile() error {
 		group.Go(func() error {
 			computation, err := r.options.Compiler.Compile(k.Request)
 			if err == nil {
-				mutex.Lock()
-				defer mutex.Unlock()
-				r.code[k] = computation.Executable
+				k.Code = computation.Executable
 			}
 			return err
 		})
@@ -152,7 +168,7 @@ func (r *Runner) pack() error {
 		memory = memory[w.Size():]
 		group.Go(func() error {
 			defer packed(w)
-			return w.Pack(own, r.callAlone)
+			return w.Pack(own)
 		})
 	}
 	err = group.Wait()
@@ -160,10 +176,6 @@ func (r *Runner) pack() error {
 		w.Evict() // again, since reading one matrix maps parts of its neighbours
 	}
 	return err
-}
-
-func (r *Runner) callAlone(k *lower.Kernel, args ...device.Value) ([]device.Value, error) {
-	return r.code[k].Run(context.Background(), &device.Call{Args: args, Alone: true})
 }
 
 // Columns returns the width of the result.
@@ -181,28 +193,36 @@ func (r *Runner) Timings() compiler.Timings {
 }
 
 // remember keeps a plan, and forgets the oldest while they take too much memory. Those of convolutions are large.
-func (r *Runner) remember(plan *lower.Plan) {
+func (r *Runner) remember(s shape, plan *lower.Plan) {
 	const mostBytes, fewest = 2 << 20, 4
-	r.plans.Add(plan.Request, plan)
-	bytes, plans := 0, r.plans.Values()
-	for i, kept := range slices.Backward(plans) {
-		if bytes += kept.Bytes(); bytes > mostBytes && i < len(plans)-fewest {
-			r.plans.Remove(kept.Request)
+	r.plans.Add(s, plan)
+	bytes := 0
+	for _, kept := range r.plans.Values() {
+		bytes += kept.Bytes()
+	}
+	for bytes > mostBytes && r.plans.Len() > fewest {
+		if _, oldest, found := r.plans.RemoveOldest(); found {
+			bytes -= oldest.Bytes()
 		}
 	}
 }
 
-func (r *Runner) plan(request lower.Request) (*lower.Plan, error) {
-	if plan, known := r.plans.Get(request); known {
+func (r *Runner) plan(s shape) (plan *lower.Plan, err error) {
+	if plan, known := r.plans.Get(s); known {
 		return plan, nil
 	}
+	program := r.program
+	if s.isUnfiltered {
+		if program, err = r.unfiltered(); err != nil {
+			return nil, err
+		}
+	}
 	defer r.charge(stage.Build, time.Now())
-	plan, err := r.program.Plan(request)
-	if err != nil {
+	if plan, err = program.Plan(s.Request); err != nil {
 		return nil, err
 	}
-	if r.remember(plan); r.options.Log != nil {
-		r.options.Log(r.program.Describe(plan))
+	if r.remember(s, plan); r.options.Log != nil {
+		r.options.Log(plan.Describe())
 	}
 	return plan, nil
 }

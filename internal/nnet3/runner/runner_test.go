@@ -86,6 +86,9 @@ func checkNetwork(t *testing.T, m *maker, c *compiler.Compiler) {
 	net, seed := m.net, m.seed
 	o := runner.Options{Compiler: c, Subsampling: pick(m, 1, 3), ChunkRows: pick(m, 6, 18)}
 	jobs := []*runner.Job{m.utterance(t, 1, o), m.utterance(t, 30+m.IntN(30), o), m.utterance(t, 1+m.IntN(9), o)}
+	if features := jobs[1].Chunks[0].Features; seed%4 == 1 { // a loud frame takes the way without filters
+		features[len(features)/2] = 1000
+	}
 	var want []float64
 	for _, job := range jobs {
 		for _, chunk := range job.Chunks {
@@ -236,6 +239,29 @@ func TestCyclesThatNeverEndAreErrors(t *testing.T) {
 		_, err := r.Compute(t.Context(), &runner.Job{Chunks: []runner.Chunk{{Features: m.vector(m.input.Dim, 1), First: -5, Last: 5, Rows: 3}}})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAWildFrameReachesOnlyTheRowsThatReadIt(t *testing.T) {
+	m := newMaker(6)
+	net, logged := m.finish(ref(m.tdnn(300, []int{-1, 0, 1}, ref(m.affine(200, ref(m.input)))))), ""
+	o := runner.Options{Compiler: onCPU(t, 2), Subsampling: 1, ChunkRows: 40, ConsumesWeights: true, Log: func(text string) { logged += text }}
+	r, job := newRunner(t, net, o), m.utterance(t, 40, o)
+	clean := stream(t, r, job)
+	if !strings.Contains(logged, "rows at a time") {
+		t.Fatalf("there is no filter in\n%s", logged)
+	}
+	const frame = 17
+	for _, wild := range []float64{math.NaN(), math.Inf(-1), 1e20} {
+		chunk := job.Chunks[0]
+		chunk.Features = slices.Clone(chunk.Features)
+		chunk.Features[frame*m.input.Dim] = float32(wild)
+		for i, x := range stream(t, r, job, &runner.Job{Chunks: []runner.Chunk{chunk}})[len(clean):] {
+			row := i / r.Columns()
+			if isSame := math.Abs(float64(x-clean[i])) < 1e-3; isSame != (row < frame-1 || row > frame+1) {
+				t.Fatalf("with %v at frame %d, row %d has %v for %v", wild, frame, row, x, clean[i])
+			}
 		}
 	}
 }

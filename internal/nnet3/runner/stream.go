@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,10 +31,6 @@ type stream struct {
 	taking  sync.Mutex
 	held    *task
 	emitted chan struct{}
-
-	// cores has a token for each batch that is being computed, and busy counts those with the one being emitted.
-	cores chan struct{}
-	busy  atomic.Int32
 }
 
 // Stream computes jobs until next returns nil. Next runs ahead on a goroutine of its own, and a call of it may outlast a
@@ -44,7 +39,7 @@ type stream struct {
 //
 // An error of next, or in the shape of a job, is returned once all earlier jobs have been emitted.
 func (r *Runner) Stream(ctx context.Context, next func() (*Job, error), emit func(job *Job, firstRow int, rows []float32) error) error {
-	s := &stream{Runner: r, emit: emit, queue: make(chan task, tasksAhead), emitted: make(chan struct{}), cores: make(chan struct{}, r.workers)}
+	s := &stream{Runner: r, emit: emit, queue: make(chan task, tasksAhead), emitted: make(chan struct{})}
 	close(s.emitted)
 	group, ctx := errgroup.WithContext(ctx)
 	go s.read(ctx, next)
@@ -115,7 +110,7 @@ func (s *stream) work(ctx context.Context) error {
 		}
 		s.cores <- struct{}{}
 		s.busy.Add(1)
-		rows, err := l.run(ctx, s.threads)
+		rows, err := l.run(ctx)
 		s.busy.Add(-1)
 		if <-s.cores; err != nil {
 			return err
@@ -133,9 +128,6 @@ func (s *stream) work(ctx context.Context) error {
 		close(done)
 	}
 }
-
-// threads returns how many a batch may use for its next command.
-func (s *stream) threads() int { return max(s.workers/int(s.busy.Load()), 1) }
 
 // fill gives a lane the next tasks. Turn is closed when all before them have been emitted, and done is for it to close.
 func (s *stream) fill(ctx context.Context, l *lane) (turn, done chan struct{}, err error) {

@@ -15,8 +15,11 @@ import (
 type Settings struct {
 	Device    string
 	PreferGPU bool // for the device auto
-	Threads   int
-	Profile   bool
+	// FrameWork is the multiplications for a frame, and FrameBytes what goes in and comes out.
+	FrameWork, FrameBytes float64
+
+	Threads int
+	Profile bool
 	// ProfileFile, unless it is empty, is where the profile is saved.
 	ProfileFile string
 }
@@ -41,7 +44,7 @@ type deviceOptions struct {
 func (o *deviceOptions) flags(useGPU string) []flag {
 	o.Device, o.useGPU = "auto", useGPU
 	return append([]flag{
-		{"use-gpu", &o.useGPU, "yes, optional or wait: use a GPU if there is one; no: do not"},
+		{"use-gpu", &o.useGPU, "yes, optional or wait: use a GPU if there is one and the model repays it; no: do not"},
 		{"device", &o.Device, "auto follows --use-gpu; or cpu, gpu, cuda, opencl, reference"},
 		{"threads", &o.Threads, "The most threads that compute; 0 is one for each core"},
 		{"profile", &o.profile, "At the end, print the time of each node; with =FILE, also save it for blazar profile"},
@@ -64,6 +67,10 @@ func (r *run) withModel(name string, o *deviceOptions, work func(*model.Net, run
 	}
 	for _, warning := range net.Warnings {
 		r.warn(warning)
+	}
+	o.FrameWork, o.FrameBytes = float64(net.Multiplications()), 4*float64(net.InputDim("input"))
+	if output := net.Node("output"); output != nil {
+		o.FrameBytes += 4 * float64(output.Dim)
 	}
 	backend, err := r.host.Start(o.Settings)
 	if err != nil {

@@ -28,12 +28,15 @@ func arkread(c call, speech Speech) (value.Value, error) {
 	path, _ := c.findFile(c.text(0))
 	var keys []string
 	var values []value.Value
-	for entry, err := range speech.ReadArchive(c.Context(), path) {
+	only := ""
+	if c.has(1) {
+		if only = c.text(1); only == "" {
+			return none, errors.New("the key is empty")
+		}
+	}
+	for entry, err := range speech.ReadArchive(c.Context(), path, only) {
 		if err != nil {
 			return none, err
-		}
-		if c.has(1) && entry.Key != c.text(1) {
-			continue
 		}
 		v, err := c.valueOfFloats(entry.Floats)
 		if err != nil || c.has(1) {
@@ -118,7 +121,7 @@ func arkopen(c call, speech Speech) (value.Value, error) {
 	path, _ := c.findFile(c.text(0))
 	table, err := c.openTable(path, func(ctx context.Context) (closer, error) {
 		r := &arkReader{}
-		r.next, r.stop = iter.Pull2(speech.ReadArchive(ctx, path))
+		r.next, r.stop = iter.Pull2(speech.ReadArchive(ctx, path, ""))
 		first, err, found := r.next()
 		if err != nil {
 			r.stop()

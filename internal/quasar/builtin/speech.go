@@ -15,7 +15,8 @@ import (
 // thread's State under SpeechKey.
 type Speech interface {
 	LoadNetwork(ctx context.Context, name string) (Network, error)
-	ReadArchive(ctx context.Context, name string) iter.Seq2[Keyed, error]
+	// ReadArchive yields the entries with a key or, if that is empty, all.
+	ReadArchive(ctx context.Context, name, key string) iter.Seq2[Keyed, error]
 	CreateArchive(ctx context.Context, name string) (ArchiveWriter, error)
 	// WriteArchive writes a whole table, or leaves its files as they were.
 	WriteArchive(ctx context.Context, name string, entries []Keyed) error
