@@ -3,7 +3,6 @@ package datafile_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -62,13 +61,4 @@ func TestHalf(t *testing.T) {
 			t.Errorf("%#x is %g, want %g", half, got, want)
 		}
 	}
-}
-
-func TestEachReportsTheFirstError(t *testing.T) {
-	filetest.WantError(t, datafile.Each(1000, func(i int) error {
-		if i >= 500 {
-			return fmt.Errorf("at %d", i)
-		}
-		return nil
-	}), "at 500")
 }

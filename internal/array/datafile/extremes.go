@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 )
 
 // Limits returns the least and the greatest number of an integer type.
@@ -20,7 +21,7 @@ func Limits(elem array.Elem) (bottom, top float64) {
 func Extremes(a *array.Array) (low, high float64) {
 	var mutex sync.Mutex
 	data, size := array.Read[uint8](a), a.Elem().Size()
-	Spans(a.Len(), size, func(start, end int) {
+	cores.Spans(a.Len(), size, func(start, end int) {
 		spanLow, spanHigh := extremesOf[a.Elem()](data[start*size : end*size])
 		mutex.Lock()
 		defer mutex.Unlock()

@@ -13,6 +13,7 @@ import (
 	"os"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 )
 
 // ErrCutShort says that a file ends before its data does.
@@ -68,7 +69,7 @@ func Bytes(in *io.SectionReader, offset, size int64) ([]byte, error) {
 // Fill reads the bytes at an offset, on several threads if they are many.
 func Fill(in *io.SectionReader, offset int64, data []byte) error {
 	const block = 4 << 20
-	return Each((len(data)+block-1)/block, func(i int) error {
+	return cores.Each((len(data)+block-1)/block, func(i int) error {
 		part := data[i*block : min(len(data), (i+1)*block)]
 		if n, err := in.ReadAt(part, offset+int64(i*block)); n < len(part) {
 			return err

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 )
 
 // NewArray returns an array for a caller that sets every element, with its bytes.
@@ -71,7 +72,7 @@ func Halves(a *array.Array) (*array.Array, error) {
 		return nil, err
 	}
 	to, from := As[float32](data), array.Read[uint16](a)
-	Spans(len(from), 4, func(start, end int) {
+	cores.Spans(len(from), 4, func(start, end int) {
 		for i := start; i < end; i++ {
 			to[i] = Half(from[i])
 		}
@@ -93,7 +94,7 @@ func Convert(a *array.Array, elem array.Elem) (*array.Array, error) {
 		return nil, err
 	}
 	from, fromSize := array.Read[uint8](a), a.Elem().Size()
-	Spans(a.Len(), elem.Size(), func(start, end int) {
+	cores.Spans(a.Len(), elem.Size(), func(start, end int) {
 		converters[a.Elem().Part()](to[start*elem.Size():end*elem.Size()], elem.Part(), from[start*fromSize:end*fromSize])
 	})
 	return result, nil

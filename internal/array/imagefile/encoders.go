@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
@@ -71,7 +72,7 @@ func (s *pngScratch) deflate(data []byte) (best []byte, err error) {
 // filter returns the difference of each byte from the mean of its left and upper neighbours, which is cheap and
 // suits noisy images. A row that repeats becomes zeros.
 func (s *pngScratch) filter(samples []byte, first, end, width, pixel, size int) []byte {
-	filtered := datafile.Resize(&s.filtered, (end-first)*(1+width))
+	filtered := cores.Resize(&s.filtered, (end-first)*(1+width))
 	for y := first; y < end; y++ {
 		line, row, above := filtered[(y-first)*(1+width):][:1+width], samples[y*width:][:width], samples[max(y-1, 0)*width:][:width]
 		to := line[1:]
@@ -100,7 +101,7 @@ func encodePNG(j job) error {
 	step := 1 + bandSize/width
 	chunks := make([][]byte, (rows+step-1)/step)
 	sums := make([]uint32, len(chunks))
-	err := datafile.EachWith(len(chunks), func(s *pngScratch, i int) error {
+	err := cores.EachWith(len(chunks), func(s *pngScratch, i int) error {
 		filtered := s.filter(samples, i*step, min(rows, (i+1)*step), width, j.pixels.Extent(2)*size, size)
 		compressed, err := s.deflate(filtered)
 		chunks[i], sums[i] = pngChunk("IDAT", compressed), adler32.Checksum(filtered)
@@ -145,7 +146,7 @@ func encodeJPEG(j job) error {
 		SubImage(image.Rectangle) image.Image
 	})
 	bands := make([][]byte, (rows+step-1)/step)
-	err := datafile.Each(len(bands), func(i int) error {
+	err := cores.Each(len(bands), func(i int) error {
 		var file bytes.Buffer
 		err := jpeg.Encode(&file, picture.SubImage(image.Rect(0, i*step, columns, (i+1)*step)), &jpeg.Options{Quality: cmp.Or(j.quality, 95)})
 		bands[i] = file.Bytes()

@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 )
@@ -84,7 +85,7 @@ func decodePNG(data []byte) (*array.Array, error) {
 		return nil, datafile.ErrDamaged
 	}
 	size := elem.Size()
-	datafile.Spans(pixels.Len(), size, func(start, end int) { datafile.Swap(samples[start*size:end*size], size) })
+	cores.Spans(pixels.Len(), size, func(start, end int) { datafile.Swap(samples[start*size:end*size], size) })
 	if channels == 2 {
 		return raster.Channels(pixels, 0, 0, 0, 1)
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
@@ -90,7 +91,7 @@ func decode(r io.Reader, size int64, fill func(offset int64, data []byte) error)
 		err = fill(int64(offset), data)
 	}
 	if err == nil && h.bigEndian {
-		datafile.Spans(count, itemSize, func(start, end int) { datafile.Swap(data[start*itemSize:end*itemSize], s.elem.Part().Size()) })
+		cores.Spans(count, itemSize, func(start, end int) { datafile.Swap(data[start*itemSize:end*itemSize], s.elem.Part().Size()) })
 	}
 	if err == nil && h.fortran && len(h.shape) > 1 && count > 1 {
 		a, err = rowMajor(a, h.shape)
@@ -120,7 +121,7 @@ func rowMajor(a *array.Array, shape []int) (*array.Array, error) {
 	from, size := array.Read[uint8](a), a.Extent(1)*a.Elem().Size()
 	rows, inner, columns := shape[0], shape[1:len(shape)-1], shape[len(shape)-1]
 	matrices, bands := a.Extent(0)/rows/columns, (rows+block-1)/block
-	datafile.Spans(bands*matrices, block*columns*size, func(start, end int) {
+	cores.Spans(bands*matrices, block*columns*size, func(start, end int) {
 		for job := start; job < end; job++ {
 			top, matrix, reversed := job/matrices*block, job%matrices, 0
 			for rest, d := matrix, len(inner)-1; d >= 0; rest, d = rest/inner[d], d-1 {

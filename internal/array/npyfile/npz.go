@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
@@ -44,7 +45,7 @@ func decodeArchive(in *io.SectionReader, wanted func(name string) bool) ([]Entry
 		}
 	}
 	entries := make([]Entry, len(files))
-	return entries, datafile.Each(len(files), func(i int) (err error) {
+	return entries, cores.Each(len(files), func(i int) (err error) {
 		entries[i], err = decodeMember(files[i])
 		if entries[i].Name = strings.TrimSuffix(files[i].Name, ".npy"); err != nil {
 			return fmt.Errorf("array %q: %w", entries[i].Name, err)

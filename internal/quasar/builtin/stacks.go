@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -76,7 +77,7 @@ func tiffread(c call) (value.Value, error) {
 		}
 		result.Set("slices", value.OfCell(pages))
 		ctx, depth := c.Context(), c.depth()
-		return datafile.Each(count, func(i int) error {
+		return cores.Each(count, func(i int) error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
@@ -185,7 +186,7 @@ func eachPage(pages value.Value, use func(*array.Array) error) error {
 	from := array.Read[uint8](cube)
 	for first := 0; first < count; first += len(batch) {
 		batch = batch[:min(len(batch), count-first)]
-		datafile.Spans(pixels, 64*cacheLine, func(start, end int) {
+		cores.Spans(pixels, 64*cacheLine, func(start, end int) {
 			for i, page := range batch {
 				datafile.Gather(array.Write[uint8](page)[start*size:], size, from, (start*count+first+i)*size, count*size, end-start, size)
 			}

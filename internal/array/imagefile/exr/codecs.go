@@ -1,6 +1,9 @@
 package exr
 
-import "github.com/blazar-lang/blazar/internal/array/datafile"
+import (
+	"github.com/blazar-lang/blazar/internal/array/cores"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
+)
 
 // The compressions that have a name here.
 const (
@@ -31,7 +34,7 @@ var codecs = [...]struct {
 }
 
 func decodeZIP(s *scratch, _ *header, _ chunk, to, from []byte) bool {
-	shuffled := datafile.Resize(&s.shuffled, len(to))
+	shuffled := cores.Resize(&s.shuffled, len(to))
 	if s.Inflate(shuffled, from) != nil {
 		return false
 	}
@@ -40,7 +43,7 @@ func decodeZIP(s *scratch, _ *header, _ chunk, to, from []byte) bool {
 }
 
 func decodeRLE(s *scratch, _ *header, _ chunk, to, from []byte) bool {
-	shuffled := datafile.Resize(&s.shuffled, len(to))
+	shuffled := cores.Resize(&s.shuffled, len(to))
 	for rest := shuffled; len(rest) > 0; {
 		if len(from) < 2 {
 			return false
@@ -87,7 +90,7 @@ func decodePXR24(s *scratch, h *header, c chunk, to, from []byte) bool {
 	for _, channel := range h.channels {
 		size += planesOf[channel.kind] * c.rows * c.columns
 	}
-	data := datafile.Resize(&s.shuffled, size)
+	data := cores.Resize(&s.shuffled, size)
 	if s.Inflate(data, from) != nil {
 		return false
 	}

@@ -11,6 +11,7 @@ import (
 	"math"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 )
@@ -60,19 +61,19 @@ func Decode(in *io.SectionReader) (*array.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pixels, datafile.EachWith(len(chunks), func(s *scratch, i int) error {
+	return pixels, cores.EachWith(len(chunks), func(s *scratch, i int) error {
 		c := chunks[i]
 		size := c.rows * c.columns * h.pixelSize()
 		if c.size > int64(size) {
 			return datafile.ErrDamaged
 		}
-		stored := datafile.Resize(&s.compressed, int(c.size))
+		stored := cores.Resize(&s.compressed, int(c.size))
 		if err := datafile.Fill(in, c.offset, stored); err != nil {
 			return err
 		}
 		// A chunk that compression would not shrink is stored as it is.
 		if len(stored) < size {
-			plain := datafile.Resize(&s.chunk, size)
+			plain := cores.Resize(&s.chunk, size)
 			if h.compression == uncompressed || !codec.decode(s, h, c, plain, stored) {
 				return datafile.ErrDamaged
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
@@ -58,7 +59,7 @@ type encoder struct {
 
 // chunk returns some whole rows of pixels as a file has them.
 func (e *encoder) chunk(pixels []byte, top, columns, channels int) (_ []byte, err error) {
-	plain, shuffled := datafile.Resize(&e.plain, len(pixels)), datafile.Resize(&e.shuffled, len(pixels))
+	plain, shuffled := cores.Resize(&e.plain, len(pixels)), cores.Resize(&e.shuffled, len(pixels))
 	for line := range len(pixels) / (4 * columns) {
 		y, channel := line/channels, channels-1-line%channels
 		datafile.Gather(plain[4*line*columns:], 4, pixels, 4*(y*columns*channels+channel), 4*channels, columns, 4)
@@ -85,7 +86,7 @@ func Encode(w io.Writer, pixels *array.Array) error {
 		return err
 	}
 	chunks, size := make([][]byte, (rows+zipRows-1)/zipRows), zipRows*columns*channels*4
-	err := datafile.EachWith(len(chunks), func(e *encoder, i int) (err error) {
+	err := cores.EachWith(len(chunks), func(e *encoder, i int) (err error) {
 		chunks[i], err = e.chunk(data[i*size:min(len(data), (i+1)*size)], i*zipRows, columns, channels)
 		return err
 	})

@@ -3,7 +3,7 @@ package exr
 import (
 	"encoding/binary"
 
-	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 )
 
 const (
@@ -54,7 +54,7 @@ type codeRange struct {
 // readCode reads the lengths of the codes of the symbols from lowest to highest.
 func (h *huffman) readCode(r *bitReader, lowest, highest int) bool {
 	const shortRun, longRun = 59, 63 // of symbols without a code
-	lengths := datafile.Resize(&h.lengths, highest-lowest+1)
+	lengths := cores.Resize(&h.lengths, highest-lowest+1)
 	clear(lengths)
 	clear(h.byLength[:])
 	clear(h.quick[:])
@@ -79,7 +79,7 @@ func (h *huffman) readCode(r *bitReader, lowest, highest int) bool {
 		h.byLength[length] = codeRange{first: code, start: start}
 		code, start = (code+uint64(count))/2, start+count
 	}
-	h.symbols = datafile.Resize(&h.symbols, start)
+	h.symbols = cores.Resize(&h.symbols, start)
 	for i, length := range lengths {
 		if length == 0 {
 			continue

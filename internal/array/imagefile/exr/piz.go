@@ -3,6 +3,7 @@ package exr
 import (
 	"math/bits"
 
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
@@ -25,7 +26,7 @@ func decodePIZ(s *scratch, h *header, c chunk, to, from []byte) bool {
 			}
 		}
 	}
-	words := datafile.As[uint16](datafile.Resize(&s.shuffled, len(to)))
+	words := datafile.As[uint16](cores.Resize(&s.shuffled, len(to)))
 	if !s.decodeWords(words, from[4+bitmapSize+4:]) {
 		return false
 	}

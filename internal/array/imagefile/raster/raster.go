@@ -10,6 +10,7 @@ import (
 	"image/draw"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
@@ -49,7 +50,7 @@ func Channels(a *array.Array, channels ...int) (*array.Array, error) {
 	}
 	from, size := array.Read[uint8](a), a.Elem().Size()
 	toStep, fromStep := len(channels)*size, a.Extent(2)*size
-	datafile.Spans(a.Extent(0)*a.Extent(1), toStep, func(start, end int) {
+	cores.Spans(a.Extent(0)*a.Extent(1), toStep, func(start, end int) {
 		for c, channel := range channels {
 			datafile.Gather(to[start*toStep+c*size:], toStep, from, start*fromStep+channel*size, fromStep, end-start, size)
 		}
@@ -93,7 +94,7 @@ func Orient(a *array.Array, orientation int) (*array.Array, error) {
 		return nil, err
 	}
 	from := array.Read[uint8](a)
-	datafile.Spans(rows, columns*pixel, func(start, end int) {
+	cores.Spans(rows, columns*pixel, func(start, end int) {
 		for y := start; y < end; y++ {
 			datafile.Gather(to[y*columns*pixel:], pixel, from, origin+y*down, right, columns, pixel)
 		}
@@ -140,7 +141,7 @@ func fromRows(elem array.Elem, pix []byte, stride int, size image.Point, stored,
 		return nil, err
 	}
 	pixel := channels * elem.Size()
-	datafile.Spans(size.Y, size.X*pixel, func(start, end int) {
+	cores.Spans(size.Y, size.X*pixel, func(start, end int) {
 		for y := start; y < end; y++ {
 			row := to[y*size.X*pixel:][:size.X*pixel]
 			datafile.Gather(row, pixel, pix, y*stride, stored*elem.Size(), size.X, pixel)
@@ -192,7 +193,7 @@ func ToPicture(a *array.Array) image.Image {
 	}
 	stride, from := a.Extent(1)*stored, array.Read[uint8](a)
 	pix := make([]byte, a.Extent(0)*stride)
-	datafile.Spans(len(pix)/stored, stored, func(start, end int) {
+	cores.Spans(len(pix)/stored, stored, func(start, end int) {
 		part := pix[start*stored : end*stored]
 		datafile.Gather(part, stored, from, start*channels*size, channels*size, end-start, channels*size)
 		if channels == 3 {

@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
@@ -35,7 +36,7 @@ func FromYCbCr(p *image.YCbCr, alpha *image.Alpha, m Matrix) (*array.Array, erro
 	if err != nil {
 		return nil, err
 	}
-	datafile.Spans(size.Y, size.X*channels, func(start, end int) {
+	cores.Spans(size.Y, size.X*channels, func(start, end int) {
 		cb, cr := make([]int32, size.X+3), make([]int32, size.X+3)
 		for y := start; y < end; y++ {
 			upsample(cb, p.Cb, p, y)

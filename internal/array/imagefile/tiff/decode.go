@@ -8,6 +8,7 @@ import (
 	library "github.com/hhrutter/tiff"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 )
@@ -34,7 +35,7 @@ func (p *page) decode() (*array.Array, error) {
 		err = array.Reserve(p.chunkRows * p.rowBytes())
 	}
 	if err == nil {
-		err = datafile.EachWith(len(p.offsets), func(s *scratch, i int) error { return p.decodeChunk(s, data, i) })
+		err = cores.EachWith(len(p.offsets), func(s *scratch, i int) error { return p.decodeChunk(s, data, i) })
 	}
 	if err == nil && p.format == float && p.bits == 16 {
 		pixels, err = datafile.Halves(pixels)
@@ -66,7 +67,7 @@ func (p *page) decodeChunk(s *scratch, pixels []byte, i int) error {
 	inPlace := !packed && p.chunkColumns == p.columns && p.planes() == 1
 	data := pixels[c.top*p.columns*pixel:]
 	if !inPlace {
-		data = datafile.Resize(&s.chunk, c.rows*rowBytes)
+		data = cores.Resize(&s.chunk, c.rows*rowBytes)
 	}
 	if err := p.decompress(s, data[:c.rows*rowBytes], i); err != nil {
 		return err
@@ -74,7 +75,7 @@ func (p *page) decodeChunk(s *scratch, pixels []byte, i int) error {
 	for y := range c.rows {
 		row := data[y*rowBytes:][:rowBytes]
 		if packed {
-			row = unpack(datafile.Resize(&s.row, c.columns*chunkPixel), row, p.bits)
+			row = unpack(cores.Resize(&s.row, c.columns*chunkPixel), row, p.bits)
 		} else {
 			p.restore(s, row)
 		}
@@ -93,7 +94,7 @@ func (p *page) decompress(s *scratch, to []byte, i int) error {
 	from := to
 	if p.compression != uncompressed {
 		// No codec doubles its data, but for the headers of JPEG.
-		from = datafile.Resize(&s.compressed, min(int(p.sizes[i]), 2*p.chunkRows*p.rowBytes()+1<<17))
+		from = cores.Resize(&s.compressed, min(int(p.sizes[i]), 2*p.chunkRows*p.rowBytes()+1<<17))
 	}
 	if err := datafile.Fill(p.in, p.offsets[i], from); err != nil {
 		return err
@@ -115,7 +116,7 @@ func (p *page) restore(s *scratch, row []byte) {
 	if p.predictor == floatDifference {
 		// The row holds the highest byte of every number, then the next, and so on.
 		accumulate(row, channels)
-		planes, count := datafile.Resize(&s.row, len(row)), len(row)/size
+		planes, count := cores.Resize(&s.row, len(row)), len(row)/size
 		copy(planes, row)
 		for b := range size {
 			datafile.Gather(row[size-1-b:], size, planes, b*count, 1, count, 1)

@@ -1,4 +1,6 @@
-package datafile
+// Package cores shares the work of a library function among goroutines. Pieces never depend on the number of cores,
+// so neither do results.
+package cores
 
 import (
 	"cmp"
@@ -14,6 +16,9 @@ func Each(count int, work func(i int) error) error {
 
 // EachWith is Each for work that reuses buffers. Each thread has a scratch value, which starts as zero.
 func EachWith[Scratch any](count int, work func(scratch *Scratch, i int) error) error {
+	if count == 1 {
+		return work(new(Scratch), 0)
+	}
 	var (
 		next    atomic.Int64
 		failed  atomic.Bool
@@ -43,6 +48,10 @@ func EachWith[Scratch any](count int, work func(scratch *Scratch, i int) error) 
 // Spans cuts count items, each of a size in bytes, into spans that are worth a thread, and calls work for each.
 func Spans(count, size int, work func(start, end int)) {
 	step := max(1, (1<<20)/max(size, 1))
+	if count > 0 && count <= step {
+		work(0, count)
+		return
+	}
 	_ = Each((count+step-1)/step, func(i int) error { // it cannot fail
 		work(i*step, min(count, (i+1)*step))
 		return nil
