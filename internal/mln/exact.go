@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/blazar-lang/blazar/internal/mln/count"
 	"github.com/blazar-lang/blazar/internal/mln/factor"
 	"github.com/blazar-lang/blazar/internal/mln/lower"
 	"github.com/blazar-lang/blazar/internal/mln/plan"
@@ -21,12 +22,56 @@ func (j *job) newSolver() *lower.Solver {
 
 // solve finds the exact answers.
 func (j *job) solve(ctx context.Context) error {
-	n, solver := j.network, j.newSolver()
+	var work []float64
 	if j.Cursor != nil {
-		solver.Work = make([]float64, len(n.Variables))
+		work = make([]float64, len(j.network.Variables))
 	}
-	defer j.profile.infer(solver.Work)()
-	n.Narrow()
+	defer j.profile.infer(work)()
+	if len(j.network.Wide) == 0 || j.MostProbable || j.force != "" {
+		j.network.Narrow()
+		return j.explain(j.solveTables(ctx, j.TimeLimit.Seconds(), work))
+	}
+	return j.explain(j.solveWide(ctx, work))
+}
+
+// solveWide chooses what to make of the terms that are too long for a table. Circuits suit a sparse graph, and only
+// Skolem variables keep constants interchangeable.
+func (j *job) solveWide(ctx context.Context, work []float64) error {
+	const quick = 0.2 // seconds that it is not worth planning the other way to save
+	ground, limit := j.network.Tables, j.TimeLimit.Seconds()
+	// Try returns the seconds that a way would take if it gives up, and otherwise 0.
+	try := func(rewrite func(*factor.Tables), limit float64) (float64, error) {
+		j.network.Tables = ground.Fork()
+		rewrite(&j.network.Tables)
+		err := j.solveTables(ctx, limit, work)
+		if refusal, isRefusal := errors.AsType[*lower.OutOfReach](err); isRefusal {
+			return refusal.Seconds, err
+		} else if errors.Is(err, count.ErrImprecise) {
+			return math.Inf(1), err
+		}
+		return 0, err
+	}
+	skolem, skolemErr := try((*factor.Tables).Skolemise, min(quick, limit))
+	if skolem == 0 {
+		return skolemErr
+	}
+	circuits, err := try((*factor.Tables).Narrow, min(skolem, limit))
+	if circuits <= skolem {
+		return err
+	} else if skolem > limit {
+		return skolemErr
+	}
+	if skolem, skolemErr = try((*factor.Tables).Skolemise, limit); skolem == 0 {
+		return skolemErr
+	}
+	_, err = try((*factor.Tables).Narrow, limit)
+	return err
+}
+
+// solveTables answers from a network that has no wide terms, unless that would take more than some seconds.
+func (j *job) solveTables(ctx context.Context, limit float64, work []float64) error {
+	n, solver := j.network, j.newSolver()
+	solver.Limit, solver.Work = limit, work
 	for _, question := range n.Questions {
 		for _, leaf := range question.Expression {
 			if leaf.Op == factor.Is {
@@ -44,10 +89,8 @@ func (j *job) solve(ctx context.Context) error {
 	default:
 		err = j.answerFromMarginals(ctx, solver)
 	}
-	if j.result.Methods = solver.Methods; err != nil {
-		return j.explain(err)
-	}
-	return nil
+	j.result.Methods = solver.Methods
+	return err
 }
 
 func (j *job) answerFromWorld() {

@@ -105,6 +105,7 @@ func checkExact(t *testing.T, r Runner, m *testModel, want *verdict) (methods []
 func TestExactMethodsAgreeWithEnumeration(t *testing.T) {
 	runners := []Runner{
 		runner(), forcing(plan.JunctionTree, 0), forcing(plan.JunctionTree, 800), forcing(plan.Enumeration, 0), forcing(plan.Enumeration, 1000), forcing(plan.Counting, 0),
+		forcing(plan.Walking, 0),
 	}
 	used := map[string]int{}
 	for seed := range uint64(*models) {
@@ -121,7 +122,7 @@ func TestExactMethodsAgreeWithEnumeration(t *testing.T) {
 			}
 		}
 	}
-	for _, method := range []string{"junction tree", "conditioning", "enumeration", "counting"} {
+	for _, method := range []string{"junction tree", "conditioning", "enumeration", "counting", "counting without tables"} {
 		if used[method] < *models/30 {
 			t.Errorf("%s is hardly tested: %v", method, used)
 		}

@@ -9,6 +9,9 @@
 // In a mixed class the units treat each other alike, but differ in their own tables, as evidence or a formula about one
 // constant makes them. The weight of a histogram then comes from a recurrence over the members.
 //
+// Where no table reaches more than two units, a Walk can visit the histograms of all classes together instead. That
+// takes no memory, passes over what is too improbable to matter, and is the one method that allows signed variables.
+//
 // Limits: a unit has at most 256 types, and a class of n units with k types has (n+k-1 choose n) histograms.
 package count
 
@@ -48,9 +51,18 @@ type Classes struct {
 type unit struct {
 	variables []int32
 	// types has the cells of a table over the variables that the unit's own factors allow.
-	types       []int32
+	types []int32
+	// signs is by type, or nil if no variable is signed.
+	signs       []sign
 	bonds       []int32
 	class, kind int32
+}
+
+// sign says which type another becomes when its signed variables give up their last values, and whether that turns the
+// sign of its scores.
+type sign struct {
+	base       int
+	isNegative bool
 }
 
 // bond is the sum of the factors that reach just some units. Its table has the types of the last running fastest.
@@ -74,7 +86,7 @@ func Find(g *factor.Graph, search Search) *Classes {
 	if c.formUnits(c.ByOwner); c.ByOwner && len(c.units) == len(g.Variables) || !c.formBonds() {
 		return nil
 	}
-	if c.formClasses(); len(c.classes) == len(c.units) || c.formKinds() != c.Mixed {
+	if c.formClasses(); len(c.classes) == len(c.units) && !g.HasSigns() || c.formKinds() != c.Mixed {
 		return nil
 	}
 	c.formOrbits()
@@ -135,6 +147,7 @@ func (c *Classes) formBonds() bool {
 		if c.units[u].types = slices.DeleteFunc(c.units[u].types, func(t int32) bool { return factor.IsForbidden(own[t]) }); len(c.units[u].types) == 0 {
 			return false
 		}
+		c.units[u].signs = c.signsOf(&c.units[u])
 	}
 	total := 0.0
 	for _, b := range c.bonds {
@@ -144,6 +157,22 @@ func (c *Classes) formBonds() bool {
 		c.bonds[i].log = c.tabulate(c.bonds[i].units, c.bonds[i].factors)
 	}
 	return total <= maxCells
+}
+
+func (c *Classes) signsOf(u *unit) (signs []sign) {
+	if !slices.ContainsFunc(u.variables, func(v int32) bool { return c.graph.Variables[v].Signed }) {
+		return nil
+	}
+	for unitType, cell := range u.types {
+		isNegative := false
+		for _, v := range u.variables {
+			if last := c.graph.Variables[v].Size - 1; c.graph.Variables[v].Signed && c.value(v, unitType) == last {
+				cell, isNegative = cell-last*int32(c.graph.Stride(u.variables, v)), !isNegative
+			}
+		}
+		signs = append(signs, sign{slices.Index(u.types, cell), isNegative})
+	}
+	return signs
 }
 
 // tuples counts the ways to give some units a type each.
@@ -225,6 +254,9 @@ func scramble(unit int32) uint64 {
 
 // canSwap tests two units that have as many types and bonds.
 func (c *Classes) canSwap(x, y int32) bool {
+	if !slices.Equal(c.units[x].signs, c.units[y].signs) {
+		return false
+	}
 	var image, sorted []int32
 	for _, at := range c.units[x].bonds {
 		b := &c.bonds[at]

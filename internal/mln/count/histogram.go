@@ -55,12 +55,20 @@ func (r ranks) at(table []float64, counts []int) float64 {
 	return table[len(table)-1-later]
 }
 
+func logFactorials(last int) []float64 {
+	logs := make([]float64, last+1)
+	for n := range logs {
+		logs[n], _ = math.Lgamma(float64(n + 1))
+	}
+	return logs
+}
+
 // alike returns the logarithm of the weight of each histogram of members that all have the same logarithms for their
 // types. A weight sums over the arrangements of the members, or is that of one.
 func alike(members int, own []float64, arrangements bool) []float64 {
 	factorials := make([]float64, members+1)
-	for n := 0; n <= members && arrangements; n++ {
-		factorials[n], _ = math.Lgamma(float64(n + 1))
+	if arrangements {
+		factorials = logFactorials(members)
 	}
 	logs, counts := make([]float64, int(histograms(members, len(own)))), firstHistogram(members, len(own))
 	for h := range logs {

@@ -82,7 +82,7 @@ func (t *Tables) compact(s signal) signal {
 func (t *Tables) define(inputs []int32, truths []float64) signal {
 	output := signal{int32(len(t.Variables)), slices.Compact(slices.Sorted(slices.Values(truths)))}
 	like := t.Variables[inputs[len(inputs)-1]]
-	like.Size, like.Role = int32(len(output.truths)), ^like.Role
+	like.Size, like.Role, like.Signed = int32(len(output.truths)), ^like.Role, false
 	t.Variables = append(t.Variables, like)
 	table := t.Table(append(inputs, output.variable)).Log
 	for cell := range table {

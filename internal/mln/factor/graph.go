@@ -21,6 +21,9 @@ type Variable struct {
 	Role  uint64
 	// Origin is the index, in the graph that grounding made, of the variable that it is or is derived from.
 	Origin int32
+	// Signed says that a score changes its sign if the variable has its last value. Where it may have that, it may have
+	// its first too. Marginals may then be negative, except those that sum over all such variables.
+	Signed bool
 }
 
 // Factor is a table over distinct variables, of which the last runs fastest.
@@ -45,6 +48,11 @@ func IsForbidden(log float64) bool { return log < -math.MaxFloat64 }
 
 // IsHard reports whether the factor forbids some cell.
 func (f *Factor) IsHard() bool { return slices.ContainsFunc(f.Log, IsForbidden) }
+
+// HasSigns reports whether some variable is signed.
+func (g *Graph) HasSigns() bool {
+	return slices.ContainsFunc(g.Variables, func(v Variable) bool { return v.Signed })
+}
 
 // Size returns the number of values of a variable.
 func (g *Graph) Size(v int32) int { return int(g.Variables[v].Size) }

@@ -21,7 +21,8 @@ func (g *Graph) Restrict(kept [][]int32) *Restriction {
 	r := &Restriction{Graph: Graph{Variables: slices.Clone(g.Variables)}}
 	for v, values := range kept {
 		if values != nil {
-			r.Variables[v].Size = int32(len(values))
+			own := &r.Variables[v]
+			own.Size, own.Signed = int32(len(values)), own.Signed && values[len(values)-1] == own.Size-1
 		}
 	}
 	for _, f := range g.Factors {

@@ -39,7 +39,7 @@ func (t *Tables) Add(term Term) (isCrisp bool) {
 	add := func(e Expression) {
 		if !t.classify(e) {
 			const nodeBytes = 24
-			t.Wide, t.Bytes = append(t.Wide, Term{slices.Clone(e), term.Weight}), t.Bytes+float64(len(e)*nodeBytes)
+			t.Wide, t.Bytes = append(t.Wide, Term{slices.Clone(e), term.Weight, term.Owner, term.Role}), t.Bytes+float64(len(e)*nodeBytes)
 			isCrisp = isCrisp && !(isHard && slices.ContainsFunc(e, func(n Node) bool { return n.Op == Constant }))
 			return
 		}
@@ -146,9 +146,7 @@ func (t *Tables) classify(e Expression) bool {
 	if t.mentioned == nil {
 		t.mentioned = make([][]int32, maxVariables)
 	}
-	for len(t.world) < len(t.Variables) {
-		t.world = Push(t.world, 0)
-	}
+	t.growWorld()
 	cases := 1.0
 	for i, v := range t.scope {
 		values := t.mentioned[i][:0]
@@ -163,6 +161,12 @@ func (t *Tables) classify(e Expression) bool {
 		cases *= float64(min(len(t.mentioned[i])+1, t.Size(v)))
 	}
 	return len(t.scope) == 1 || (cases <= maxCases || len(t.scope) == 2) && t.Cells(t.scope) <= MaxCells
+}
+
+func (t *Tables) growWorld() {
+	for len(t.world) < len(t.Variables) {
+		t.world = Push(t.world, 0)
+	}
 }
 
 // other returns the first value of a variable in the scope that is not mentioned. It stands for all such.

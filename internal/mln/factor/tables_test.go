@@ -42,7 +42,7 @@ func TestTablesAndCircuitsScoreAsTheFormulaDoes(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		variables := []Variable{{Size: 1}, {Size: 2}, {Size: 2}, {Size: 3}, {Size: 11}}
-		term := Term{randomExpression(random, variables, 1+random.IntN(4)), random.NormFloat64()}
+		term := Term{Expression: randomExpression(random, variables, 1+random.IntN(4)), Weight: random.NormFloat64()}
 		table, circuit := Tables{Graph: Graph{Variables: slices.Clone(variables)}}, Tables{Graph: Graph{Variables: slices.Clone(variables)}, Wide: []Term{term}}
 		table.Add(term)
 		for _, tables := range []*Tables{&table, &circuit} {

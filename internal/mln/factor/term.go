@@ -84,6 +84,9 @@ func (e Expression) Truth(world []int32) (truth float64) {
 type Term struct {
 	Expression
 	Weight float64
+	// Owner and Role are for a variable that stands for it.
+	Owner int32
+	Role  uint64
 }
 
 // LogOf returns what a weight adds to the logarithm of a score at some truth. The best truth adds 0, so that a huge

@@ -159,7 +159,7 @@ func (g *grounder) addEach(tables *factor.Tables, rename func(int32) int32) erro
 		}
 		isCrisp := e[0].Truth == 0 || e[0].Truth == 1
 		if e[0].Op != factor.Constant {
-			isCrisp = tables.Add(factor.Term{Expression: e, Weight: r.weight})
+			isCrisp = tables.Add(r.term(e, g.values))
 		}
 		if r.isHard() && !isCrisp {
 			return source.Errorf(r.Span, "a hard formula must be true or false, but %s can have a truth in between", b.excerpt())
@@ -168,6 +168,15 @@ func (g *grounder) addEach(tables *factor.Tables, rename func(int32) int32) erro
 		}
 	}
 	return nil
+}
+
+// term takes a grounding to be about the constant of its first free variable. Without one it is about the rule alone.
+func (r *rule) term(e factor.Expression, values []int32) factor.Term {
+	term := factor.Term{Expression: e, Weight: r.weight, Owner: math.MinInt32 + r.Span.Start, Role: 1<<63 | uint64(r.Span.Start)}
+	if len(r.free) > 0 {
+		term.Owner = r.domains[r.free[0]].first + values[r.free[0]]
+	}
+	return term
 }
 
 // describe finds the pattern of the binding, unless it has none that is sure to fit in tables.

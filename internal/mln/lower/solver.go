@@ -110,7 +110,7 @@ func (s *Solver) note(method string) {
 // solveParts plans all parts before it starts on any.
 func (s *Solver) solveParts(ctx context.Context, parts []*factor.Graph) (total float64, err error) {
 	parts = slices.DeleteFunc(parts, func(part *factor.Graph) bool {
-		return !s.Total && !slices.ContainsFunc(part.Factors, func(f factor.Factor) bool { return f.Marginal != nil || f.IsHard() })
+		return !s.Total && !part.HasSigns() && !slices.ContainsFunc(part.Factors, func(f factor.Factor) bool { return f.Marginal != nil || f.IsHard() })
 	})
 	plans, seconds, costliest := make([]*plan.Plan, len(parts)), 0.0, 0
 	for i := 0; i < len(parts) && !math.IsInf(seconds, 1); i++ {
@@ -135,10 +135,12 @@ func (s *Solver) solveParts(ctx context.Context, parts []*factor.Graph) (total f
 }
 
 func (s *Solver) follow(ctx context.Context, g *factor.Graph, p *plan.Plan) (float64, error) {
-	if s.note(string(p.Method)); p.Method == plan.Counting {
+	switch s.note(string(p.Method)); {
+	case p.Method == plan.Counting:
 		return s.countOver(ctx, p)
-	}
-	if len(p.Conditioned) > 0 {
+	case p.Method == plan.Walking:
+		return p.Walk.Solve(ctx, s.Machine.Workers)
+	case len(p.Conditioned) > 0:
 		return s.condition(ctx, g, p)
 	}
 	solve, err := s.prepare(g, p)

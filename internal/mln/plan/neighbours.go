@@ -113,13 +113,13 @@ func (n *neighbourhood) eliminate(v int32) []int32 {
 
 // Peel returns an order for the variables that can be summed out in small tables without harm to any method: those whose
 // neighbours have two owners at most, and those with a few neighbours that are connected already. That is all of a tree
-// or a chain, and in a model about pairs of constants the atoms of each pair.
+// or a chain, and in a model about pairs of constants the atoms of each pair. Signed variables stay.
 func Peel(g *factor.Graph) (order []int32) {
 	const maxDegree, maxCells, maxConnected = 11, 1 << 12, 4
 	n := newNeighbourhood(g)
 	var byDegree [maxDegree + 1][]int32
 	offer := func(v int32) {
-		if degree := n.degree[v]; degree <= maxDegree {
+		if degree := n.degree[v]; degree <= maxDegree && !g.Variables[v].Signed {
 			byDegree[degree] = append(byDegree[degree], v)
 		}
 	}

@@ -1,13 +1,14 @@
 // Package plan chooses how to solve a graph of factors exactly, by estimated cost.
 //
 // Peel finds what can be summed out for next to nothing. For each independent part of the rest, Choose weighs a
-// junction tree, enumeration and counting. The first two condition on some variables when their tables would not fit.
+// junction tree, enumeration and two ways of counting. The first two condition on some variables when their tables would not fit.
 // Estimates come from sizes alone, never from a clock or the number of threads, so the same input gets the same plan.
 package plan
 
 import (
 	"cmp"
 	"math"
+	"sync"
 
 	"github.com/blazar-lang/blazar/internal/mln/count"
 	"github.com/blazar-lang/blazar/internal/mln/factor"
@@ -21,6 +22,7 @@ const (
 	JunctionTree Method = "junction tree"
 	Enumeration  Method = "enumeration"
 	Counting     Method = "counting"
+	Walking      Method = "counting without tables"
 )
 
 // Seconds on one core, measured on a Zen 3.
@@ -72,12 +74,23 @@ type Plan struct {
 	// Classes are what counting lifts, and Lifted is the plan for the result.
 	Classes *count.Classes
 	Lifted  *Plan
+	// Walk is what counting without tables follows.
+	Walk *count.Walk
 }
 
 func hopeless() *Plan { return &Plan{Method: JunctionTree, Seconds: math.Inf(1)} }
 
 // Choose returns the cheapest plan that it finds for a connected graph.
-func Choose(g *factor.Graph, options Options) *Plan { return choose(g, options, true) }
+func Choose(g *factor.Graph, options Options) *Plan {
+	if !g.HasSigns() {
+		return choose(g, options, true)
+	}
+	single, owned := walking(count.Find(g, count.Search{})), walking(count.Find(g, count.Search{ByOwner: true}))
+	if single.Seconds < owned.Seconds {
+		return single
+	}
+	return owned
+}
 
 func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
 	orders := newOrderSearch(g)
@@ -95,14 +108,19 @@ func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
 	for _, search := range []count.Search{{}, {ByOwner: true}, {Mixed: true}, {ByOwner: true, Mixed: true}} {
 		// A search takes about as long as this many runs.
 		const runs = 10
-		if mayCount && (!search.Mixed || !options.Maximise) && (best.Seconds > runs*perRun(g) || options.Force == Counting) {
-			consider(Counting, func() *Plan {
-				p := counting(g, options, search)
-				if p.CountingBytes > 0 {
-					countingBytes = min(cmp.Or(countingBytes, p.CountingBytes), p.CountingBytes)
-				}
-				return p
-			})
+		if !mayCount || search.Mixed && options.Maximise || best.Seconds <= runs*perRun(g) && options.Force != Counting && options.Force != Walking {
+			continue
+		}
+		classes := sync.OnceValue(func() *count.Classes { return count.Find(g, search) })
+		consider(Counting, func() *Plan {
+			p := counting(classes(), options)
+			if p.CountingBytes > 0 {
+				countingBytes = min(cmp.Or(countingBytes, p.CountingBytes), p.CountingBytes)
+			}
+			return p
+		})
+		if !options.Maximise {
+			consider(Walking, func() *Plan { return walking(classes()) })
 		}
 	}
 	consider(Enumeration, func() *Plan { return enumeration(g, options, best.Seconds) })
@@ -113,8 +131,16 @@ func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
 	return best
 }
 
-func counting(g *factor.Graph, options Options, search count.Search) *Plan {
-	classes := count.Find(g, search)
+func walking(classes *count.Classes) *Plan {
+	walk := classes.NewWalk()
+	if walk == nil {
+		return hopeless()
+	}
+	histograms, additions := walk.Size()
+	return &Plan{Method: Walking, Seconds: perCall + histograms*additions*perCounted, Walk: walk}
+}
+
+func counting(classes *count.Classes, options Options) *Plan {
 	if classes == nil {
 		return hopeless()
 	}
