@@ -58,7 +58,7 @@ linters:
             - pkg: github.com/blazar-lang/blazar/internal/compiler
               desc: the compiler drives a device, never the reverse
         target-neutral:
-          files: ["**/internal/compiler/**", "**/internal/opt/**", "!$test"]
+          files: ["**/internal/compiler/**", "**/internal/opt/**", "**/internal/linalg/**", "!$test"]
           deny:
             - pkg: github.com/blazar-lang/blazar/internal/device/
               desc: the compiler and its passes know no particular device

@@ -14,12 +14,16 @@ import (
 	"github.com/blazar-lang/blazar/internal/device/gpu/driver"
 	"github.com/blazar-lang/blazar/internal/device/gpu/opencl"
 	"github.com/blazar-lang/blazar/internal/device/reference"
+	"github.com/blazar-lang/blazar/internal/diskcache"
+	"github.com/blazar-lang/blazar/internal/linalg"
 )
 
 // Device is something that runs compiled code. Runs may share one, also concurrently.
 type Device struct {
 	device device.Device
 	cache  *Cache
+	// kernels is nil for the reference device.
+	kernels *linalg.Kernels
 }
 
 // Name returns what OpenDevice calls the device.
@@ -67,14 +71,23 @@ func OpenDevice(name string, options DeviceOptions) (*Device, error) {
 	case err != nil:
 		return nil, fmt.Errorf("the cpu device is not available: %w", err)
 	case name == "cpu", name == "auto" && !gpu.MayExist():
-		return &Device{host, options.Cache}, nil
+		return options.newDevice(host, host), nil
 	case name == "auto":
-		return &Device{options.onCard(host, cards()["gpu"], name), options.Cache}, nil
+		return options.newDevice(options.onCard(host, cards()["gpu"], name), host), nil
 	}
 	if _, err := cards()[name].Open(); err != nil {
 		return nil, fmt.Errorf("the %s device is not available: %w", name, err)
 	}
-	return &Device{options.onCard(host, cards()[name], name), options.Cache}, nil
+	return options.newDevice(options.onCard(host, cards()[name], name), host), nil
+}
+
+// newDevice returns a device whose factorisations run on a processor, which is the device itself or its host.
+func (o DeviceOptions) newDevice(d, processor device.Device) *Device {
+	var disk *diskcache.Cache
+	if o.Cache != nil {
+		disk = o.Cache.disk
+	}
+	return &Device{device: d, cache: o.Cache, kernels: linalg.NewKernels(processor.(device.Host), disk)}
 }
 
 func (o DeviceOptions) openCPU() (device.Device, error) {

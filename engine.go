@@ -88,6 +88,9 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 		options.Debugger = e.debugger
 	}
 	if e.compiler != nil {
+		if e.options.Device != nil {
+			options.State[builtin.KernelsKey{}] = e.options.Device.kernels
+		}
 		if target, ok := e.compiler.Device().(device.Asynchronous); ok {
 			options.State[builtin.WaitKey{}] = target.Wait
 		}

@@ -37,6 +37,19 @@ type Persistent interface {
 	Load(data []byte, places *source.Places) (Executable, error)
 }
 
+// Host is a Device that runs in this process and on Go's memory, so that an algorithm in Go can leave its inner loops to it.
+type Host interface {
+	Device
+	// Share calls work for each piece, on the device's threads.
+	Share(pieces int, work func(worker, piece int))
+	// Launching names the passes that start threads.
+	Launching() []string
+	// Routine returns a cheap way to call code that was compiled without those passes. Its entry function must end
+	// within milliseconds, give no result, never fail, and allocate only small arrays of bounded size.
+	// A buffer is passed as the address of any element on Go's heap, which the caller keeps alive.
+	Routine(e Executable) func(args []uint64) error
+}
+
 // Choosy is a Device that some target-neutral passes would harm.
 type Choosy interface {
 	Device

@@ -34,8 +34,19 @@ func (z Complex) Plus(b *ir.Builder, w Complex) Complex {
 	return Complex{b.Add(z.Re, w.Re), b.Add(z.Im, w.Im)}
 }
 
-// Minus returns z - w. Neither is real.
+// Conjugate returns z with its imaginary part negated.
+func (z Complex) Conjugate(b *ir.Builder) Complex {
+	if z.Im != nil {
+		z.Im = b.Neg(z.Im)
+	}
+	return z
+}
+
+// Minus returns z - w. Both are real or neither is.
 func (z Complex) Minus(b *ir.Builder, w Complex) Complex {
+	if z.Im == nil {
+		return Complex{Re: b.Sub(z.Re, w.Re)}
+	}
 	return Complex{b.Sub(z.Re, w.Re), b.Sub(z.Im, w.Im)}
 }
 

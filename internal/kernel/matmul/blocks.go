@@ -25,6 +25,12 @@ type method struct {
 	emit      func(c kernel.Flat, k block)
 }
 
+// run computes a block, and tells the optimiser how wide it is at most.
+func (m method) run(b *ir.Builder, c kernel.Flat, k block) {
+	k.columns.length = b.Min(k.columns.length, b.Int(int(m.widest.Range.Max)))
+	m.emit(c, k)
+}
+
 const (
 	// tasksPerWorker evens out cores of unequal speed. More tasks would pack the same part of B more often.
 	tasksPerWorker = 4
@@ -85,8 +91,7 @@ func (e *emitter) inBlocks(c kernel.Flat, by method) {
 			terms:   e.piece(terms, slice),
 			origin:  e.Mul(slice, size),
 		}
-		k.columns.length = e.Min(k.columns.length, e.Int(int(by.widest.Range.Max))) // tells the optimiser so
-		by.emit(sums, k)
+		by.run(e.Builder, sums, k)
 	})
 	e.When(sliced, func() {
 		e.Each(e.Min(size, e.Int(smallResult)), ir.Parallel, func(at *ir.Value) {

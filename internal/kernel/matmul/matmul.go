@@ -8,6 +8,8 @@
 // Either factor may be given as its transpose, which is read in place unless a copy is faster. Of a matrix
 // times its own transpose, only half is computed.
 //
+// Update is a product between parts of larger matrices, as factorisations need it.
+//
 // Spliced is the product of a network's layer: its right factor is packed once, its rows are gathered from pieces
 // that stay where they are, and the caller finishes each sum. With a Filter it convolves in fewer multiplications.
 //
@@ -91,6 +93,7 @@ type emitter struct {
 	machine kernel.Machine
 	parts   int
 	a, b    factor
+	update  *Update // or nil
 }
 
 // bounded tells the optimiser that no extent is above a limit.

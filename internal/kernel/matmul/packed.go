@@ -35,7 +35,7 @@ func (e *emitter) packing() method {
 	p := packer{emitter: e, tileShape: tileFor(e.machine, size, e.N.Range.Max*int64(e.parts))}
 	p.maxPanels = max(stripBytes/(p.rows*p.panelWidth*size), 1)
 	p.depth = e.Select(e.Lt(e.Int(1), e.slices()), e.Int(slicedDepthBytes/e.Elem.Size()), e.Int(depthBytes/e.Elem.Size()))
-	if e.A == e.B && e.M == e.N && e.TransposedA != e.TransposedB {
+	if e.update == nil && e.A == e.B && e.M == e.N && e.TransposedA != e.TransposedB {
 		p.lowerOnly = e.Le(e.Int(symmetricTerms), e.K)
 	}
 	fitting := e.Div(e.Int(e.machine.FarCache/2/(p.panelWidth*e.Elem.Size())), e.Max(e.Min(e.K, p.depth), e.Int(1)))
@@ -60,7 +60,7 @@ func (p packer) multiply(c kernel.Flat, k block) {
 	panelsFor := func(columns *ir.Value) *ir.Value { return p.CeilDiv(columns, p.Int(p.perPanel())) }
 	layers := p.divide(k.terms.length, p.CeilDiv(k.terms.length, p.depth), 1)
 	// One more row keeps the panels out of each other's cache sets.
-	packed := p.scratch(panelsFor(k.columns.length), p.AddInt(p.MulInt(layers.length, p.parts), 1), p.Int(p.panelWidth))
+	packed := p.roomToPack(panelsFor(k.columns.length), p.AddInt(p.MulInt(layers.length, p.parts), 1), p.Int(p.panelWidth))
 	strip := p.scratch(p.Int(p.rows), p.Int(p.maxPanels*p.panelWidth))
 	p.Each(layers.pieces, ir.Serial, func(layer *ir.Value) {
 		terms := p.piece(layers, layer)
@@ -79,6 +79,13 @@ func (p packer) multiply(c kernel.Flat, k block) {
 
 func (p packer) scratch(extents ...*ir.Value) *ir.Value {
 	return p.View(p.Alloc(p.Elem.Part(), false, extents...), extents...)
+}
+
+func (p packer) roomToPack(extents ...*ir.Value) *ir.Value {
+	if p.update != nil {
+		return p.View(p.update.Scratch, extents...)
+	}
+	return p.scratch(extents...)
 }
 
 // pack copies some rows and columns of B. The last panel is filled up with numbers whose products nobody reads.
@@ -100,7 +107,7 @@ func (p packer) pack(packed *ir.Value, terms, columns span) {
 		if p.TransposedB {
 			column = p.Min(column, p.AddInt(p.N, -1))
 		}
-		put(panel, term, j, p.element(p.b, p.Add(terms.start, term), column))
+		put(panel, term, j, p.adjusted(p.element(p.b, p.Add(terms.start, term), column)))
 	}
 	if p.TransposedB {
 		p.Each(p.CeilDiv(columns.length, perPanel), ir.Serial, func(panel *ir.Value) {
@@ -146,11 +153,14 @@ func (p packer) tile(strip, packed, panel, firstRow *ir.Value, terms span) {
 // deliver adds a strip of tiles to the result. Only here do the edges of the result matter.
 func (p packer) deliver(c kernel.Flat, strip *ir.Value, k block, isFirst *ir.Value) {
 	width := p.MulInt(k.columns.length, p.parts)
-	result := c.Reals()
+	result, rowStep := c.Reals(), p.N
+	if p.update != nil {
+		rowStep, isFirst = p.update.C.RowStep, p.And(isFirst, p.update.Overwrites)
+	}
 	write := func(adds bool) ir.Body {
 		return func() []*ir.Value {
 			p.Each(k.rows.length, ir.Serial, func(i *ir.Value) {
-				start := p.MulInt(p.Add(k.origin, p.offset(p.Add(k.rows.start, i), p.N, k.columns.start)), p.parts)
+				start := p.MulInt(p.Add(k.origin, p.offset(p.Add(k.rows.start, i), rowStep, k.columns.start)), p.parts)
 				p.Each(width, ir.Parallel, func(j *ir.Value) {
 					x := kernel.ComplexOf(p.Load(p.At(strip, ir.Inside, i, j)))
 					if adds {

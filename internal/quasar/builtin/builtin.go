@@ -11,6 +11,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -82,6 +83,10 @@ var functions = sync.OnceValue(func() map[string]*value.Builtin {
 			byName[function.Name] = function
 		}
 	}
+	for _, row := range factorisationRows() {
+		function := row.bind(nil)
+		byName[function.Name] = function
+	}
 	for _, p := range primitives() {
 		function := p.row().bind(nil)
 		byName[function.Name] = function
@@ -108,7 +113,7 @@ func Constant(name string, scalar array.Elem) (value.Value, bool) {
 func Names() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(functions())), maps.Keys(constants))
 	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool { return PrimitiveResults(name) > 0 })
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, "__") })
 }
 
 // AlongDimension returns the function of package stdlib that does the work of sum, prod or mean when

@@ -15,7 +15,7 @@ type primitive struct {
 }
 
 func primitives() []primitive {
-	return append(factorisations(), primitive{"__percentiles(x: reals, p: reals, length: number, step: number)", 1, percentiles})
+	return []primitive{{"__percentiles(x: reals, p: reals, length: number, step: number)", 1, percentiles}}
 }
 
 // PrimitiveResults returns how many vecs of scalars a primitive gives, and 0 for any other name.

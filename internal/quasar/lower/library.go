@@ -88,6 +88,9 @@ func (l *lowerer) callBuiltin(fn *value.Builtin, all arguments) symbol {
 	case "shared", "shared_zeros":
 		return l.sharedArray(args)
 	}
+	if op := builtin.Factorisation(name); op != nil {
+		return l.factorise(fn, op, args)
+	}
 	if results := builtin.PrimitiveResults(name); results > 0 {
 		return l.callPrimitive(fn, args, results)
 	}

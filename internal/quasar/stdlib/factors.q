@@ -1,98 +1,66 @@
 % Linear algebra
 
-% The singular value decomposition A = U * S * transpose(V). S is diagonal and descending, with as many rows as the shorter side of A.
-function [U, S, V] = svd(A : mat)
-    [U, values, V, _] = __thin_svd(A)
+% The singular value decomposition A = U * S * herm_transpose(V). S is real, diagonal and descending, with as many rows as the shorter side of A. The sign of each pair of vectors is arbitrary.
+function [U, S, V] = svd[T](A : mat[T])
+    [U, values, V, _] = __svd(A)
     S = diag(values)
 end
 
-function [U, values, V, rank : int] = __thin_svd(A)
-    [U, values, V, count] = __svd(A)
-    n = min(size(A, 0), size(A, 1))
-    U = reshape(U, size(A, 0), n)
-    values = reshape(values, n)
-    V = reshape(V, size(A, 1), n)
-    rank = count[0]
-end
-
 % A vec of the singular values, descending.
-function y = svdvals(A : mat)
-    [values, _] = __singular_values(A)
-    y = reshape(values, min(size(A, 0), size(A, 1)))
+function y = svdvals[T](A : mat[T])
+    [y, _] = __singular_values(A)
 end
 
 % The number of singular values that are more than rounding.
-function y : int = rank(A : mat)
+function y : int = rank[T](A : mat[T])
     [_, count] = __singular_values(A)
     y = count[0]
 end
 
 % The ratio of the greatest singular value to the least.
-function y = cond(A : mat)
+function y = cond[T](A : mat[T])
     values = svdvals(A)
     y = values[0] / values[numel(values) - 1]
 end
 
 % The pseudo-inverse.
-function y = pinv(A : mat)
-    [left, right] = __pseudo_inverse(A)
-    y = __product(left, right)
+function y = pinv[T](A : mat[T])
+    [U, values, V, count] = __svd(A)
+    for k = 0..numel(values)-1
+        values[k] = k < count[0] ? 1 / values[k] : 0.0
+    end
+    y = __product(V .* values, iscomplex(U) ? herm_transpose(U) : transpose(U))
 end
 
 % The X that brings A * X closest to B by least squares; of several, the shortest. A vec as B gives a vec.
-function X = lstsq(A : mat, B : mat)
-    [left, right] = __pseudo_inverse(A)
-    X = __like(__product(left, __product(right, __right_sides(A, B))), A, B)
+function X = lstsq[T](A : mat[T], B)
+    X = __like(__least_squares(A, __right_sides(A, B)), A, B)
 end
 
-function [left, right] = __pseudo_inverse(A)
-    [U, values, V, count] = __thin_svd(A)
-    for k = 0..numel(values)-1
-        values[k] = k < count ? 1 / values[k] : 0.0
-    end
-    left = V .* values
-    right = transpose(U)
-end
-
-% The eigenvectors of a symmetric matrix as columns, and a vec of its eigenvalues, ascending. It reads the upper triangle.
-function [V, d] = symeig(A : mat)
+% The eigenvectors of a symmetric or Hermitian matrix as columns, with arbitrary signs, and a vec of its eigenvalues, ascending. It reads the upper triangle.
+function [V, d] = symeig[T](A : mat[T])
     __require_square(A, "symeig")
     [V, d] = __symeig(A)
-    V = reshape(V, size(A))
-    d = reshape(d, size(A, 0))
 end
 
-% As symeig, for any square matrix. Both are complex, and in no particular order.
+% As symeig, for any real square matrix. Both are complex, and in no particular order.
 function [V, d] = eig(A : mat)
     __require_square(A, "eig")
-    [vectors_re, vectors_im, values_re, values_im] = __eig(A)
-    V = complex(reshape(vectors_re, size(A)), reshape(vectors_im, size(A)))
-    d = complex(reshape(values_re, size(A, 0)), reshape(values_im, size(A, 0)))
+    [V, d] = __eig(A)
 end
 
 % The factors of A = Q * R. R is upper triangular, and Q has as many orthonormal columns as the shorter side of A.
-function [Q, R] = qr(A : mat)
+function [Q, R] = qr[T](A : mat[T])
     [Q, R] = __qr(A)
-    n = min(size(A, 0), size(A, 1))
-    Q = reshape(Q, size(A, 0), n)
-    R = triu(reshape(R, n, size(A, 1)))
 end
 
 % The factors of A[order, :] = L * U. L is lower triangular with ones on its diagonal, and U upper triangular.
-function [L, U, order] = lu(A : mat)
-    [both, order] = __lu(A)
-    both = reshape(both, size(A))
-    n = min(size(A, 0), size(A, 1))
-    L = tril(both[:, 0..n-1], -1)
-    for i = 0..n-1
-        L[i, i] = 1
-    end
-    U = triu(both[0..n-1, :])
-    order = int(reshape(order, size(A, 0)))
+function [L, U, order] = lu[T](A : mat[T])
+    [L, U, order] = __lu(A)
 end
 
-% The upper triangular R with A = transpose(R) * R, for a symmetric positive definite A.
-function R = chol(A : mat)
+% The upper triangular R with A = herm_transpose(R) * R, for a positive definite A. It reads the upper triangle.
+function R = chol[T](A : mat[T])
     __require_square(A, "chol")
-    R = triu(reshape(__cholesky(A), size(A)))
+    R = __cholesky(A)
 end

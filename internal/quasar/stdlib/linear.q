@@ -1,7 +1,7 @@
 % Linear algebra
 %
-% Factorisations of real matrices run on the host in float64. Tiny and complex systems are
-% eliminated here in the program's precision, so that a loop over pixels can solve one for each.
+% Factorisations take real or complex matrices, and run on the host in 64 bits. Systems of up to 4 real or 16 complex
+% equations are eliminated in the program's precision, so that a loop over pixels can solve one for each.
 
 % The sum of the diagonal.
 function y = trace[T](A : mat[T])
@@ -62,7 +62,8 @@ function y = det[T](A : mat[T])
         [pivots, _] = __elimination(__widened(A), zeros(size(A, 0), 0))
         y = prod(pivots)
     else
-        y = __determinant(A)[0]
+        [whole, _] = __determinant(A)
+        y = whole[0]
     endif
 end
 
@@ -72,34 +73,32 @@ function y = logdet[T](A : mat[T])
         [pivots, _] = __elimination(__widened(A), zeros(size(A, 0), 0))
         y = sum(log(abs(pivots))) + log(prod(pivots ./ max(abs(pivots), minvalue(scalar))))
     else
-        y = __determinant(A)[1]
+        [_, logarithm] = __determinant(A)
+        y = logarithm[0]
     endif
 end
 
 % The inverse. A singular matrix is an error.
 function y = inv[T](A : mat[T])
-    y = __solution(A, eye(size(A, 0)), "inv")
+    y = __is_eliminated(A, "inv") ? __solution(A, eye(size(A, 0))) : __inverse(A)
 end
 
 % The X for which A * X is B, with A square. A vec as B gives a vec.
 function X = linsolve[T](A : mat[T], B)
-    X = __like(__solution(A, __right_sides(A, B), "linsolve"), A, B)
+    here = __is_eliminated(A, "linsolve") || iscomplex(B) && size(A, 0) <= 16
+    X = __like(here ? __solution(A, __right_sides(A, B)) : __solve(A, __right_sides(A, B)), A, B)
 end
 
-function X = __solution(A, B, name : string)
-    if __is_eliminated(A, name) || iscomplex(B)
-        [pivots, X] = __elimination(__promoted(A, B), __promoted(B, A))
-        if !all(pivots)
-            error("the matrix is singular; lstsq and pinv take any matrix")
-        endif
-    else
-        X = reshape(__solve(A, B), size(B))
+function X = __solution(A, B)
+    [pivots, X] = __elimination(__promoted(A, B), __promoted(B, A))
+    if !all(pivots)
+        error("the matrix is singular; lstsq and pinv take any matrix")
     endif
 end
 
 function here = __is_eliminated(A, name : string)
     __require_square(A, name)
-    here = iscomplex(A) || size(A, 0) <= 4
+    here = size(A, 0) <= (iscomplex(A) ? 16 : 4)
 end
 
 function [] = __require_square(A, name : string)

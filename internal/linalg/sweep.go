@@ -1,0 +1,189 @@
+package linalg
+
+import (
+	"math"
+
+	"github.com/blazar-lang/blazar/internal/ir"
+	"github.com/blazar-lang/blazar/internal/kernel"
+)
+
+// sweeper reduces a matrix by reflectors from both sides. Each pair of them needs the products of the matrix with
+// vectors, and then changes it by rank two. A sweep makes one pair's change and takes the next one's products while
+// a few rows are in the nearest cache, so the matrix passes through the others once for each pair:
+//
+//	a -= pᴴ q + rᴴ s,  across = a vᴴ,  down = weights * a
+//
+// The matrix and the vectors are padded with zeros, and a vector is 0 where it is not in use. So a sweep may take whole
+// groups of rows and columns.
+type sweeper[T number] struct {
+	kind       sweepKind
+	a          matrix[T]
+	p, q, r, s []T
+	v, weights []T
+	across     []T
+	// downs has a row for each piece of a sweep. The first takes their sum.
+	downs matrix[T]
+}
+
+type sweepKind int
+
+const (
+	// general has given weights.
+	general sweepKind = iota
+	// hermitian keeps only the groups on and above the diagonal, and leaves those on it out of down.
+	hermitian
+	// reflected makes each weight the conjugate of what the row has in the column left, less τ times its part of across.
+	// That is the first column after reflecting by v, which starts there.
+	reflected
+	sweepKinds
+)
+
+const (
+	group = 4
+	// A sweep is cut into pieces by its size alone, since they decide how down is rounded.
+	mostPieces = 32
+)
+
+func newSweeper[T number](w *work, kind sweepKind, from grid, rows, columns int) *sweeper[T] {
+	height, width := roundUp(rows, group), roundUp(columns, group)
+	if kind != hermitian {
+		height = rows + group - 1
+	}
+	a := newMatrix[T](w, height, width)
+	a.rowsOf(rows, height).clear(w)
+	a.part(0, rows, columns, width).clear(w)
+	a.part(0, rows, 0, columns).load(w, from)
+	vectors := zeroMatrix[T](w, 7, max(height, width))
+	return &sweeper[T]{
+		kind: kind, a: a, p: vectors.row(0), q: vectors.row(1), r: vectors.row(2), s: vectors.row(3), v: vectors.row(4),
+		weights: vectors.row(5), across: vectors.row(6), downs: newMatrix[T](w, piecesOf(height*width), width),
+	}
+}
+
+func piecesOf(elements int) int {
+	if elements < 3*sharedWork {
+		return 1
+	}
+	return min(2<<int(math.Log2(max(float64(elements)/(16*sharedWork), 1))), mostPieces)
+}
+
+// updateRow makes the waiting change in one row, from some column on, ahead of the sweep that leaves it out.
+func (s *sweeper[T]) updateRow(i, left int) []T {
+	row, p, r := s.a.row(i), conj(s.p[i]), conj(s.r[i])
+	for j := left; j < len(row); j++ {
+		row[j] -= p*s.q[j] + r*s.s[j]
+	}
+	s.p[i], s.r[i] = 0, 0
+	return row
+}
+
+// sweep passes over the rows from top and the columns from left, and returns down.
+func (s *sweeper[T]) sweep(w *work, top, left int, tau T) []T {
+	w.poll()
+	if s.kind == hermitian {
+		top = top / group * group
+	}
+	groups := (s.a.rows - top) / group
+	elements := groups * group * (s.a.columns - left)
+	if s.kind == hermitian {
+		elements /= 2
+	}
+	pieces := min(piecesOf(elements), s.downs.rows)
+	if pieces == 1 {
+		s.sweepRows(w, top, groups, left, tau, s.downs.row(0))
+		return s.downs.row(0)
+	}
+	boundary := func(piece int) int {
+		share := float64(piece) / float64(pieces)
+		if s.kind == hermitian {
+			share = 1 - math.Sqrt(1-share)
+		}
+		return int(share*float64(groups) + 0.5)
+	}
+	w.each(pieces, elements, func(w *work, piece int) {
+		s.sweepRows(w, top+boundary(piece)*group, boundary(piece+1)-boundary(piece), left, tau, s.downs.row(piece))
+	})
+	down := s.downs.row(0)
+	for piece := 1; piece < pieces; piece++ {
+		addMultiple(down[left:], 1, s.downs.row(piece)[left:])
+	}
+	return down
+}
+
+func (s *sweeper[T]) sweepRows(w *work, top, groups, left int, tau T, down []T) {
+	clear(down[left/group*group:])
+	if w.compiles(groups * group * (s.a.columns - left) * 2) {
+		w.call(routine{sweepKernels + int(s.kind), parts[T]()}, address(s.a.data), uint64(s.a.stride), uint64(top), uint64(groups), uint64(left), uint64(s.a.columns),
+			address(s.p), address(s.q), address(s.r), address(s.s), address(s.v), address(s.weights), address(s.across), address(down),
+			math.Float64bits(re(tau)), math.Float64bits(im(tau)))
+		return
+	}
+	for i := top; i < top+groups*group; i++ {
+		first, firstDown := left, left
+		if s.kind == hermitian {
+			first = i / group * group
+			firstDown = first + group
+		}
+		row, p, r := s.a.row(i), conj(s.p[i]), conj(s.r[i])
+		var sum T
+		for j := first; j < len(row); j++ {
+			row[j] -= p*s.q[j] + r*s.s[j]
+			sum += row[j] * conj(s.v[j])
+		}
+		if s.across[i] = sum; s.kind == reflected {
+			s.weights[i] = conj(row[left] - tau*sum)
+		}
+		addMultiple(down[firstDown:], s.weights[i], row[firstDown:])
+	}
+}
+
+func (kind sweepKind) emit(e emitter) {
+	window, top, groups, left, columns := e.window(), e.count(), e.count(), e.count(), e.count()
+	bottom := e.Add(top, e.MulInt(groups, group))
+	a := e.view(window, bottom, columns)
+	vector := func(length *ir.Value) line { return e.line(e.vector(), length) }
+	p, q, r, s := vector(bottom), vector(columns), vector(bottom), vector(columns)
+	v, weights, across, down := vector(columns), vector(bottom), vector(bottom), vector(columns)
+	tau := kernel.ComplexOf([]*ir.Value{e.Param(ir.F64), e.Param(ir.F64)}[:e.parts]...)
+	together := sweepTogether / e.parts
+	e.Each(groups, ir.Serial, func(index *ir.Value) {
+		i := e.Add(top, e.MulInt(index, group))
+		first := e.MulInt(e.Div(left, e.Int(group)), group)
+		firstDown := first
+		if kind == hermitian {
+			first, firstDown = i, e.AddInt(i, group)
+		}
+		e.Each(e.Int(group/together), ir.Serial, func(part *ir.Value) {
+			row := func(k int) *ir.Value { return e.AddInt(e.Add(i, e.MulInt(part, together)), k) }
+			var ps, rs []kernel.Complex
+			for k := range together {
+				ps, rs = append(ps, p.at(row(k)).Conjugate(e.Builder)), append(rs, r.at(row(k)).Conjugate(e.Builder))
+			}
+			for k, sum := range e.sums(first, columns, together, func(j *ir.Value, sums []kernel.Complex) {
+				qj, sj, vj := q.at(j), s.at(j), v.at(j).Conjugate(e.Builder)
+				for k := range sums {
+					element := e.minus(e.minus(a.at(row(k), j), ps[k], qj), rs[k], sj)
+					a.set(row(k), j, element)
+					sums[k] = e.plus(sums[k], element, vj)
+				}
+			}) {
+				if across.set(row(k), sum); kind == reflected {
+					weights.set(row(k), e.minus(a.at(row(k), left), tau, sum).Conjugate(e.Builder))
+				}
+			}
+		})
+		var factors []kernel.Complex
+		for k := range group {
+			factors = append(factors, weights.at(e.AddInt(i, k)))
+		}
+		e.span(firstDown, columns, ir.Parallel, func(j *ir.Value) {
+			sum := down.at(j)
+			for k, factor := range factors {
+				sum = e.plus(sum, factor, a.at(e.AddInt(i, k), j))
+			}
+			down.set(j, sum)
+		})
+	})
+}
+
+const sweepTogether = 2

@@ -1,0 +1,29 @@
+% Complex matrices, of a size that is eliminated in place and of one that is not.
+for n = [3, 19]
+    A = complex(rand(n, n), rand(n, n)) + n * eye(n)
+    H = A + herm_transpose(A)
+    B = rand(n, 2)
+    [U, S, V] = svd(A)
+    assert(!iscomplex(S) && max(abs(U * S * herm_transpose(V) - A)) < 1e-4)
+    assert(max(abs(svdvals(A) - diag(S))) < 1e-4 && rank(A) == n)
+    [V, d] = symeig(H)
+    assert(!iscomplex(d) && max(abs(V * diag(d) * herm_transpose(V) - H)) < 1e-4)
+    [Q, R] = qr(A)
+    assert(max(abs(Q * R - A)) < 1e-4)
+    R = chol(H)
+    assert(max(abs(herm_transpose(R) * R - H)) < 1e-4)
+    [L, U, order] = lu(A)
+    assert(max(abs(L * U - A[order, :])) < 1e-4)
+    assert(abs(det(A) / prod(diag(U)) - 1) < 1e-4 && abs(exp(logdet(A) - log(det(A))) - 1) < 1e-4)
+    assert(max(abs(A * inv(A) - eye(n))) < 1e-5 && max(abs(pinv(A) - inv(A))) < 1e-5)
+    assert(max(abs(A * linsolve(A, B) - B)) < 1e-5 && max(abs(lstsq(A, B) - linsolve(A, B))) < 1e-5)
+    assert(max(abs(real(A) * linsolve(real(A), 1i * B) - 1i * B)) < 1e-5)
+end
+---
+% Integers, single rows and columns, and numbers.
+assert(det(int(2 * eye(6))) == 64 && all(svdvals(cast([[3, 0], [0, 4]], uint8)) == [4, 3]))
+[U, S, V] = svd([3, 4])
+assert(all(size(U) == [1, 1]) && all(size(V) == [2, 1]) && abs(S[0] - 5) < 1e-6)
+[Q, R] = qr(transpose([3, 4]))
+assert(all(size(Q) == [2, 1]) && abs(R[0] + 5) < 1e-6)
+assert(abs(lstsq(transpose([1, 2]), [2, 4])[0] - 2) < 1e-6 && all(lstsq(zeros(3, 2), [1, 2, 3]) == [0, 0]))
