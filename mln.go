@@ -2,6 +2,7 @@ package blazar
 
 import (
 	"context"
+	"sync"
 
 	"github.com/blazar-lang/blazar/internal/compiler"
 	"github.com/blazar-lang/blazar/internal/mln"
@@ -23,12 +24,7 @@ type MLNAnswer = mln.Answer
 // QueryMLN answers a query. Of the options it uses Device, DisabledPasses, Timings, Profile and Stderr, which takes
 // warnings and progress. A fault in a file is an *Error. Calls may run concurrently.
 func QueryMLN(ctx context.Context, query MLNQuery, options Options) (*MLNResult, error) {
-	if options.Device == nil {
-		options.Device, _ = OpenDevice("auto", DeviceOptions{}) // which always finds one
-	}
-	unprofiled := options // the lines of a profile are formulas, and not those of the kernels
-	unprofiled.Profile = nil
-	c, err := unprofiled.compiler(compiler.Options{})
+	c, err := options.queryCompiler()
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +39,17 @@ func QueryMLN(ctx context.Context, query MLNQuery, options Options) (*MLNResult,
 		return nil, located(err)
 	}
 	return result, nil
+}
+
+// usualQueryCompiler serves the queries that ask for nothing special. All models need the same few kernels.
+var usualQueryCompiler = sync.OnceValues(func() (*compiler.Compiler, error) { return Options{}.compiler(compiler.Options{}) })
+
+func (o Options) queryCompiler() (*compiler.Compiler, error) {
+	if o.Device == nil && o.DisabledPasses == nil && o.Timings == nil && o.Profile == nil {
+		return usualQueryCompiler()
+	}
+	o.Profile = nil // whose lines are formulas, and not those of the kernels
+	return o.compiler(compiler.Options{})
 }
 
 // markovLogic returns what answers the queries of one Quasar interpreter.

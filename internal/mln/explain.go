@@ -14,6 +14,8 @@ import (
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
+const day, year = 24 * time.Hour, 365 * 24 * time.Hour
+
 // explain says of an inference that is out of reach what it would cost, and what to do instead.
 func (j *job) explain(err error) error {
 	refusal, isRefusal := errors.AsType[*lower.OutOfReach](err)
@@ -25,8 +27,8 @@ func (j *job) explain(err error) error {
 		worlds += math.Log2(float64(v.Size))
 	}
 	cost := fmt.Sprintf("about %s on one core (%s)", formatSeconds(refusal.Seconds), refusal.Plan.Method)
-	if math.IsInf(refusal.Seconds, 1) {
-		cost = "more than 2^80 steps, or millions of years"
+	if refusal.Seconds > 2e6*year.Seconds() {
+		cost = "millions of years"
 	}
 	d := source.Errorf(source.Span{}, "exact inference is out of reach: the estimated cost is %s, and the limit is %s", cost, formatSeconds(j.TimeLimit.Seconds()))
 	d = d.Note(source.Span{}, "the hardest part has %d unknowns that depend on each other, with 2^%.0f worlds", len(refusal.Part.Variables), worlds)
@@ -43,13 +45,12 @@ func (j *job) explain(err error) error {
 }
 
 func formatSeconds(seconds float64) string {
-	const day = 24 * time.Hour
 	for _, unit := range []struct {
 		name   string
 		length time.Duration
-	}{{"years", 365 * day}, {"days", day}, {"hours", time.Hour}, {"minutes", time.Minute}} {
+	}{{"years", year}, {"days", day}, {"hours", time.Hour}, {"minutes", time.Minute}} {
 		if count := seconds / unit.length.Seconds(); count >= 2 {
-			return fmt.Sprintf("%.6g %s", math.Round(count), unit.name)
+			return fmt.Sprintf("%.0f %s", count, unit.name)
 		}
 	}
 	return fmt.Sprintf("%.3g s", seconds)

@@ -91,6 +91,7 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.base = j.base.With(j.base.HardRules()) // which lets go of the evidence, unless that may have to explain a conflict
 	if len(j.network.Questions) == 0 {
 		j.result.Warnings = append(j.result.Warnings, source.Warningf(source.Span{}, "there is no unknown atom: the evidence gives them all, or the domains have no constants"))
 	}

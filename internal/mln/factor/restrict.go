@@ -6,29 +6,35 @@ import "slices"
 type Restriction struct {
 	Graph
 	// Log is the sum of the factors that are left with no variable.
-	Log   float64
-	links []link
+	Log float64
+
+	whole *Graph
+	kept  [][]int32
+	// marginals has one after another those for the factors of the whole graph that have any.
+	marginals []float64
 }
 
-// link says which cells of a marginal in the whole graph those of one in the restriction are.
-type link struct {
-	whole, part []float64
-	cells       []int32 // nil if all
-}
-
-// Restrict keeps the listed values of each variable, or all if its list is nil.
+// Restrict keeps the listed values of each variable, or all if its list is nil. The lists must last until Mix.
 func (g *Graph) Restrict(kept [][]int32) *Restriction {
-	r := &Restriction{Graph: Graph{Variables: slices.Clone(g.Variables)}}
+	r := &Restriction{Graph: Graph{Variables: slices.Clone(g.Variables), Factors: make([]Factor, 0, len(g.Factors))}, whole: g, kept: kept}
 	for v, values := range kept {
 		if values != nil {
 			own := &r.Variables[v]
 			own.Size, own.Signed = int32(len(values)), own.Signed && values[len(values)-1] == own.Size-1
 		}
 	}
+	wanted := 0
 	for _, f := range g.Factors {
-		part, cells := Factor{Scope: f.Scope, Log: f.Log}, []int32(nil)
-		if slices.ContainsFunc(f.Scope, func(v int32) bool { return kept[v] != nil }) {
-			cells = g.keptCells(f.Scope, kept)
+		if f.Marginal != nil {
+			wanted += int(r.Cells(f.Scope))
+		}
+	}
+	r.marginals = make([]float64, wanted)
+	room := r.marginals
+	for _, f := range g.Factors {
+		part := Factor{Scope: f.Scope, Log: f.Log}
+		if r.narrows(f.Scope) {
+			cells := g.keptCells(nil, f.Scope, kept)
 			part.Scope = slices.DeleteFunc(slices.Clone(f.Scope), func(v int32) bool { return len(kept[v]) == 1 })
 			part.Log = make([]float64, len(cells))
 			for i, cell := range cells {
@@ -36,9 +42,8 @@ func (g *Graph) Restrict(kept [][]int32) *Restriction {
 			}
 		}
 		if f.Marginal != nil {
-			part.Marginal = make([]float64, len(part.Log))
+			part.Marginal, room = room[:len(part.Log):len(part.Log)], room[len(part.Log):]
 			part.Marginal[0] = 1 // which stands if it has no variable
-			r.links = append(r.links, link{f.Marginal, part.Marginal, cells})
 		}
 		if len(part.Scope) == 0 {
 			r.Log += part.Log[0]
@@ -49,8 +54,13 @@ func (g *Graph) Restrict(kept [][]int32) *Restriction {
 	return r
 }
 
-func (g *Graph) keptCells(scope []int32, kept [][]int32) []int32 {
-	cells := []int32{0}
+func (r *Restriction) narrows(scope []int32) bool {
+	return slices.ContainsFunc(scope, func(v int32) bool { return r.kept[v] != nil })
+}
+
+// keptCells lists those of a table, in some room that it may use.
+func (g *Graph) keptCells(room, scope []int32, kept [][]int32) []int32 {
+	cells := append(room[:0], 0)
 	for _, v := range scope {
 		stride := int32(g.Stride(scope, v))
 		if values := kept[v]; values != nil {
@@ -64,16 +74,20 @@ func (g *Graph) keptCells(scope []int32, kept [][]int32) []int32 {
 
 // Mix sets each marginal of the whole graph to a weighted sum of what it holds and of the restriction's.
 func (r *Restriction) Mix(held, added float64) {
-	for _, l := range r.links {
-		for i := range l.whole {
-			l.whole[i] *= held
+	var cells []int32
+	parts := r.marginals
+	for _, f := range r.whole.Factors {
+		if f.Marginal == nil {
+			continue
 		}
-		for i, p := range l.part {
-			if l.cells != nil {
-				i = int(l.cells[i])
-			}
-			l.whole[i] += added * p
+		for i := range f.Marginal {
+			f.Marginal[i] *= held
 		}
+		cells = r.whole.keptCells(cells, f.Scope, r.kept)
+		for i, cell := range cells {
+			f.Marginal[cell] += added * parts[i]
+		}
+		parts = parts[len(cells):]
 	}
 }
 
@@ -92,18 +106,19 @@ func (g *Graph) Possible() (kept [][]int32, satisfiable bool) {
 	}
 	kept = make([][]int32, len(g.Variables))
 	incidence, isQueued, narrowed := g.Incidence(), slices.Clone(isHard), false
+	var allowed, values []int32
 	for ; len(queue) > 0; queue = queue[1:] {
 		f := &g.Factors[queue[0]]
-		allowed := slices.DeleteFunc(g.keptCells(f.Scope, kept), func(cell int32) bool { return IsForbidden(f.Log[cell]) })
+		allowed = slices.DeleteFunc(g.keptCells(allowed, f.Scope, kept), func(cell int32) bool { return IsForbidden(f.Log[cell]) })
 		if len(allowed) == 0 {
 			return nil, false
 		}
 		for _, v := range f.Scope {
-			values := g.valuesAt(allowed, f.Scope, v)
+			values = g.valuesAt(values[:0], allowed, f.Scope, v)
 			if len(values) == g.Size(v) || len(values) == len(kept[v]) {
 				continue
 			}
-			kept[v], narrowed = values, true
+			kept[v], narrowed = slices.Clone(values), true
 			for _, other := range incidence[v] {
 				if isHard[other] && !isQueued[other] {
 					queue, isQueued[other] = append(queue, other), true
@@ -118,16 +133,16 @@ func (g *Graph) Possible() (kept [][]int32, satisfiable bool) {
 	return kept, true
 }
 
-// valuesAt returns the values that a variable has in some cells of a table.
-func (g *Graph) valuesAt(cells, scope []int32, v int32) (values []int32) {
-	seen, stride := make([]bool, g.Size(v)), g.Stride(scope, v)
+// valuesAt lists, in some empty room, the values that a variable has in some cells of a table.
+func (g *Graph) valuesAt(room, cells, scope []int32, v int32) []int32 {
+	const unseen = -1
+	values, stride := slices.Grow(room, g.Size(v))[:g.Size(v)], g.Stride(scope, v)
+	for value := range values {
+		values[value] = unseen
+	}
 	for _, cell := range cells {
-		seen[int(cell)/stride%len(seen)] = true
+		value := int(cell) / stride % len(values)
+		values[value] = int32(value)
 	}
-	for value, isSeen := range seen {
-		if isSeen {
-			values = append(values, int32(value))
-		}
-	}
-	return values
+	return slices.DeleteFunc(values, func(value int32) bool { return value == unseen })
 }

@@ -118,7 +118,8 @@ func (b *Base) finishDomains() {
 	total := 0
 	for _, name := range slices.Sorted(maps.Keys(b.domains)) {
 		d := b.domains[name]
-		d.names, d.first = slices.Sorted(maps.Keys(d.index)), int32(total)
+		d.names, d.first = slices.AppendSeq(make([]string, 0, len(d.index)), maps.Keys(d.index)), int32(total)
+		slices.Sort(d.names)
 		for i, constant := range d.names {
 			d.index[constant] = int32(i)
 		}
@@ -242,10 +243,13 @@ func (b *Base) HardRules() (hard []*syntax.Rule) {
 
 // With returns the base with only some of the model's formulas, and no queries.
 func (b *Base) With(rules []*syntax.Rule) *Base {
-	part, isKept := *b, map[*syntax.Rule]bool{}
+	isKept := map[*syntax.Rule]bool{}
 	for _, r := range rules {
 		isKept[r] = true
 	}
-	part.queries, part.rules = nil, slices.DeleteFunc(slices.Clone(b.rules), func(r *rule) bool { return !isKept[r.Rule] })
-	return &part
+	part := &Base{rules: slices.DeleteFunc(slices.Clone(b.rules), func(r *rule) bool { return !isKept[r.Rule] })}
+	if len(part.rules) > 0 {
+		part.relations = b.relations
+	}
+	return part
 }

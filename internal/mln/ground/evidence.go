@@ -6,7 +6,13 @@ import (
 )
 
 func (b *Base) addFacts(facts []syntax.Fact) error {
-	byRelation := make([][]entry[int], len(b.relations))
+	counts, byRelation := make([]int, len(b.relations)), make([][]entry[int], len(b.relations))
+	for i := range facts {
+		counts[facts[i].Predicate.Index]++
+	}
+	for i, count := range counts {
+		byRelation[i] = make([]entry[int], 0, count)
+	}
 	for i := range facts {
 		fact := &facts[i]
 		r := b.relations[fact.Predicate.Index]

@@ -47,7 +47,9 @@ func (b *Base) Ground(ctx context.Context, memory float64, observer Observer) (*
 	if observer != nil {
 		observer.Enter(nil)
 	}
-	return n, b.ask(ctx, n)
+	err := b.ask(ctx, n)
+	n.unknowns = nil
+	return n, err
 }
 
 // isUnique reports whether the variables of a #unique line that share a domain have ascending constants.
@@ -224,7 +226,7 @@ func (r *relation) ownerOf(key uint64) (owner int32, role uint64) {
 // excerpt returns the start of a grounding's text.
 func (b *binding) excerpt() string {
 	const length = 200
-	text := b.text(length)
+	text := (&printer{binding: b}).text(length)
 	if len(text) > length {
 		return strings.ToValidUTF8(text[:length], "") + "..."
 	}

@@ -26,10 +26,11 @@ func (b *Base) ask(ctx context.Context, n *Network) error {
 			return err
 		}
 		before, bound := len(n.Questions), newBinding(ctx, s)
+		texts := printer{binding: bound}
 		n.Questions = slices.Grow(n.Questions, int(s.assignments(s.free)))
 		bound.each(everything(s.free), func() bool {
 			if !b.asksUnknown || !bound.isGiven(s.root) {
-				n.Questions = append(n.Questions, Question{bound.text(math.MaxInt), nodes.Clone(n.instance(bound))})
+				n.Questions = append(n.Questions, Question{texts.text(math.MaxInt), nodes.Clone(n.instance(bound))})
 			}
 			return true
 		}, nil)
@@ -75,12 +76,18 @@ type printer struct {
 	limit int
 }
 
-func (b *binding) text(limit int) string {
-	const usual = 32
-	p := printer{binding: b, limit: limit}
-	p.Grow(usual)
-	p.formula(b.root)
-	return p.String()
+// text returns that of the present grounding. Short texts share their memory, which a builder never writes twice.
+func (p *printer) text(limit int) string {
+	const usual, most = 64, 1 << 14
+	if p.Cap()-p.Len() < usual {
+		room := min(2*p.Cap()+usual, most)
+		p.Reset()
+		p.Grow(room)
+	}
+	start := p.Len()
+	p.limit = start + min(limit, math.MaxInt-start)
+	p.formula(p.root)
+	return p.String()[start:]
 }
 
 func (p *printer) formula(n *node) {

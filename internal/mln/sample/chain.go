@@ -13,8 +13,8 @@ type chain struct {
 	slice  bool
 	random *rand.Rand
 	world  []int32
-	// cells has the place of the world in each table, except during a search.
-	cells []int32
+	// cells has the place of the world in each table among the model's scores, except during a search.
+	cells []int
 	// heat multiplies the weights.
 	heat float64
 	// ties marks the potentials whose variables move together. In MC-SAT those are the ones whose bound excludes something.
@@ -26,8 +26,8 @@ type chain struct {
 	ends []int
 	// tooLoose marks those that have had too many possibilities.
 	tooLoose []bool
-	// scores is room for those of one variable's values.
-	scores []float64
+	// odds is room for the scores of one variable's values.
+	odds []float64
 
 	// A variable or a potential has been reached by the search with the number that it is marked with.
 	searches, crossings []int
@@ -39,7 +39,7 @@ func newChain(m *model, random *rand.Rand) *chain {
 	variables, potentials := len(m.Variables), len(m.potentials)
 	return &chain{
 		model: m, random: random, world: make([]int32, variables),
-		ties: make([]bool, potentials), bounds: make([]float64, potentials), cells: make([]int32, potentials),
+		ties: make([]bool, potentials), bounds: make([]float64, potentials), cells: make([]int, potentials),
 		searches: make([]int, variables), crossings: make([]int, potentials), block: block{depths: make([]int32, variables)},
 	}
 }
@@ -54,7 +54,7 @@ func (c *chain) slicer() *chain {
 func (c *chain) log(index int32) float64 {
 	p := &c.potentials[index]
 	if p.Log == nil {
-		return factor.LogOf(p.term.Weight, p.term.Truth(c.world))
+		return factor.LogOf(p.weight, p.term.Truth(c.world))
 	}
 	return p.Log[c.Cell(p.Scope, c.world)]
 }
@@ -65,7 +65,7 @@ func (c *chain) settle() {
 	const heavy = 4
 	for i, p := range c.potentials {
 		if c.ties[i] = p.most-p.least > heavy; p.Log != nil {
-			c.cells[i] = int32(c.Cell(p.Scope, c.world))
+			c.cells[i] = p.start + c.Cell(p.Scope, c.world)
 		}
 		c.hasHeavy = c.hasHeavy || c.ties[i] && len(p.Scope) > 1
 	}
@@ -77,7 +77,7 @@ func (c *chain) set(v, value int32) {
 	if step := value - c.world[v]; step != 0 {
 		c.world[v] = value
 		for _, l := range c.links[v] {
-			c.cells[l.potential] += step * l.stride
+			c.cells[l.potential] += int(step * l.stride)
 		}
 	}
 }
@@ -102,7 +102,7 @@ func (c *chain) drawBounds() {
 	for i := range c.potentials {
 		p := &c.potentials[i]
 		if p.Log != nil {
-			c.bounds[i] = p.Log[c.cells[i]]
+			c.bounds[i] = p.Log[c.cells[i]-p.start]
 		} else {
 			c.bounds[i] = c.log(int32(i))
 		}

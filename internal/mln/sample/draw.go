@@ -9,43 +9,101 @@ import (
 
 // drawOne gives a variable a new value, given all others.
 func (c *chain) drawOne(v int32) {
-	old, size := c.world[v], c.Size(v)
-	c.scores = slices.Grow(c.scores[:0], size)[:size]
-	scores := c.scores
-	clear(scores)
-	for i := range c.links[v] {
-		switch l := &c.links[v][i]; {
-		case c.slice && !c.ties[l.potential]:
-		case l.table == nil || c.slice:
-			for value := range scores {
-				c.world[v] = int32(value)
-				scores[value] += c.score(c.incidence[v][i : i+1])
-			}
-			c.world[v] = old
-		default:
-			cell := c.cells[l.potential] - old*l.stride
-			for value := range scores {
-				scores[value] += c.heat * l.table[cell]
-				cell += l.stride
+	size := c.Size(v)
+	c.odds = slices.Grow(c.odds[:0], size)[:size]
+	total := 0.0
+	if !c.slice && c.heat == 1 && !c.isWide[v] {
+		total = c.multiplyOdds(v)
+	}
+	const trusted = 1e-200 // beside which the products that have underflowed cannot matter
+	if total < trusted {
+		total = c.exponentiateOdds(v)
+	}
+	// The value is how many of the partial sums lie below a draw. Counting them has no branch to mispredict.
+	drawn, sum, value := c.random.Float64()*total, 0.0, int32(0)
+	for _, odds := range c.odds[:size-1] {
+		if sum += odds; sum <= drawn {
+			value++
+		}
+	}
+	c.set(v, value)
+}
+
+// multiplyOdds sets those of a variable's values, and returns their sum.
+func (c *chain) multiplyOdds(v int32) (total float64) {
+	old, odds, scores, cells := int(c.world[v]), c.odds, c.scores, c.cells
+	if len(odds) == 2 {
+		no, yes := 1.0, 1.0
+		for _, l := range c.links[v] {
+			cell := cells[l.potential] - old*int(l.stride)
+			no, yes = no*scores[cell], yes*scores[cell+int(l.stride)]
+		}
+		odds[0], odds[1] = no, yes
+		return no + yes
+	}
+	for value := range odds {
+		odds[value] = 1
+	}
+	for _, l := range c.links[v] {
+		cell := cells[l.potential] - old*int(l.stride)
+		for value := range odds {
+			odds[value] *= scores[cell+value*int(l.stride)]
+		}
+	}
+	for _, own := range odds {
+		total += own
+	}
+	return total
+}
+
+// exponentiateOdds is multiplyOdds by way of logarithms, which suits any chain and any potential.
+func (c *chain) exponentiateOdds(v int32) (total float64) {
+	old, logs := c.world[v], c.odds
+	clear(logs)
+	for _, l := range c.links[v] {
+		if c.slice && !c.ties[l.potential] {
+			continue
+		}
+		p := &c.potentials[l.potential]
+		cell := c.cells[l.potential] - p.start - int(old*l.stride)
+		for value := range logs {
+			if c.world[v] = int32(value); p.Log == nil {
+				logs[value] += c.weigh(l.potential, c.log(l.potential))
+			} else {
+				logs[value] += c.weigh(l.potential, p.Log[cell+value*int(l.stride)])
 			}
 		}
 	}
-	top, total := scores[old], 0.0
-	for _, log := range scores {
+	c.world[v] = old
+	top := logs[old]
+	for _, log := range logs {
 		if log > top {
 			top = log
 		}
 	}
-	for value, log := range scores {
-		if log == top {
-			total++
-		} else if !factor.IsForbidden(log) {
-			total += math.Exp(log - top)
+	for value, log := range logs {
+		switch {
+		case log == top:
+			c.odds[value] = 1
+		case factor.IsForbidden(log):
+			c.odds[value] = 0
+		default:
+			c.odds[value] = math.Exp(log - top)
 		}
-		scores[value] = total
+		total += c.odds[value]
 	}
-	drawn := c.random.Float64() * total
-	c.set(v, int32(slices.IndexFunc(scores, func(sum float64) bool { return sum > drawn })))
+	return total
+}
+
+// weigh returns the logarithm by which the chain weighs a potential that has some logarithm of its own.
+func (c *chain) weigh(p int32, own float64) float64 {
+	switch {
+	case !c.slice:
+		return c.heat * own
+	case own < c.bounds[p]:
+		return factor.Forbidden()
+	}
+	return 0
 }
 
 // block is a set of variables that is being drawn.
@@ -125,10 +183,8 @@ func (c *chain) visit(depth int, log float64) {
 // score returns the logarithm by which the chain weighs some potentials.
 func (c *chain) score(potentials []int32) (log float64) {
 	for _, p := range potentials {
-		if own := c.log(p); !c.slice {
-			log += c.heat * own
-		} else if own < c.bounds[p] {
-			return factor.Forbidden()
+		if log += c.weigh(p, c.log(p)); factor.IsForbidden(log) {
+			break
 		}
 	}
 	return log

@@ -16,7 +16,6 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -41,64 +40,18 @@ type Estimate struct{ Probability, Error float64 }
 // ErrNoWorld says that the search for a first world has given up.
 var ErrNoWorld = errors.New("the sampler has found no world that satisfies the hard formulas")
 
-// potential is a table, or a term too wide for one.
-type potential struct {
-	factor.Factor
-	term factor.Term
-	// least and most bound its logarithm.
-	least, most float64
-}
-
-func (p *potential) isHard() bool { return factor.IsForbidden(p.least) }
-
-// link ties a variable to a potential. In its table, if it has one, the variable's values lie a stride apart.
-type link struct {
-	table             []float64
-	potential, stride int32
-}
-
-// model is what the chains share.
-type model struct {
-	factor.Graph
-	potentials []potential
-	incidence  [][]int32
-	// links repeats the incidence of each variable with what a move of it alone needs.
-	links [][]link
-}
-
-func newModel(t *factor.Tables) *model {
-	m := &model{Graph: factor.Graph{Variables: t.Variables, Factors: slices.Clone(t.Factors)}}
-	for _, f := range t.Factors {
-		m.potentials = append(m.potentials, potential{Factor: f, least: slices.Min(f.Log), most: slices.Max(f.Log)})
-	}
-	for _, term := range t.Wide {
-		f := factor.Factor{Scope: term.Variables()}
-		m.Factors, m.potentials = append(m.Factors, f), append(m.potentials, potential{Factor: f, term: term, least: -math.Abs(term.Weight)})
-	}
-	m.incidence, m.links = m.Incidence(), make([][]link, len(m.Variables))
-	var slab factor.Slab[link]
-	for v, around := range m.incidence {
-		m.links[v] = slab.Take(len(around))
-		for i, p := range around {
-			if m.links[v][i] = (link{table: m.potentials[p].Log, potential: p}); m.potentials[p].Log != nil {
-				m.links[v][i].stride = int32(m.Stride(m.potentials[p].Scope, int32(v)))
-			}
-		}
-	}
-	return m
-}
-
 // Run estimates how likely each expression is to have a truth above 0.
 func Run(ctx context.Context, t *factor.Tables, questions []factor.Expression, options Options) ([]Estimate, error) {
+	const reportEvery = 1 << 14 // moves
 	m, warmUp := newModel(t), (options.Steps+4)/5
 	// Whole numbers add up the same in any order.
 	sums, squares := make([]int64, len(questions)), make([]uint64, len(questions))
 	var mutex sync.Mutex
-	done := 0.0
+	done, stepsEach := 0.0, 1+reportEvery/(1+len(m.Variables))
 	advance := func() {
 		mutex.Lock()
 		defer mutex.Unlock()
-		done++
+		done += float64(stepsEach)
 		progress.From(ctx).Report("sampling", done, float64(options.Chains)*float64(warmUp+options.Steps))
 	}
 	group, running := errgroup.WithContext(ctx)
@@ -107,7 +60,7 @@ func Run(ctx context.Context, t *factor.Tables, questions []factor.Expression, o
 		group.Go(func() error {
 			c := newChain(m, rand.New(rand.NewPCG(options.Seed, uint64(number))))
 			err := c.start(running)
-			movers, hits := []*chain{c}, make([]int64, len(questions))
+			movers, seen := []*chain{c}, newTally(m, questions)
 			if options.Slice {
 				movers = append(movers, c.slicer())
 			}
@@ -116,17 +69,18 @@ func Run(ctx context.Context, t *factor.Tables, questions []factor.Expression, o
 					// Weights that grow at first let a chain settle where the probability is.
 					mover.sweep(min(1, 2*float64(step+warmUp+1)/float64(warmUp)))
 				}
-				for i := 0; i < len(questions) && step >= 0; i++ {
-					if questions[i].Truth(c.world) > 0 {
-						hits[i]++
-					}
+				if step >= 0 {
+					seen.add(c.world, questions)
 				}
-				advance()
+				if (step+warmUp+1)%stepsEach == 0 {
+					advance()
+				}
 				err = running.Err()
 			}
 			mutex.Lock()
 			defer mutex.Unlock()
-			for i, n := range hits {
+			for i, question := range questions {
+				n := seen.hitsOf(i, question[0], int64(options.Steps))
 				sums[i], squares[i] = sums[i]+n, squares[i]+uint64(n*n)
 			}
 			return err

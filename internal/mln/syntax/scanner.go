@@ -85,15 +85,13 @@ func quotedLength(text string) int {
 
 // rest skips blanks, and returns what is left of the statement.
 func (s *scanner) rest() string {
-	for s.at < len(s.text) {
-		r, size := utf8.DecodeRuneInString(s.text[s.at:])
-		if !unicode.IsSpace(r) {
-			break
-		}
-		s.at += size
+	if s.at < len(s.text) && s.text[s.at]-'!' > '~'-'!' { // no printable ASCII
+		s.skipBlanks()
 	}
 	return s.text[s.at:]
 }
+
+func (s *scanner) skipBlanks() { s.run(unicode.IsSpace) }
 
 func (s *scanner) atEnd() bool { return s.rest() == "" }
 
@@ -149,14 +147,29 @@ func (s *scanner) remainder() source.Span {
 // run takes the characters that pass a test, without skipping blanks.
 func (s *scanner) run(passes func(rune) bool) string {
 	start := s.at
-	s.at = len(s.text) - len(strings.TrimLeftFunc(s.text[s.at:], passes))
+	for s.at < len(s.text) {
+		r, size := utf8.DecodeRuneInString(s.text[s.at:])
+		if !passes(r) {
+			break
+		}
+		s.at += size
+	}
 	return s.text[start:s.at]
 }
 
 // name takes a name, or returns "".
 func (s *scanner) name() string {
 	s.rest()
-	return s.run(s.grammar.isNameCharacter)
+	return s.nameCharacters()
+}
+
+func (s *scanner) nameCharacters() string {
+	start := s.at
+	for s.at < len(s.text) && isWordCharacter(rune(s.text[s.at])) { // which most are, and which takes no calls
+		s.at++
+	}
+	s.run(s.grammar.isNameCharacter)
+	return s.text[start:s.at]
 }
 
 // domainName takes the name of a domain, or returns "".
@@ -208,7 +221,7 @@ func (s *scanner) term() source.Span {
 	if s.grammar == Prac {
 		s.accept("?")
 	}
-	if s.run(s.grammar.isNameCharacter) == "" {
+	if s.nameCharacters() == "" {
 		s.expected("a variable or a constant")
 	}
 	if isTemplate {
