@@ -27,12 +27,6 @@ type axis struct {
 
 func (a axis) tuples() int { return int(math.Round(math.Pow(float64(a.types), float64(a.taken)))) }
 
-// ways returns about how many tuples a histogram has members for.
-func (a axis) ways() float64 {
-	occupied := float64(a.types*a.members) / float64(a.types+a.members-1)
-	return math.Pow(occupied, float64(a.taken)) + float64(a.types)*occupied/4 // and the look at each type
-}
-
 func (a axis) histograms() float64 { return histograms(a.members, a.types) }
 
 func (c *Classes) axis(class int32) axis {
@@ -87,7 +81,7 @@ func (c *Classes) Size() (cells, additions float64) {
 				cells, additions = cells+own*kinds, additions+c.weighing(a)*(1+kinds)
 			}
 		}
-		cells, additions = cells+own, additions+(own*o.axes[len(o.axes)-1].ways()+weighing)*float64(1+len(o.wanted))
+		cells, additions = cells+own, additions+(own*float64(o.axes[len(o.axes)-1].tuples())+weighing)*float64(1+len(o.wanted))
 	}
 	return cells, additions
 }

@@ -165,7 +165,7 @@ func (w *Walk) separateShadows() bool {
 
 // Size returns how many histograms there are, and about how many additions each takes if none is passed over.
 func (w *Walk) Size() (histograms, additions float64) {
-	const plain, eachShadow = 12, 12
+	const plain, eachShadow = 8, 12
 	shadows := len(w.types) - w.counted
 	if additions = float64(plain + shadows*(eachShadow+w.counted/2)); shadows > 0 && w.wantsPairs {
 		additions += float64(len(w.types) * len(w.types) / 4)

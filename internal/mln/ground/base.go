@@ -9,7 +9,6 @@
 package ground
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -38,22 +37,13 @@ type Base struct {
 	asksUnknown bool
 }
 
-// domain numbers its constants in the order of their bytes.
-type domain struct {
-	names []string
-	index map[string]int32
-	// first is the number of constants in the domains before it.
-	first int32
-}
-
 // NewBase checks the evidence against the model. Without queries, it asks for all that the evidence leaves unknown.
 func NewBase(model *syntax.Model, evidence *syntax.Evidence, queries []syntax.Statement, world World) (*Base, error) {
 	b := &Base{model: model, domains: map[string]*domain{}, queries: queries, asksUnknown: len(queries) == 0}
-	b.addGivenConstants(evidence)
-	if err := b.checkGrammar(); err != nil {
+	values, err := b.addDomains(evidence)
+	if err != nil {
 		return nil, err
 	}
-	b.finishDomains()
 	for _, p := range model.Predicates {
 		r, err := b.newRelation(p)
 		if err != nil {
@@ -63,97 +53,13 @@ func NewBase(model *syntax.Model, evidence *syntax.Evidence, queries []syntax.St
 			b.queries = append(b.queries, p.AllAtoms(p.Span))
 		}
 	}
-	if err := b.addFacts(evidence.Facts); err != nil {
+	if err := b.addFacts(evidence, values); err != nil {
 		return nil, err
 	}
 	if err := b.close(world); err != nil {
 		return nil, err
 	}
 	return b, b.addRules()
-}
-
-func (b *Base) domain(name string) *domain {
-	if b.domains[name] == nil {
-		b.domains[name] = &domain{index: map[string]int32{}}
-	}
-	return b.domains[name]
-}
-
-func (b *Base) addGivenConstants(evidence *syntax.Evidence) {
-	for _, p := range b.model.Predicates {
-		for _, name := range p.Domains {
-			b.domain(name)
-		}
-	}
-	for _, line := range slices.Concat(b.model.Domains, evidence.Domains) {
-		d := b.domain(line.Domain)
-		for _, constant := range line.Constants {
-			d.index[constant] = 0
-		}
-	}
-	for _, fact := range evidence.Facts {
-		for i, constant := range fact.Constants {
-			b.domains[fact.Predicate.Domains[i]].index[constant] = 0
-		}
-	}
-}
-
-// eachConstant visits the constants that are arguments of atoms in a formula.
-func (b *Base) eachConstant(formula *syntax.Formula, visit func(constant source.Span, d *domain)) {
-	formula.Walk(func(f *syntax.Formula) {
-		for _, p := range f.Predicates {
-			for i, term := range f.Terms {
-				if term.Variable == nil {
-					visit(term.Span, b.domains[p.Domains[i]])
-				}
-			}
-		}
-	})
-}
-
-func (b *Base) finishDomains() {
-	for _, r := range b.model.Rules {
-		b.eachConstant(r.Formula, func(constant source.Span, d *domain) { d.index[constant.Text()] = 0 })
-	}
-	total := 0
-	for _, name := range slices.Sorted(maps.Keys(b.domains)) {
-		d := b.domains[name]
-		d.names, d.first = slices.AppendSeq(make([]string, 0, len(d.index)), maps.Keys(d.index)), int32(total)
-		slices.Sort(d.names)
-		for i, constant := range d.names {
-			d.index[constant] = int32(i)
-		}
-		total += len(d.names)
-	}
-}
-
-// checkGrammar catches a model in the standard grammar that is being read as prac, where its variables would silently
-// pass for constants. The sign is a model without variables, in which a lower-case name that nothing else mentions
-// stands for a domain whose other constants are not like it.
-func (b *Base) checkGrammar() (err error) {
-	if b.model.Grammar != syntax.Prac || slices.ContainsFunc(b.model.Rules, func(r *syntax.Rule) bool { return len(r.Variables) > 0 }) {
-		return nil
-	}
-	hasLowerCase := map[*domain]bool{}
-	for _, d := range b.domains {
-		for name := range d.index {
-			hasLowerCase[d] = hasLowerCase[d] || syntax.Standard.IsVariable(name)
-		}
-	}
-	for _, r := range b.model.Rules {
-		b.eachConstant(r.Formula, func(constant source.Span, d *domain) {
-			const format = "%s looks like a variable of the standard grammar, but the prac grammar reads it as a constant"
-			const advice = "add --grammar standard; or, if it is a constant, list it in its domain"
-			switch _, isGiven := d.index[constant.Text()]; {
-			case err != nil || isGiven || !syntax.Standard.IsVariable(constant.Text()):
-			case len(d.index) > 0 && !hasLowerCase[d]:
-				err = source.Errorf(constant, format, constant.Text()).Note(source.Span{}, advice)
-			case len(constant.Text()) == 1 && len(b.Warnings) == 0:
-				b.Warnings = append(b.Warnings, source.Warningf(constant, format, constant.Text()).Note(source.Span{}, advice))
-			}
-		})
-	}
-	return err
 }
 
 func (b *Base) close(world World) error {

@@ -31,8 +31,8 @@ func sortEntries[V cmp.Ordered](entries []entry[V]) {
 	})
 }
 
-// newDirectory takes entries in the order of their keys.
-func newDirectory[V any](entries []entry[V]) (d directory[V]) {
+// newDirectory takes entries in the order of their keys, and what to keep of each.
+func newDirectory[E, V any](entries []entry[E], keep func(E) V) (d directory[V]) {
 	if len(entries) == 0 {
 		return d
 	}
@@ -40,7 +40,7 @@ func newDirectory[V any](entries []entry[V]) (d directory[V]) {
 	d.shift = max(0, bits.Len64(last)-bits.Len(uint(len(entries))))
 	d.keys, d.values, d.starts = make([]uint64, len(entries)), make([]V, len(entries)), make([]int32, last>>d.shift+2)
 	for i, e := range entries {
-		d.keys[i], d.values[i] = e.key, e.value
+		d.keys[i], d.values[i] = e.key, keep(e.value)
 		d.starts[e.key>>d.shift+1]++
 	}
 	for i := range d.starts[1:] {

@@ -134,7 +134,7 @@ func (b *binding) equalityExceptions(n *node, x int, truth bool) choices {
 	case b.value(second) != unbound:
 		return choices{all: truth != (b.name(first) == b.name(second))}
 	case second.variable == x && !truth:
-		if value, exists := b.domains[x].index[b.name(first)]; exists {
+		if value, exists := b.domains[x].find(b.name(first)); exists {
 			return choices{values: []int32{value}}
 		}
 		return choices{}

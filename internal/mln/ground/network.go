@@ -195,7 +195,7 @@ func (n *Network) addVariable(r *relation, key uint64) {
 			v.Size = 0
 		}
 		for i := range r.size(r.Block) {
-			if atom := key + uint64(i)*r.strides[r.Block]; r.fact(atom) == nil {
+			if atom := key + uint64(i)*r.strides[r.Block]; !r.hasFact(atom) {
 				n.unknowns[r.Index].set(r, atom, literal{index, v.Size})
 				v.Size++
 			}

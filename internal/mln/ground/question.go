@@ -47,8 +47,9 @@ func (b *Base) ask(ctx context.Context, n *Network) error {
 
 func (b *Base) query(query syntax.Statement) (*statement, error) {
 	var unknown *source.Diagnostic
-	b.eachConstant(query.Formula, func(constant source.Span, d *domain) {
-		if _, exists := d.index[constant.Text()]; !exists && unknown == nil {
+	eachConstant(query.Formula, func(constant source.Span, name string) {
+		d := b.domains[name]
+		if _, exists := d.find(constant.Text()); !exists && unknown == nil {
 			unknown = source.Errorf(constant, "%s is no constant of this argument's domain", constant.Text())
 			unknown.Suggestion = source.Suggest(constant.Text(), d.names)
 		}

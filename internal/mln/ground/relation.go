@@ -16,7 +16,8 @@ type relation struct {
 	strides []uint64
 	atoms   float64
 
-	facts directory[*syntax.Fact]
+	// facts has the truths that the evidence gives.
+	facts directory[float64]
 	// chosen has the true atom of each block that has one.
 	chosen directory[uint64]
 	// closed says that an atom without a fact is false.
@@ -57,13 +58,6 @@ func (r *relation) blockOf(key uint64) uint64 {
 	return key - uint64(r.argument(key, r.Block))*r.strides[r.Block]
 }
 
-func (r *relation) keyOf(fact *syntax.Fact) (key uint64) {
-	for i, constant := range fact.Constants {
-		key += uint64(r.domains[i].index[constant]) * r.strides[i]
-	}
-	return key
-}
-
 func (r *relation) write(text *strings.Builder, key uint64) {
 	text.WriteString(r.Name)
 	separator := byte('(')
@@ -81,17 +75,12 @@ func (r *relation) text(key uint64) string {
 	return text.String()
 }
 
-func (r *relation) fact(key uint64) *syntax.Fact {
-	if found := r.facts.find(key); len(found) > 0 {
-		return found[0]
-	}
-	return nil
-}
+func (r *relation) hasFact(key uint64) bool { return len(r.facts.find(key)) > 0 }
 
 // given returns the truth that the evidence itself gives an atom.
 func (r *relation) given(key uint64) (truth float64, isKnown bool) {
-	if fact := r.fact(key); fact != nil {
-		return fact.Truth, true
+	if truths := r.facts.find(key); len(truths) > 0 {
+		return truths[0], true
 	}
 	return 0, len(r.chosen.keys) > 0 && len(r.chosen.find(r.blockOf(key))) > 0
 }
@@ -108,7 +97,7 @@ func (r *relation) isComplete() bool {
 }
 
 func (r *relation) firstUnknown() (key uint64) {
-	for r.fact(key) != nil {
+	for r.hasFact(key) {
 		key++
 	}
 	return key
@@ -123,7 +112,7 @@ func (r *relation) lookup(given, key uint64, argument int) []int32 {
 	}
 	entries := make([]entry[int32], 0, len(r.facts.keys))
 	for at, atom := range r.facts.keys {
-		if r.facts.values[at].Truth == 0 {
+		if r.facts.values[at] == 0 {
 			continue
 		}
 		partial := uint64(0)
@@ -133,6 +122,6 @@ func (r *relation) lookup(given, key uint64, argument int) []int32 {
 		entries = append(entries, entry[int32]{partial, r.argument(atom, argument)})
 	}
 	sortEntries(entries)
-	r.indexes = append(r.indexes, &index{given, argument, newDirectory(slices.Compact(entries))})
+	r.indexes = append(r.indexes, &index{given, argument, newDirectory(slices.Compact(entries), func(value int32) int32 { return value })})
 	return r.lookup(given, key, argument)
 }

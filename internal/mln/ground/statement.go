@@ -84,7 +84,7 @@ func (b *Base) node(f *syntax.Formula, choice *int) *node {
 		if term.Variable != nil {
 			a.variable = term.Variable.Index
 		} else if n.relation != nil {
-			a.value = n.relation.domains[i].index[a.name]
+			a.value, _ = n.relation.domains[i].find(a.name)
 		}
 		n.arguments = append(n.arguments, a)
 	}

@@ -15,14 +15,29 @@ type evidenceReader struct {
 	// separator is the --- that has ended the database, if any.
 	separator source.Span
 	terms     []source.Span
+	// places has those in Constants by name, for each predicate and argument. Those of one domain are the same.
+	places [][]map[string]int32
 }
 
 // ReadEvidence reads a database. With ignoreUnknown it skips the atoms of undeclared predicates.
 func (m *Model) ReadEvidence(input *Input, ignoreUnknown bool) (e *Evidence, err error) {
 	defer catch(&err)
 	r := evidenceReader{model: m, ignoreUnknown: ignoreUnknown}
-	r.Facts = make([]Fact, 0, strings.Count(input.File.Text, "("))
+	byDomain := map[string]map[string]int32{}
+	for _, p := range m.Predicates {
+		var places []map[string]int32
+		for _, domain := range p.Domains {
+			if byDomain[domain] == nil {
+				byDomain[domain] = map[string]int32{}
+			}
+			places = append(places, byDomain[domain])
+		}
+		r.places = append(r.places, places)
+	}
+	facts := strings.Count(input.File.Text, "(")
+	r.Facts, r.arguments = make([]Fact, 0, facts), make([]int32, 0, facts+strings.Count(input.File.Text, ","))
 	(&includer{kind: EvidenceFile, grammar: m.Grammar, handle: r.line}).read(input)
+	r.places = nil
 	return &r.Evidence, nil
 }
 
@@ -69,17 +84,28 @@ func (r *evidenceReader) fact(s *scanner) {
 		panic(r.model.Undeclared(name))
 	}
 	checkArity(fact.Predicate, atom, len(r.terms))
-	fact.Constants = make([]string, len(r.terms))
+	fact.arguments = int32(len(r.arguments))
 	for i, term := range r.terms {
-		if fact.Constants[i] = term.Text(); s.grammar.IsVariable(term.Text()) {
-			d := source.Errorf(term, "evidence has constants only, but %s is a variable", term.Text())
-			if s.grammar == Standard {
-				d = d.Note(source.Span{}, "a constant may start in lower case only with --grammar prac")
-			}
-			panic(d)
-		}
+		r.arguments = append(r.arguments, r.place(fact.Predicate, i, term))
 	}
 	r.Facts = append(r.Facts, fact)
+}
+
+// place returns that of an argument in Constants.
+func (r *evidenceReader) place(p *Predicate, argument int, term source.Span) int32 {
+	name, places := term.Text(), r.places[p.Index][argument]
+	if place, isKnown := places[name]; isKnown {
+		return place
+	}
+	if r.model.Grammar.IsVariable(name) {
+		d := source.Errorf(term, "evidence has constants only, but %s is a variable", name)
+		if r.model.Grammar == Standard {
+			d = d.Note(source.Span{}, "a constant may start in lower case only with --grammar prac")
+		}
+		panic(d)
+	}
+	places[name], r.Constants = int32(len(r.Constants)), append(r.Constants, Constant{p.Domains[argument], name})
+	return places[name]
 }
 
 // takeValue takes the number that a line starts with. Without one the value is 1.

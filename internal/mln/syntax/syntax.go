@@ -130,14 +130,25 @@ type Variable struct {
 type Evidence struct {
 	Domains []DomainLine
 	Facts   []Fact
+	// Constants has each that a fact mentions, once for each domain that it is mentioned in.
+	Constants []Constant
+	arguments []int32
+}
+
+// Constant is a member of a domain.
+type Constant struct{ Domain, Name string }
+
+// Arguments returns those of a fact, as places in Constants.
+func (e *Evidence) Arguments(f *Fact) []int32 {
+	return e.arguments[f.arguments:][:len(f.Predicate.Domains)]
 }
 
 // Fact gives an atom its truth, from 0 to 1.
 type Fact struct {
 	Span      source.Span
 	Predicate *Predicate
-	Constants []string
 	Truth     float64
+	arguments int32 // where they start in the evidence's list
 	// HasValue says that the line starts with a number.
 	HasValue bool
 }
