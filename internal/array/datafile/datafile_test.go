@@ -62,3 +62,22 @@ func TestHalf(t *testing.T) {
 		}
 	}
 }
+
+// Long arrays of singles take another path than doubles.
+func TestSinglesConvertLikeDoubles(t *testing.T) {
+	edges := []float64{-1e30, -0.6, float64(math.Nextafter32(0.5, 0)), 0.5, 2.5, 254.5, 255.4, 256, 40000.5, 65535.5, 3e9, math.NaN(), math.Inf(1), math.Inf(-1)}
+	numbers := slices.Repeat(edges, 3)
+	doubles := array.Borrow(numbers, []int{len(numbers)})
+	singles := filetest.Must(datafile.Convert(doubles, array.Float32))
+	for _, elem := range []array.Elem{array.Uint8, array.Uint16} {
+		got, want := filetest.Must(datafile.Convert(singles, elem)), filetest.Must(datafile.Convert(doubles, elem))
+		back, wantBack := make([]float64, len(numbers)), make([]float64, len(numbers))
+		filetest.Must(datafile.Convert(got, array.Float32)).CopyReals(back, 0)
+		if want.CopyReals(wantBack, 0); !slices.Equal(back, wantBack) {
+			t.Errorf("%s: got %v, want %v", elem, back, wantBack)
+		}
+	}
+	if low, high := datafile.Extremes(array.Over(singles.Storage(), array.Float32, 32)); float32(low) != -1e30 || high != 3e9 {
+		t.Errorf("the extremes are %g and %g", low, high)
+	}
+}

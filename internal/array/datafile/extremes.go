@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -33,7 +34,13 @@ func Extremes(a *array.Array) (low, high float64) {
 var extremesOf = [...]func(data []byte) (low, high float64){
 	array.Int8: extremes[int8], array.Uint8: extremes[uint8], array.Int16: extremes[int16], array.Uint16: extremes[uint16],
 	array.Int32: extremes[int32], array.Uint32: extremes[uint32], array.Int64: extremes[int64], array.Uint64: extremes[uint64],
-	array.Float32: extremes[float32], array.Float64: extremes[float64],
+	array.Float32: extremesOfSingles, array.Float64: extremes[float64],
+}
+
+func extremesOfSingles(data []byte) (low, high float64) {
+	var lanes [vectorUnit]float32
+	low, high = extremes[float32](data[4*narrowExtremes(As[float32](data), &lanes):])
+	return min(low, float64(slices.Min(lanes[:]))), max(high, float64(slices.Max(lanes[:])))
 }
 
 func extremes[T array.Real](data []byte) (_, _ float64) {

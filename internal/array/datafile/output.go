@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -155,6 +156,16 @@ func (o *Output) Discard() {
 	if _ = o.File.Close(); o.path != "" {
 		_ = os.Remove(o.File.Name())
 	}
+}
+
+// WriteAll writes one part after another, up to the first error.
+func WriteAll(w io.Writer, parts [][]byte) error {
+	for _, part := range parts {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Write makes a file of what encode writes. As write errors stick, encode may leave them to Write.

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/bits"
@@ -35,6 +36,11 @@ func As[To, From array.Real](data []From) []To {
 func Swap(data []byte, size int) {
 	switch size {
 	case 2:
+		const low = 0x00ff00ff00ff00ff
+		for ; len(data) >= 8; data = data[8:] {
+			x := binary.LittleEndian.Uint64(data)
+			binary.LittleEndian.PutUint64(data, x&low<<8|x>>8&low)
+		}
 		numbers := As[uint16](data)
 		for i, x := range numbers {
 			numbers[i] = bits.ReverseBytes16(x)
@@ -95,6 +101,7 @@ func Convert(a *array.Array, elem array.Elem) (*array.Array, error) {
 	}
 	from, fromSize := array.Read[uint8](a), a.Elem().Size()
 	cores.Spans(a.Len(), elem.Size(), func(start, end int) {
+		start += convertVectors(to[start*elem.Size():end*elem.Size()], elem, from[start*fromSize:], a.Elem())
 		converters[a.Elem().Part()](to[start*elem.Size():end*elem.Size()], elem.Part(), from[start*fromSize:end*fromSize])
 	})
 	return result, nil

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"image"
 	"image/gif"
-	"image/jpeg"
+	gojpeg "image/jpeg"
 	"io"
 
 	"golang.org/x/image/webp"
@@ -14,6 +14,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/exr"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/jpeg"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
 )
@@ -84,34 +85,17 @@ func withoutFullAlpha(picture image.Image) (*array.Array, error) {
 }
 
 func decodeJPEG(data []byte) (*array.Array, error) {
-	pixels, err := raster.DecodeJPEG(data)
-	if feature, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
+	pixels, err := jpeg.Decode(data)
+	if feature, ok := errors.AsType[gojpeg.UnsupportedError](err); ok {
 		return nil, costly("a JPEG with an unusual " + string(feature))
 	}
-	if _, malformed := errors.AsType[jpeg.FormatError](err); malformed && !bytes.HasSuffix(data, []byte("\xff\xd9")) {
+	if _, malformed := errors.AsType[gojpeg.FormatError](err); malformed && !bytes.HasSuffix(data, []byte("\xff\xd9")) {
 		err = datafile.ErrCutShort
 	}
 	if err != nil {
 		return nil, err
 	}
-	return raster.Orient(pixels, tiff.Orientation(exifOf(data)))
-}
-
-// exifOf returns the Exif data among the segments that open a JPEG file, or nil.
-func exifOf(data []byte) []byte {
-	const application1, startOfScan = 0xe1, 0xda
-	for rest := data[2:]; len(rest) >= 4 && rest[0] == 0xff && rest[1] != startOfScan; {
-		if rest[1] == 0xff { // padding
-			rest = rest[1:]
-			continue
-		}
-		end := min(max(2+int(binary.BigEndian.Uint16(rest[2:])), 4), len(rest))
-		if exif, found := bytes.CutPrefix(rest[4:end], []byte("Exif\x00\x00")); found && rest[1] == application1 {
-			return exif
-		}
-		rest = rest[end:]
-	}
-	return nil
+	return raster.Orient(pixels, tiff.Orientation(jpeg.Exif(data)))
 }
 
 func decodeEXR(in *io.SectionReader) (*array.Array, error) {

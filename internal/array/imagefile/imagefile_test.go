@@ -312,7 +312,7 @@ func FuzzDecode(f *testing.F) {
 func FuzzPNG(f *testing.F) {
 	for _, elem := range []array.Elem{array.Uint8, array.Uint16} {
 		var file bytes.Buffer
-		must(0, png.Encode(&file, raster.ToPicture(filetest.Image(elem, 255, 6, 5, 3))))
+		must(0, encodePNG(f.Context(), &file, filetest.Image(elem, 255, 6, 5, 3)))
 		header, pixels, _, err := pngChunks(file.Bytes())
 		f.Add(header, must(io.ReadAll(must(pixels, err)[0])))
 	}

@@ -6,19 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/png"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/image/bmp"
-
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/exr"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/jpeg"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/pnm"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
 	"github.com/blazar-lang/blazar/internal/array/videofile"
 )
 
@@ -46,6 +46,19 @@ type format struct {
 	channels []int
 }
 
+func encodeJPEG(j job) error {
+	const usualQuality = 95
+	return jpeg.Encode(j.ctx, j.out, j.pixels, cmp.Or(j.quality, usualQuality))
+}
+
+func encodeTIFF(j job) error {
+	w := tiff.NewWriter(j.out)
+	if err := w.Add(j.pixels); err != nil {
+		return err
+	}
+	return w.Finish()
+}
+
 func formats() map[string]format {
 	var (
 		shallow = []array.Elem{array.Uint8}
@@ -58,12 +71,12 @@ func formats() map[string]format {
 	)
 	encodePNM := func(j job) error { return pnm.Encode(j.out, j.pixels) }
 	return map[string]format{
-		".png":  {encodePNG, deep, withAlpha},
+		".png":  {func(j job) error { return encodePNG(j.ctx, j.out, j.pixels) }, deep, withAlpha},
 		".tif":  {encodeTIFF, all, withAlpha},
 		".tiff": {encodeTIFF, all, withAlpha},
 		".jpg":  {encodeJPEG, shallow, opaque},
 		".jpeg": {encodeJPEG, shallow, opaque},
-		".bmp":  {func(j job) error { return bmp.Encode(j.out, raster.ToPicture(j.pixels)) }, shallow, opaque},
+		".bmp":  {encodeBMP, shallow, opaque},
 		".webp": {func(j job) error { return videofile.EncodeWebP(j.ctx, j.out, j.pixels) }, shallow, withAlpha},
 		".pgm":  {encodePNM, deep, []int{1}},
 		".ppm":  {encodePNM, deep, []int{3}},
@@ -123,10 +136,17 @@ func (f format) fit(pixels *array.Array, elem array.Elem) (*array.Array, error) 
 	}
 }
 
-// Save writes a picture as a PNG file, which appears whole or not at all.
+// EncodePNG writes a picture. An *image.RGBA is taken to be opaque.
+func EncodePNG(ctx context.Context, w io.Writer, picture image.Image) error {
+	pixels, err := withoutFullAlpha(picture)
+	if err != nil {
+		return err
+	}
+	return encodePNG(ctx, w, pixels)
+}
+
+// Save is EncodePNG to a file, which appears whole or not at all.
 func Save(ctx context.Context, path string, picture image.Image) error {
-	// A program may write thousands of figures, and the default level is several times slower.
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	err := datafile.Write(ctx, path, func(out *datafile.Output) error { return encoder.Encode(out, picture) })
+	err := datafile.Write(ctx, path, func(out *datafile.Output) error { return EncodePNG(ctx, out, picture) })
 	return datafile.Error("write the image", path, err)
 }

@@ -110,9 +110,13 @@ func isNormalised(pixels *array.Array) bool {
 	return high < 2
 }
 
-// wouldBeWhite reports whether an image is as deep as one that was read, so that 0 to 255 would show nothing of it.
+// wouldBeWhite reports whether 0 to 255 would clip an image that is as deep as one that was read.
 func (c call) wouldBeWhite(pixels *array.Array) bool {
-	return c.depth().deepest() != 0 && isMostly(pixels, func(x float64) bool { return x > math.MaxUint8 })
+	if c.depth().deepest() == 0 || pixels.Elem().IsComplex() {
+		return false
+	}
+	_, high := datafile.Extremes(pixels)
+	return high >= beyondOvershoot
 }
 
 // fewSamples is how many tell what an image is like. It is prime, so that they fall on all channels.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zlib"
@@ -90,15 +91,13 @@ func Encode(w io.Writer, pixels *array.Array) error {
 		chunks[i], err = e.chunk(data[i*size:min(len(data), (i+1)*size)], i*zipRows, columns, channels)
 		return err
 	})
+	if err != nil {
+		return err
+	}
 	head := encodeHeader(rows, columns, channels)
 	offset := len(head) + 8*len(chunks)
 	for _, chunk := range chunks {
 		head, offset = order.AppendUint64(head, uint64(offset)), offset+len(chunk)
 	}
-	for _, part := range append([][]byte{head}, chunks...) {
-		if err == nil {
-			_, err = w.Write(part)
-		}
-	}
-	return err
+	return datafile.WriteAll(w, slices.Insert(chunks, 0, head))
 }

@@ -183,36 +183,3 @@ func lookUp[Index uint8 | uint16](to []byte, indices []Index, table [][4]byte, c
 		}
 	}
 }
-
-// ToPicture returns a Uint8 or Uint16 image of 1, 3 or 4 channels as a picture.
-func ToPicture(a *array.Array) image.Image {
-	bounds, channels, size := image.Rect(0, 0, a.Extent(1), a.Extent(0)), a.Extent(2), a.Elem().Size()
-	stored := size
-	if channels > 1 {
-		stored = 4 * size
-	}
-	stride, from := a.Extent(1)*stored, array.Read[uint8](a)
-	pix := make([]byte, a.Extent(0)*stride)
-	cores.Spans(len(pix)/stored, stored, func(start, end int) {
-		part := pix[start*stored : end*stored]
-		datafile.Gather(part, stored, from, start*channels*size, channels*size, end-start, channels*size)
-		if channels == 3 {
-			datafile.Gather(part[3*size:], stored, []byte{0xff, 0xff}, 0, 0, end-start, size)
-		}
-		datafile.Swap(part, size)
-	})
-	switch deep := size == 2; {
-	case channels == 1 && deep:
-		return &image.Gray16{Pix: pix, Stride: stride, Rect: bounds}
-	case channels == 1:
-		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}
-	case channels == 3 && deep:
-		return &image.RGBA64{Pix: pix, Stride: stride, Rect: bounds}
-	case channels == 3:
-		return &image.RGBA{Pix: pix, Stride: stride, Rect: bounds}
-	case deep:
-		return &image.NRGBA64{Pix: pix, Stride: stride, Rect: bounds}
-	default:
-		return &image.NRGBA{Pix: pix, Stride: stride, Rect: bounds}
-	}
-}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
-	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
+	jpegdata "github.com/blazar-lang/blazar/internal/array/imagefile/jpeg"
 )
 
 // The values of compression.
@@ -45,8 +45,8 @@ var codecs = map[int]codec{
 	fax3:         {decodeFax, 1 << 14, false},
 	fax4:         {decodeFax, 1 << 14, false},
 	lzw:          {decodeLZW, lzwCodes * 8 / 9, true},
-	oldJPEG:      {ratio: 3 * raster.JPEGRatio},
-	jpeg:         {decodeJPEG, 3 * raster.JPEGRatio, false},
+	oldJPEG:      {ratio: 3 * jpegdata.Ratio},
+	jpeg:         {decodeJPEG, 3 * jpegdata.Ratio, false},
 	deflate:      {decodeDeflate, datafile.DeflateRatio, true},
 	packBits:     {decodePackBits, 64, false},
 	oldDeflate:   {decodeDeflate, datafile.DeflateRatio, true},
@@ -175,7 +175,7 @@ func decodeJPEG(p *page, _ *scratch, to, from []byte) error {
 		return errors.New("JPEG compression is supported for 8-bit grey and RGB only")
 	}
 	tables := bytes.TrimSuffix(bytes.TrimPrefix(p.jpegTables, []byte(start)), []byte(end))
-	pixels, err := raster.DecodeJPEG(slices.Concat(header, tables, bytes.TrimPrefix(from, []byte(start))))
+	pixels, err := jpegdata.Decode(slices.Concat(header, tables, bytes.TrimPrefix(from, []byte(start))))
 	if err != nil {
 		return err
 	}

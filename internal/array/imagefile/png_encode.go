@@ -3,11 +3,11 @@ package imagefile
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/binary"
 	"hash/adler32"
 	"hash/crc32"
-	"image"
-	"image/jpeg"
+	"io"
 	"slices"
 
 	"github.com/klauspost/compress/flate"
@@ -15,22 +15,11 @@ import (
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
-	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
-	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
 )
 
 // bandSize is about how many bytes of an image one thread compresses at a time. The bands do not depend on the
 // number of threads, so neither does the file.
-const bandSize = 1 << 20
-
-func (j job) write(parts ...[]byte) error {
-	for _, part := range parts {
-		if _, err := j.out.Write(part); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+const bandSize = 1 << 18
 
 func pngChunk(name string, data []byte) []byte {
 	chunk := append(append(binary.BigEndian.AppendUint32(nil, uint32(len(data))), name...), data...)
@@ -86,7 +75,14 @@ func (s *pngScratch) filter(samples []byte, first, end, width, pixel, size int) 
 		for i := range pixel {
 			to[i] = row[i] - above[i]/2
 		}
-		for i := pixel; i < len(row); i++ {
+		i := pixel
+		for ; i+8 <= len(row); i += 8 {
+			const highBits = 0x8080808080808080 // kept apart, so that no byte carries into the next
+			here, left, up := binary.LittleEndian.Uint64(row[i:]), binary.LittleEndian.Uint64(row[i-pixel:]), binary.LittleEndian.Uint64(above[i:])
+			mean := left&up + (left^up)>>1&^highBits
+			binary.LittleEndian.PutUint64(to[i:], (here|highBits-mean&^highBits)^(here^^mean)&highBits)
+		}
+		for ; i < len(row); i++ {
 			to[i] = row[i] - byte((uint(row[i-pixel])+uint(above[i]))/2)
 		}
 		datafile.Swap(to, size)
@@ -95,17 +91,17 @@ func (s *pngScratch) filter(samples []byte, first, end, width, pixel, size int) 
 }
 
 // encodePNG deflates bands on all cores.
-func encodePNG(j job) error {
-	rows, size, samples := j.pixels.Extent(0), j.pixels.Elem().Size(), array.Read[uint8](j.pixels)
+func encodePNG(ctx context.Context, w io.Writer, pixels *array.Array) error {
+	rows, size, samples := pixels.Extent(0), pixels.Elem().Size(), array.Read[uint8](pixels)
 	width := len(samples) / rows
 	step := 1 + bandSize/width
 	chunks := make([][]byte, (rows+step-1)/step)
 	sums := make([]uint32, len(chunks))
 	err := cores.EachWith(len(chunks), func(s *pngScratch, i int) error {
-		filtered := s.filter(samples, i*step, min(rows, (i+1)*step), width, j.pixels.Extent(2)*size, size)
+		filtered := s.filter(samples, i*step, min(rows, (i+1)*step), width, pixels.Extent(2)*size, size)
 		compressed, err := s.deflate(filtered)
 		chunks[i], sums[i] = pngChunk("IDAT", compressed), adler32.Checksum(filtered)
-		return cmp.Or(err, j.ctx.Err())
+		return cmp.Or(err, ctx.Err())
 	})
 	if err != nil {
 		return err
@@ -115,11 +111,12 @@ func encodePNG(j job) error {
 		sum = joinAdler(sum, next, min(step, rows-i*step)*(1+width))
 	}
 	const zlibHeader, lastBlock = "\x78\x01", "\x03\x00"
-	header := binary.BigEndian.AppendUint64(nil, uint64(j.pixels.Extent(1))<<32|uint64(rows))
-	header = append(header, byte(8*size), byte(slices.Index(pngChannels[:], j.pixels.Extent(2))), 0, 0, 0)
-	return j.write(slices.Concat(
+	header := binary.BigEndian.AppendUint64(nil, uint64(pixels.Extent(1))<<32|uint64(rows))
+	header = append(header, byte(8*size), byte(slices.Index(pngChannels[:], pixels.Extent(2))), 0, 0, 0)
+	parts := slices.Concat(
 		[][]byte{[]byte(pngSignature), pngChunk("IHDR", header), pngChunk("IDAT", []byte(zlibHeader))}, chunks,
-		[][]byte{pngChunk("IDAT", binary.BigEndian.AppendUint32([]byte(lastBlock), sum)), pngChunk("IEND", nil)})...)
+		[][]byte{pngChunk("IDAT", binary.BigEndian.AppendUint32([]byte(lastBlock), sum)), pngChunk("IEND", nil)})
+	return datafile.WriteAll(w, parts)
 }
 
 // joinAdler returns the checksum of two pieces of data from theirs, and the length of the second.
@@ -128,61 +125,4 @@ func joinAdler(first, second uint32, length int) uint32 {
 	carried := int(first&0xffff) + modulus - 1
 	low, high := carried+int(second&0xffff), int(first>>16)+int(second>>16)+length%modulus*carried
 	return uint32(high%modulus<<16 | low%modulus)
-}
-
-// encodeJPEG has image/jpeg encode bands on all cores, and joins their data with restart markers.
-func encodeJPEG(j job) error {
-	const frameMarker, scanMarker, restartMarker, intervalSegment = "\xff\xc0", "\xff\xda", 0xd0, "\xff\xdd\x00\x04"
-	const longestSide = 1<<16 - 1
-	rows, columns, unit := j.pixels.Extent(0), j.pixels.Extent(1), 16
-	if j.pixels.Extent(2) == 1 {
-		unit = 8
-	}
-	step := unit * (1 + bandSize/4/unit/max(columns, unit))
-	if rows > longestSide { // for the encoder to refuse
-		step = rows
-	}
-	picture := raster.ToPicture(j.pixels).(interface {
-		SubImage(image.Rectangle) image.Image
-	})
-	bands := make([][]byte, (rows+step-1)/step)
-	err := cores.Each(len(bands), func(i int) error {
-		var file bytes.Buffer
-		err := jpeg.Encode(&file, picture.SubImage(image.Rect(0, i*step, columns, (i+1)*step)), &jpeg.Options{Quality: cmp.Or(j.quality, 95)})
-		bands[i] = file.Bytes()
-		return cmp.Or(err, j.ctx.Err())
-	})
-	if err != nil {
-		return err
-	}
-	// All bands have the same header, but for their height.
-	scan := jpegSegment(bands[0], scanMarker)
-	data := scan + 2 + int(binary.BigEndian.Uint16(bands[0][scan+2:]))
-	binary.BigEndian.PutUint16(bands[0][jpegSegment(bands[0], frameMarker)+5:], uint16(rows))
-	interval := binary.BigEndian.AppendUint16([]byte(intervalSegment), uint16(step/unit*((columns+unit-1)/unit)))
-	parts := [][]byte{bands[0][:scan], interval, bands[0][scan:data]}
-	for i, band := range bands {
-		if i < len(bands)-1 {
-			band[len(band)-1] = restartMarker + byte(i%8)
-		}
-		parts = append(parts, band[data:])
-	}
-	return j.write(parts...)
-}
-
-// jpegSegment returns where a segment starts, in a sound file that has it.
-func jpegSegment(file []byte, marker string) int {
-	at := 2
-	for string(file[at:at+2]) != marker {
-		at += 2 + int(binary.BigEndian.Uint16(file[at+2:]))
-	}
-	return at
-}
-
-func encodeTIFF(j job) error {
-	w := tiff.NewWriter(j.out)
-	if err := w.Add(j.pixels); err != nil {
-		return err
-	}
-	return w.Finish()
 }
