@@ -33,7 +33,7 @@ func operand(a *array.Array) grid { return gridOf(a, array.ForRead) }
 func result(a *array.Array) grid  { return gridOf(a, array.ForWrite) }
 
 func (m matrix[T]) grid() grid {
-	return grid{doubles: reinterpret[float64](m.data), rowStep: m.stride * parts[T](), columnStep: parts[T](), scale: 1, sign: 1}
+	return grid{doubles: reinterpret[float64](m.elements()), rowStep: m.stride * parts[T](), columnStep: parts[T](), scale: 1, sign: 1}
 }
 
 func (g grid) transposed() grid {

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -45,6 +46,7 @@ const (
 	dotsKernel
 	combineKernel
 	substituteKernel
+	reflectKernel
 	sweepKernels
 	copyKernels = sweepKernels + int(sweepKinds)
 	kernelCount = copyKernels + 8
@@ -63,6 +65,8 @@ func (r routine) emit(e emitter) {
 		emitCombine(e)
 	case r.number == substituteKernel:
 		emitSubstitute(e)
+	case r.number == reflectKernel:
+		emitReflect(e)
 	case r.number < copyKernels:
 		sweepKind(r.number - sweepKernels).emit(e)
 	default:
@@ -72,6 +76,14 @@ func (r routine) emit(e emitter) {
 
 // compiles reports whether so many multiplications are for a compiled kernel. Fewer do not repay the call.
 func (w *work) compiles(multiplications int) bool { return w.kernels != nil && multiplications >= 96 }
+
+// lanes returns how many columns a kernel takes at once.
+func (w *work) lanes() int {
+	if w.kernels == nil {
+		return 1
+	}
+	return w.kernels.machine.Lanes
+}
 
 func (w *work) call(r routine, args ...uint64) {
 	code := w.kernels.code[r.number][r.parts-1].Load()
@@ -179,24 +191,44 @@ func (e emitter) minus(sum, x, y kernel.Complex) kernel.Complex {
 	return e.plus(sum, x, y)
 }
 
-// sums runs a parallel loop that adds to so many numbers, which start at 0.
-func (e emitter) sums(lo, hi *ir.Value, count int, body func(j *ir.Value, sums []kernel.Complex)) []kernel.Complex {
-	grouped := func(values []*ir.Value) (numbers []kernel.Complex) {
-		for i := range count {
-			numbers = append(numbers, kernel.ComplexOf(values[i*e.parts:][:e.parts]...))
+func (e emitter) zeros(count int) []kernel.Complex {
+	return slices.Repeat([]kernel.Complex{kernel.ComplexOf(slices.Repeat([]*ir.Value{e.Zero(ir.F64)}, e.parts)...)}, count)
+}
+
+// carry runs a loop whose body changes some numbers in place, and returns the last of them.
+func (e emitter) carry(counter ir.Counter, initial []kernel.Complex, body func(i *ir.Value, numbers []kernel.Complex)) []kernel.Complex {
+	split := func(numbers []kernel.Complex) (values []*ir.Value) {
+		for _, z := range numbers {
+			values = append(values, z.Parts()...)
+		}
+		return values
+	}
+	join := func(values []*ir.Value) (numbers []kernel.Complex) {
+		for parts := range slices.Chunk(values, e.parts) {
+			numbers = append(numbers, kernel.ComplexOf(parts...))
 		}
 		return numbers
 	}
-	counter, zeros := ir.Counter{Lo: lo, Hi: hi, Schedule: ir.Parallel}, []*ir.Value{}
-	for range count * e.parts {
-		counter.Reductions, zeros = append(counter.Reductions, ir.OpAdd), append(zeros, e.Zero(ir.F64))
-	}
-	return grouped(e.For(counter, zeros, func(j *ir.Value, carried []*ir.Value) (next []*ir.Value) {
-		sums := grouped(carried)
-		body(j, sums)
-		for _, sum := range sums {
-			next = append(next, sum.Parts()...)
-		}
-		return next
+	return join(e.For(counter, split(initial), func(i *ir.Value, carried []*ir.Value) []*ir.Value {
+		numbers := join(carried)
+		body(i, numbers)
+		return split(numbers)
 	}))
+}
+
+// sums runs a parallel loop that adds to so many numbers, which start at 0.
+func (e emitter) sums(length *ir.Value, count int, body func(j *ir.Value, sums []kernel.Complex)) []kernel.Complex {
+	return e.carry(ir.Counter{Lo: e.Int(0), Hi: length, Schedule: ir.Parallel, Reductions: slices.Repeat([]ir.Op{ir.OpAdd}, count*e.parts)}, e.zeros(count), body)
+}
+
+// inLanes is sums for a whole number of lanes, which leaves no odd ends to mask.
+func (e emitter) inLanes(lo, hi *ir.Value, count int, body func(j *ir.Value, sums []kernel.Complex)) []kernel.Complex {
+	steps := ir.Counter{Lo: e.Int(0), Hi: e.Div(e.Sub(hi, lo), e.Int(e.machine.Lanes)), Schedule: ir.Serial}
+	return e.sums(e.Int(e.machine.Lanes), count, func(lane *ir.Value, totals []kernel.Complex) {
+		for k, sum := range e.carry(steps, e.zeros(count), func(step *ir.Value, sums []kernel.Complex) {
+			body(e.Add(e.Add(lo, lane), e.MulInt(step, e.machine.Lanes)), sums)
+		}) {
+			totals[k] = totals[k].Plus(e.Builder, sum)
+		}
+	})
 }

@@ -30,8 +30,8 @@ type Operation struct {
 	Operands int
 	Results  []Result
 	// effort is about how many multiplications it takes, in units of rows * columns * the lesser of them.
-	effort          float64
-	onReal, onOther func(w *work, in, out []*array.Array)
+	effort            float64
+	onReal, onComplex func(w *work, in, out []*array.Array)
 }
 
 // Result describes a matrix that an operation gives.
@@ -89,7 +89,7 @@ func Operations() []Operation {
 		{"svd", 1, []Result{left, values, {Alike, columns, shorter}, count}, 6, svd[float64], svd[complex128]},
 		{"singular_values", 1, []Result{values, count}, 2, singularValues[float64], singularValues[complex128]},
 		{"symeig", 1, []Result{square, values}, 3, hermitianEigen[float64], hermitianEigen[complex128]},
-		{"eig", 1, []Result{{Complex, rows, rows}, {Complex, one, rows}}, 10, generalEigen[float64], generalEigen[complex128]},
+		{"eig", 1, []Result{{Complex, rows, rows}, {Complex, one, rows}}, 10, generalEigen, nil},
 		{"qr", 1, []Result{left, right}, 2, qr[float64], qr[complex128]},
 		{"least_squares", 2, []Result{solution}, 1.5, leastSquares[float64], leastSquares[complex128]},
 		{"cholesky", 1, []Result{square}, 0.2, cholesky[float64], cholesky[complex128]},
@@ -134,7 +134,9 @@ func (s *Solver) Run(ctx context.Context, op *Operation, scalar array.Elem, oper
 	}
 	run, passes := op.onReal, op.effort*float64(min(m, n))+float64((op.Operands-1)*extents[sides])
 	if isComplex {
-		run, passes = op.onOther, 4*passes
+		if run, passes = op.onComplex, 4*passes; run == nil {
+			return nil, errors.New("the matrix must be real")
+		}
 	}
 	kernels := s.Kernels
 	if s.done += passes * float64(m) * float64(n); s.done < plainWork && !s.Eager {

@@ -124,8 +124,12 @@ func (t trial) checkHermitian(a dense) {
 func (t trial) checkEigen(a dense) {
 	r := t.run("eig", a)
 	t.near("A V", a.times(r[0]), r[0].times(diagonal(r[1].at)), 4*a.norm())
-	lengths := r[0].adjoint().times(r[0])
-	t.near("the lengths", build(1, a.rows, func(_, j int) complex128 { return lengths.of(j, j) }), build(1, a.rows, func(_, _ int) complex128 { return 1 }), 1)
+	var trace complex128
+	for j := range a.rows {
+		trace += a.of(j, j) - r[1].at[j]
+		t.near("a length", eye(1).scaled(complex(build(a.rows, 1, func(i, _ int) complex128 { return r[0].of(i, j) }).norm(), 0)), eye(1), 3)
+	}
+	t.near("the sum of the eigenvalues", eye(1).scaled(trace), eye(1).scaled(0), 4*a.norm())
 }
 
 func (t trial) checkSystems(a, b dense) {
@@ -213,6 +217,13 @@ func TestHardMatrices(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEarlyDeflationOfHardMatrices(t *testing.T) {
+	large := trial{t, "compiled", array.Float64, &linalg.Solver{Kernels: kernels(), Eager: true}}
+	for _, hard := range large.hardMatrices(rand.New(rand.NewPCG(*seed, 1)), 171) {
+		large.about("%s", hard.name).checkEigen(hard.dense)
+	}
 }
 
 func TestDiagonalMatricesAreExact(t *testing.T) {

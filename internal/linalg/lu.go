@@ -161,8 +161,9 @@ func inverse[T number](w *work, in, out []*array.Array) {
 	w.ranges(n, n, func(w *work, lo, hi int) {
 		ordered := borrow[T](w, forPiece, 1, n)
 		for i := lo; i < hi; i++ {
+			row := ordered.row(0)
 			for j, element := range x.row(i) {
-				ordered.data[e.order[j]] = element
+				row[e.order[j]] = element
 			}
 			ordered.store(w, to.from(i, 0))
 		}

@@ -42,10 +42,16 @@ func magnitude[T number](x T) float64 {
 	return math.Abs(re(x)) + math.Abs(im(x))
 }
 
-// matrix is a rectangle of rows that lie stride elements apart.
+// matrix is a rectangle of rows that lie stride elements apart. It has a pointer and not a slice, because Go keeps only four
+// words in registers, and small matrices took a third longer. Its methods check their bounds.
 type matrix[T number] struct {
-	data                  []T
+	first                 *T
 	rows, columns, stride int
+}
+
+// matrixOver lays a matrix over the start of some memory.
+func matrixOver[T number](data []T, rows, columns, stride int) matrix[T] {
+	return matrix[T]{unsafe.SliceData(data[:rows*stride]), rows, columns, stride}
 }
 
 // strideFor starts each row on a cache line, and keeps rows out of each other's cache sets.
@@ -58,7 +64,7 @@ func strideFor(columns int) int {
 
 // newMatrix returns a matrix with unspecified elements.
 func newMatrix[T number](w *work, rows, columns int) matrix[T] {
-	return matrix[T]{uninitialised[T](w, rows*strideFor(columns)), rows, columns, strideFor(columns)}
+	return matrixOver(uninitialised[T](w, rows*strideFor(columns)), rows, columns, strideFor(columns))
 }
 
 func zeroMatrix[T number](w *work, rows, columns int) matrix[T] {
@@ -75,17 +81,34 @@ func identity[T number](w *work, n int) matrix[T] {
 	return m
 }
 
-func rowMatrix[T number](x []T) matrix[T] { return matrix[T]{x, 1, len(x), len(x)} }
+func rowMatrix[T number](x []T) matrix[T] { return matrixOver(x, 1, len(x), len(x)) }
 
-func (m matrix[T]) row(i int) []T { return m.data[i*m.stride:][:m.columns] }
+const outOfBounds = "linalg: outside a matrix"
+
+func (m matrix[T]) row(i int) []T {
+	if uint(i) >= uint(m.rows) {
+		panic(outOfBounds)
+	}
+	return unsafe.Slice((*T)(unsafe.Add(unsafe.Pointer(m.first), i*m.stride*int(unsafe.Sizeof(*m.first)))), m.columns)
+}
+
+// elements returns all from the first element to the last.
+func (m matrix[T]) elements() []T {
+	return unsafe.Slice(m.first, max(m.rows-1, 0)*m.stride+min(m.rows, 1)*m.columns)
+}
 
 // part returns the rows from top up to bottom, and the columns from left up to right.
 func (m matrix[T]) part(top, bottom, left, right int) matrix[T] {
-	if top == bottom || left == right {
-		return matrix[T]{nil, bottom - top, right - left, 0}
+	if top|left|(bottom-top)|(right-left)|(m.rows-bottom)|(m.columns-right) < 0 {
+		panic(outOfBounds)
 	}
-	return matrix[T]{m.data[top*m.stride+left:], bottom - top, right - left, m.stride}
+	if top == bottom || left == right {
+		return matrix[T]{m.first, bottom - top, right - left, 0}
+	}
+	return matrix[T]{(*T)(unsafe.Add(unsafe.Pointer(m.first), (top*m.stride+left)*int(unsafe.Sizeof(*m.first)))), bottom - top, right - left, m.stride}
 }
+
+func (m matrix[T]) address() uint64 { return uint64(uintptr(unsafe.Pointer(m.first))) }
 
 func (m matrix[T]) rowsOf(top, bottom int) matrix[T]    { return m.part(top, bottom, 0, m.columns) }
 func (m matrix[T]) columnsOf(left, right int) matrix[T] { return m.part(0, m.rows, left, right) }

@@ -71,8 +71,8 @@ func (c matrix[T]) multiplyBy(w *work, a, b matrix[T], form productForm, compile
 			scale, overwrites = -1, 0
 		}
 		scratch := borrow[float64](w, forPacking, 1, matmul.UpdateScratch(w.kernels.machine)/8)
-		w.call(r, address(a.data), uint64(a.stride), address(b.data), uint64(b.stride), address(c.data), uint64(c.stride),
-			uint64(c.rows), uint64(a.columns), uint64(c.columns), math.Float64bits(scale), overwrites, address(scratch.data))
+		w.call(r, a.address(), uint64(a.stride), b.address(), uint64(b.stride), c.address(), uint64(c.stride),
+			uint64(c.rows), uint64(a.columns), uint64(c.columns), math.Float64bits(scale), overwrites, scratch.address())
 		return
 	}
 	for i := range c.rows {
@@ -99,7 +99,7 @@ func emitProduct(e emitter, adjoint bool) {
 // dots makes y = x * bᴴ.
 func dots[T number](w *work, y, x []T, b matrix[T]) {
 	if w.compiles(b.rows * b.columns) {
-		w.call(routine{dotsKernel, parts[T]()}, address(y), address(x), address(b.data), uint64(b.stride), uint64(b.rows), uint64(b.columns))
+		w.call(routine{dotsKernel, parts[T]()}, address(y), address(x), b.address(), uint64(b.stride), uint64(b.rows), uint64(b.columns))
 	} else {
 		plainDots(y, x, b)
 	}
@@ -124,7 +124,7 @@ func emitDots(e emitter) {
 	y, x, b, together := e.line(target, rows), e.line(vector, columns), e.view(window, rows, columns), 4/e.parts
 	e.Each(e.CeilDiv(rows, e.Int(together)), ir.Serial, func(group *ir.Value) {
 		row := func(k int) *ir.Value { return e.Min(e.AddInt(e.MulInt(group, together), k), e.AddInt(rows, -1)) }
-		for k, sum := range e.sums(e.Int(0), columns, together, func(j *ir.Value, sums []kernel.Complex) {
+		for k, sum := range e.sums(columns, together, func(j *ir.Value, sums []kernel.Complex) {
 			for k := range sums {
 				sums[k] = e.plus(sums[k], x.at(j).Conjugate(e.Builder), b.at(row(k), j))
 			}
@@ -137,7 +137,7 @@ func emitDots(e emitter) {
 // subtractCombination takes x * b from y.
 func subtractCombination[T number](w *work, y, x []T, b matrix[T]) {
 	if w.compiles(b.rows * b.columns) {
-		w.call(routine{combineKernel, parts[T]()}, address(y), address(x), address(b.data), uint64(b.stride), uint64(b.rows), uint64(b.columns))
+		w.call(routine{combineKernel, parts[T]()}, address(y), address(x), b.address(), uint64(b.stride), uint64(b.rows), uint64(b.columns))
 	} else {
 		plainCombine(y, -1, x, b)
 	}
@@ -165,7 +165,7 @@ func emitCombine(e emitter) {
 
 // remainder takes so many products from a number, in order.
 func (e emitter) remainder(z kernel.Complex, terms *ir.Value, left, right func(term *ir.Value) kernel.Complex) kernel.Complex {
-	return kernel.ComplexOf(e.For(ir.Counter{Lo: e.Int(0), Hi: terms, Schedule: ir.Serial}, z.Parts(), func(term *ir.Value, rest []*ir.Value) []*ir.Value {
-		return e.minus(kernel.ComplexOf(rest...), left(term), right(term)).Parts()
-	})...)
+	return e.carry(ir.Counter{Lo: e.Int(0), Hi: terms, Schedule: ir.Serial}, []kernel.Complex{z}, func(term *ir.Value, rest []kernel.Complex) {
+		rest[0] = e.minus(rest[0], left(term), right(term))
+	})[0]
 }

@@ -16,7 +16,7 @@ func tridiagonalise[T number](w *work, from grid, n int) (d, e []float64, q *ref
 	s := newSweeper[T](w, hermitian, from, n, n)
 	for i := range n {
 		row := s.a.row(i)
-		for j := i / group * group; j < i; j++ {
+		for j := i / s.grain * s.grain; j < i; j++ {
 			row[j] = conj(s.a.row(j)[i])
 		}
 		row[i] = numberOf[T](re(row[i]), 0)
@@ -92,4 +92,31 @@ func bidiagonalise[T number](w *work, from grid, m, n int) bidiagonal[T] {
 		}
 	}
 	return b
+}
+
+// hessenberg reduces a matrix to Zᵀ H Z, where H is 0 below its first subdiagonal. It works on the transpose. H and Z have
+// a further row of zeros, and as many columns of them as there are lanes.
+func hessenberg(w *work, from grid, n int) (h, z matrix[float64]) {
+	s := newSweeper[float64](w, general, from.transposed(), n, n)
+	s.weights = s.v
+	columns, taus := zeroMatrix[float64](w, n, n+1), uninitialised[float64](w, n-1)
+	for k := range n {
+		row := s.updateRow(k, 0)
+		if copy(columns.row(k), row[:k+1]); k == n-1 {
+			break
+		}
+		taus[k], columns.row(k)[k+1] = s.reflectRow(w, row, k+1)
+		down, tau := s.sweep(w, k+1, 0, 0), taus[k]
+		overlap := tau * dot(s.v[k+1:n], s.across[k+1:])
+		for j, element := range s.v[:n] {
+			s.p[j], s.q[j], s.r[j], s.s[j] = tau*s.across[j], element, element, tau*(down[j]-overlap*element)
+		}
+	}
+	h, z = zeroMatrix[float64](w, n+1, n+w.lanes()), zeroMatrix[float64](w, n+1, n+w.lanes())
+	h.part(0, n, 0, n).load(w, columns.grid().transposed())
+	for i := range n {
+		z.row(i)[i] = 1
+	}
+	gathered(w, s.a.part(0, n-1, 1, n), taus).apply(w, z.part(1, n, 1, n), n-1, true)
+	return h, z
 }

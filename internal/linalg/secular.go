@@ -95,8 +95,9 @@ func (s *secular) solve(i int) {
 // twoPoleRoot solves constant - nearWeight/x + farWeight/(gap - x) = 0, between the poles or beyond the near one.
 func twoPoleRoot(constant, nearWeight, farWeight, gap float64, beyond bool) float64 {
 	a := constant * gap
-	unit := 1 / (math.Abs(a) + nearWeight + farWeight)
-	a, nearWeight, farWeight = a*unit, nearWeight*unit, farWeight*unit
+	if size := math.Abs(a) + nearWeight + farWeight; size < 0x1p-100 { // its square could underflow
+		a, nearWeight, farWeight = a/size, nearWeight/size, farWeight/size
+	}
 	b, difference := a+nearWeight+farWeight, a-nearWeight+farWeight
 	root := math.Sqrt(difference*difference + 4*nearWeight*farWeight)
 	if beyond {

@@ -23,6 +23,8 @@ type sweeper[T number] struct {
 	across     []T
 	// downs has a row for each piece of a sweep. The first takes their sum.
 	downs matrix[T]
+	// grain is the columns in a group, which fill the lanes.
+	grain int
 }
 
 type sweepKind int
@@ -45,7 +47,11 @@ const (
 )
 
 func newSweeper[T number](w *work, kind sweepKind, from grid, rows, columns int) *sweeper[T] {
-	height, width := roundUp(rows, group), roundUp(columns, group)
+	grain := group
+	if w.compiles(rows * columns) {
+		grain = w.lanes()
+	}
+	height, width := roundUp(rows, group), roundUp(columns, grain)
 	if kind != hermitian {
 		height = rows + group - 1
 	}
@@ -55,7 +61,7 @@ func newSweeper[T number](w *work, kind sweepKind, from grid, rows, columns int)
 	a.part(0, rows, 0, columns).load(w, from)
 	vectors := zeroMatrix[T](w, 7, max(height, width))
 	return &sweeper[T]{
-		kind: kind, a: a, p: vectors.row(0), q: vectors.row(1), r: vectors.row(2), s: vectors.row(3), v: vectors.row(4),
+		kind: kind, grain: grain, a: a, p: vectors.row(0), q: vectors.row(1), r: vectors.row(2), s: vectors.row(3), v: vectors.row(4),
 		weights: vectors.row(5), across: vectors.row(6), downs: newMatrix[T](w, piecesOf(height*width), width),
 	}
 }
@@ -111,9 +117,9 @@ func (s *sweeper[T]) sweep(w *work, top, left int, tau T) []T {
 }
 
 func (s *sweeper[T]) sweepRows(w *work, top, groups, left int, tau T, down []T) {
-	clear(down[left/group*group:])
-	if w.compiles(groups * group * (s.a.columns - left) * 2) {
-		w.call(routine{sweepKernels + int(s.kind), parts[T]()}, address(s.a.data), uint64(s.a.stride), uint64(top), uint64(groups), uint64(left), uint64(s.a.columns),
+	clear(down[left/s.grain*s.grain:])
+	if s.grain > group {
+		w.call(routine{sweepKernels + int(s.kind), parts[T]()}, s.a.address(), uint64(s.a.stride), uint64(top), uint64(groups), uint64(left), uint64(s.a.columns),
 			address(s.p), address(s.q), address(s.r), address(s.s), address(s.v), address(s.weights), address(s.across), address(down),
 			math.Float64bits(re(tau)), math.Float64bits(im(tau)))
 		return
@@ -145,13 +151,14 @@ func (kind sweepKind) emit(e emitter) {
 	p, q, r, s := vector(bottom), vector(columns), vector(bottom), vector(columns)
 	v, weights, across, down := vector(columns), vector(bottom), vector(bottom), vector(columns)
 	tau := kernel.ComplexOf([]*ir.Value{e.Param(ir.F64), e.Param(ir.F64)}[:e.parts]...)
-	together := sweepTogether / e.parts
+	grain, together := e.machine.Lanes, 2/e.parts
 	e.Each(groups, ir.Serial, func(index *ir.Value) {
 		i := e.Add(top, e.MulInt(index, group))
-		first := e.MulInt(e.Div(left, e.Int(group)), group)
+		first := e.MulInt(e.Div(left, e.Int(grain)), grain)
 		firstDown := first
 		if kind == hermitian {
-			first, firstDown = i, e.AddInt(i, group)
+			first = e.MulInt(e.Div(i, e.Int(grain)), grain)
+			firstDown = e.AddInt(first, grain)
 		}
 		e.Each(e.Int(group/together), ir.Serial, func(part *ir.Value) {
 			row := func(k int) *ir.Value { return e.AddInt(e.Add(i, e.MulInt(part, together)), k) }
@@ -159,12 +166,12 @@ func (kind sweepKind) emit(e emitter) {
 			for k := range together {
 				ps, rs = append(ps, p.at(row(k)).Conjugate(e.Builder)), append(rs, r.at(row(k)).Conjugate(e.Builder))
 			}
-			for k, sum := range e.sums(first, columns, together, func(j *ir.Value, sums []kernel.Complex) {
+			for k, sum := range e.inLanes(first, columns, together, func(j *ir.Value, sums []kernel.Complex) {
 				qj, sj, vj := q.at(j), s.at(j), v.at(j).Conjugate(e.Builder)
 				for k := range sums {
 					element := e.minus(e.minus(a.at(row(k), j), ps[k], qj), rs[k], sj)
 					a.set(row(k), j, element)
-					sums[k] = e.plus(sums[k], element, vj)
+					sums[k] = e.plus(sums[k], vj, element)
 				}
 			}) {
 				if across.set(row(k), sum); kind == reflected {
@@ -176,7 +183,7 @@ func (kind sweepKind) emit(e emitter) {
 		for k := range group {
 			factors = append(factors, weights.at(e.AddInt(i, k)))
 		}
-		e.span(firstDown, columns, ir.Parallel, func(j *ir.Value) {
+		e.inLanes(firstDown, columns, 0, func(j *ir.Value, _ []kernel.Complex) {
 			sum := down.at(j)
 			for k, factor := range factors {
 				sum = e.plus(sum, factor, a.at(e.AddInt(i, k), j))
@@ -185,5 +192,3 @@ func (kind sweepKind) emit(e emitter) {
 		})
 	})
 }
-
-const sweepTogether = 2

@@ -76,7 +76,7 @@ func (c matrix[T]) subtractColumn(w *work, a, b matrix[T]) {
 func (x matrix[T]) substitute(w *work, t matrix[T], shape triangle) {
 	n := t.rows
 	if w.compiles(n * n * x.columns / 2) {
-		w.call(routine{substituteKernel, parts[T]()}, address(x.data), uint64(x.stride), address(t.data), uint64(t.stride), uint64(n), uint64(x.columns), uint64(shape))
+		w.call(routine{substituteKernel, parts[T]()}, x.address(), uint64(x.stride), t.address(), uint64(t.stride), uint64(n), uint64(x.columns), uint64(shape))
 		return
 	}
 	for step := range n {

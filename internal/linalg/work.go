@@ -172,7 +172,7 @@ func borrow[T number](w *work, slot, rows, columns int) matrix[T] {
 	if numbers := rows * stride * parts[T](); numbers > len(w.scratch[slot]) {
 		w.scratch[slot] = w.allocate(numbers)
 	}
-	return matrix[T]{reinterpret[T](w.scratch[slot]), rows, columns, stride}
+	return matrixOver(reinterpret[T](w.scratch[slot]), rows, columns, stride)
 }
 
 func reinterpret[To, From any](x []From) []To {
