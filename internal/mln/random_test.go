@@ -105,7 +105,7 @@ func checkExact(t *testing.T, r Runner, m *testModel, want *verdict) (methods []
 func TestExactMethodsAgreeWithEnumeration(t *testing.T) {
 	runners := []Runner{
 		runner(), forcing(plan.JunctionTree, 0), forcing(plan.JunctionTree, 800), forcing(plan.Enumeration, 0), forcing(plan.Enumeration, 1000), forcing(plan.Counting, 0),
-		forcing(plan.Walking, 0),
+		forcing(plan.Walking, 0), forcing(plan.Decoupling, 0),
 	}
 	used := map[string]int{}
 	for seed := range uint64(*models) {

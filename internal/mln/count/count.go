@@ -17,7 +17,6 @@ package count
 
 import (
 	"cmp"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -281,16 +280,10 @@ func (c *Classes) canSwap(x, y int32) bool {
 			c.scratch = factor.Spread(c.scratch, len(c.units[u].types), func(i int) int32 { return int32(i) * stride })
 		}
 		for tuple, cell := range c.scratch {
-			if !areClose(b.log[tuple], c.bonds[other].log[cell]) {
+			if !factor.AreClose(b.log[tuple], c.bonds[other].log[cell]) {
 				return false
 			}
 		}
 	}
 	return true
-}
-
-// areClose allows for the rounding of the same sum in another order.
-func areClose(x, y float64) bool {
-	const relative, most = 1e-13, 1e-10
-	return x == y || math.Abs(x-y) <= min(relative*(1+math.Abs(x)), most)
 }

@@ -22,7 +22,7 @@ func (c *Classes) formKinds() bool {
 	for class, members := range c.classes {
 		for _, u := range members {
 			own, recent := c.bonds[u].log, c.kindsOf[class][max(0, len(c.kindsOf[class])-maxTries):]
-			if at := slices.IndexFunc(recent, func(k int32) bool { return slices.EqualFunc(c.kinds[k].own, own, areClose) }); at >= 0 {
+			if at := slices.IndexFunc(recent, func(k int32) bool { return slices.EqualFunc(c.kinds[k].own, own, factor.AreClose) }); at >= 0 {
 				c.units[u].kind = recent[at]
 			} else {
 				c.units[u].kind = int32(len(c.kinds))

@@ -155,7 +155,7 @@ func (w *Walk) separateShadows() bool {
 		}
 		for other := w.counted; other <= s; other++ {
 			second := w.types[other].base
-			if !areClose(w.pair[s][other], w.pair[base][second]+w.pair[s][second]+w.pair[other][base]) {
+			if !factor.AreClose(w.pair[s][other], w.pair[base][second]+w.pair[s][second]+w.pair[other][base]) {
 				return false
 			}
 		}

@@ -46,6 +46,12 @@ func Forbidden() float64 { return math.Inf(-1) }
 // IsForbidden reports whether a logarithm is that of zero.
 func IsForbidden(log float64) bool { return log < -math.MaxFloat64 }
 
+// AreClose reports whether two logarithms differ by no more than the same sum may in another order.
+func AreClose(x, y float64) bool {
+	const relative, most = 1e-13, 1e-10
+	return x == y || math.Abs(x-y) <= min(relative*(1+math.Abs(x)), most)
+}
+
 // IsHard reports whether the factor forbids some cell.
 func (f *Factor) IsHard() bool { return slices.ContainsFunc(f.Log, IsForbidden) }
 

@@ -68,7 +68,7 @@ func (s *Solver) Solve(ctx context.Context, g *factor.Graph) (float64, error) {
 
 func (s *Solver) peel(ctx context.Context, g *factor.Graph) (float64, error) {
 	var order []int32
-	if s.Force == "" {
+	if s.Force == "" || s.Force == plan.Decoupling { // which needs the pairs that peeling leaves
 		order = plan.Peel(g)
 	}
 	tree, cells := plan.Eliminate(g, order), 0.0
@@ -140,6 +140,8 @@ func (s *Solver) follow(ctx context.Context, g *factor.Graph, p *plan.Plan) (flo
 		return s.countOver(ctx, p)
 	case p.Method == plan.Walking:
 		return p.Walk.Solve(ctx, s.Machine.Workers)
+	case p.Method == plan.Decoupling:
+		return s.decouple(ctx, p)
 	case len(p.Conditioned) > 0:
 		return s.condition(ctx, g, p)
 	}
@@ -168,7 +170,7 @@ func (s *Solver) countOver(ctx context.Context, p *plan.Plan) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	log, err := s.follow(ctx, lifted, p.Lifted)
+	log, err := s.follow(ctx, lifted, p.Inner)
 	switch {
 	case err != nil || factor.IsForbidden(log):
 	case s.Maximise:
@@ -177,6 +179,24 @@ func (s *Solver) countOver(ctx context.Context, p *plan.Plan) (float64, error) {
 		err = p.Classes.Lower(ctx, lifted)
 	}
 	return log, err
+}
+
+func (s *Solver) decouple(ctx context.Context, p *plan.Plan) (float64, error) {
+	g, done, runs := &p.Decoupled.Graph, 0.0, float64(p.Decoupled.Runs())
+	solve := func(ctx context.Context, g *factor.Graph) (float64, error) { return s.condition(ctx, g, p.Inner) }
+	if s.note(string(p.Inner.Method)); len(p.Inner.Conditioned) == 0 {
+		var err error
+		if solve, err = s.prepare(g, p.Inner); err != nil {
+			return 0, err
+		}
+	}
+	return p.Decoupled.Solve(func() (float64, error) {
+		if done++; ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		progress.From(ctx).Report("inference", done, runs)
+		return solve(ctx, g)
+	})
 }
 
 // condition solves the graph for each joint value of the conditioned variables, and mixes the answers by their scores.

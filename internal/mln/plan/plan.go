@@ -1,7 +1,8 @@
 // Package plan chooses how to solve a graph of factors exactly, by estimated cost.
 //
 // Peel finds what can be summed out for next to nothing. For each independent part of the rest, Choose weighs a
-// junction tree, enumeration and two ways of counting. The first two condition on some variables when their tables would not fit.
+// junction tree, enumeration, two ways of counting, and decoupling by fields. The first two condition on some
+// variables when their tables would not fit.
 // Estimates come from sizes alone, never from a clock or the number of threads, so the same input gets the same plan.
 package plan
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/blazar-lang/blazar/internal/mln/count"
 	"github.com/blazar-lang/blazar/internal/mln/factor"
+	"github.com/blazar-lang/blazar/internal/mln/field"
 )
 
 // Method is a way to solve a part.
@@ -23,6 +25,7 @@ const (
 	Enumeration  Method = "enumeration"
 	Counting     Method = "counting"
 	Walking      Method = "counting without tables"
+	Decoupling   Method = "decoupling"
 )
 
 // Seconds on one core, measured on a Zen 3.
@@ -71,9 +74,10 @@ type Plan struct {
 	Order []int32
 	// Groups divide the other variables of an enumeration. No factor reaches all three.
 	Groups [3][]int32
-	// Classes are what counting lifts, and Lifted is the plan for the result.
-	Classes *count.Classes
-	Lifted  *Plan
+	// Classes are what counting lifts, and Decoupled is the graph that decoupling makes. Inner is the plan for either result.
+	Classes   *count.Classes
+	Decoupled *field.Graph
+	Inner     *Plan
 	// Walk is what counting without tables follows.
 	Walk *count.Walk
 }
@@ -92,7 +96,7 @@ func Choose(g *factor.Graph, options Options) *Plan {
 	return owned
 }
 
-func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
+func choose(g *factor.Graph, options Options, mayTransform bool) *Plan {
 	orders := newOrderSearch(g)
 	best := orders.plan(options)
 	consider := func(method Method, find func() *Plan) {
@@ -104,11 +108,12 @@ func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
 			best = p
 		}
 	}
+	// Looking for structure takes about as long as this many runs.
+	const runs = 10
+	maySearch := func() bool { return mayTransform && (best.Seconds > runs*perRun(g) || options.Force != "") }
 	countingBytes := 0.0
 	for _, search := range []count.Search{{}, {ByOwner: true}, {Mixed: true}, {ByOwner: true, Mixed: true}} {
-		// A search takes about as long as this many runs.
-		const runs = 10
-		if !mayCount || search.Mixed && options.Maximise || best.Seconds <= runs*perRun(g) && options.Force != Counting && options.Force != Walking {
+		if !maySearch() || search.Mixed && options.Maximise {
 			continue
 		}
 		classes := sync.OnceValue(func() *count.Classes { return count.Find(g, search) })
@@ -122,6 +127,9 @@ func choose(g *factor.Graph, options Options, mayCount bool) *Plan {
 		if !options.Maximise {
 			consider(Walking, func() *Plan { return walking(classes()) })
 		}
+	}
+	if maySearch() {
+		consider(Decoupling, func() *Plan { return decoupling(g, options) })
 	}
 	consider(Enumeration, func() *Plan { return enumeration(g, options, best.Seconds) })
 	consider(JunctionTree, func() *Plan { return orders.improve(best.Seconds, options.Limit).plan(options) })
@@ -154,7 +162,16 @@ func counting(classes *count.Classes, options Options) *Plan {
 	}
 	options.Memory -= 8 * copies * cells
 	lifted := choose(classes.Shape(), options, false)
-	return &Plan{Method: Counting, Seconds: lifted.Seconds + additions*perCounted, Classes: classes, Lifted: lifted}
+	return &Plan{Method: Counting, Seconds: lifted.Seconds + additions*perCounted, Classes: classes, Inner: lifted}
+}
+
+func decoupling(g *factor.Graph, options Options) *Plan {
+	decoupled := field.Introduce(g, options.Maximise)
+	if decoupled == nil {
+		return hopeless()
+	}
+	inner := choose(&decoupled.Graph, options, false)
+	return &Plan{Method: Decoupling, Seconds: perRun(g) + float64(decoupled.Runs())*inner.Seconds, Decoupled: decoupled, Inner: inner}
 }
 
 // perRun returns the seconds that go into handing a graph's tables to the kernels.
