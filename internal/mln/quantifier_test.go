@@ -2,10 +2,12 @@ package mln
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/blazar-lang/blazar/internal/mln/plan"
@@ -79,5 +81,22 @@ func TestAWalkPassesOverTheSameOnAnyThreads(t *testing.T) {
 	}
 	if err := compare(got, probabilities(answer(t, runner(), request))); err != nil {
 		t.Error(err)
+	}
+}
+
+// Nearly all of the 10^9 histograms of this model are too improbable to matter. Its predicates are independent, so
+// each can be solved alone.
+func TestAWalkIsEstimatedByWhatItVisits(t *testing.T) {
+	rules := []string{"0.1 A(?x); 0.3 A(?x) <=> A(?y)", "-0.2 B(?x); 0.2 B(?x) <=> B(?y)", "0.05 C(?x); 0.25 C(?x) <=> C(?y)"}
+	const declarations, trace = "A(d); B(d); C(d); ", "; 1e-13 A(?x) ^ B(?x) ^ C(?x)" // which keeps them in one part
+	for _, options := range [][]string{{"time-limit=5s"}, {"time-limit=5s", "map"}} {
+		want := map[string]float64{}
+		for i, query := range []string{"A", "B", "C"} {
+			maps.Copy(want, probabilities(answer(t, runner(), text(declarations+rules[i], constants("d", 64), query, options...))))
+		}
+		got := answer(t, runner(), text(declarations+strings.Join(rules, "; ")+trace, constants("d", 64), "A,B,C", options...))
+		if err := compare(got, want); err != nil {
+			t.Error(options, err)
+		}
 	}
 }

@@ -163,13 +163,20 @@ func (c *Classes) project(b bond, marginal []float64) {
 
 // LowerWorld is Lower for a lifted graph whose marginals are one world.
 func (c *Classes) LowerWorld(lifted *factor.Graph) {
-	world := make([]int32, len(c.graph.Variables))
-	for class, members := range c.classes {
-		counts := firstHistogram(len(members), c.axis(int32(class)).types)
+	c.setWorld(func(class int) []int {
+		counts := firstHistogram(len(c.classes[class]), c.axis(int32(class)).types)
 		for range slices.Index(lifted.Factors[class].Marginal, 1) {
 			nextHistogram(counts)
 		}
-		for unitType, count := range counts {
+		return counts
+	})
+}
+
+// setWorld fills the marginals with a world that has some histogram of each class.
+func (c *Classes) setWorld(histogram func(class int) []int) {
+	world := make([]int32, len(c.graph.Variables))
+	for class, members := range c.classes {
+		for unitType, count := range histogram(class) {
 			for _, u := range members[:count] {
 				for _, v := range c.units[u].variables {
 					world[v] = c.value(v, unitType)

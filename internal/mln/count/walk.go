@@ -2,19 +2,11 @@ package count
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/blazar-lang/blazar/internal/mln/factor"
-	"github.com/blazar-lang/blazar/internal/progress"
 )
-
-// ErrImprecise says that scores of opposite signs have cancelled too many digits of their sum.
-var ErrImprecise = errors.New("counting would lose too many digits")
 
 // Walk sums over the joint histograms of classes whose bonds reach two units at most. The logarithm of a score is then a
 // quadratic form in the counts, which are chosen one type after another.
@@ -37,9 +29,11 @@ type Walk struct {
 	// rounding bounds the error of one logarithm in the tables.
 	rounding float64
 	// margin is how far below the logarithm of the best score a histogram is passed over.
-	margin               float64
-	members              int
-	hasSigns, wantsPairs bool
+	margin                         float64
+	members                        int
+	maximise, hasSigns, wantsPairs bool
+	// scout has the best histogram that estimating the cost has met.
+	scout *walker
 }
 
 type walkedType struct {
@@ -51,8 +45,8 @@ type walkedType struct {
 // group is a class, as a run of counted types.
 type group struct{ first, end, members int }
 
-// NewWalk returns nil unless there are classes, and they suit one.
-func (c *Classes) NewWalk() *Walk {
+// NewWalk returns nil unless there are classes, and they suit one. With maximise it looks for the best world.
+func (c *Classes) NewWalk(maximise bool) *Walk {
 	if c == nil {
 		return nil
 	}
@@ -63,7 +57,7 @@ func (c *Classes) NewWalk() *Walk {
 	if c.Mixed || types > maxTypes || slices.ContainsFunc(c.orbits, func(o orbit) bool { return len(c.bonds[o.bonds[0]].units) > 2 }) {
 		return nil
 	}
-	w := &Walk{classes: c, hasSigns: c.graph.HasSigns()}
+	w := &Walk{classes: c, maximise: maximise, hasSigns: c.graph.HasSigns()}
 	if w.arrange(true); !w.separateShadows() {
 		w.arrange(false)
 	}
@@ -161,135 +155,4 @@ func (w *Walk) separateShadows() bool {
 		}
 	}
 	return true
-}
-
-// Size returns how many histograms there are, and about how many additions each takes if none is passed over.
-func (w *Walk) Size() (histograms, additions float64) {
-	const plain, eachShadow = 8, 12
-	shadows := len(w.types) - w.counted
-	if additions = float64(plain + shadows*(eachShadow+w.counted/2)); shadows > 0 && w.wantsPairs {
-		additions += float64(len(w.types) * len(w.types) / 4)
-	}
-	return w.below(0, w.groups[0].members), additions
-}
-
-// below counts the histograms from a type on, whose class has so many members left.
-func (w *Walk) below(depth, left int) float64 {
-	if depth == w.counted {
-		return 1
-	}
-	at := w.types[depth].group
-	count := histograms(left, w.groups[at].end-depth)
-	for _, g := range w.groups[at+1:] {
-		count *= histograms(g.members, g.end-g.first)
-	}
-	return count
-}
-
-// Solve fills the marginals of the graph, and returns the logarithm of the sum of its scores.
-func (w *Walk) Solve(ctx context.Context, threads int) (float64, error) {
-	w.prepare()
-	// The most promising tasks come first, and each round starts from the best score of those before it. So what is
-	// passed over does not depend on the threads.
-	const longestRound = 64
-	tasks, total := w.tasks(), w.newWalker()
-	var walkers []*walker
-	for done := 0; done < len(tasks) && tasks[done].bound >= total.top-w.margin; {
-		round := tasks[done:min(2*done+1, done+longestRound, len(tasks))]
-		for len(walkers) < len(round) {
-			walkers = append(walkers, w.newWalker())
-		}
-		var group errgroup.Group
-		group.SetLimit(threads)
-		for i := range round {
-			group.Go(func() error { return walkers[i].run(ctx, &round[i], total.top) })
-		}
-		if err := group.Wait(); err != nil {
-			return 0, err
-		}
-		for _, finished := range walkers[:len(round)] {
-			total.absorb(finished)
-		}
-		done += len(round)
-		progress.From(ctx).Report("counting", float64(done), float64(len(tasks)))
-	}
-	return w.finish(total)
-}
-
-func (w *Walk) prepare() {
-	// All that is passed over comes to less than e^-spare of the sum.
-	const spare = 32
-	w.margin = spare + math.Log(w.below(0, w.groups[0].members))
-	w.factorials, w.most = logFactorials(w.members), square(w.counted)
-	for t, row := range w.most {
-		for _, g := range w.groups {
-			for u := g.first; u < g.end; u++ {
-				row[u] = slices.Max(w.pair[t][u:g.end])
-			}
-		}
-	}
-}
-
-// task is a choice of the first counts.
-type task struct {
-	state
-	counts []int
-	bound  float64
-}
-
-// tasks cuts the walk into parts that threads can share, the most promising first.
-func (w *Walk) tasks() (tasks []task) {
-	const parts, fewest = 1 << 10, 1 << 14
-	root := state{left: w.groups[0].members, sign: 1}
-	for _, t := range w.types[:w.counted] {
-		root.field = append(root.field, t.own)
-	}
-	for _, g := range w.groups {
-		root.log += w.factorials[g.members]
-	}
-	limit := max(w.below(0, root.left)/parts, fewest)
-	var cut func(s state, counts []int)
-	cut = func(s state, counts []int) {
-		if w.below(s.depth, s.left) <= limit {
-			tasks = append(tasks, task{s, slices.Clone(counts), w.bound(&s)})
-			return
-		}
-		for n := w.fewest(&s); n <= s.left; n++ {
-			if next := (state{field: make([]float64, w.counted)}); w.step(&s, n, &next) {
-				counts[s.depth] = n
-				cut(next, counts)
-			}
-		}
-		counts[s.depth] = 0
-	}
-	cut(root, make([]int, w.counted))
-	slices.SortStableFunc(tasks, func(x, y task) int { return cmp.Compare(y.bound, x.bound) })
-	return tasks
-}
-
-// finish turns the sums of all tasks into marginals.
-func (w *Walk) finish(total *walker) (float64, error) {
-	const tolerance = 1e-8
-	c, sum := w.classes, total.sums.totals[totalScore]
-	if doubt := total.sums.totals[totalDoubt]; doubt > 0 && doubt > tolerance*sum {
-		return 0, ErrImprecise
-	} else if sum == 0 {
-		return factor.Forbidden(), nil
-	}
-	for i, o := range c.orbits {
-		var marginal []float64
-		a, b := o.axes[0], o.axes[len(o.axes)-1]
-		if i < len(c.classes) {
-			for _, t := range w.numbers[i] {
-				marginal = append(marginal, total.sums.singles[t]/sum/float64(a.members))
-			}
-		} else {
-			lists := float64(a.members) * float64(b.members-(b.taken-1))
-			w.pairsOf(o, func(_, x, y int) { marginal = append(marginal, total.sums.pairs[min(x, y)][max(x, y)]/sum/lists) })
-		}
-		for _, b := range slices.Concat(o.wanted...) {
-			c.project(c.bonds[b], marginal)
-		}
-	}
-	return total.unit + math.Log(sum), nil
 }

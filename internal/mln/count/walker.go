@@ -79,6 +79,9 @@ func (w *Walk) bound(s *state) float64 {
 				total += math.Exp(log - top)
 			}
 		}
+		if w.maximise {
+			total = 1
+		}
 		bound += float64(g.members)*(top+math.Log(total)) - w.factorials[g.members]
 	}
 	return bound
@@ -107,6 +110,8 @@ type walker struct {
 	sums sums
 	// unit is the logarithm of the unit of the sums, and top that of the best score so far.
 	unit, top float64
+	// best has the counts of that score, when maximising.
+	best []int
 
 	ctx    context.Context
 	visits int
@@ -134,7 +139,7 @@ func (w *Walk) newWalker() *walker {
 
 // run replaces the sums by those of a task, given the best score that is known.
 func (k *walker) run(ctx context.Context, t *task, top float64) error {
-	k.ctx, k.unit, k.top = ctx, top, top
+	k.ctx, k.unit, k.top, k.best = ctx, top, top, nil
 	clear(k.sums.all)
 	copy(k.counts, t.counts)
 	if level := k.sums.levels[0]; k.visit(&t.state, 0) {
@@ -161,8 +166,13 @@ func (k *walker) absorb(other *walker) {
 	for i, x := range other.sums.all {
 		k.sums.all[i] += x
 	}
-	k.top = max(k.top, other.top)
+	if other.top > k.top {
+		k.top, k.best = other.top, other.best
+	}
 }
+
+// isHopeless reports whether scores up to some logarithm can be passed over.
+func (k *walker) isHopeless(log float64) bool { return log <= k.top-k.margin }
 
 // weight returns a score in the unit of the sums, which it may change.
 func (k *walker) weight(log float64) float64 {
@@ -181,14 +191,14 @@ func (k *walker) visit(s *state, steps int) (found bool) {
 	}
 	// A bound is worth its cost if it may spare some dozens of histograms.
 	const fewTypes, fewMembers = 2, 4
-	if k.counted-s.depth > fewTypes && (s.left > fewMembers || k.types[s.depth].group+1 < len(k.groups)) && k.bound(s) < k.top-k.margin {
+	if k.counted-s.depth > fewTypes && (s.left > fewMembers || k.types[s.depth].group+1 < len(k.groups)) && k.isHopeless(k.bound(s)) {
 		return false
 	}
 	if k.visits++; k.visits%pollEvery == 0 && k.ctx.Err() != nil {
 		k.visits--
 		return false
 	}
-	if s.depth+2 == k.counted && k.fewest(s) == 0 && !k.hasSigns {
+	if s.depth+2 == k.counted && k.fewest(s) == 0 && !k.hasSigns && !k.maximise {
 		return k.visitLastTwo(s, level)
 	}
 	next, inner := &k.states[steps], k.sums.levels[steps+1]
@@ -223,7 +233,7 @@ func (k *walker) visitLastTwo(s *state, level []float64) (found bool) {
 	for m := 0; m <= s.left; m++ {
 		n := s.left - m
 		log := s.log + times(m, s.field[x]) + times(n, s.field[y]) + times(m*(m-1)/2, xx) + times(m*n, xy) + times(n*(n-1)/2, yy) - k.factorials[m] - k.factorials[n]
-		if log < k.top-k.margin {
+		if k.isHopeless(log) {
 			continue
 		} else if log > k.top {
 			k.top = log
@@ -237,9 +247,13 @@ func (k *walker) visitLastTwo(s *state, level []float64) (found bool) {
 
 // arrive is visit for a whole histogram.
 func (k *walker) arrive(s *state, level []float64) bool {
-	if s.log < k.top-k.margin {
+	switch {
+	case k.isHopeless(s.log):
 		return false
-	} else if k.counted < len(k.types) {
+	case k.maximise:
+		k.top, k.best = s.log, slices.Clone(k.counts)
+		return false
+	case k.counted < len(k.types):
 		k.addWithShadows(s.log)
 		return false // the levels know only the counted types
 	}
@@ -271,7 +285,7 @@ func (k *walker) addWithShadows(log float64) {
 			k.shares[t] /= total
 		}
 	}
-	if highest < k.top-k.margin {
+	if k.isHopeless(highest) {
 		return
 	}
 	most := k.weight(highest)

@@ -89,7 +89,7 @@ func Choose(g *factor.Graph, options Options) *Plan {
 	if !g.HasSigns() {
 		return choose(g, options, true)
 	}
-	single, owned := walking(count.Find(g, count.Search{})), walking(count.Find(g, count.Search{ByOwner: true}))
+	single, owned := walking(count.Find(g, count.Search{}), options), walking(count.Find(g, count.Search{ByOwner: true}), options)
 	if single.Seconds < owned.Seconds {
 		return single
 	}
@@ -124,9 +124,7 @@ func choose(g *factor.Graph, options Options, mayTransform bool) *Plan {
 			}
 			return p
 		})
-		if !options.Maximise {
-			consider(Walking, func() *Plan { return walking(classes()) })
-		}
+		consider(Walking, func() *Plan { return walking(classes(), options) })
 	}
 	if maySearch() {
 		consider(Decoupling, func() *Plan { return decoupling(g, options) })
@@ -139,13 +137,13 @@ func choose(g *factor.Graph, options Options, mayTransform bool) *Plan {
 	return best
 }
 
-func walking(classes *count.Classes) *Plan {
-	walk := classes.NewWalk()
+func walking(classes *count.Classes, options Options) *Plan {
+	const worthProbing = 0.1 // seconds
+	walk := classes.NewWalk(options.Maximise)
 	if walk == nil {
 		return hopeless()
 	}
-	histograms, additions := walk.Size()
-	return &Plan{Method: Walking, Seconds: perCall + histograms*additions*perCounted, Walk: walk}
+	return &Plan{Method: Walking, Seconds: perCall + walk.Additions(worthProbing/perCounted)*perCounted, Walk: walk}
 }
 
 func counting(classes *count.Classes, options Options) *Plan {
