@@ -201,7 +201,7 @@ func (l *lowerer) loadFromBox(at words, layout *Layout, field int) symbol {
 func (l *lowerer) storeInBox(at words, layout *Layout, field int, s symbol) {
 	s = l.read(s)
 	form := l.formForBox(s)
-	l.limitHandles(form)
+	l.pileInBox(form)
 	l.admit(layout, field, form)
 	b, leaves := l.b, l.allLeavesOf(s, layout.Forms[field])
 	for i, leaf := range leaves {
@@ -219,15 +219,6 @@ func (l *lowerer) storeInBox(at words, layout *Layout, field int, s symbol) {
 			word = b.Bitcast(ir.I64, leaf)
 		}
 		b.Store(at(i), b.Convert(ir.I64, word))
-	}
-}
-
-// limitHandles refuses loops that would pile up memory: what is stored in a box lives until the region ends.
-func (l *lowerer) limitHandles(stored *Form) {
-	isLarge := stored.Kind == ArrayForm && slices.Min(stored.Shape) < 0
-	repeats := l.loops > 1 || l.loops > 0 && isLarge
-	if repeats && l.region.Kind != LaunchRegion && (stored.Kind == ArrayForm || stored.Kind == ObjectBoxForm) {
-		l.refuse("it keeps storing %s in an object or cell array", stored)
 	}
 }
 

@@ -89,13 +89,11 @@ func (l *measurer) isOpenEnded(v *ir.Value) bool {
 	return v.Op == ir.OpCall || v.IsLoop() && !l.isSlicedLoop(v)
 }
 
-func (l *measurer) isSlicedLoop(v *ir.Value) bool {
-	return v.IsLoop() && l.region.Sliced && v.Site.Caller == nil && v.Site.Span == l.region.Node.Span()
-}
+func (l *measurer) isSlicedLoop(v *ir.Value) bool { return l.region.Sliced && l.isOwnLoop(v) }
 
 func (l *measurer) refuseIfWritten(v *ir.Value) {
 	if v.IsLoop() && l.hostLoops[v.Site.Span] {
-		panic(&Refusal{v.Site, "a debugger must be able to pause it"})
+		panic(&Refusal{Site: v.Site, Reason: "a debugger must be able to pause it"})
 	}
 }
 

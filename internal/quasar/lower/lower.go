@@ -45,6 +45,7 @@ type session struct {
 	layouts    map[string]*Layout
 	surveyed   map[value.Value]*Form
 	boxesCells bool // the code stores into a cell array, so all of them need their boxes
+	keepsText  bool // as in Calling
 	// spills lists the variables whose short vectors loops keep in memory.
 	spills []*syntax.Binding
 	// departed has, by first statement, why a branch is left to the interpreter.
@@ -195,6 +196,7 @@ func Translate(region *Region, options Options) (*Program, error) {
 			return nil, err
 		default:
 			l.calling.Args, l.calling.Assumptions = len(l.arguments), l.calling.Assumptions.needed()
+			l.calling.KeepsText = s.keepsText
 			l.roots.forget()
 			if l.Entered != nil {
 				l.reportCounts()
@@ -202,7 +204,7 @@ func Translate(region *Region, options Options) (*Program, error) {
 			return &Program{l.module, l.calling}, nil
 		}
 	}
-	return nil, &Refusal{region.site(), "its types do not settle"}
+	return nil, &Refusal{Site: region.site(), Reason: "its types do not settle"}
 }
 
 func (l *lowerer) pass() (err error) {
@@ -299,7 +301,7 @@ func (l *lowerer) goOn() {
 // refuse gives up on the region, unless a branch around this code can be ruled out on entry, or left to the interpreter.
 func (l *lowerer) refuse(format string, args ...any) {
 	l.decideBranches()
-	refusal := &Refusal{l.b.Site, fmt.Sprintf(format, args...)}
+	refusal := &Refusal{Site: l.b.Site, Reason: fmt.Sprintf(format, args...)}
 	l.departRather(refusal)
 	panic(refusal)
 }
@@ -314,7 +316,7 @@ func (l *lowerer) decideBranches() {
 }
 
 // startOver ends a pass that has revised something which the code so far depends on.
-func (l *lowerer) startOver() { panic(&Refusal{l.b.Site, "its types do not settle"}) }
+func (l *lowerer) startOver() { panic(&Refusal{Site: l.b.Site, Reason: "its types do not settle"}) }
 
 // must fails here if there is an error.
 func (l *lowerer) must(err error) {

@@ -136,7 +136,9 @@ func (m *merge) arrive(result symbol) {
 				l.b.Set(variable, arrived.leaves[slot][i])
 			}
 		}
-		m.noteCopy(s, slot, p)
+		if m.noteCopy(s, slot, p); m.decision.isLoop {
+			l.noteKeptText(p.form)
+		}
 	}
 	m.paths = append(m.paths, arrived)
 }

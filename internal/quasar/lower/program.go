@@ -36,6 +36,8 @@ type Calling struct {
 	Services []Service
 	// Constants are what the first opaque values stand for, and services add others. A negative one, -1-k, is input k.
 	Constants []value.Value
+	// KeepsText says that a string from a service may be needed after the same service has given another.
+	KeepsText bool
 	// Faults holds the full diagnostics of failures that have more than a message.
 	Faults []*source.Diagnostic
 	// Under a debugger, Assigned lists the variables that the region may assign, and Dropped those of them that are no
@@ -179,6 +181,8 @@ func (t *Term) Eval(earlier []ir.Bits, argument func(int) ir.Bits) ir.Bits {
 type Refusal struct {
 	Site   *source.Site
 	Reason string
+	// WantsSlices says that the region is a loop which could be translated if it were Sliced.
+	WantsSlices bool
 }
 
 func (r *Refusal) Error() string { return r.Reason }

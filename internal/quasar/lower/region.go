@@ -59,6 +59,17 @@ func (r *Region) site() *source.Site {
 	return &source.Site{Span: r.Node.Span(), Function: r.Frame.Func.Name}
 }
 
+// IsOverItems reports whether the region is a for over the elements of a value.
+func (r *Region) IsOverItems() bool {
+	_, isFor := r.Node.(*syntax.For)
+	return isFor && len(r.Operands) == 1
+}
+
+// isOwnLoop reports whether an operation is the loop that the region consists of.
+func (l *lowerer) isOwnLoop(v *ir.Value) bool {
+	return v.IsLoop() && l.region.Kind <= SteppedRegion && v.Site.Caller == nil && v.Site.Span == l.region.Node.Span()
+}
+
 func (l *lowerer) translateRegion() {
 	r := l.region
 	l.frame = l.newActivation(r.Frame.Func, l.decisions, r.site().Caller)
@@ -180,7 +191,7 @@ func (l *lowerer) remainingRounds(loop syntax.Stmt, operands []symbol) {
 	switch {
 	case !ok:
 		l.statement(loop)
-	case len(operands) == 1:
+	case l.region.IsOverItems():
 		l.loopOver(counted, l.read(operands[0]))
 	case l.region.Kind == LoopRegion:
 		l.countedLoop(counted, l.intSequence(l.sizeOperand(operands[0]), l.sizeOperand(operands[1])))

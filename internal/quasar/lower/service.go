@@ -139,6 +139,9 @@ func (l *lowerer) service(args []symbol, result *Form, call func(value.Thread, [
 }
 
 func (l *lowerer) textService(args []symbol, result *Form, call func(value.Thread, []value.Value) (value.Value, error)) symbol {
+	if result.Kind == OpaqueForm {
+		l.pileText()
+	}
 	s := l.service(args, result, call)
 	l.calling.Services[len(l.calling.Services)-1].Text = true
 	return s

@@ -38,7 +38,7 @@ func (l *lowerer) exactLimit() float64 {
 // doubt refuses the region, unless this pass turns out to have guessed some type wrongly.
 func (l *lowerer) doubt(format string, args ...any) {
 	if l.doubted == nil {
-		l.doubted = &Refusal{l.b.Site, fmt.Sprintf(format, args...)}
+		l.doubted = &Refusal{Site: l.b.Site, Reason: fmt.Sprintf(format, args...)}
 	}
 }
 

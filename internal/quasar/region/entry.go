@@ -21,7 +21,7 @@ type entry struct {
 	call    device.Call
 	inputs  []value.Value
 	terms   []ir.Bits
-	opaque  []value.Value // what services have given
+	opaque  []value.Value // the latest string of each service, then all others
 	boxes   boxes
 }
 
@@ -242,7 +242,7 @@ func (e *entry) serve(id int, leaves []device.Value) ([]device.Value, error) {
 		args[i] = e.valueOf(form, &leaves)
 	}
 	e.emptyBoxes()
-	result, err := service.Call(e.thread, args)
+	result, err := service.Call(calledAt{e.thread, service.Site}, args)
 	if err != nil {
 		if _, placed := errors.AsType[*source.Diagnostic](err); placed || e.thread.Context().Err() != nil {
 			return nil, err
@@ -254,11 +254,28 @@ func (e *entry) serve(id int, leaves []device.Value) ([]device.Value, error) {
 	if service.Result == nil {
 		return nil, nil
 	}
+	if service.Result.Kind == lower.OpaqueForm && !e.calling.KeepsText {
+		return []device.Value{e.setOpaque(id, result)}, nil
+	}
 	results, ok := e.appendLeaves(nil, result, service.Result)
 	if !ok {
 		panic("region: a service gave " + value.Describe(result) + " in place of " + service.Result.String())
 	}
 	return results, nil
+}
+
+// calledAt is a thread whose compiled code asks for a service.
+type calledAt struct {
+	value.Thread
+	site *source.Site
+}
+
+// CallSite implements value.Thread.
+func (t calledAt) CallSite() source.Span {
+	if span, _ := usersPlace(t.site); span.File != nil {
+		return span
+	}
+	return t.Thread.CallSite()
 }
 
 func serveTables(service *lower.Service, leaves []device.Value) ([]device.Value, error) {

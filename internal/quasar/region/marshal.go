@@ -98,6 +98,13 @@ func (e *entry) opaqueValue(handle int) value.Value {
 	}
 }
 
+// setOpaque keeps a string in a place of the entry's list, and returns its handle.
+func (e *entry) setOpaque(place int, v value.Value) device.Value {
+	e.opaque = append(e.opaque, make([]value.Value, max(0, place+1-len(e.opaque)))...)
+	e.opaque[place] = v
+	return device.Value{Bits: ir.Bits(len(e.calling.Constants) + place)}
+}
+
 func appendNumber(leaves []device.Value, v value.Value, elem array.Elem) []device.Value {
 	n := value.Cast(v, numeric.ValueElem(elem)).Number()
 	if leaves = append(leaves, device.Value{Bits: n.Re}); elem.IsComplex() {
@@ -144,8 +151,7 @@ func (e *entry) appendLeaves(leaves []device.Value, v value.Value, f *lower.Form
 		}
 		return leaves, fits
 	case lower.OpaqueForm:
-		e.opaque = append(e.opaque, v)
-		return append(leaves, device.Value{Bits: ir.Bits(len(e.calling.Constants) + len(e.opaque) - 1)}), v.Kind() == value.StringKind
+		return append(leaves, e.setOpaque(max(len(e.opaque), len(e.calling.Services)), v)), v.Kind() == value.StringKind
 	case lower.ConstantForm:
 		return leaves, v.Same(f.Constant)
 	case lower.ObjectBoxForm:

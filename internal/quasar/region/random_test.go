@@ -25,16 +25,22 @@ var (
 // transcript returns what a program prints, followed by its rendered error if it has one.
 func transcript(t testing.TB, text string, scalar array.Elem, accelerator interp.Accelerator) string {
 	t.Helper()
+	var output strings.Builder
+	runInto(t, &output, text, scalar, accelerator)
+	return output.String()
+}
+
+// runInto runs a program, and writes what it prints and any error.
+func runInto(t testing.TB, output io.Writer, text string, scalar array.Elem, accelerator interp.Accelerator) {
+	t.Helper()
 	module, diagnostics := resolve.Program(source.NewFile("test.q", text), resolve.Options{Library: interp.Library{}})
 	if len(diagnostics) > 0 {
 		t.Fatalf("%s\n%s", source.Render(diagnostics), text)
 	}
-	var output strings.Builder
-	options := interp.Options{Scalar: scalar, Stdout: &output, Stderr: io.Discard, Accelerator: accelerator}
+	options := interp.Options{Scalar: scalar, Stdout: output, Stderr: io.Discard, Accelerator: accelerator}
 	if err := interp.Run(t.Context(), module, nil, options); err != nil {
-		output.WriteString(source.Render(err))
+		_, _ = io.WriteString(output, source.Render(err))
 	}
-	return output.String()
 }
 
 // trial is one way to run a program compiled.

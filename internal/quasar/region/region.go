@@ -97,6 +97,9 @@ func (a *Accelerator) Loop(o interp.Offer, rest *interp.Rounds) (interp.Outcome,
 	}
 	r, rounds := a.loopRegion(o, rest)
 	result, done, err := a.attempt(o, &r, rounds)
+	if !done && err == nil && a.slices(o, rest) {
+		return a.loopInSlices(o, rest)
+	}
 	if !done || err != nil {
 		return interp.Declined, err
 	}
@@ -197,7 +200,10 @@ func (a *Accelerator) attempt(o interp.Offer, r *lower.Region, rounds int) (resu
 			return result, false, nil
 		}
 		v, err = a.compileTimed(o, s, e, r)
-		if refusal, refused := errors.AsType[*lower.Refusal](err); refused {
+		if refusal, refused := errors.AsType[*lower.Refusal](err); refused && refusal.WantsSlices {
+			s.pilesUp = true
+			return result, false, nil
+		} else if refused {
 			s.kind = r.Kind
 			s.refused(o.Site, refusal)
 			return result, false, nil

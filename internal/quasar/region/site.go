@@ -43,7 +43,8 @@ type site struct {
 	rest       int      // the rounds that are interpreted after a departure
 	boxedWords int      // that the last entry had to copy
 
-	pace pace // of a loop under a debugger
+	pace    pace // of a loop that runs in slices
+	pilesUp bool // a loop that must do so to free memory
 
 	translations      int            // counted for a profile
 	refusal           *lower.Refusal // the latest

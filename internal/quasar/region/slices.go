@@ -11,6 +11,8 @@ import (
 // Compiled code has no place inside it at which a debugger could stop it, since one would keep its loops from being
 // parallel. Under a debugger a loop therefore runs in slices of some rounds, between which its variables are stored.
 // This is the one use of a clock here; it changes where sums are rounded, and nothing else.
+//
+// A loop that piles up memory runs in slices too, whose length follows from counts.
 
 const (
 	// sliceTime is how long a slice should take, and so a request to pause.
@@ -36,12 +38,16 @@ type pace struct {
 }
 
 func (a *Accelerator) slices(o interp.Offer, rest *interp.Rounds) bool {
-	return a.Debugger != nil && !o.Frame.Func.At.File.Library && (rest == nil || !rest.Items.IsDefined())
+	return (a.Debugger != nil && !o.Frame.Func.At.File.Library || a.siteOf(o).pilesUp) && (rest == nil || !rest.Items.IsDefined())
 }
 
-// loopInSlices is Loop under a debugger. It declines the rest of a loop when the debugger waits.
+// loopInSlices is Loop for one that runs in slices. It declines the rest of it when a debugger waits.
 func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.Outcome, error) {
-	for p := &a.siteOf(o).pace; !p.isOpen; {
+	s := a.siteOf(o)
+	for p := &s.pace; !p.isOpen; {
+		if a.Debugger == nil {
+			p.rounds = max(lower.MostPiledRounds, s.boxedWords) // each slice copies those
+		}
 		p.rounds = min(p.rounds, a.longestSlice)
 		r, rounds := a.loopRegion(o, rest)
 		planned, count := p.rounds, p.rounds
@@ -51,7 +57,7 @@ func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.
 			last := &r.Operands[len(r.Operands)-1]
 			*last, count = value.Int(last.Int()-rounds+planned), planned
 		}
-		result, done, err := a.attempt(o, &r, rounds)
+		result, done, err := a.attempt(o, &r, max(rounds, count))
 		switch {
 		case planned == 0 && p.rounds > 0 && !p.isWary:
 			continue // it has been translated, and so measured
@@ -59,7 +65,7 @@ func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.
 			return interp.Declined, err
 		case codeOf(result) != lower.LoopSuspended:
 			return a.conclude(o, &r, rest, result), nil
-		case count == planned:
+		case count == planned && a.Debugger != nil:
 			p.adjust(time.Since(p.started), a.compiler.Device().Machine().Workers)
 		}
 		if rest != nil {
@@ -67,7 +73,7 @@ func (a *Accelerator) loopInSlices(o interp.Offer, rest *interp.Rounds) (interp.
 				return interp.Finished, nil
 			}
 		}
-		if a.Debugger.IsWaiting() {
+		if a.Debugger != nil && a.Debugger.IsWaiting() {
 			break
 		}
 	}
