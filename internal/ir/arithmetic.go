@@ -110,6 +110,15 @@ func (b *Builder) AddInt(x *Value, n int) *Value { return b.Add(x, b.IntOf(x.Typ
 // MulInt returns the integer x times a constant.
 func (b *Builder) MulInt(x *Value, n int) *Value { return b.Mul(x, b.IntOf(x.Type, int64(n))) }
 
+// Product multiplies i32 values, such as the extents of an array.
+func (b *Builder) Product(factors []*Value) *Value {
+	total := b.Int(1)
+	for _, factor := range factors {
+		total = b.Mul(total, factor)
+	}
+	return total
+}
+
 // CeilDiv returns x / y rounded up, for integers x >= 0 and y > 0.
 func (b *Builder) CeilDiv(x, y *Value) *Value { return b.Div(b.Add(x, b.AddInt(y, -1)), y) }
 

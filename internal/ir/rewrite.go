@@ -16,16 +16,21 @@ func NewRewriter(b *Builder, from *Func) *Rewriter {
 	return &Rewriter{Builder: b, copies: make([]*Value, from.NumValues())}
 }
 
-// Rewrite replaces f's body by a copy made under rule, which may be nil, and drops what has become dead.
-func Rewrite(f *Func, rule func(r *Rewriter, old *Value) bool) {
-	old := f.Body
-	r := NewRewriter(nil, f)
+// Reopen starts a new body for f with the same parameters, and returns the old one for the caller to copy.
+func Reopen(f *Func) (r *Rewriter, old *Block) {
+	r, old = NewRewriter(nil, f), f.Body
 	r.Builder = NewBuilder(f)
-	if rule != nil {
-		r.Rule = func(v *Value) bool { return rule(r, v) }
-	}
 	for _, param := range old.Params {
 		r.Bind(param, r.BoundedParam(param.Type, param.Range))
+	}
+	return r, old
+}
+
+// Rewrite replaces f's body by a copy made under rule, which may be nil, and drops what has become dead.
+func Rewrite(f *Func, rule func(r *Rewriter, old *Value) bool) {
+	r, old := Reopen(f)
+	if rule != nil {
+		r.Rule = func(v *Value) bool { return rule(r, v) }
 	}
 	r.Finish(r.Inline(old)...)
 	RemoveDead(f)

@@ -103,6 +103,12 @@ func (v *Value) Float() float64 { return Bits(v.Int).Float(v.Type) }
 // Uses reports whether x is an operand of v.
 func (v *Value) Uses(x *Value) bool { return slices.Contains(v.Args, x) }
 
+// ComesFrom reports whether v matches, or at most so many pure operations lead to it from a value that does.
+func (v *Value) ComesFrom(steps int, matches func(*Value) bool) bool {
+	return matches(v) || steps > 0 && v.Op.IsPure() &&
+		slices.ContainsFunc(v.Args, func(arg *Value) bool { return arg.ComesFrom(steps-1, matches) })
+}
+
 // IsLookup reports whether v is a service marked as a Lookup.
 func (v *Value) IsLookup() bool { return v.Op == OpService && v.Aux != nil }
 
@@ -249,6 +255,11 @@ func (b *Block) Find(matches func(*Value) bool) *Value {
 		}
 	}
 	return nil
+}
+
+// Holds reports whether an operation, or any in its blocks, matches.
+func (v *Value) Holds(matches func(*Value) bool) bool {
+	return matches(v) || slices.ContainsFunc(v.Blocks, func(b *Block) bool { return b.Find(matches) != nil })
 }
 
 // Size returns the number of operations in b and its nested blocks.

@@ -153,7 +153,7 @@ func (c *cell) close(r *ir.Rewriter) {
 	r.Site = c.accesses[len(c.accesses)-1].Site
 	place, value := c.place(r), r.Get(c.value)
 	if c.merge != ir.OpInvalid {
-		r.AtomicAs(c.accesses[0].Sharing(), place, func(old *ir.Value) *ir.Value { return r.Binary(c.merge, old, value) })
+		r.AtomicAs(c.accesses[0].Sharing(), place, func(old *ir.Value) *ir.Value { return Update(r.Builder, c.merge, old, value) })
 		return
 	}
 	// An element that the loop did not store may be another thread's to write.

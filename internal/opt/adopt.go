@@ -49,34 +49,10 @@ func copiedBy(loop *ir.Value) (from, to *ir.Value) {
 		return nil, nil
 	}
 	from, to = load.Buffer(), store.Buffer()
-	if from.Type != to.Type || from.ID >= to.ID || !isProductOf(loop.Args[1], to.Args) {
+	if from.Type != to.Type || from.ID >= to.ID || !sameProduct(loop.Args[1:2], to.Args) {
 		return nil, nil
 	}
 	return from, to
-}
-
-// isProductOf reports whether n is plainly the product of some extents.
-func isProductOf(n *ir.Value, extents []*ir.Value) bool {
-	powers, constants := map[*ir.Value]int{}, [2]int64{1, 1}
-	var count func(v *ir.Value, side int)
-	count = func(v *ir.Value, side int) {
-		switch {
-		case v.IsConst():
-			constants[side] *= v.Int
-		case v.Op == ir.OpMul:
-			count(v.Args[0], side)
-			count(v.Args[1], side)
-		default:
-			if powers[v] += 2*side - 1; powers[v] == 0 {
-				delete(powers, v)
-			}
-		}
-	}
-	count(n, 0)
-	for _, extent := range extents {
-		count(extent, 1)
-	}
-	return len(powers) == 0 && constants[0] == constants[1]
 }
 
 // lastAccesses returns the last access to each array that is only ever indexed.

@@ -115,6 +115,11 @@ const (
 // isVast reports whether there are too many accesses to compare each write with all the others.
 func (e Effects) isVast() bool { return e.writes*len(e.Accesses) > maxComparedPairs }
 
+// arePlain reports whether the effects are loads and stores alone. In a parallel loop no iteration then sees another's.
+func (e Effects) arePlain() bool {
+	return e.Opaque == nil && !slices.ContainsFunc(e.Accesses, func(v *ir.Value) bool { return v.Op == ir.OpAtomic })
+}
+
 // EffectsOf gathers the effects of blocks and all that they contain.
 func EffectsOf(blocks ...*ir.Block) Effects {
 	var e Effects

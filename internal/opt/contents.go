@@ -132,7 +132,7 @@ func (c *Contents) nextUse(block *ir.Block, from int, buffer *ir.Value) fate {
 		switch {
 		case c.searched > mostSearched:
 			return needed
-		case !matters(v) && !slices.ContainsFunc(v.Blocks, func(inner *ir.Block) bool { return inner.Find(matters) != nil }):
+		case !v.Holds(matters):
 		case c.Overwrites(v, buffer) && v.Body().Find(func(x *ir.Value) bool { return reaches(x) && x.Buffer() != buffer }) == nil,
 			v.Op == ir.OpFor && v.Args[0].Range.Max < v.Args[1].Range.Min && v.Body().Escape() == nil && c.nextUse(v.Body(), 0, buffer) == overwritten:
 			return overwritten

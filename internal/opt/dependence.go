@@ -193,11 +193,6 @@ func (d Dependences) Distinct(x, y *ir.Value) bool {
 
 // ComesFromMemory reports whether a few pure operations lead from a load to v.
 func ComesFromMemory(v *ir.Value) bool {
-	const maxDepth = 6
-	var follows func(v *ir.Value, depth int) bool
-	follows = func(v *ir.Value, depth int) bool {
-		return v.Op == ir.OpLoad || v.Op.IsPure() && depth < maxDepth &&
-			slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return follows(arg, depth+1) })
-	}
-	return follows(v, 0)
+	const farthest = 6
+	return v.ComesFrom(farthest, func(x *ir.Value) bool { return x.Op == ir.OpLoad })
 }

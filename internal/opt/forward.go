@@ -104,9 +104,15 @@ func (fw *forwarder) write(m *memory, v *ir.Value) {
 		return fw.origin[store] != nil
 	})
 	m.unread = remember(m.unread, v)
-	if elem := v.View().Type.Elem; elem.Size() >= 4 || v.Stored().Range.Within(ir.ElemRange(elem).Min, ir.ElemRange(elem).Max) {
+	if keepsValue(v) {
 		m.known = remember(m.known, v)
 	}
+}
+
+// keepsValue reports whether loading the element of a store would give the stored value, and not its low bits.
+func keepsValue(store *ir.Value) bool {
+	elem := store.View().Type.Elem
+	return elem.Size() >= 4 || store.Stored().Range.Within(ir.ElemRange(elem).Min, ir.ElemRange(elem).Max)
 }
 
 func (fw *forwarder) construct(m *memory, v *ir.Value) {
@@ -116,8 +122,7 @@ func (fw *forwarder) construct(m *memory, v *ir.Value) {
 	after.known = slices.DeleteFunc(after.known, func(a *ir.Value) bool { return effects.MayWrite(a.Buffer(), fw.aliases) })
 	after.zeroed = slices.DeleteFunc(after.zeroed, func(buffer *ir.Value) bool { return effects.MayWrite(buffer, fw.aliases) })
 	// An iteration of a parallel loop sees no other's stores, so it starts from what held before the loop.
-	isAtomic := func(access *ir.Value) bool { return access.Op == ir.OpAtomic }
-	if v.IsLoop() && (!v.IsParallel() || effects.Opaque != nil || slices.ContainsFunc(effects.Accesses, isAtomic)) {
+	if v.IsLoop() && (!v.IsParallel() || !effects.arePlain()) {
 		*m = after
 	}
 	for _, block := range v.Blocks {

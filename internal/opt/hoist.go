@@ -20,8 +20,7 @@ func Hoist(_ *Context, f *ir.Func) {
 		effects := EffectsOf(body)
 		varies := func(v *ir.Value) bool { return !lifted[v] && body.Defines(v) }
 		// Iterations of a parallel loop never read each other's stores, so only the same one's earlier stores count.
-		isAtomic := func(v *ir.Value) bool { return v.Op == ir.OpAtomic }
-		isUnwritten := loop.IsParallel() && effects.Opaque == nil && !slices.ContainsFunc(effects.Accesses, isAtomic)
+		isUnwritten := loop.IsParallel() && effects.arePlain()
 		for v := range body.All() {
 			isUnwritten = isUnwritten && v.Op != ir.OpStore && !v.IsLoop()
 			movable := v.Op.IsPure() || v.Op == ir.OpLoad && (isUnwritten || isTable(v.Buffer()) || !effects.MayWrite(v.Buffer(), aliases))

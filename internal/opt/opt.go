@@ -46,8 +46,10 @@ var Neutral = []Pass{
 	{Name: "interchange", Run: Interchange},
 	{Name: "adopt", Run: AdoptCopies},
 	{Name: "fuse", Run: Fuse},
+	{Name: "prefill", Run: FoldPrefills},
 	{Name: "forward", Run: Forward},
-	{Name: "parallelize", Run: Parallelize}, // again: `if x[i] > m; m = x[i]` is a maximum once it has one load
+	{Name: "parallelize", Run: Parallelize},     // again: `if x[i] > m; m = x[i]` is a maximum once it has one load
+	{Name: "scatter", Run: ParallelizeScatters}, // and so is `if x[i] > peak[k]; peak[k] = x[i]`
 	{Name: "unread", Run: DropUnreadArrays},
 	{Name: "zerofill", Run: DropZeroFills}, // once forward has removed the loads of zeros
 	{Name: "reuse", Run: ReuseBuffers},

@@ -9,7 +9,8 @@ import (
 // Promote turns variables into SSA values. Each construct gains a result, and each loop a carried
 // value, for every outer variable that it assigns.
 func Promote(_ *Context, f *ir.Func) {
-	if f.Body.Find(func(v *ir.Value) bool { return v.Op == ir.OpVar }) == nil {
+	if !Contains(f, ir.OpVar) {
+		ir.RemoveDead(f) // which would count as uses
 		return
 	}
 	p := promoter{assigned: map[*ir.Value][]*ir.Value{}}

@@ -123,7 +123,7 @@ func (g *rowGroup) staysInRow(loop, access *ir.Value) bool {
 
 func (g *rowGroup) emit(r *ir.Rewriter) {
 	last := g.loops[len(g.loops)-1]
-	rows, width := r.Map(g.extents[0]), Product(r.Builder, r.MapAll(g.extents[1:]))
+	rows, width := r.Map(g.extents[0]), r.Product(r.MapAll(g.extents[1:]))
 	bounds := func(loop *ir.Value) (lo, hi *ir.Value) {
 		if g.isFlat(loop) {
 			return r.Int(0), rows

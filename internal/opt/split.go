@@ -199,7 +199,7 @@ func (in *interior) crossing(gap Affine, stride int64) (nearEnd, known bool) {
 	const nearStart = 64
 	_, fixed := gap.Split(in.loop.Body())
 	for _, t := range fixed.Terms {
-		nearEnd = nearEnd || (t.Factor > 0) != (stride > 0) && mentions(in.loop.Args[1], t.Atom, 0)
+		nearEnd = nearEnd || (t.Factor > 0) != (stride > 0) && mentions(in.loop.Args[1], t.Atom)
 	}
 	if nearEnd {
 		return true, true
@@ -217,9 +217,9 @@ func (in *interior) isDiagonal(gap Affine) bool {
 }
 
 // mentions reports whether atom is a term of a loop's bound.
-func mentions(bound, atom *ir.Value, depth int) bool {
-	return bound == atom || depth < 4 && bound.Op.IsPure() &&
-		slices.ContainsFunc(bound.Args, func(arg *ir.Value) bool { return mentions(arg, atom, depth+1) })
+func mentions(bound, atom *ir.Value) bool {
+	const farthest = 4
+	return bound.ComesFrom(farthest, func(v *ir.Value) bool { return v == atom })
 }
 
 // stride returns how a moves with the counter, also through inner loops that start from it.

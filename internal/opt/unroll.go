@@ -29,18 +29,50 @@ func Unroll(c *Context, f *ir.Func) {
 		if hi.Int-lo.Int > 1 {
 			c.Remark(loop.Site, "unrolled")
 		}
-		r.BindAll(loop.Results, UnrollLoop(r, loop, int(lo.Int), int(hi.Int)))
+		r.BindAll(loop.Results, unrollInRuns(r, loop, int(lo.Int), int(hi.Int)))
 		return true
 	})
 }
 
 // UnrollLoop emits the iterations lo to hi of an old loop one after another, and returns its results.
-func UnrollLoop(r *ir.Rewriter, loop *ir.Value, lo, hi int) []*ir.Value {
-	carried := r.MapAll(loop.Initial())
+func UnrollLoop(r *ir.Rewriter, loop *ir.Value, lo, hi int, carried []*ir.Value) []*ir.Value {
 	for i := lo; i < hi && r.Reachable(); i++ {
 		carried = r.Inline(loop.Body(), append([]*ir.Value{r.Int(i)}, carried...)...)
 	}
 	return carried
+}
+
+// unrollInRuns is UnrollLoop, but sums the taps of a large filter in short runs. In one chain each would wait for the last.
+func unrollInRuns(r *ir.Rewriter, loop *ir.Value, lo, hi int) []*ir.Value {
+	const longestRun = 7
+	totals := r.MapAll(loop.Initial())
+	if !isLongSum(loop, hi-lo) {
+		return UnrollLoop(r, loop, lo, hi, totals)
+	}
+	runs, t := (hi-lo+longestRun-1)/longestRun, totals[0].Type
+	for run := 0; run < runs && r.Reachable(); run++ {
+		start := []*ir.Value{r.Const(t, ir.Identity(ir.OpAdd, t))}
+		if sum := UnrollLoop(r, loop, lo+(hi-lo)*run/runs, lo+(hi-lo)*(run+1)/runs, start); r.Reachable() {
+			totals[0] = r.Add(totals[0], sum[0])
+		}
+	}
+	return totals
+}
+
+// isLongSum reports whether a loop of so many rounds is one sum of many weighted floats, or the innermost part of one.
+func isLongSum(loop *ir.Value, trips int) bool {
+	const fewestTrips, fewestTerms, tapLoads = 5, 28, 2
+	isHeavy := func(v *ir.Value) bool {
+		return v.Op == ir.OpMath || v.Op == ir.OpLoop || v.Op == ir.OpFor && MaxTrips(v) > 1
+	}
+	if !loop.IsParallel() || len(loop.Results) != 1 || !loop.Results[0].Type.IsFloat() || loop.Carried()[0].Reduction() != ir.OpAdd ||
+		trips < fewestTrips || loop.Body().Find(isHeavy) != nil || len(EffectsOf(loop.Body()).Accesses) > tapLoads {
+		return false
+	}
+	if outer := loop.Block.Owner; outer != nil && InnerReduction(outer) == loop {
+		return int64(trips)*MaxTrips(outer) >= fewestTerms
+	}
+	return trips >= fewestTerms
 }
 
 // Trips returns the constant length of a `for`, if it has one.

@@ -27,7 +27,7 @@ func (s *launchSite) openCounts(r *ir.Rewriter) (all []counts) {
 		}
 		extents := r.MapAll(sums[0].View().Extents())
 		if op != ir.OpAdd || !step.IsConst() || !step.Type.IsFloat() || slices.ContainsFunc(sums, differs) ||
-			!opt.Product(r.Builder, extents).Range.Within(0, mostCounts) {
+			!r.Product(extents).Range.Within(0, mostCounts) {
 			continue
 		}
 		if table := r.Alloc(array.Int64, true, extents...); r.Reachable() {
@@ -46,7 +46,7 @@ func (c counts) increase(r *ir.Rewriter, sum *ir.Value) {
 
 // close adds what has been counted to the array, by means of a function that emits an atomic like an old one.
 func (c counts) close(r *ir.Rewriter, update func(like *ir.Value, place ir.Place, update func(old *ir.Value) *ir.Value) []*ir.Value) {
-	size := opt.Product(r.Builder, c.view.Extents())
+	size := r.Product(c.view.Extents())
 	r.Each(size, ir.Serial, func(k *ir.Value) {
 		count := r.Load(r.At(r.View(c.view.Args[0], size), ir.Inside, k))
 		r.When(r.Ne(count, r.Zero(ir.I64)), func() {

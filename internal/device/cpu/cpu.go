@@ -105,8 +105,7 @@ func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "periods", Run: opt.UnrollPeriods},
 		{Name: "flatten", Run: flattenViews, Required: true},
-		{Name: "choose", Run: d.target().Choose, Required: true, Parts: []string{vectorize.PartBands}},
-		{Name: "lanes", Run: func(_ *opt.Context, f *ir.Func) { o.noteLanes(f, d.target().ISA.Machine().VectorBytes/4) }, Required: true},
+		{Name: "choose", Run: func(c *opt.Context, f *ir.Func) { o.choose(c, f, d.target()) }, Required: true, Parts: []string{vectorize.PartBands}},
 		{Name: "reuse", Run: o.reuseInKernel},
 		{Name: "atomics", Run: opt.DropAtomics}, // only lanes can collide now
 		{Name: "unroll", Run: opt.Unroll},       // the loops that choose made serial

@@ -113,7 +113,12 @@ func (f *fork) runAlone() {
 	s, d := f.stages[0], f.host.device
 	length := s.granule
 	if !s.chunked {
-		length = s.lengthOf(s.pieces(d, chunksPerWorker*d.pool.Workers()))
+		workers := int64(d.pool.Workers())
+		pieces := s.pieces(d, chunksPerWorker*d.pool.Workers())
+		if pieces > workers {
+			pieces -= pieces % workers // an odd one out would keep all others waiting
+		}
+		length = s.lengthOf(pieces)
 	}
 	f.share(int((s.hi-s.lo+length-1)/length), func(worker, piece int) {
 		first := s.lo + int64(piece)*length
@@ -250,7 +255,7 @@ func (w *worker) zero(site *source.Site, address uint64, bytes []byte) error {
 		clear(bytes)
 		return nil
 	}
-	s := &stage{launchExit: &launchExit{site: site}, hi: int64(len(bytes)), work: float64(len(bytes)), stake: float64(len(bytes)), granule: cacheLine, clears: true}
+	s := &stage{launchExit: &launchExit{site: site, together: cacheLine}, hi: int64(len(bytes)), work: float64(len(bytes)), stake: float64(len(bytes)), granule: cacheLine, clears: true}
 	s.footprints = []footprint{{address: address, size: s.hi, stride: 1, hi: 1, written: true, overwrites: true}}
 	// Native code knows that something waits only if a launch has told it so.
 	s.waits = len(w.queue.stages) > 0

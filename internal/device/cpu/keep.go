@@ -38,7 +38,7 @@ func keepScratch(c *opt.Context, f *ir.Func) {
 			fits = r.And(fits, r.Eq(extent, r.Get(lastExtents[i])))
 		}
 		r.Bind(v, r.IfRare(r.Not(fits), func() []*ir.Value {
-			fresh, isSmall := r.Alloc(v.Type.Elem, false, extents...), r.Le(opt.Product(r.Builder, extents), r.Int(keptElements))
+			fresh, isSmall := r.Alloc(v.Type.Elem, false, extents...), r.Le(r.Product(extents), r.Int(keptElements))
 			r.Set(has, isSmall)
 			r.Set(last, r.Select(isSmall, fresh, r.Zero(v.Type)))
 			for i, extent := range extents {

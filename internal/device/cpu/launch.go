@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/array"
-	"github.com/blazar-lang/blazar/internal/device/cpu/vectorize"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -22,17 +21,20 @@ type launchExit struct {
 	reductions     []ir.Op
 	buffers        []bufferUse
 	waits          bool  // it may share a queue
-	together       int64 // iterations that it runs at once
+	together       int64 // iterations that it runs at once: a power of two
 	foreseeable    bool  // its estimate of work holds, whatever the data
 	repeatable     bool  // its sums into buffers must not depend on the number of threads
 }
 
 type bufferUse struct {
-	param           int
-	elem            array.Elem
-	written, summed bool
-	overwritten     bool
+	param                int
+	elem                 array.Elem
+	written, overwritten bool
+	// merges is set if each chunk may have its own copy. It has the operation that merges copies, for each column or for all.
+	merges []ir.Op
 }
+
+func (u bufferUse) isSummed() bool { return len(u.merges) > 0 }
 
 // footprint says that iteration i touches only the bytes from stride*i + lo up to stride*i + hi of the
 // buffer at an address. With stride 0 it may touch any. The buffer's size is 0 if it is not known.
@@ -136,11 +138,7 @@ func (s *stage) strips(d *Device) int {
 // lengthOf returns the iterations in each of so many pieces.
 func (s *stage) lengthOf(pieces int64) int64 {
 	length := (s.hi - s.lo + pieces - 1) / pieces
-	multiple := max(s.together, 1)
-	if length > vectorize.BandHeight {
-		multiple = max(multiple, 2*vectorize.BandHeight)
-	}
-	length += -length & (multiple - 1)
+	length += -length & (s.together - 1)
 	if length > 8*vectorGranule {
 		length += vectorGranule - 1 - (length-1)%vectorGranule
 	}
@@ -167,7 +165,7 @@ func (s *stage) divide(d *Device) error {
 	case s.hi-s.lo > 256*vectorGranule:
 		s.granule = vectorGranule
 	default:
-		s.granule = max(s.together, 1)
+		s.granule = s.together
 	}
 	if private && s.chunks() > 1 {
 		return s.allocateCopies(d.spares)

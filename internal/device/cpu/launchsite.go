@@ -42,7 +42,7 @@ type launchSite struct {
 func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
 	s := &launchSite{loop: loop, contents: h.contents, effects: opt.EffectsOf(loop.Body())}
 	s.capture()
-	s.exit = &launchExit{site: loop.Site, params: fixedParams + len(s.passed), types: ir.TypesOf(loop.Results)}
+	s.exit = &launchExit{site: loop.Site, params: fixedParams + len(s.passed), types: ir.TypesOf(loop.Results), together: 1}
 	for _, carried := range loop.Carried() {
 		s.exit.reductions = append(s.exit.reductions, carried.Reduction())
 	}
@@ -58,7 +58,10 @@ func (h *hostFunc) newLaunchSite(loop *ir.Value, queued bool) *launchSite {
 		}
 		use := bufferUse{param: fixedParams + i, elem: buffer.Type.Elem, written: slices.Contains(s.effects.Written, buffer)}
 		use.overwritten = h.contents != nil && h.contents.Overwrites(loop, buffer)
-		if use.summed = use.written && !h.isCalled && h.onlySums(s, buffer); use.summed {
+		if use.written && !h.isCalled {
+			use.merges = h.mergesOf(s, buffer)
+		}
+		if use.isSummed() {
 			s.summed = append(s.summed, buffer)
 			s.exit.repeatable = s.exit.repeatable || slices.ContainsFunc(s.accessesOf(buffer), func(v *ir.Value) bool { return v.Sharing() == ir.Repeatable })
 		}
@@ -71,12 +74,15 @@ func (s *launchSite) accessesOf(buffer *ir.Value) []*ir.Value {
 	return slices.DeleteFunc(slices.Clone(s.effects.Accesses), func(v *ir.Value) bool { return v.Buffer() != buffer })
 }
 
-// onlySums reports whether the iterations meet in a buffer, and do nothing with it but add to its elements.
-func (h *hostFunc) onlySums(s *launchSite, buffer *ir.Value) bool {
-	own := s.accessesOf(buffer)
-	return s.effects.Opaque == nil && !s.loop.Body().Defines(own[0].View()) && !slices.ContainsFunc(s.effects.Accesses, func(v *ir.Value) bool {
-		return h.aliases.May(v.Buffer(), buffer) && (v.View() != own[0].View() || !opt.IsPlainSum(v, h.uses))
-	}) && slices.ContainsFunc(own, func(v *ir.Value) bool { return !h.dependences.IsPrivateIn(s.loop, v) })
+// mergesOf returns how copies of a buffer merge, if the iterations meet in it and only update it. Otherwise it returns nil.
+func (h *hostFunc) mergesOf(s *launchSite, buffer *ir.Value) []ir.Op {
+	own := slices.DeleteFunc(slices.Clone(s.effects.Accesses), func(v *ir.Value) bool { return !h.aliases.May(v.Buffer(), buffer) })
+	isShared := func(v *ir.Value) bool { return !h.dependences.IsPrivateIn(s.loop, v) }
+	merges := opt.MergesByColumn(own, func(v *ir.Value) ir.Op { return opt.MergeOf(v, h.uses) })
+	if merges == nil || s.effects.Opaque != nil || s.loop.Body().Defines(own[0].View()) || !slices.ContainsFunc(own, isShared) {
+		return nil
+	}
+	return merges
 }
 
 func (s *launchSite) capture() {
@@ -220,10 +226,10 @@ func (s *launchSite) footprints(r *ir.Rewriter) []*ir.Value {
 		}
 		size, stride, lo, hi := r.Zero(ir.I64), r.Zero(ir.I64), r.Zero(ir.I64), r.Zero(ir.I64)
 		if len(accesses) > 0 && !s.loop.Body().Defines(accesses[0].View()) {
-			size = r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents())))
+			size = r.Convert(ir.I64, r.Product(r.MapAll(accesses[0].View().Extents())))
 		}
-		if rows, ok := s.rowsOf(r, context, accesses); ok && !use.summed {
-			row := r.Convert(ir.I64, opt.Product(r.Builder, r.MapAll(accesses[0].View().Extents()[1:])))
+		if rows, ok := s.rowsOf(r, context, accesses); ok && !use.isSummed() {
+			row := r.Convert(ir.I64, r.Product(r.MapAll(accesses[0].View().Extents()[1:])))
 			near := r.And(r.Lt(r.IntOf(ir.I64, -widestBand), rows.Lo), r.Lt(rows.Hi, r.IntOf(ir.I64, widestBand)))
 			stride = r.Select(r.And(context.Holds, near), r.MulInt(row, int(rows.Stride)), stride)
 			lo, hi = r.Mul(row, rows.Lo), r.Mul(row, r.AddInt(rows.Hi, 1))

@@ -24,11 +24,8 @@ type lowering struct {
 func (t *exitTable) lower(c *opt.Context, f *ir.Func) {
 	old := f.Body
 	l := lowering{exits: t, affines: opt.Affines{}, live: liveBuffers(f, !c.IsCalled(f)), isCalled: c.IsCalled(f)}
-	l.Rewriter = ir.NewRewriter(nil, f)
-	l.Builder, l.Rule = ir.NewBuilder(f), l.lower
-	for _, param := range old.Params {
-		l.Bind(param, l.BoundedParam(param.Type, param.Range))
-	}
+	l.Rewriter, _ = ir.Reopen(f)
+	l.Rule = l.lower
 	l.firstOwn = l.Zero(ir.I64)
 	ownsArrays := l.isCalled && len(l.live) > 0
 	if ownsArrays {

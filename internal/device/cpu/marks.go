@@ -38,11 +38,8 @@ func (o *outliner) mark(c *opt.Context, f *ir.Func) {
 	}
 	old, whole := f.Body, m.newMark(f.Site)
 	m.survey(old, whole, 1)
-	m.Rewriter = ir.NewRewriter(nil, f)
-	m.Builder, m.Rule = ir.NewBuilder(f), m.visit
-	for _, param := range old.Params {
-		m.Bind(param, m.BoundedParam(param.Type, param.Range))
-	}
+	m.Rewriter, _ = ir.Reopen(f)
+	m.Rule = m.visit
 	before := m.Emit(ir.OpRead, ir.I64, 0, nil, probe(m.Builder), m.Zero(ir.I64))
 	m.set(m.IntOf(ir.I64, int64(whole)))
 	results := m.Inline(old)

@@ -173,12 +173,11 @@ func (o *outliner) findLoops(block *ir.Block) []*ir.Value {
 	return loops
 }
 
-// noteLanes keeps the pieces of a launch to whole vectors, if its own loop has been chosen for the lanes.
-func (o *outliner) noteLanes(f *ir.Func, lanes int) {
-	if slices.ContainsFunc(f.Body.Values, (*ir.Value).IsParallel) {
-		for _, launch := range o.launches[f] {
-			launch.together = int64(lanes)
-		}
+// choose picks the loops to vectorise, and keeps the pieces of a kernel's launches to whole vectors or bands.
+func (o *outliner) choose(c *opt.Context, f *ir.Func, target vectorize.Target) {
+	together := int64(target.Choose(c, f))
+	for _, launch := range o.launches[f] {
+		launch.together = max(launch.together, together)
 	}
 }
 

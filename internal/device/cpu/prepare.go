@@ -19,7 +19,7 @@ func flattenViews(_ *opt.Context, f *ir.Func) {
 		for d, index := range place.Indices {
 			offset = r.Add(r.Mul(offset, place.View.Extents()[d]), index)
 		}
-		place.View, place.Indices = r.View(place.View.Args[0], opt.Product(r.Builder, place.View.Extents())), []*ir.Value{offset}
+		place.View, place.Indices = r.View(place.View.Args[0], r.Product(place.View.Extents())), []*ir.Value{offset}
 		r.CopyAccess(v, place)
 		return true
 	})

@@ -1,14 +1,18 @@
 package cpu
 
 import (
+	"encoding/binary"
+	"math"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/ir"
 )
 
-// A kernel that only sums into an array, as a histogram does, gives each chunk a zeroed copy to sum into
-// without atomics. The copies are added to the array in order.
+// A kernel that only sums into an array, as a histogram does, or keeps extremes in it, gives each chunk a copy to
+// update without atomics. The copies are merged into the array in order.
 
 const (
 	maxPrivateBytes = 32 << 20
@@ -33,7 +37,7 @@ type privateCopies struct {
 func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool) {
 	var bytes int64
 	for k, use := range s.buffers {
-		if use.summed {
+		if use.isSummed() {
 			bytes += s.footprints[k].size + cacheLine
 		}
 	}
@@ -53,7 +57,7 @@ func (s *stage) planCopies(d *Device, wanted int64) (pieces int64, private bool)
 
 func (s *stage) allocateCopies(spares *spares) error {
 	for k, use := range s.buffers {
-		if size := int(s.footprints[k].size); use.summed && size > 0 {
+		if size := int(s.footprints[k].size); use.isSummed() && size > 0 {
 			c := privateCopies{use: use, pitch: (size/cacheLine + 1) * cacheLine}
 			if c.storage = spares.take(c.pitch * s.chunks()); c.storage == nil {
 				var err error
@@ -62,8 +66,8 @@ func (s *stage) allocateCopies(spares *spares) error {
 				}
 			}
 			c.room = c.storage.Acquire(array.ForOverwrite)
-			clear(c.room)
 			c.target = bytesAt(s.args[use.param], size)
+			c.reset()
 			s.copies = append(s.copies, c)
 		}
 	}
@@ -79,6 +83,25 @@ func addressOf(bytes []byte) uint64 { return uint64(uintptr(unsafe.Pointer(&byte
 
 func (c privateCopies) address(chunk int) uint64 { return addressOf(c.room[chunk*c.pitch:]) }
 
+// reset makes the copies neutral.
+func (c privateCopies) reset() {
+	if !slices.ContainsFunc(c.use.merges, func(op ir.Op) bool { return op != ir.OpAdd }) {
+		clear(c.room)
+		return
+	}
+	var row []byte
+	for _, op := range c.use.merges {
+		neutral := binary.LittleEndian.AppendUint64(nil, uint64(ir.Identity(op, ir.ValueOf(c.use.elem))))
+		row = append(row, neutral[:c.use.elem.Size()]...)
+	}
+	for filled := copy(c.room, row); filled < len(c.target); filled *= 2 {
+		copy(c.room[filled:len(c.target)], c.room[:filled])
+	}
+	for at := c.pitch; at < len(c.room); at += c.pitch {
+		copy(c.room[at:], c.room[:c.pitch])
+	}
+}
+
 func (c privateCopies) merge() {
 	switch {
 	case c.use.elem == array.Float32:
@@ -92,18 +115,38 @@ func (c privateCopies) merge() {
 	}
 }
 
+// mergeAs merges copies whose elements the IR reads as T. Its integers are signed.
 func mergeAs[T int32 | int64 | float32 | float64](c privateCopies) {
-	count := len(c.target) / c.use.elem.Size()
+	count, columns := len(c.target)/c.use.elem.Size(), len(c.use.merges)
 	elements := func(bytes []byte) []T { return unsafe.Slice((*T)(unsafe.Pointer(&bytes[0])), count) }
 	target, total := elements(c.target), elements(c.room)
-	for at := c.pitch; at < len(c.room); at += c.pitch {
-		for i, x := range elements(c.room[at:]) {
-			total[i] += x
+	for column, op := range c.use.merges {
+		for at := c.pitch; at < len(c.room); at += c.pitch {
+			mergeColumn(op, total[column:], elements(c.room[at:])[column:], columns)
+		}
+		if op != ir.OpAdd {
+			mergeColumn(op, target[column:], total[column:], columns)
+			continue
+		}
+		for i := column; i < count; i += columns {
+			if total[i] != 0 { // an untouched -0 keeps its sign
+				target[i] += total[i]
+			}
 		}
 	}
-	for i, x := range total {
-		if x != 0 { // an untouched -0 keeps its sign
-			target[i] += x
+}
+
+func mergeColumn[T int32 | int64 | float32 | float64](op ir.Op, total, partial []T, step int) {
+	if op == ir.OpAdd {
+		for i := 0; i < len(total); i += step {
+			total[i] += partial[i]
+		}
+		return
+	}
+	isLeast, skipsNaN := op == ir.OpMin || op == ir.OpLesser, op == ir.OpMin || op == ir.OpMax
+	for i := 0; i < len(total); i += step {
+		if x, best := partial[i], total[i]; isLeast && x < best || !isLeast && x > best || skipsNaN && math.IsNaN(float64(best)) {
+			total[i] = x
 		}
 	}
 }

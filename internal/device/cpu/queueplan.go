@@ -46,7 +46,7 @@ func planQueue(f *ir.Func, loops []*ir.Value, exits *exitTable) *queuePlan {
 					visit(inner)
 				}
 			default:
-				q.drains[v] = mustWait(v) || slices.ContainsFunc(v.Blocks, func(b *ir.Block) bool { return b.Find(mustWait) != nil })
+				q.drains[v] = v.Holds(mustWait)
 			}
 		}
 	}

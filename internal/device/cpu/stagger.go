@@ -43,7 +43,8 @@ func hasLongChain(block *ir.Block) bool {
 		for _, arg := range v.Args {
 			cycles[v] = max(cycles[v], cycles[arg])
 		}
-		if latency(v) > 1 {
+		joinsChains := v.Op == ir.OpAdd && cycles[v.Args[0]] > 0 && cycles[v.Args[1]] > 0 // which overlap as they stand
+		if latency(v) > 1 && !joinsChains {
 			cycles[v] += latency(v)
 		}
 		if cycles[v] >= long {

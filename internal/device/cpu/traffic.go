@@ -24,7 +24,7 @@ func EstimateTraffic(r *ir.Rewriter, loop *ir.Value) (bytes, flops *ir.Value) {
 		}
 		seen = append(seen, s)
 		e := estimator{r: r, launched: loop, weigh: func(v *ir.Value) float64 { return float64(ir.BoolBits(v.Op == s.op && v.Buffer() == s.buffer)) }}
-		elements := r.Lesser(e.of(loop), r.Convert(ir.F64, opt.Product(r.Builder, r.MapAll(access.View().Extents()))))
+		elements := r.Lesser(e.of(loop), r.Convert(ir.F64, r.Product(r.MapAll(access.View().Extents()))))
 		bytes = r.Add(bytes, r.Mul(elements, r.Float(ir.F64, float64(s.buffer.Type.Elem.Size()))))
 	}
 	e := estimator{r: r, launched: loop, weigh: flopsOf}

@@ -59,11 +59,8 @@ func (o *offloader) offload(c *opt.Context, f *ir.Func) {
 	o.findKernels(c, f, opt.NewAliases(f), f.Body)
 	o.acquirer = newAcquirer(c.Module, o.kernels)
 	old := f.Body
-	o.Rewriter = ir.NewRewriter(nil, f)
-	o.Builder, o.Rule = ir.NewBuilder(f), o.rewrite
-	for _, param := range old.Params {
-		o.Bind(param, o.BoundedParam(param.Type, param.Range))
-	}
+	o.Rewriter, _ = ir.Reopen(f)
+	o.Rule = o.rewrite
 	o.flag = o.View(o.Param(ir.BufferOf(array.Int32)), o.Int(1))
 	if len(o.kernels) == 0 {
 		o.acquireFor(old.Values, func(buffer *ir.Value) bool { return slices.Contains(old.Params, buffer) })

@@ -205,8 +205,13 @@ func (c *composer) scatter() {
 			for k := range c.between(1, 2) {
 				bin := c.At(c.bins, ir.Safe, c.AddInt(level, k))
 				old := c.Load(bin)
-				sum := pick(c.generator, c.Add, c.Sub)(old, pick(c.generator, c.Int(1), j, c.small))
-				if c.Store(bin, c.miss(sum, c.Sub(j, old))); c.chance(6) {
+				operand := pick(c.generator, c.Int(1), j, c.small)
+				if c.chance(15) {
+					c.When(pick(c.generator, c.Lt, c.Gt, c.Le)(old, operand), func() { c.Store(bin, c.miss(operand, j)) })
+				} else {
+					c.Store(bin, c.miss(pick(c.generator, c.Add, c.Sub, c.Add, c.Sub, c.Min, c.Max)(old, operand), c.Sub(j, old)))
+				}
+				if c.chance(6) {
 					c.addToTotal(old)
 				}
 			}

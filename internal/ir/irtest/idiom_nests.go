@@ -1,6 +1,8 @@
 package irtest
 
 import (
+	"slices"
+
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/ir"
 )
@@ -195,4 +197,63 @@ func (c *composer) enlarge() {
 			c.put(c.mix(x, c.read(c.matrix(source), i, c.Div(j, factor))), c.matrix(target), i, j)
 		})
 	})
+}
+
+// measure keeps a count and some extremes for each label, in the columns of a table.
+func (c *composer) measure() {
+	_, source := c.pair()
+	labels, columns := c.Int(numBins), c.Int(3)
+	table := c.View(c.Alloc(c.elem, true, labels, columns), labels, columns)
+	c.span(c.flat(source).Extents()[0], 0, func(i *ir.Value) {
+		x := c.Add(c.read(c.flat(source), i), c.number(c.Int(0))) // no zero has a sign
+		label := c.And(c.Convert(ir.I32, c.read(c.flat(source), c.AddInt(i, 1))), c.Int(31))
+		for column := range 3 {
+			cell := c.At(table, ir.Safe, label, c.miss(c.Int(column), c.Int(2), c.small))
+			switch old := c.Load(cell); {
+			case column == 0 && !x.Type.IsFloat():
+				c.Store(cell, c.AddInt(old, 1))
+			case c.chance(50):
+				c.Store(cell, pick(c.generator, c.Min, c.Max)(old, x))
+			default:
+				c.When(pick(c.generator, c.Lt, c.Gt)(old, x), func() { c.Store(cell, x) })
+			}
+		}
+	})
+	c.count(c.Int(0), c.Int(3*numBins), func(k *ir.Value) {
+		c.addToTotal(c.Mul(c.Convert(ir.I32, c.read(c.View(table.Args[0], c.Int(3*numBins)), k)), k))
+	})
+}
+
+// revise changes some elements of a copy, or of zeros.
+func (c *composer) revise() {
+	variable, fresh := pick(c.generator, c.arrays...), c.allocate()
+	other, source := c.pair()
+	if c.mode = min(c.mode, ir.Safe); c.chance(65) {
+		c.Each(c.flat(fresh).Extents()[0], ir.Auto, func(i *ir.Value) {
+			x := c.Load(c.At(c.flat(source), ir.Inside, i))
+			c.Store(c.At(c.flat(fresh), ir.Inside, i), c.miss(x, c.Add(x, c.number(i))))
+		})
+	}
+	if c.chance(10) {
+		c.poke()
+	}
+	visit := func(view func(*ir.Value) *ir.Value, at ...*ir.Value) {
+		behind := slices.Clone(at)
+		d := c.IntN(len(at))
+		behind[d] = c.AddInt(at[d], pick(c.generator, 0, 0, 0, -1, -1, 1))
+		x := c.mix(c.read(view(fresh), behind...), c.read(view(source), at...))
+		c.When(pick(c.generator, c.Bool(true), c.Lt(c.Zero(x.Type), x), c.Eq(c.And(at[0], c.Int(1)), c.Int(0))), func() { c.put(x, view(fresh), at...) })
+		if c.chance(15) {
+			c.put(c.read(view(fresh), at...), view(other), at...)
+		}
+	}
+	margin := pick(c.generator, 0, 0, 1)
+	c.span(c.rows, margin, func(i *ir.Value) {
+		if c.chance(50) {
+			c.span(c.width(), margin, func(j *ir.Value) { visit(c.matrix, i, c.near(j)) })
+			return
+		}
+		c.span(c.columns, margin, func(j *ir.Value) { c.eachChannel(func(channel *ir.Value) { visit(c.cube, i, j, channel) }) })
+	})
+	c.Set(variable, fresh)
 }

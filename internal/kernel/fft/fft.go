@@ -148,14 +148,7 @@ func (l *Library) newTransform(b *ir.Builder, shape Shape) *transform {
 	return &transform{b, l, shape}
 }
 
-func (t *transform) product(first *ir.Value, more []*ir.Value) *ir.Value {
-	for _, factor := range more {
-		first = t.Mul(first, factor)
-	}
-	return first
-}
-
-func (t *transform) count() *ir.Value { return t.product(t.Mul(t.Batch, t.Channels), t.Axes) }
+func (t *transform) count() *ir.Value { return t.Mul(t.Mul(t.Batch, t.Channels), t.Product(t.Axes)) }
 
 // offset returns where a row and column lie in a matrix of some width.
 func (t *transform) offset(row, width, column *ir.Value) *ir.Value {
@@ -171,7 +164,7 @@ func (t *transform) number(x float64) *ir.Value { return t.Float(ir.ValueOf(t.Pa
 
 // scaled multiplies by a factor, and divides by the number of points.
 func (t *transform) scaled(z kernel.Complex, factor float64) kernel.Complex {
-	scale := t.Div(t.Float(ir.F64, factor), t.Convert(ir.F64, t.product(t.Int(1), t.Axes)))
+	scale := t.Div(t.Float(ir.F64, factor), t.Convert(ir.F64, t.Product(t.Axes)))
 	return z.Times(t.Builder, kernel.ComplexOf(t.Convert(ir.ValueOf(t.Part), scale)))
 }
 

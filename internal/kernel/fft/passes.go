@@ -20,8 +20,8 @@ func dense(count, length, width *ir.Value) lines {
 }
 
 func (t *transform) linesAlong(axis int) lines {
-	width := t.product(t.Channels, t.Axes[axis+1:])
-	return dense(t.product(t.Batch, t.Axes[:axis]), t.Axes[axis], width)
+	width := t.Mul(t.Channels, t.Product(t.Axes[axis+1:]))
+	return dense(t.Mul(t.Batch, t.Product(t.Axes[:axis])), t.Axes[axis], width)
 }
 
 func isFew(channels *ir.Value) bool { return channels.IsConst() && channels.Int <= maxChannels }

@@ -9,7 +9,7 @@ import (
 
 func reductionRows() []row {
 	return []row{
-		{"sum(x: numbers, d?: number)", orAlong(sum), "The sum of all elements, or the sums along dimension d. The total is kept in float64, but compiled code first adds a few terms at a time as scalars."},
+		{"sum(x: numbers, d?: number)", orAlong(sum), "The sum of all elements, or the sums along dimension d. The total is kept in float64, but compiled code first adds a few terms at a time as scalars, and in a loop up to 128."},
 		{"prod(x: numbers, d?: number)", orAlong(product), "The product of all elements, or the products along dimension d."},
 		{"mean(x: numbers, d?: number)", orAlong(mean), "The mean of all elements, or the means along dimension d."},
 		{"min(x: reals)", extreme(-1), "The least element, skipping NaN."},

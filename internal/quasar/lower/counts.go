@@ -97,11 +97,8 @@ func (c *counting) rewrite(f *ir.Func) {
 		}
 		needsShared = needsShared || v.Op == ir.OpCount && isInThreads(outermostSteady(v)) || v.Op == ir.OpCall && isInThreads(v)
 	}
-	c.Rewriter = ir.NewRewriter(nil, f)
-	c.Builder, c.Rule = ir.NewBuilder(f), c.visit
-	for _, param := range old.Params {
-		c.Bind(param, c.BoundedParam(param.Type, param.Range))
-	}
+	c.Rewriter, _ = ir.Reopen(f)
+	c.Rule = c.visit
 	for _, each := range c.own {
 		c.variables[each] = c.Var(ir.I64)
 	}

@@ -8,13 +8,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 )
 
-func (l *lowerer) count(extents []*ir.Value) *ir.Value {
-	count := l.b.Int(1)
-	for _, extent := range extents {
-		count = l.b.Mul(count, extent)
-	}
-	return count
-}
+func (l *lowerer) count(extents []*ir.Value) *ir.Value { return l.b.Product(extents) }
 
 func (l *lowerer) offsetOf(p *position, extents []*ir.Value) *ir.Value {
 	if p.offset != nil {

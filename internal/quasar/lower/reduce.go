@@ -61,14 +61,15 @@ func (r running) combine(fn *numeric.Func, n number) number {
 	return n
 }
 
-// accumulator returns the type that sums and products of elements are kept in, and the type of the result.
-// Short vectors of device code stay in the program's precision.
-func (l *lowerer) accumulator(t tensor, elem array.Elem) (wide, result array.Elem) {
+// accumulator returns the type that elements of an array are combined in by a function, and the type of the result. Short
+// vectors of device code stay in the program's precision, and so do the few terms of a window that a loop sums.
+func (l *lowerer) accumulator(fn *numeric.Func, t tensor, elem array.Elem) (wide, result array.Elem) {
 	if elem == array.Int32 {
 		return elem, elem
 	}
 	wide, result = array.Float64, l.Scalar
-	if isSmall(t) && l.isDevice() {
+	count, fitsScalar := l.count(t.header().extents), elem.Part() == l.Scalar || elem.Size() < array.Int32.Size()
+	if isSmall(t) && l.isDevice() || fn == numeric.Add && l.loops > 0 && fitsScalar && count.IsConst() && count.Int <= maxTinyLength {
 		wide = l.Scalar
 	}
 	if elem.IsComplex() {
@@ -101,7 +102,7 @@ func (l *lowerer) accumulate(name string, args []symbol) symbol {
 	} else if name == "mean" && elem == array.Int32 {
 		elem = l.Scalar
 	}
-	wide, result := l.accumulator(t, elem)
+	wide, result := l.accumulator(fn, t, elem)
 	total := l.fold(t, l.cast(l.int(start), wide), fn, func(n number) number { return l.cast(n, wide) })
 	if name == "mean" {
 		count := l.b.Convert(total.Re.Type, l.count(t.header().extents))
@@ -122,18 +123,18 @@ func (l *lowerer) dotProduct(name string, args []symbol) symbol {
 	}
 	r := l.reshaping(y, p.extents)
 	other := r.element
-	shape, fixed := constantShape(p.extents)
-	like := x
-	if fixed && l.fitsRegisters(shape) {
-		like = &small{}
+	result := elem
+	if elem.IsComplex() {
+		result = value.ComplexOf(l.Scalar)
+	} else if elem != array.Int32 {
+		result = l.Scalar
 	}
-	wide, result := l.accumulator(like, elem)
 	r.operands, r.flat = append(r.operands, x), r.flat && isFlat(x)
 	r.element = func(at *position) number {
 		return l.build(numeric.Mul, l.cast(l.element(x, at), result), l.cast(other(at), result))
 	}
 	products := l.compute(arrayHeader{elem: result, extents: p.extents}, r)
-	return l.cast(l.fold(products, l.zeroOf(wide), numeric.Add, func(n number) number { return l.cast(n, wide) }), result)
+	return l.accumulate("sum", []symbol{products})
 }
 
 // extreme implements min and max of one array.

@@ -11,8 +11,8 @@ import (
 // PartBands names the switch of this part of Choose.
 const PartBands = "bands"
 
-// BandHeight divides the height of every band, so pieces of a loop are best a multiple of it.
-const BandHeight = 4
+// bandHeight is how many iterations share their loads, registers permitting.
+const bandHeight = 4
 
 // band is a plan to jam a loop.
 type band struct {
@@ -61,7 +61,7 @@ func (ch *chooser) heightOf(outer, lanes *ir.Value) int {
 	isShared := func(v *ir.Value) bool {
 		around, between := v.Block.Owner, lanes.Block.Owner
 		return v.Op == ir.OpLoad && across.of(v) == uniform && along.of(v) != uniform && around.Op == ir.OpFor &&
-			(len(around.Results) > 0 || between != outer && !between.IsParallel() && follows(v.Indices()[0], between, 0))
+			(len(around.Results) > 0 || between != outer && !between.IsParallel() && follows(v.Indices()[0], between))
 	}
 	shared := lanes.Body().Find(isShared)
 	if shared == nil {
@@ -72,15 +72,15 @@ func (ch *chooser) heightOf(outer, lanes *ir.Value) int {
 	case body.Size() > light || body.Find(func(v *ir.Value) bool { return v.Op == ir.OpMath || v.IsLoop() }) != nil:
 		return 1
 	case len(body.Owner.Results) > 2:
-		return BandHeight / 2
+		return bandHeight / 2
 	}
-	return BandHeight
+	return bandHeight
 }
 
 // movesByRows reports whether an index is a multiple of a loop's counter, plus what does not change with it.
 func movesByRows(index, loop *ir.Value) bool {
 	moving, _ := opt.Affines{}.Of(index).Split(loop.Body())
-	return len(moving.Terms) == 1 && follows(moving.Terms[0].Atom, loop, 0)
+	return len(moving.Terms) == 1 && follows(moving.Terms[0].Atom, loop)
 }
 
 func jamBands(c *opt.Context, f *ir.Func, bands map[*ir.Value]band) {

@@ -22,7 +22,7 @@ func FlattenChannels(_ *opt.Context, f *ir.Func) {
 	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
 		if isChannelLoop(loop) {
 			return func(r *ir.Rewriter) {
-				r.BindAll(loop.Results, opt.UnrollLoop(r, loop, int(loop.Args[0].Int), int(loop.Args[1].Int)))
+				r.BindAll(loop.Results, opt.UnrollLoop(r, loop, int(loop.Args[0].Int), int(loop.Args[1].Int), r.MapAll(loop.Initial())))
 			}
 		}
 		channels := soleChannelLoop(loop)

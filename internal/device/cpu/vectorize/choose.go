@@ -10,7 +10,8 @@ import (
 
 // Choose picks, in each nest, the parallel loop whose iterations make the cheapest lanes. It leaves
 // only that loop parallel, and a loop over channels directly inside it. Views must be flat.
-func (t Target) Choose(c *opt.Context, f *ir.Func) {
+// It returns how many iterations of f's outermost loops run at once, at most.
+func (t Target) Choose(c *opt.Context, f *ir.Func) (together int) {
 	ch := chooser{Target: t, dependences: opt.NewDependences(f), rejected: map[*ir.Value]string{}, chosen: map[*ir.Value]bool{}}
 	ch.cheapest(f.Body)
 	bands := map[*ir.Value]band{}
@@ -18,7 +19,14 @@ func (t Target) Choose(c *opt.Context, f *ir.Func) {
 		ch.planBands(f.Body, bands)
 	}
 	ch.settle(c, f.Body, nil)
+	together = 1
+	for _, v := range f.Body.Values {
+		if together = max(together, bands[v].height); v.IsParallel() {
+			together = max(together, t.lanes())
+		}
+	}
 	jamBands(c, f, bands)
+	return together
 }
 
 type chooser struct {

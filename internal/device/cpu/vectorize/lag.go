@@ -22,7 +22,7 @@ type lag struct {
 func (b *body) startLags() {
 	for _, v := range b.effects.Accesses {
 		observes := func(other *ir.Value) bool {
-			return b.aliases.May(other.Buffer(), v.Buffer()) && !opt.IsPlainSum(other, b.uses)
+			return b.aliases.May(other.Buffer(), v.Buffer()) && opt.MergeOf(other, b.uses) == ir.OpInvalid
 		}
 		if v.Op != ir.OpAtomic || v.Sharing() != ir.Exclusive || b.loop.Body().Defines(v.View()) || slices.ContainsFunc(b.effects.Accesses, observes) {
 			continue
@@ -61,7 +61,7 @@ func (b *body) sum(l *lag, at *ir.Value) {
 	} else {
 		operand = b.Map(l.operand)
 	}
-	b.Store(place, b.Binary(op, b.Load(place), operand))
+	b.Store(place, opt.Update(b.Builder, op, b.Load(place), operand))
 }
 
 // finishLags makes the sums of the last vector.

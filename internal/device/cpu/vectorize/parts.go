@@ -13,11 +13,13 @@ func (l *loopEmitter) chooseParts() int {
 	pressure, operations := l.pressure()
 	registers := l.ISA.Machine().VectorRegisters()
 	switch {
-	case l.longestChain() > longChain:
-		registers *= 4 // waiting costs more than spilling
+	case l.slides != nil && l.countWeights() > registers:
+		pressure += l.slidingChannels() + 1 // the weights stay in memory, and each part saves a load of them
 	case l.slides != nil:
 		// Loads are scarce, so the weights must stay in registers beside each part's anchors.
 		registers, pressure = max(registers-l.countWeights(), registers*5/8), pressure+l.slidingChannels()
+	case l.longestChain() > longChain:
+		registers *= 4 // waiting costs more than spilling
 	}
 	fitting := registers / pressure
 	if len(l.squares) > 0 {
@@ -27,7 +29,7 @@ func (l *loopEmitter) chooseParts() int {
 		const temporaries = 3 // the parts take turns with them
 		fitting = max(fitting, (registers-temporaries)/state)
 	}
-	if sums := len(l.loop.Carried()); sums >= BandHeight {
+	if sums := len(l.loop.Carried()); sums >= bandHeight {
 		fitting = min(fitting, l.ISA.Machine().VectorRegisters()/2/sums) // that many hide each other's latency
 	}
 	parts := min(maxParts*32/l.commonBits(), maxLanes/l.lanes(), fitting, maxOperations/operations)

@@ -65,7 +65,7 @@ func (b *body) walkOf(load *ir.Value) (walk *ir.Value, rows int) {
 			if t.Atom == loop.Index() {
 				return max(t.Factor, -t.Factor)*size >= farBytes
 			}
-			return t.Atom.Op == ir.OpMul && follows(t.Atom, loop, 0) && !isWindowRow(t.Atom, loop)
+			return t.Atom.Op == ir.OpMul && follows(t.Atom, loop) && !isWindowRow(t.Atom, loop)
 		}) {
 			walk, rows = loop, ahead
 		}
@@ -97,10 +97,9 @@ func takesBand(rows, lanes *ir.Value) bool {
 }
 
 // follows reports whether a few pure operations lead from the counter of a loop to v.
-func follows(v, loop *ir.Value, depth int) bool {
-	const maxDepth = 8
-	return v == loop.Index() || depth < maxDepth && v.Op.IsPure() && loop.Body().Defines(v) &&
-		slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return follows(arg, loop, depth+1) })
+func follows(v, loop *ir.Value) bool {
+	const farthest = 8
+	return loop.Body().Defines(v) && v.ComesFrom(farthest, func(x *ir.Value) bool { return x == loop.Index() })
 }
 
 // inRound returns lane 0 of an old value as it is so many iterations after the first of a loop.
@@ -108,7 +107,7 @@ func (b *body) inRound(old, loop *ir.Value, rounds int) *ir.Value {
 	switch {
 	case old == loop.Index():
 		return b.AddInt(b.Map(loop.Args[0]), rounds)
-	case !follows(old, loop, 0):
+	case !follows(old, loop):
 		return b.Map(old)
 	}
 	args := make([]*ir.Value, len(old.Args))

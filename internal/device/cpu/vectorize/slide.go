@@ -20,7 +20,7 @@ const minSlideLoads = 3
 
 // findSlides returns the slides of the loop, by load, if it does so little with each tap that loading is what limits it.
 func (l *loopEmitter) findSlides(dependences opt.Dependences) map[*ir.Value]*slide {
-	const operationsPerLoad, widest = 3, 128 // the load included; elements
+	const operationsPerLoad, widest = 3.5, 128 // the load included; elements
 	slides := map[*ir.Value]*slide{}
 	for taps := range families(l.shapes, dependences, func(index shape) bool { return index == linear(1) || isInterleaved(index) && index.stride > 0 }) {
 		// Whole pixels are taps too, each as long as it has channels.
@@ -36,7 +36,7 @@ func (l *loopEmitter) findSlides(dependences opt.Dependences) map[*ir.Value]*sli
 			}
 		}
 	}
-	if _, operations := l.pressure(); operations > operationsPerLoad*len(slides) {
+	if _, operations := l.pressure(); float64(operations) > operationsPerLoad*float64(len(slides)) {
 		return nil
 	}
 	return slides

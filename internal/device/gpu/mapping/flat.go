@@ -48,7 +48,7 @@ func (t *thread) layOut(extents []*ir.Value) func(item, k *ir.Value) (coordinate
 	order, points := t.points.order(), t.variant.Points
 	long := slices.DeleteFunc(slices.Clone(order), func(d int) bool { return opt.MaxTrips(t.points[d]) <= channels })
 	if len(long) < 2 || points == 1 {
-		decode, all := t.decoder(extents, order), opt.Product(t.Builder, extents)
+		decode, all := t.decoder(extents, order), t.Product(extents)
 		t.sizes[sizeItems] = t.MulInt(t.CeilDiv(t.sizes[sizePoints], t.wide(int64(blockThreads*points))), blockThreads)
 		return func(item, k *ir.Value) ([]*ir.Value, *ir.Value) {
 			within := t.And(item, t.Int(blockThreads-1))
@@ -58,7 +58,7 @@ func (t *thread) layOut(extents []*ir.Value) func(item, k *ir.Value) (coordinate
 	}
 	rows, bands := long[len(long)-2], slices.Clone(extents)
 	bands[rows] = t.CeilDiv(extents[rows], t.Int(points))
-	t.sizes[sizeItems] = t.Convert(ir.I64, opt.Product(t.Builder, bands))
+	t.sizes[sizeItems] = t.Convert(ir.I64, t.Product(bands))
 	decode := t.decoder(bands, order)
 	return func(item, k *ir.Value) ([]*ir.Value, *ir.Value) {
 		coordinates := decode(item)
@@ -76,11 +76,11 @@ func (t *thread) makeCopies() (copies []privateCopy) {
 	for k, param := range t.from.Body.Params {
 		own := slices.DeleteFunc(slices.Clone(effects.Accesses), func(v *ir.Value) bool { return v.Buffer() != param })
 		if !t.from.alone[k] || len(own) == 0 || uses[param.ID] != 1 || !t.isFixed(own[0].View()) ||
-			slices.ContainsFunc(own, func(v *ir.Value) bool { return !opt.IsPlainSum(v, uses) }) {
+			slices.ContainsFunc(own, func(v *ir.Value) bool { return opt.MergeOf(v, uses) != ir.OpAdd }) {
 			continue
 		}
 		view := t.Map(own[0].View())
-		count, elem := opt.Product(t.Builder, view.Extents()), view.Type.Elem
+		count, elem := t.Product(view.Extents()), view.Type.Elem
 		if elem.IsFloat() && len(own) <= mostCounted && !slices.ContainsFunc(own, func(v *ir.Value) bool { return !t.isCount(v) }) {
 			elem = array.Int32
 		}

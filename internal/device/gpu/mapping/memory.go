@@ -97,7 +97,7 @@ func (t *thread) allocateForBlock(alloc *ir.Value) {
 		t.Bind(alloc, t.inShared(alloc.Type.Elem, t.bytesFor(alloc)))
 	}
 	if alloc.Int != 0 {
-		t.clearTogether(t.View(t.Map(alloc), opt.Product(t.Builder, t.MapAll(alloc.Args))))
+		t.clearTogether(t.View(t.Map(alloc), t.Product(t.MapAll(alloc.Args))))
 	}
 }
 
