@@ -147,6 +147,7 @@ func TestPartsOfVariables(t *testing.T) {
 var endless = map[string]string{
 	"while":   "n = 0\nwhile limit > 0\n    n += 1 % body\n    if n == 5000000; print 0; end\nend\n",
 	"counted": "n = 0\nwhile n <= 2000000000\n    n = n + 1 % body\n    if n == 5000000; print 0; end\n    if limit == 0; break; end\nend\n",
+	"down":    "n = 2000000000\nwhile n >= 0\n    n -= 1 % body\n    if n == 1995000000; print 0; end\n    if limit == 0; break; end\nend\n",
 	"repeat":  "n = 0\nrepeat\n    n += 1 % body\n    if n == 5000000; print 0; end\nuntil limit == 0\n",
 	"for":     "n = 0\nfor i = 0..2000000000\n    n += limit % body\n    if i == 5000000; print 0; end\n    if limit == 0; break; end\nend\n",
 	"nested":  "n = 0\nfor k = 1..1000\n    for i = 0..2000000000\n        n += 1 % body\n        if n == 5000000; print 0; end\n        if limit == 0; break; end\n    end\nend\n",

@@ -54,7 +54,7 @@ func (l *lowerer) slicedLoop(loop syntax.Stmt, body []syntax.Stmt, condition syn
 	})
 }
 
-// slicesByLimit translates a while that counts up to a limit, if both are ints, and reports that. Its slice has a nearer
+// slicesByLimit translates a while that counts up or down to a limit, if both are ints, and reports that. Its slice has a nearer
 // limit in place of a second exit, which would keep the passes from making a parallel for of it.
 func (l *lowerer) slicesByLimit(loop *syntax.While, counter *syntax.Binding, allowed symbol) bool {
 	in, isInput := l.frame.slots[counter.Slot].(*Input)
@@ -66,14 +66,22 @@ func (l *lowerer) slicesByLimit(loop *syntax.While, counter *syntax.Binding, all
 	if !isNumber || limit.Elem != array.Int32 {
 		return false
 	}
-	reach := b.Add(b.Convert(ir.I64, first), b.Convert(ir.I64, l.sizeOperand(allowed)))
-	nearer := b.Convert(ir.I32, b.Min(reach, b.Convert(ir.I64, limit.Re)))
+	from, way, end := b.Convert(ir.I64, first), b.Convert(ir.I64, l.sizeOperand(allowed)), b.Convert(ir.I64, limit.Re)
+	if countsDown(condition) {
+		end = b.Max(b.Sub(from, way), end)
+	} else {
+		end = b.Min(b.Add(from, way), end)
+	}
+	nearer := b.Convert(ir.I32, end)
 	isPast := func(end *ir.Value) *ir.Value {
-		now := b.Convert(ir.I32, l.value(condition.X).(number).Re)
-		if condition.Op == syntax.Less {
-			return b.Le(end, now)
+		low, high := end, b.Convert(ir.I32, l.value(condition.X).(number).Re)
+		if countsDown(condition) {
+			low, high = high, low
 		}
-		return b.Lt(end, now)
+		if condition.Op == syntax.Less || condition.Op == syntax.Greater {
+			return b.Le(low, high)
+		}
+		return b.Lt(low, high)
 	}
 	l.endlessLoop(loop, true, func(r *rounds) {
 		l.leaveIf(isPast(nearer), r.done)
@@ -83,14 +91,18 @@ func (l *lowerer) slicesByLimit(loop *syntax.While, counter *syntax.Binding, all
 	return true
 }
 
-// counterOf returns the variable of a while that tests it against a fixed limit and adds to it in every round, or nil.
+func countsDown(condition *syntax.Binary) bool {
+	return condition.Op == syntax.Greater || condition.Op == syntax.GreaterEqual
+}
+
+// counterOf returns the variable of a while that tests it against a fixed limit and moves it that way in every round, or nil.
 func (l *lowerer) counterOf(node syntax.Node) *syntax.Binding {
 	loop, _ := node.(*syntax.While)
 	if loop == nil {
 		return nil
 	}
 	condition, _ := loop.Cond.(*syntax.Binary)
-	if condition == nil || condition.Op != syntax.Less && condition.Op != syntax.LessEqual {
+	if condition == nil || condition.Op != syntax.Less && condition.Op != syntax.LessEqual && !countsDown(condition) {
 		return nil
 	}
 	counter, _ := condition.X.(*syntax.Name)
@@ -99,9 +111,12 @@ func (l *lowerer) counterOf(node syntax.Node) *syntax.Binding {
 	if counter == nil || counter.Binding.Scope != syntax.Local || counter.Declared != nil || facts.continues || !isFixed(condition.Y, facts.assigned) {
 		return nil
 	}
-	steps := 0
+	steps, towards := 0, syntax.Add
+	if countsDown(condition) {
+		towards = syntax.Sub
+	}
 	for _, s := range loop.Body {
-		if addsTo(s, counter.Binding) {
+		if moves(s, counter.Binding, towards) {
 			steps++
 		} else if inner, counts := s.(*syntax.For); counts && inner.Var.Binding == counter.Binding || l.Analyses.loop(fn, s).assigned.has(counter.Binding.Slot) {
 			return nil
@@ -131,8 +146,8 @@ func isFixed(e syntax.Expr, assigned slotSet) bool {
 	return fixed
 }
 
-// addsTo reports whether a statement is i += 1 or i = i + 1, for any positive whole number.
-func addsTo(s syntax.Stmt, variable *syntax.Binding) bool {
+// moves reports whether a statement is i += 1 or i = i + 1, with the operator given and any positive whole number.
+func moves(s syntax.Stmt, variable *syntax.Binding, op syntax.Op) bool {
 	isVariable := func(e syntax.Expr) bool { name, ok := e.(*syntax.Name); return ok && name.Binding == variable }
 	isPositive := func(e syntax.Expr) bool { n, ok := e.(*syntax.IntLit); return ok && n.Value > 0 }
 	statement, _ := s.(*syntax.ExprStmt)
@@ -144,7 +159,7 @@ func addsTo(s syntax.Stmt, variable *syntax.Binding) bool {
 		return false
 	}
 	if sum, ok := assign.Value.(*syntax.Binary); ok && assign.Op == syntax.NoOp {
-		return sum.Op == syntax.Add && isVariable(sum.X) && isPositive(sum.Y)
+		return sum.Op == op && isVariable(sum.X) && isPositive(sum.Y)
 	}
-	return assign.Op == syntax.Add && isPositive(assign.Value)
+	return assign.Op == op && isPositive(assign.Value)
 }
