@@ -2,7 +2,6 @@ package debug
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -89,7 +88,7 @@ func inOrder(byPath map[string][]*breakpoint) []*breakpoint {
 func (b *breakpoint) place(in *files) {
 	places, err := in.places(b.Placed.Path)
 	if b.places = onLine(places, b.Line); err == nil && b.places == nil {
-		err = errors.New("there is no code on this line or after it")
+		err = errNoCode
 	}
 	if err == nil && b.Condition != "" {
 		b.position, err = parsePosition(b.Condition), checkExpression(b.Condition)

@@ -10,10 +10,14 @@ import (
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
+var errNoCode = errors.New("there is no code on this line or after it")
+
 // files are the user's files in a program. They never change.
 type files struct {
 	modules []*syntax.Module
 	known   map[*source.File]bool
+	// placed remembers the places of the modules that have been asked about. The debugger's mutex guards it.
+	placed map[*syntax.Module][]place
 }
 
 // place is a point, with the function that it is in.
@@ -23,7 +27,7 @@ type place struct {
 }
 
 func filesOf(program *syntax.Module) *files {
-	all := &files{known: map[*source.File]bool{}}
+	all := &files{known: map[*source.File]bool{}, placed: map[*syntax.Module][]place{}}
 	var add func(*syntax.Module)
 	add = func(m *syntax.Module) {
 		if m == nil || m.File.Library || all.known[m.File] {
@@ -49,9 +53,11 @@ func (f *files) places(path string) ([]place, error) {
 	wanted, _ := os.Stat(path) // which is nil for a missing file, and so the same as none
 	for _, m := range f.modules {
 		if info, err := os.Stat(m.File.Name); err == nil && os.SameFile(info, wanted) {
-			places := placesIn(m.Top, nil)
-			slices.SortStableFunc(places, func(x, y place) int { return cmp.Compare(x.Span().Start, y.Span().Start) })
-			return places, nil
+			if f.placed[m] == nil {
+				f.placed[m] = placesIn(m.Top, nil)
+				slices.SortStableFunc(f.placed[m], func(x, y place) int { return cmp.Compare(x.Span().Start, y.Span().Start) })
+			}
+			return f.placed[m], nil
 		}
 	}
 	return nil, errors.New("the program does not import this file")

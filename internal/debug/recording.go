@@ -1,11 +1,11 @@
 package debug
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"sync"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/figure"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -89,7 +89,7 @@ func newRecording(spec Recorder, in *files) *Recording {
 	}
 	if r.problem = err; err == nil {
 		if r.places = eachRound(places, spec.Line); r.places == nil {
-			r.problem = errors.New("there is no code on this line or after it")
+			r.problem = errNoCode
 		}
 	}
 	return r
@@ -119,9 +119,9 @@ func (r *Recording) add(frame *value.Frame, v value.Value, err error, mostBytes 
 	if err == nil {
 		sample, err = keptSample(v, mostBytes/3) // beside the first and the one before
 	}
-	var change, low, high float64
-	if err == nil {
-		change, low, high = compare(sample, r.latest) // which only this goroutine writes
+	change, extent := sample.Number, figure.Range{Low: r.low, High: r.high} // which only this goroutine writes, as it does latest
+	if err == nil && sample.Array != nil {
+		change, extent = difference(sample.Array, r.latest.Array), figure.ExtentOf(sample.Array, 0, sample.Array.Len())
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -129,7 +129,7 @@ func (r *Recording) add(frame *value.Frame, v value.Value, err error, mostBytes 
 	if r.problem = err; err != nil {
 		r.changes.add(math.NaN())
 	} else {
-		sample.Round, r.low, r.high = r.rounds, min(r.low, low), max(r.high, high)
+		sample.Round, r.low, r.high = r.rounds, min(r.low, extent.Low), max(r.high, extent.High)
 		sample.Counter = r.counter(frame)
 		r.latest = sample
 		if r.frames.add(sample) {
@@ -149,33 +149,21 @@ func (r *Recording) add(frame *value.Frame, v value.Value, err error, mostBytes 
 	}
 }
 
-// compare returns the range of a sample's finite numbers, and what the plot of a recording shows of it: a number
-// itself, and of an array the root mean square of its difference from the one before.
-func compare(now, before Sample) (change, low, high float64) {
-	if now.Array == nil {
-		return now.Number, math.Inf(1), math.Inf(-1)
+// difference returns the root mean square of that between two arrays, or NaN if the one before is nil or has another shape.
+func difference(now, before *array.Array) float64 {
+	if before == nil || !slices.Equal(now.Shape(), before.Shape()) {
+		return math.NaN()
 	}
-	isAlike := before.Array != nil && slices.Equal(now.Array.Shape(), before.Array.Shape())
-	low, high = math.Inf(1), math.Inf(-1)
 	var old []float64
-	for start, block := range now.Array.Reals() {
-		if old = slices.Grow(old[:0], len(block))[:len(block)]; isAlike {
-			before.Array.CopyReals(old, start)
-		}
+	sum := 0.0
+	for start, block := range now.Reals() {
+		old = slices.Grow(old[:0], len(block))[:len(block)]
+		before.CopyReals(old, start)
 		for i, x := range block {
-			change += (x - old[i]) * (x - old[i])
-			if x < low && x >= -math.MaxFloat64 {
-				low = x
-			}
-			if x > high && x <= math.MaxFloat64 {
-				high = x
-			}
+			sum += (x - old[i]) * (x - old[i])
 		}
 	}
-	if !isAlike {
-		return math.NaN(), low, high
-	}
-	return math.Sqrt(change / float64(now.Array.Len())), low, high
+	return math.Sqrt(sum / float64(now.Len()))
 }
 
 // Replay is a recording at one moment, with one of its rounds.

@@ -51,8 +51,12 @@ func TestRecording(t *testing.T) {
 		t.Errorf("of a string it is %+v", replay)
 	}
 	sample := s.Recording("1i * x[0, :]").Replay(1, 9).Sample
-	if drawn, err := sample.Figure(nil); err != nil || !slices.Equal(drawn.Series[0].Y, []float64{32, 32, 32, 32, 32}) {
-		t.Errorf("%s is drawn as %+v, %v", sample.Text(), drawn.Series, err)
+	drawn, err := sample.Figure(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if x, y := drawn.Series[0].At(4); drawn.Series[0].Len() != 5 || x != 4 || y != 32 {
+		t.Errorf("%s is drawn as %+v", sample.Text(), drawn.Series)
 	}
 }
 

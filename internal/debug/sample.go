@@ -81,45 +81,41 @@ func (s Sample) isVector() bool {
 // Figure draws a snapshot of the array: a vector as a line, and any other as an image. The range may be nil.
 func (s Sample) Figure(shown *figure.Range) (figure.Figure, error) {
 	if !s.isVector() {
-		image, err := figure.NewImage(s.Array, shown)
+		snapshot := figure.NewImage
+		if s.Round > 0 { // a recording's own copy never changes
+			snapshot = figure.ImageOf
+		}
+		image, err := snapshot(s.Array, shown)
 		return figure.Figure{Image: image}, err
 	}
-	count := s.Array.Len()
-	if count > figure.MaxPoints {
-		return figure.Figure{}, fmt.Errorf("a plot has at most %d points: take a slice of the vector", figure.MaxPoints)
+	wide, err := array.New(array.Float64, s.Array.Len())
+	if err != nil {
+		return figure.Figure{}, err
 	}
-	line := figure.Series{X: make([]float64, count), Y: make([]float64, count), Style: figure.Style{Line: "-"}}
-	s.Array.CopyReals(line.Y, 0)
-	for i := range line.X {
-		line.X[i] = float64(i)
-	}
-	return figure.Figure{Series: []figure.Series{line}, YLimits: shown}, nil
+	heights := array.Overwrite[float64](wide)
+	s.Array.CopyReals(heights, 0)
+	return figure.Figure{Series: []figure.Series{figure.NewSeries(nil, heights, figure.Style{Line: "-"})}, YLimits: shown}, nil
 }
 
 // Thumbnail returns a PNG file of an image with at most so many pixels a side. For a vector it returns at most twice as
 // many heights from 0 to 1 instead, which trace its outline.
 func (s Sample) Thumbnail(side int) (png []byte, heights []float64, err error) {
 	if !s.isVector() {
-		image, err := figure.NewImage(s.Array, nil)
+		image, err := figure.ImageOf(s.Array, nil)
 		if err != nil {
 			return nil, nil, err
 		}
 		return image.Thumbnail(side), nil, nil
 	}
-	_, low, high := compare(s, Sample{})
-	columns := min(side, s.Array.Len())
-	heights = make([]float64, 2*columns) // the least and the greatest of each column
-	column := -1
-	for start, block := range s.Array.Reals() {
-		for i, x := range block {
-			height := min(max((x-low)/(high-low), 0), 1)
-			if math.IsNaN(height) {
-				height = 0.5
-			}
-			if next := int(int64(start+i) * int64(columns) / int64(s.Array.Len())); next > column {
-				column, heights[2*next], heights[2*next+1] = next, height, height
-			}
-			heights[2*column], heights[2*column+1] = min(heights[2*column], height), max(heights[2*column+1], height)
+	columns, count := min(side, s.Array.Len()), s.Array.Len()
+	all := figure.Range{Low: math.Inf(1), High: math.Inf(-1)}
+	for column := range columns { // each has its least and its greatest
+		r := figure.ExtentOf(s.Array, column*count/columns, (column+1)*count/columns)
+		heights, all = append(heights, r.Low, r.High), figure.Range{Low: min(all.Low, r.Low), High: max(all.High, r.High)}
+	}
+	for i, x := range heights {
+		if heights[i] = (x - all.Low) / (all.High - all.Low); math.IsNaN(heights[i]) || math.IsInf(x, 0) {
+			heights[i] = 0.5
 		}
 	}
 	return nil, heights, nil

@@ -35,8 +35,8 @@ func (s *Stop) Scopes(call int) ([]Variable, error) {
 		return nil, err
 	}
 	groups := []Variable{{Name: "Locals", members: variablesOf(in.own, s.calls[call].isPartial)}}
-	if globals := variablesOf(in.globals, false); in.globals != in.own {
-		globals = slices.DeleteFunc(globals, func(v Variable) bool { return slotOf(in.own, v.Name) >= 0 })
+	if in.globals != in.own {
+		globals := slices.DeleteFunc(variablesOf(in.globals, false), func(v Variable) bool { return slotOf(in.own, v.Name) >= 0 })
 		groups = append(groups, Variable{Name: "Globals", members: globals})
 	}
 	console := Variable{Name: "Console"}

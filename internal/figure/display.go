@@ -22,10 +22,12 @@ type Display struct {
 	next Place
 	// pending says that the file does not show the present state.
 	pending bool
+	// saved says that the program has written the present state to a file of its own choice.
+	saved bool
 	// charged is the bytes that the gallery last counted for a pending display.
 	charged int
-	// departures is how often the screen had lost its last viewer when the display last changed.
-	departures int
+	// dismissals is that of the screen when the display last changed.
+	dismissals int
 }
 
 // Tile is a figure and where it stands.

@@ -129,7 +129,7 @@ func TestAWaitOutlastsAReloadAndEndsWithTheLastViewer(t *testing.T) {
 				time.Sleep(reloadGrace / 2)
 				leave := s.screen.Join()
 				time.Sleep(time.Minute)
-				leave()
+				leave(true)
 			}
 		}()
 		if err := s.Wait(t.Context(), s.form); err != nil || time.Since(start) != 2*(time.Minute+reloadGrace) {
@@ -186,4 +186,22 @@ func TestTheScreenKeepsFewWindows(t *testing.T) {
 	if got := len(s.screen.windows); got != maxPendingDisplays+maxForms || len(files(folder)) != 2 || s.IsOpen(s.form) {
 		t.Errorf("%d windows are open, and the files are %v", got, files(folder))
 	}
+}
+
+func TestFiguresSurviveABrokenConnection(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		folder := t.TempDir()
+		s := newStage(folder)
+		s.screen.OutlastsViewers = true
+		must(s.Show(nil, flat(4, 0)))
+		s.screen.Join()(false)
+		if time.Sleep(2 * reloadGrace); !s.IsShowing() {
+			t.Error("the window has closed")
+		}
+		s.screen.OutlastsViewers = false
+		s.screen.Join()(false)
+		if err := s.screen.Linger(t.Context(), nil); err != nil || !slices.Equal(files(folder), []string{"figure-001.png"}) {
+			t.Errorf("wrote %v (%v), want the figure that nobody closed", files(folder), err)
+		}
+	})
 }

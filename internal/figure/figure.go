@@ -6,7 +6,7 @@
 // A gallery may have a Screen instead, through which viewers look at it and send it input; package live is one.
 //
 // Memory is bounded: a gallery writes out and forgets its oldest displays once it has too many, and a
-// plot drops its oldest series past MaxSeries or MaxPoints. A gallery belongs to the program's goroutine, and
+// plot drops its oldest series past maxSeries or maxPoints. A gallery belongs to the program's goroutine, and
 // other goroutines go through its screen.
 package figure
 
@@ -16,10 +16,10 @@ import (
 	"slices"
 )
 
-// The most that one plot keeps while series are added to it. The newest series always stays.
+// The most that one plot keeps of earlier drawings while it is held. The latest always stays whole.
 const (
-	MaxSeries = 4096
-	MaxPoints = 1 << 23
+	maxSeries = 1 << 16
+	maxPoints = 1 << 25
 )
 
 // Figure is an image or a plot, with its labels. Change it inside Gallery.Change.
@@ -28,7 +28,8 @@ type Figure struct {
 	ID                    string
 	Title, XLabel, YLabel string
 	// Image is nil in a plot. Any series lie over it.
-	Image  *Image
+	Image *Image
+	// Series grows or is replaced, but its elements never change, so copies of the figure can share it.
 	Series []Series
 	// Legend names the series, in order.
 	Legend []string
@@ -48,12 +49,6 @@ type Figure struct {
 // Range is the numbers from Low to High.
 type Range struct{ Low, High float64 }
 
-// Series is a line or a set of points. A point that is not finite leaves a gap.
-type Series struct {
-	X, Y  []float64
-	Style Style
-}
-
 // NewLimits checks the ends of an axis.
 func NewLimits(low, high float64) (*Range, error) {
 	if !drawable(low) || !drawable(high) || low >= high {
@@ -72,19 +67,23 @@ func (r Range) union(other Range) Range { return Range{min(r.Low, other.Low), ma
 
 func (f *Figure) setImage(image *Image) { f.Image, f.Series, f.points = image, nil, 0 }
 
-// addSeries reports whether older series had to go.
+// addSeries reports whether older series had to go. Then a quarter of the room is freed, so that it is seldom.
 func (f *Figure) addSeries(series []Series) (dropped bool) {
+	earlier := len(f.Series)
+	f.Series = append(f.Series, series...)
 	for _, s := range series {
-		f.Series = append(f.Series, s)
-		f.points += len(s.Y)
+		f.points += s.Len()
+	}
+	if earlier == 0 || len(f.Series) <= maxSeries && f.points <= maxPoints {
+		return false
 	}
 	excess := 0
-	for len(f.Series)-excess > MaxSeries || f.points > MaxPoints && excess < len(f.Series)-1 {
-		f.points -= len(f.Series[excess].Y)
-		excess++
+	for ; excess < earlier && (len(f.Series)-excess > maxSeries*3/4 || f.points > maxPoints*3/4); excess++ {
+		f.points -= f.Series[excess].Len()
 	}
-	f.Series = slices.Delete(f.Series, 0, excess)
-	return excess > 0
+	f.Series = slices.Clone(f.Series[excess:])
+	f.Legend = f.Legend[min(excess, len(f.Legend)):]
+	return true
 }
 
 func (f *Figure) bytes() int {

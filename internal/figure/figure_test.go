@@ -29,13 +29,7 @@ func flat(side int, level float64) *Image {
 	return must(NewImage(pixels, &Range{0, 255}))
 }
 
-func line(y ...float64) Series {
-	series := Series{Y: y, Style: Style{Line: "-", Colour: 'r'}}
-	for i := range y {
-		series.X = append(series.X, float64(i))
-	}
-	return series
-}
+func line(y ...float64) Series { return NewSeries(nil, y, Style{Line: "-", Colour: 'r'}) }
 
 func grey(picture image.Image, x, y int) uint8 {
 	return color.GrayModel.Convert(picture.At(x, y)).(color.Gray).Y
@@ -188,11 +182,37 @@ func TestMemoryIsBounded(t *testing.T) {
 		t.Errorf("a change after an early write is lost (%v)", err)
 	}
 	gallery.Hold = true
-	for range MaxSeries + 5 {
-		must(gallery.Plot(nil, line(1)))
+	if got := len(must(gallery.Plot(nil, slices.Repeat([]Series{line(1)}, maxSeries+5)...)).Series); got != maxSeries+5 {
+		t.Errorf("of one drawing %d series are kept", got)
 	}
-	if got := len(gallery.Current().Series); got != MaxSeries {
-		t.Errorf("the plot has %d series", got)
+	if got := must(gallery.Plot(nil, line(1, 2))).Series; len(got) > maxSeries || got[len(got)-1].Len() != 2 {
+		t.Errorf("the held plot has %d series", len(got))
+	}
+}
+
+func TestASavedFigureNeedsNoTemporaryFolder(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	gallery := NewGallery("", io.Discard)
+	for index := range 2 {
+		if err := gallery.Subplot(Place{1, 2, index}); err != nil {
+			t.Fatal(err)
+		}
+		if index == 0 {
+			must(gallery.Show(nil, flat(4, 0)))
+		}
+	}
+	plot := must(gallery.Plot(nil, line(1, 2)))
+	for name, isKnown := range map[string]bool{"a.PNG": true, "a.svg": true, "a.pdf": false} {
+		if err := gallery.Save(t.Context(), plot, filepath.Join(folder, name)); (err == nil) != isKnown {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if err := gallery.Flush(); err != nil || !slices.Equal(files(folder), []string{"a.PNG", "a.svg"}) {
+		t.Errorf("wrote %v (%v)", files(folder), err)
+	}
+	if text := string(must(os.ReadFile(filepath.Join(folder, "a.svg")))); !strings.Contains(text, "<image") || !strings.Contains(text, "#D62728") {
+		t.Error("the drawing lacks the image or the line")
 	}
 }
 
@@ -244,7 +264,7 @@ func TestAHeldImageLiesUnderItsPoints(t *testing.T) {
 	gallery := NewGallery("", io.Discard)
 	gallery.Hold = true
 	must(gallery.Show(nil, flat(300, 0)))
-	picture := must(gallery.Plot(nil, Series{X: []float64{250}, Y: []float64{40}, Style: Style{Marker: '.', Colour: 'r'}})).Render()
+	picture := must(gallery.Plot(nil, NewSeries([]float64{250}, []float64{40}, Style{Marker: '.', Colour: 'r'}))).Render()
 	marked, _, _, _ := picture.At(250, 40).RGBA()
 	mirrored, _, _, _ := picture.At(250, 259).RGBA()
 	if picture.Bounds().Dx() != 300 || marked == 0 || mirrored != 0 {

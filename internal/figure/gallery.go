@@ -5,17 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-
-	"github.com/blazar-lang/blazar/internal/array/imagefile"
-)
-
-// Past either limit, the displays that changed longest ago are written out early.
-const (
-	maxPendingDisplays = 256
-	maxPendingBytes    = 256 << 20
 )
 
 // Gallery is the figures and forms of one run of a program.
@@ -31,8 +21,10 @@ type Gallery struct {
 	// Writing is the context that they are written in.
 	Writing context.Context
 
-	folder   string
-	messages io.Writer
+	folder string
+	// isTemporary says that the user has not asked for a folder.
+	isTemporary bool
+	messages    io.Writer
 	// current was drawn last, and window last outside a form.
 	current, window *Figure
 	// tiled is the window in which Subplot has chosen the place of the next drawing.
@@ -55,7 +47,7 @@ type Gallery struct {
 // NewGallery returns a gallery that writes to folder. If that is empty, the first file goes to a new
 // temporary folder, which is named on messages.
 func NewGallery(folder string, messages io.Writer) *Gallery {
-	return &Gallery{Writing: context.Background(), folder: folder, messages: messages}
+	return &Gallery{Writing: context.Background(), folder: folder, isTemporary: folder == "", messages: messages}
 }
 
 // ShowOn gives a new gallery a screen, whose Linger then takes the place of Flush.
@@ -133,7 +125,7 @@ func (g *Gallery) Plot(display *Display, series ...Series) (figure *Figure, err 
 	})
 	if dropped && !g.warnedOfDrop {
 		g.warnedOfDrop = true
-		g.say("a plot keeps %d series and %d points; its oldest series are dropped", MaxSeries, MaxPoints)
+		g.say("warning: a held plot keeps %d series and %d points; its oldest series are dropped", maxSeries, maxPoints)
 	}
 	return figure, g.changed(figure)
 }
@@ -185,109 +177,6 @@ func (g *Gallery) Change(figure *Figure, change func() error) error {
 		return err
 	}
 	return g.changed(figure)
-}
-
-// changed notes that a figure's file must be written, or written again. It fails if the folder
-// cannot be made, or if making room for the figure meant writing others, and that failed.
-func (g *Gallery) changed(figure *Figure) error {
-	if len(g.pending) == 0 && g.folder != "" && !g.Discard { // now, and not after a long run
-		if err := g.makeFolder(); err != nil {
-			return err
-		}
-	}
-	display := figure.display
-	if g.screen != nil {
-		g.screen.list(display.window)
-		g.screen.locked(func() { display.departures = g.screen.departures })
-	}
-	if display.pending {
-		g.forget(slices.Index(g.pending, display))
-	}
-	display.pending, display.charged = true, display.bytes()
-	g.pending = append(g.pending, display)
-	g.pendingBytes += display.charged
-	// A few displays always stay, so that an animation of large frames is not written in each round.
-	const keptAlways = 8
-	for len(g.pending) > maxPendingDisplays || g.pendingBytes > maxPendingBytes && len(g.pending) > keptAlways {
-		if err := g.evictOldest(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Flush writes every display that has changed. It is called when the program ends, however it ends.
-func (g *Gallery) Flush() error {
-	for len(g.pending) > 0 {
-		if err := g.writeOldest(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// flushUnseen is Flush for the displays that no viewer has had in their final state.
-func (g *Gallery) flushUnseen() error {
-	g.screen.locked(func() {
-		for i, display := range slices.Backward(g.pending) {
-			if g.screen.viewers > 0 || display.departures < g.screen.departures {
-				g.forget(i)
-			}
-		}
-	})
-	return g.Flush()
-}
-
-// evictOldest moves a display from memory and the screen to a file. What is closed needs none, and a form keeps its displays.
-func (g *Gallery) evictOldest() error {
-	window, needsFile := g.pending[0].window, true
-	if g.screen != nil {
-		g.screen.edit(func() {
-			if needsFile = window.Form == nil && !window.closed; needsFile {
-				g.screen.unlist(window)
-			}
-		})
-	}
-	if !needsFile {
-		g.forget(0)
-		return nil
-	}
-	return g.writeOldest()
-}
-
-func (g *Gallery) forget(index int) {
-	display := g.pending[index]
-	display.pending = false
-	g.pendingBytes -= display.charged
-	g.pending = slices.Delete(g.pending, index, index+1)
-}
-
-func (g *Gallery) writeOldest() error {
-	display := g.pending[0]
-	if g.forget(0); g.Discard {
-		return nil
-	}
-	if err := g.makeFolder(); err != nil {
-		return err
-	}
-	path := filepath.Join(g.folder, g.Prefix+display.Name+".png")
-	err := imagefile.Save(g.Writing, path, display.Render())
-	if err == nil && g.Announce {
-		g.say("wrote %s", path)
-	}
-	return err
-}
-
-func (g *Gallery) makeFolder() (err error) {
-	if g.folder != "" {
-		err = os.MkdirAll(g.folder, 0o777)
-	} else if g.folder, err = os.MkdirTemp("", "blazar-figures-"); err == nil && !g.Announce {
-		g.say("figures are in %s", g.folder)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot make a folder for the figures: %w", err)
-	}
-	return nil
 }
 
 // say writes a remark. One that cannot be written is no reason to lose the figures.

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/imagefile"
 )
 
@@ -23,8 +23,9 @@ type Image struct {
 	// Linear says that the values are light intensities, to be shown through the sRGB curve.
 	Linear bool
 
-	// reading is held by readers. An update never waits for it.
+	// reading is held by readers, and wanted asks those that can stop early to do so.
 	reading sync.RWMutex
+	wanted  atomic.Bool
 	updates int
 	measure *sync.Once
 	extent  Range
@@ -35,8 +36,13 @@ func NewImage(pixels *array.Array, shown *Range) (*Image, error) {
 	return (*Image)(nil).Update(pixels, shown, false)
 }
 
+// ImageOf is NewImage without the copy, for pixels that stay as they are while the image is in use.
+func ImageOf(pixels *array.Array, shown *Range) (*Image, error) {
+	return &Image{Pixels: pixels, Range: shown, measure: &sync.Once{}}, checkImage(pixels)
+}
+
 // Update is NewImage for pixels that replace those of i, which may be nil. It changes and returns i itself if that has
-// the right shape and no reader: fresh memory would cost a large frame several times as much.
+// the right shape: fresh memory would cost a large frame several times as much.
 func (i *Image) Update(pixels *array.Array, shown *Range, linear bool) (*Image, error) {
 	if err := checkImage(pixels); err != nil {
 		return nil, err
@@ -49,7 +55,7 @@ func (i *Image) Update(pixels *array.Array, shown *Range, linear bool) (*Image, 
 		if alike == len(from) && sameRange && i.Linear == linear {
 			return i, nil
 		}
-		if i.reading.TryLock() {
+		if i.exclude(len(from)) {
 			defer i.reading.Unlock()
 			copyInParts(to[alike:], from[alike:])
 			i.Range, i.Linear, i.measure, i.updates = shown, linear, &sync.Once{}, i.updates+1
@@ -62,6 +68,18 @@ func (i *Image) Update(pixels *array.Array, shown *Range, linear bool) (*Image, 
 	}
 	copyInParts(storage.Acquire(array.ForOverwrite), from)
 	return &Image{Pixels: array.Over(storage, pixels.Elem(), pixels.Shape()...), Range: shown, Linear: linear, measure: &sync.Once{}}, nil
+}
+
+// exclude locks out readers, and reports whether it has. It waits for them only if a fresh copy of so many bytes would take longer.
+func (i *Image) exclude(bytes int) bool {
+	const slowToCopy = 16 << 20
+	if bytes < slowToCopy {
+		return i.reading.TryLock()
+	}
+	i.wanted.Store(true)
+	defer i.wanted.Store(false)
+	i.reading.Lock()
+	return true
 }
 
 // Read keeps the image, which may be nil, as it is while a function runs.
@@ -117,21 +135,10 @@ const bytesInPart = 4 << 20
 
 // inParts calls work for each part of 0..count, on all cores if there are several parts.
 func inParts(count, part int, work func(start, end int)) {
-	var next atomic.Int64
-	worker := func() {
-		for start := 0; ; {
-			if start = int(next.Add(int64(part))) - part; start >= count {
-				return
-			}
-			work(start, min(start+part, count))
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, (count-1)/part) {
-		helpers.Go(worker)
-	}
-	worker()
-	helpers.Wait()
+	_ = cores.Each((count+part-1)/part, func(i int) error { // which never fails
+		work(i*part, min((i+1)*part, count))
+		return nil
+	})
 }
 
 // Shape returns the rows, columns and channels or slices.
@@ -145,15 +152,7 @@ func (i *Image) IsColour() bool { return i.Pixels.Extent(2) == 3 || i.Pixels.Ext
 // Extent returns the least and greatest finite values, alpha aside, or 0 and 0 if there are none.
 func (i *Image) Extent() Range {
 	i.measure.Do(func() {
-		var merging sync.Mutex
-		numbers, extent := numbersOf(i.Pixels), noRange
-		inParts(i.Pixels.Len(), bytesInPart/4, func(start, end int) {
-			part := numbers.extent(start, end, i.Pixels.Extent(2) == 4)
-			merging.Lock()
-			defer merging.Unlock()
-			extent = extent.union(part)
-		})
-		if i.extent = extent; extent == noRange {
+		if i.extent = extentOf(i.Pixels, 0, i.Pixels.Len(), i.Pixels.Extent(2) == 4); i.extent == noRange {
 			i.extent = Range{}
 		}
 	})

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/blazar-lang/blazar/internal/array"
 )
@@ -22,6 +23,21 @@ func numbersOf(a *array.Array) numbers {
 		array.Int32: typedOf[int32], array.Uint32: typedOf[uint32], array.Int64: typedOf[int64], array.Uint64: typedOf[uint64],
 		array.Float32: typedOf[float32], array.Float64: typedOf[float64],
 	}[a.Elem()](a)
+}
+
+// ExtentOf returns the range of the finite elements of a real array from start to end, or +Inf to -Inf if there are none.
+func ExtentOf(a *array.Array, start, end int) Range { return extentOf(a, start, end, false) }
+
+func extentOf(a *array.Array, start, end int, skipFourth bool) Range {
+	var merging sync.Mutex
+	numbers, extent := numbersOf(a), noRange
+	inParts(end-start, bytesInPart/4, func(from, to int) {
+		part := numbers.extent(start+from, start+to, skipFourth)
+		merging.Lock()
+		defer merging.Unlock()
+		extent = extent.union(part)
+	})
+	return extent
 }
 
 type typed[T array.Real] []T

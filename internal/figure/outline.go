@@ -15,88 +15,111 @@ type Axes struct {
 	Size image.Point
 }
 
-// Limits returns the ranges of a plot's axes: those that the program has set, or else the data's and a little more.
-func (f *Figure) Limits() (x, y Range) {
-	span := func(limits *Range, slack float64, values func(Series) []float64) Range {
-		if limits != nil {
-			return limits.widened(0)
-		}
-		data := noRange
-		for _, series := range f.Series {
-			data = data.union(typed[float64](values(series)).extent(0, len(series.Y), false))
-		}
-		return data.widened(slack)
-	}
-	return span(f.XLimits, 0.01, func(s Series) []float64 { return s.X }), span(f.YLimits, 0.04, func(s Series) []float64 { return s.Y })
+// projection places points for some axes.
+type projection struct {
+	Axes
+	xGain, yGain float64
+	corner       vg.Point
 }
 
-// widened adds a fraction on each side, or more if the labels of ticks could not resolve the range.
-func (r Range) widened(slack float64) Range {
-	if r == noRange {
-		r = Range{0, 1}
+func (a Axes) projection() *projection {
+	return &projection{
+		a, float64(a.Size.X) / (a.X.High - a.X.Low), float64(a.Size.Y) / (a.Y.High - a.Y.Low),
+		vg.Point{X: vg.Length(a.Size.X), Y: vg.Length(a.Size.Y)},
 	}
-	extra := slack * (r.High - r.Low)
-	if size := max(-r.Low, r.High); r.High-r.Low <= max(size*1e-10, 1e-100) {
-		extra = max(1, size/10)
-	}
-	return Range{r.Low - extra, r.High + extra}
+}
+
+func (p *projection) place(x, y float64) vg.Point {
+	return vg.Point{X: vg.Length((x - p.X.Low) * p.xGain), Y: vg.Length((y - p.Y.Low) * p.yGain)}
+}
+
+// box returns the rectangle around the points of a block.
+func (p *projection) box(b block) vg.Rectangle {
+	from, to := p.place(b.x.Low, b.y.Low), p.place(b.x.High, b.y.High)
+	return vg.Rectangle{Min: vg.Point{X: min(from.X, to.X), Y: min(from.Y, to.Y)}, Max: vg.Point{X: max(from.X, to.X), Y: max(from.Y, to.Y)}}
+}
+
+func (p *projection) meets(box vg.Rectangle) bool {
+	return box.Max.X >= 0 && box.Max.Y >= 0 && box.Min.X <= p.corner.X && box.Min.Y <= p.corner.Y
+}
+
+func (p *projection) contains(point vg.Point) bool {
+	return p.meets(vg.Rectangle{Min: point, Max: point})
 }
 
 // Outline is what a series puts in an area, in pixels. It leaves out what would land on the same pixels, so that
 // drawing a million points costs little more than drawing a thousand.
 type Outline struct {
+	// Series is the index of the series in its figure.
+	Series int
 	// Lines has a line for each stretch between gaps. A point that stands alone is a line of one.
 	Lines [][]vg.Point
 	Marks []vg.Point
 }
 
-// Projection returns the function that places a point.
-func (a Axes) Projection() func(x, y float64) vg.Point {
-	xGain, yGain := float64(a.Size.X)/(a.X.High-a.X.Low), float64(a.Size.Y)/(a.Y.High-a.Y.Low)
-	return func(x, y float64) vg.Point {
-		return vg.Point{X: vg.Length((x - a.X.Low) * xGain), Y: vg.Length((y - a.Y.Low) * yGain)}
-	}
+// outliner makes the outline of one series.
+type outliner struct {
+	*projection
+	Outline
+	hasLine, hasMarks bool
+	line              thinLine
+	// marked has a bit for each pixel, unless the marks are few.
+	marked []uint64
 }
 
-// Outline projects a series.
-func (a Axes) Outline(series Series) Outline {
-	var outline Outline
-	area := draw.Canvas{Rectangle: vg.Rectangle{Max: vg.Point{X: vg.Length(a.Size.X), Y: vg.Length(a.Size.Y)}}}
-	line, place := thinLine{width: area.Max.X}, a.Projection()
-	endLine := func() {
-		if points := line.end(); len(points) > 1 {
-			outline.Lines = append(outline.Lines, area.ClipLinesXY(points)...)
-		} else if len(points) == 1 && area.Contains(points[0]) {
-			outline.Lines = append(outline.Lines, points)
-		}
-	}
+func (p *projection) outline(series *Series) Outline {
+	o := outliner{projection: p, hasLine: series.Style.Line != "", hasMarks: series.Style.Marker != 0, line: thinLine{width: p.corner.X}}
 	const fewMarks = 1000
-	var marked []uint64 // a bit for each pixel
-	if series.Style.Marker != 0 && len(series.Y) > fewMarks {
-		marked = make([]uint64, (a.Size.X+1)*(a.Size.Y+1)/64+1)
+	if o.hasMarks && series.Len() > fewMarks {
+		o.marked = make([]uint64, (p.Size.X+1)*(p.Size.Y+1)/64+1)
 	}
-	for i, y := range series.Y {
-		if !drawable(series.X[i]) || !drawable(y) {
-			endLine()
-			continue
-		}
-		point := place(series.X[i], y)
-		if series.Style.Line != "" {
-			line.add(point)
-		}
-		if series.Style.Marker == 0 || !area.Contains(point) {
-			continue
-		}
-		if pixel := int(point.Y)*(a.Size.X+1) + int(point.X); marked != nil {
-			if marked[pixel/64]>>(pixel%64)&1 != 0 {
-				continue
+	for k, b := range series.blocks {
+		start, end := series.span(k)
+		box := p.box(b)
+		if isThin := !o.hasMarks && o.line.columnOf(box.Min) == o.line.columnOf(box.Max); b.hasGap || !isThin && p.meets(box) {
+			for i := start; i < end; i++ {
+				o.add(series.At(i))
 			}
-			marked[pixel/64] |= 1 << (pixel % 64)
+			continue
 		}
-		outline.Marks = append(outline.Marks, point)
+		for _, i := range [...]int{start, min(b.lowest, b.highest), max(b.lowest, b.highest), end - 1} {
+			o.add(series.At(i))
+		}
 	}
-	endLine()
-	return outline
+	o.endLine()
+	return o.Outline
+}
+
+func (o *outliner) add(x, y float64) {
+	if !drawable(x) || !drawable(y) {
+		o.endLine()
+		return
+	}
+	point := o.place(x, y)
+	if o.hasLine {
+		o.line.add(point)
+	}
+	if !o.hasMarks || !o.contains(point) {
+		return
+	}
+	if pixel := int(point.Y)*(o.Size.X+1) + int(point.X); o.marked != nil {
+		if o.marked[pixel/64]>>(pixel%64)&1 != 0 {
+			return
+		}
+		o.marked[pixel/64] |= 1 << (pixel % 64)
+	}
+	o.Marks = append(o.Marks, point)
+}
+
+func (o *outliner) endLine() {
+	switch points := o.line.end(); {
+	case points == nil:
+	case !slices.ContainsFunc(points, func(point vg.Point) bool { return !o.contains(point) }):
+		o.Lines = append(o.Lines, points)
+	case len(points) > 1:
+		area := draw.Canvas{Rectangle: vg.Rectangle{Max: o.corner}}
+		o.Lines = append(o.Lines, area.ClipLinesXY(points)...)
+	}
 }
 
 // thinLine reduces each run of points in one pixel column to its ends and its extremes.
@@ -111,13 +134,18 @@ type thinLine struct {
 	lowestAt, highestAt          int
 }
 
-func (t *thinLine) add(point vg.Point) {
-	column := math.Floor(float64(point.X))
-	if point.X < 0 {
-		column = -1
-	} else if point.X > t.width {
-		column = math.Inf(1)
+func (t *thinLine) columnOf(point vg.Point) float64 {
+	switch {
+	case point.X < 0:
+		return -1
+	case point.X > t.width:
+		return math.Inf(1)
 	}
+	return math.Floor(float64(point.X))
+}
+
+func (t *thinLine) add(point vg.Point) {
+	column := t.columnOf(point)
 	switch {
 	case t.count == 0 || column != t.column:
 		t.endColumn()

@@ -80,7 +80,7 @@ type Sampling struct {
 	Shown Range
 	// Average makes each pixel the mean of those that it stands for, instead of the middle one.
 	Average bool
-	// Stop, if it is given and turns true, ends the work early and leaves the rest black.
+	// Stop, if it is given and turns true, ends the work early and leaves the rest black. An update of the image sets it too.
 	Stop *atomic.Bool
 }
 
@@ -119,7 +119,7 @@ func (p Plane) rows(s Sampling, use func(y int, values []float64)) {
 	taps := across * down
 	inParts(len(rows), 1+readsInPart/(len(offsets)*taps), func(start, end int) {
 		sums := make([]float64, len(offsets))
-		for y := start; y < end && (s.Stop == nil || !s.Stop.Load()); y++ {
+		for y := start; y < end && !p.isStopped(s.Stop); y++ {
 			clear(sums)
 			for tap := range taps {
 				p.numbers.addAt(sums, p.start+(rows[y]+tap/across)*p.rowStride+tap%across*p.pixelStride, offsets)
@@ -132,6 +132,13 @@ func (p Plane) rows(s Sampling, use func(y int, values []float64)) {
 			use(y, sums)
 		}
 	})
+}
+
+func (p Plane) isStopped(stop *atomic.Bool) bool {
+	if stop != nil && p.image.wanted.Load() {
+		stop.Store(true)
+	}
+	return stop != nil && stop.Load()
 }
 
 // boxes covers length pixels from first on with count boxes of one width, and returns where each starts.

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/blazar-lang/blazar/internal/array"
@@ -97,7 +98,7 @@ func TestHistogram(t *testing.T) {
 func TestAnOutlineKeepsASpikeAndLittleElse(t *testing.T) {
 	y := make([]float64, 100000)
 	y[54321] = 1
-	lines := Axes{Range{50000, 60000}, Range{-1, 1}, image.Pt(100, 100)}.Outline(line(y...)).Lines
+	lines := Axes{Range{50000, 60000}, Range{-1, 1}, image.Pt(100, 100)}.projection().outline(new(line(y...))).Lines
 	points, top := slices.Concat(lines...), 0.0
 	for _, point := range points {
 		top = max(top, float64(point.Y))
@@ -105,4 +106,23 @@ func TestAnOutlineKeepsASpikeAndLittleElse(t *testing.T) {
 	if len(points) > 4*102 || top != 100 {
 		t.Errorf("%d points reach %v", len(points), top)
 	}
+}
+
+func TestAnUpdateOfALargeImageStopsItsReaderAndKeepsItsMemory(t *testing.T) {
+	pixels := must(array.New(array.Float32, 2048, 2048))
+	shown := must(NewImage(pixels, nil))
+	var stop atomic.Bool
+	reading := make(chan struct{})
+	go shown.Read(func() {
+		close(reading)
+		for plane := shown.Plane(nil); !stop.Load(); {
+			plane.Sample(Sampling{Area: plane.Bounds(), Size: image.Pt(1, 1), Stop: &stop})
+		}
+	})
+	<-reading
+	pixels.SetReals(0, []float64{1})
+	if updated := must(shown.Update(pixels, nil, false)); updated != shown || updated.Extent().High != 1 {
+		t.Errorf("the update made a copy, or has the range %v", updated.Extent())
+	}
+	stop.Store(true)
 }

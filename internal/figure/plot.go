@@ -3,16 +3,13 @@ package figure
 import (
 	"image"
 	"image/color"
-	"io"
 	"math"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 const plotWidth, plotHeight = 800, 560
@@ -21,27 +18,6 @@ func (f *Figure) renderPlot() image.Image {
 	canvas := newCanvas(plotWidth, plotHeight)
 	f.drawPlot(draw.New(canvas))
 	return canvas.Image()
-}
-
-// WriteSVG writes a plot as a vector drawing.
-func (f *Figure) WriteSVG(w io.Writer) error {
-	// XML has no way to spell most control characters.
-	clean := func(text string) string {
-		return strings.Map(func(r rune) rune {
-			if r < ' ' && r != '\n' || r == 0xfffe || r == 0xffff {
-				return ' '
-			}
-			return r
-		}, text)
-	}
-	plain := Figure{Title: clean(f.Title), XLabel: clean(f.XLabel), YLabel: clean(f.YLabel), Series: f.Series, XLimits: f.XLimits, YLimits: f.YLimits}
-	for _, name := range f.Legend {
-		plain.Legend = append(plain.Legend, clean(name))
-	}
-	canvas := vgsvg.New(plotWidth, plotHeight)
-	plain.drawPlot(draw.New(canvas))
-	_, err := canvas.WriteTo(w)
-	return err
 }
 
 func (f *Figure) drawPlot(canvas draw.Canvas) {
@@ -53,11 +29,9 @@ func (f *Figure) drawPlot(canvas draw.Canvas) {
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{215}, color.Gray{215}
 	axes.Add(grid)
 
-	for i := range f.Series {
-		axes.Add(f.trace(i))
-		if i < len(f.Legend) {
-			axes.Legend.Add(f.Legend[i], f.trace(i))
-		}
+	axes.Add(traces{f})
+	for i, name := range f.Legend[:min(len(f.Legend), len(f.Series))] {
+		axes.Legend.Add(name, f.pen(i))
 	}
 	x, y := f.Limits()
 	setUpAxis(&axes.X, f.XLabel, x)
@@ -89,61 +63,73 @@ func ticks(low, high float64) []plot.Tick {
 	return marks
 }
 
-// trace draws a series.
-type trace struct {
-	Series
-	colour color.Color
-}
+// mostInk is what a file draws with smooth strokes and markers, in about a second.
+const mostInk = 200_000
 
-func (f *Figure) trace(i int) trace { return trace{f.Series[i], f.Colour(i)} }
+// traces draws the series of a figure.
+type traces struct{ *Figure }
 
 // Plot implements plot.Plotter.
-func (t trace) Plot(canvas draw.Canvas, axes *plot.Plot) {
+func (t traces) Plot(canvas draw.Canvas, axes *plot.Plot) {
 	t.draw(canvas, Range{axes.X.Min, axes.X.Max}, Range{axes.Y.Min, axes.Y.Max})
 }
 
-func (t trace) draw(canvas draw.Canvas, x, y Range) {
+func (t traces) draw(canvas draw.Canvas, x, y Range) {
 	// The outline's pixels are a little smaller than the canvas's if that has no whole number of them.
 	room := canvas.Size()
 	size := image.Pt(max(1, int(math.Ceil(float64(room.X)))), max(1, int(math.Ceil(float64(room.Y)))))
 	place := func(p vg.Point) vg.Point {
 		return canvas.Min.Add(vg.Point{X: p.X * room.X / vg.Length(size.X), Y: p.Y * room.Y / vg.Length(size.Y)})
 	}
-	outline := Axes{x, y, size}.Outline(t.Series)
-	for _, line := range outline.Lines {
-		for i, point := range line {
-			line[i] = place(point)
-		}
-		t.stroke(canvas, line)
+	outlines, sketch := t.Trace(Axes{x, y, size}, mostInk)
+	if sketch != nil {
+		canvas.DrawImage(canvas.Rectangle, sketch.upright())
 	}
-	for _, point := range outline.Marks {
-		t.mark(canvas, place(point))
+	for _, outline := range outlines {
+		pen := t.pen(outline.Series)
+		for _, line := range outline.Lines {
+			for i, point := range line {
+				line[i] = place(point)
+			}
+			pen.stroke(canvas, line)
+		}
+		for _, point := range outline.Marks {
+			pen.mark(canvas, place(point))
+		}
 	}
 }
+
+// pen draws in the style of a series.
+type pen struct {
+	Style  Style
+	colour color.Color
+}
+
+func (f *Figure) pen(series int) pen { return pen{f.Series[series].Style, f.Colour(series)} }
 
 // Thumbnail implements plot.Thumbnailer, for the legend.
-func (t trace) Thumbnail(canvas *draw.Canvas) {
+func (p pen) Thumbnail(canvas *draw.Canvas) {
 	centre := canvas.Center()
-	if t.Style.Line != "" {
-		t.stroke(*canvas, []vg.Point{{X: canvas.Min.X, Y: centre.Y}, {X: canvas.Max.X, Y: centre.Y}})
+	if p.Style.Line != "" {
+		p.stroke(*canvas, []vg.Point{{X: canvas.Min.X, Y: centre.Y}, {X: canvas.Max.X, Y: centre.Y}})
 	}
-	if t.Style.Marker != 0 {
-		t.mark(*canvas, centre)
+	if p.Style.Marker != 0 {
+		p.mark(*canvas, centre)
 	}
 }
 
-func (t trace) mark(canvas draw.Canvas, point vg.Point) {
-	glyph := markers[t.Style.Marker]
-	glyph.Color = t.colour
+func (p pen) mark(canvas draw.Canvas, point vg.Point) {
+	glyph := markers[p.Style.Marker]
+	glyph.Color = p.colour
 	canvas.DrawGlyphNoClip(glyph, point)
 }
 
-func (t trace) stroke(canvas draw.Canvas, line []vg.Point) {
+func (p pen) stroke(canvas draw.Canvas, line []vg.Point) {
 	// The rasteriser is quadratic in the crossings of one path, so a long line goes in pieces.
 	const piece = 256
-	style := draw.LineStyle{Color: t.colour, Width: 1.5, Dashes: t.Style.Dashes()}
+	style := draw.LineStyle{Color: p.colour, Width: 1.5, Dashes: p.Style.Dashes()}
 	if len(line) == 1 {
-		canvas.DrawGlyph(draw.GlyphStyle{Color: t.colour, Shape: draw.CircleGlyph{}, Radius: style.Width}, line[0])
+		canvas.DrawGlyph(draw.GlyphStyle{Color: p.colour, Shape: draw.CircleGlyph{}, Radius: style.Width}, line[0])
 	}
 	for ; len(line) > 1; line = line[min(piece, len(line)):] {
 		canvas.StrokeLines(style, line[:min(piece+1, len(line))])

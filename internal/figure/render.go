@@ -80,6 +80,15 @@ func (f *Figure) RenderPlane(plane Plane, shown Range) image.Image {
 	return f.withLabels(picture)
 }
 
+// withSeries draws the series over the picture of an image of a size. Their x is a column and their y a row.
+func (f *Figure) withSeries(picture image.Image, size image.Point) image.Image {
+	bounds := picture.Bounds()
+	canvas := newCanvas(bounds.Dx(), bounds.Dy())
+	draw.Draw(canvas.Image(), canvas.Image().Bounds(), picture, bounds.Min, draw.Src)
+	traces{f}.draw(vgdraw.New(canvas), Range{-0.5, float64(size.X) - 0.5}, Range{float64(size.Y) - 0.5, -0.5})
+	return canvas.Image()
+}
+
 // withLabels puts a band for each label around a picture.
 func (f *Figure) withLabels(picture image.Image) image.Image {
 	title, label := textStyle(titleSize), textStyle(labelSize)

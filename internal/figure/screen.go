@@ -22,6 +22,9 @@ const (
 // The program changes its figures and forms under the screen's lock, and a viewer holds that only to copy what it needs.
 // The screen keeps the present state alone and nothing for any viewer, so a slow one costs the program nothing.
 type Screen struct {
+	// OutlastsViewers keeps the windows open while there is no viewer. It is set before the first one comes.
+	OutlastsViewers bool
+
 	open  func(messages io.Writer) (shown bool)
 	ended chan struct{}
 
@@ -36,8 +39,8 @@ type Screen struct {
 	changed, stirred signal
 
 	viewers int
-	// departures counts the times that the last viewer has left.
-	departures int
+	// departures counts the times that the last viewer has left, and dismissals those that it meant to.
+	departures, dismissals int
 	// abandoned says that no viewer is expected any more.
 	abandoned bool
 }
@@ -156,13 +159,19 @@ func (s *Screen) isOpen(window *Window) (open bool) {
 	return open
 }
 
-// Join counts a viewer until it leaves. Soon after the last has left, the program takes its windows for closed.
-func (s *Screen) Join() (leave func()) {
+// Join counts a viewer until it leaves. Soon after the last has left, the program takes its windows for closed. Unless
+// that was on purpose, its figures are then still saved.
+func (s *Screen) Join() (leave func(onPurpose bool)) {
 	s.locked(func() { s.viewers, s.abandoned = s.viewers+1, false })
-	return func() {
+	return func(onPurpose bool) {
 		s.locked(func() {
-			if s.viewers--; s.viewers == 0 {
-				s.departures++
+			if s.viewers--; s.viewers > 0 {
+				return
+			}
+			if onPurpose {
+				s.dismissals++
+			}
+			if s.departures++; !s.OutlastsViewers {
 				departure := s.departures
 				time.AfterFunc(reloadGrace, func() { s.abandonAfter(departure) })
 			}
@@ -218,7 +227,7 @@ func (s *Screen) Look(read func(Scene)) (changed <-chan struct{}) {
 }
 
 // Figure returns a copy of the figure with an ID, or nil. The channel is closed at its next change.
-// The copy shares the image, so look at that inside Image.Read.
+// The copy shares the series and the image; look at that inside Image.Read.
 func (s *Screen) Figure(id string) (copied *Figure, changed <-chan struct{}) {
 	s.locked(func() {
 		figure := s.figure(id)
@@ -227,7 +236,6 @@ func (s *Screen) Figure(id string) (copied *Figure, changed <-chan struct{}) {
 			return
 		}
 		copied, changed = new(*figure), figure.changed.next()
-		copied.Series = slices.Clone(figure.Series)
 	})
 	return copied, changed
 }
@@ -273,14 +281,18 @@ func (s *Screen) enter(stage Stage, failure string) {
 // HasWindows reports whether any window is open.
 func (s *Screen) HasWindows() bool { return s.isOpen(nil) }
 
-// Linger follows a run, which has ended with an error or nil. It waits until all windows are closed or ctx ends, and then
-// writes the figures that no viewer has had to files.
-func (s *Screen) Linger(ctx context.Context, ending error) error {
+// End tells viewers that the program has ended, with an error or nil.
+func (s *Screen) End(ending error) {
 	if ending == nil {
 		s.enter(Finished, "")
 	} else {
 		s.enter(Failed, ending.Error())
 	}
+}
+
+// Linger is End, and then waits until all windows are closed or ctx ends. It writes the figures that no viewer has had to files.
+func (s *Screen) Linger(ctx context.Context, ending error) error {
+	s.End(ending)
 	for stirred := s.nextStir(); s.HasWindows() && ctx.Err() == nil; stirred = s.nextStir() {
 		select {
 		case <-stirred:

@@ -30,6 +30,8 @@ type Launch struct {
 
 	NoDebug, StopOnEntry bool
 	Profile              Profiling
+	// Remarks asks for the compiler's at the end of the run. A profile has them anyway.
+	Remarks bool
 }
 
 // Profiling is the launch option profile: a boolean, or the name of a file to save the profile in.
@@ -100,7 +102,7 @@ func (s *server) launch(launch Launch) (any, error) {
 		return nil, errors.New("launch: `program` must name a .q file")
 	}
 	setup, figures := Setup{Launch: launch, Client: s.client}, newFigures(s.run.ctx, s.client, filepath.Base(launch.Program), !s.isIDE)
-	if launch.LiveFigures && launch.Figures == "" {
+	if figures.screen.OutlastsViewers = s.isIDE; launch.LiveFigures && launch.Figures == "" {
 		setup.Screen = figures.screen
 	}
 	if !launch.NoDebug && !launch.Profile.On {

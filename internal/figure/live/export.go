@@ -3,10 +3,9 @@ package live
 import (
 	"encoding/json"
 	"image"
-	"image/png"
 	"net/http"
-	"slices"
 
+	"github.com/blazar-lang/blazar/internal/array/imagefile"
 	"github.com/blazar-lang/blazar/internal/figure"
 )
 
@@ -27,11 +26,7 @@ func export(w http.ResponseWriter, r *http.Request, screen *figure.Screen) {
 		axes := q.axes(f)
 		f.XLimits, f.YLimits = &axes.X, &figure.Range{Low: axes.Y.High, High: axes.Y.Low}
 	}
-	for i, series := range f.Series {
-		if slices.Contains(q.Hidden, i) {
-			f.Series[i] = figure.Series{Style: series.Style} // so that the others keep their colours
-		}
-	}
+	f = q.visible(f)
 	// An error in writing means that the page has gone.
 	w.Header().Set("Content-Disposition", "attachment")
 	switch {
@@ -46,7 +41,7 @@ func export(w http.ResponseWriter, r *http.Request, screen *figure.Screen) {
 			picture = f.Render()
 		}
 		w.Header().Set("Content-Type", "image/png")
-		_ = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
+		_ = imagefile.EncodePNG(r.Context(), w, picture)
 	default:
 		http.Error(w, "A plot can be exported as png or svg, and an image as png.", http.StatusBadRequest)
 	}

@@ -61,16 +61,19 @@ type message struct {
 
 // talk serves one page until it leaves, or sends what no page would.
 func talk(ctx context.Context, socket *websocket.Conn, screen *figure.Screen) {
-	defer screen.Join()()
+	var ending error
+	leave := screen.Join()
+	defer func() { leave(ctx.Err() != nil || websocket.CloseStatus(ending) >= 0) }() // or else the connection broke
 	var running sync.WaitGroup
 	defer running.Wait()
-	ctx, cancel := context.WithCancel(ctx)
+	watching, cancel := context.WithCancel(ctx)
 	defer cancel()
 
 	watches := map[uint32]*watch{}
 	for {
 		var m message
 		if _, data, err := socket.Read(ctx); err != nil || json.Unmarshal(data, &m) != nil {
+			ending = err
 			return
 		}
 		switch w := watches[m.Watch]; {
@@ -84,7 +87,7 @@ func talk(ctx context.Context, socket *websocket.Conn, screen *figure.Screen) {
 			}
 			w = newWatch(m.Watch, screen, *m.Ask)
 			watches[m.Watch] = w
-			running.Go(func() { w.run(ctx, socket) })
+			running.Go(func() { w.run(watching, socket) })
 		case w == nil:
 		case m.Ask != nil:
 			replace(w.asked, *m.Ask)

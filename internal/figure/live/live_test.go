@@ -147,11 +147,12 @@ func TestTheSceneComesOnceAndThenByChanges(t *testing.T) {
 
 func subjects() []*figure.Figure {
 	random := rand.New(rand.NewPCG(1, 2))
-	cloud := figure.Series{Style: figure.Style{Line: "-", Marker: 'o'}}
-	for range maxVertices / 2 {
-		cloud.X, cloud.Y = append(cloud.X, random.Float64()), append(cloud.Y, random.Float64())
+	style, coordinates := figure.Style{Line: "-", Marker: 'o'}, make([]float64, mostInk/2)
+	for i := range coordinates {
+		coordinates[i] = random.Float64()
 	}
-	awkward := []figure.Series{{X: []float64{0, 1, 2, 3}, Y: []float64{math.NaN(), 1e99, -1e99, math.Inf(1)}, Style: cloud.Style}}
+	cloud := figure.NewSeries(coordinates[1:], coordinates[:len(coordinates)-1], style)
+	awkward := []figure.Series{figure.NewSeries(nil, []float64{math.NaN(), 1e99, -1e99, math.Inf(1)}, style)}
 	volume := must(figure.NewImage(array.Borrow(make([]int16, 30), []int{2, 3, 5}), &figure.Range{Low: math.NaN(), High: math.Inf(1)}))
 	return []*figure.Figure{{}, {Series: awkward}, {Image: volume, Series: awkward}, {Series: []figure.Series{cloud}}}
 }

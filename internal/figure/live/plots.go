@@ -2,7 +2,6 @@ package live
 
 import (
 	"encoding/binary"
-	"image"
 	"math"
 	"slices"
 	"strconv"
@@ -12,11 +11,22 @@ import (
 	"github.com/blazar-lang/blazar/internal/figure"
 )
 
-// maxVertices is the most that a page is asked to draw, with a marker counted as several. Past that a plot goes as pixels.
-const (
-	maxVertices      = 60_000
-	verticesInMarker = 4
-)
+// mostInk is what a page is asked to draw. Past that a plot goes as pixels.
+const mostInk = 100_000
+
+// visible returns the figure without the series that the user has hidden. The others keep their colours.
+func (q question) visible(f *figure.Figure) *figure.Figure {
+	shown := *f
+	if len(q.Hidden) > 0 {
+		shown.Series = slices.Clone(f.Series)
+	}
+	for _, i := range q.Hidden {
+		if 0 <= i && i < len(f.Series) {
+			shown.Series[i] = figure.Series{Style: f.Series[i].Style}
+		}
+	}
+	return &shown
+}
 
 // axes returns the limits that the user has chosen, or else the figure's own. Y runs down the view.
 func (q question) axes(f *figure.Figure) figure.Axes {
@@ -55,36 +65,20 @@ type tracePart struct {
 func traces(q question, f *figure.Figure, _ effort) answer {
 	axes := q.axes(f)
 	header := tracesHeader{X: pairOf(axes.X), Y: pairOf(axes.Y), Size: [2]int{axes.Size.X, axes.Size.Y}}
-	var outlines []figure.Outline
-	var dense *sketch
-	vertices := 0
-	for i, series := range f.Series {
-		if slices.Contains(q.Hidden, i) {
-			continue
+	outlines, sketch := q.visible(f).Trace(axes, mostInk)
+	if sketch != nil {
+		for _, colour := range sketch.Palette[1:] {
+			header.Palette = append(header.Palette, spell(colour))
 		}
-		outline := axes.Outline(series)
-		part := tracePart{Style: describeStyle(f, i), Marks: len(outline.Marks)}
-		vertices += verticesInMarker * len(outline.Marks)
-		for _, line := range outline.Lines {
-			part.Lines, vertices = append(part.Lines, len(line)), vertices+len(line)
-		}
-		outlines, header.Traces = append(outlines, outline), append(header.Traces, part)
-		if vertices > maxVertices {
-			if dense == nil {
-				dense = &sketch{size: axes.Size, colours: make([]byte, axes.Size.X*axes.Size.Y)}
-			}
-			for k, outline := range outlines {
-				dense.draw(outline, header.Traces[k].Style.Colour)
-			}
-			outlines, header.Traces = nil, nil
-		}
-	}
-	if dense != nil {
-		header.Palette = dense.palette
-		return answer{header: header, payload: dense.colours}
+		return answer{header: header, payload: sketch.Pix}
 	}
 	var payload []byte
 	for _, outline := range outlines {
+		part := tracePart{Style: describeStyle(f, outline.Series), Marks: len(outline.Marks)}
+		for _, line := range outline.Lines {
+			part.Lines = append(part.Lines, len(line))
+		}
+		header.Traces = append(header.Traces, part)
 		for _, point := range slices.Concat(append(outline.Lines, outline.Marks)...) {
 			payload = binary.LittleEndian.AppendUint32(payload, math.Float32bits(float32(point.X)))
 			payload = binary.LittleEndian.AppendUint32(payload, math.Float32bits(float32(point.Y)))
@@ -93,58 +87,9 @@ func traces(q question, f *figure.Figure, _ effort) answer {
 	return answer{header: header, payload: payload}
 }
 
-// sketch is a plot with too many points for a page, in thin solid lines and dots.
-type sketch struct {
-	size    image.Point
-	colours []byte
-	palette []string
-}
-
-func (s *sketch) draw(outline figure.Outline, colour string) {
-	if !slices.Contains(s.palette, colour) {
-		s.palette = append(s.palette, colour)
-	}
-	index := byte(1 + slices.Index(s.palette, colour))
-	set := func(x, y vg.Length) {
-		if pixel := image.Pt(int(x), int(y)); pixel.In(image.Rectangle{Max: s.size}) {
-			s.colours[pixel.Y*s.size.X+pixel.X] = index
-		}
-	}
-	for _, line := range outline.Lines {
-		from := line[0]
-		for _, to := range line {
-			way := to.Sub(from)
-			steps := 1 + int(min(max(way.X, -way.X, way.Y, -way.Y), maxViewSide))
-			for step, at := way.Scale(1/vg.Length(steps)), from; steps >= 0; steps, at = steps-1, at.Add(step) {
-				set(at.X, at.Y)
-			}
-			from = to
-		}
-	}
-	for _, mark := range outline.Marks {
-		for corner := range 4 {
-			set(mark.X+vg.Length(corner%2)-0.5, mark.Y+vg.Length(corner/2)-0.5)
-		}
-	}
-}
-
 // nearest answers with the point in sight that is closest to a place in the view.
 func nearest(q question, f *figure.Figure, _ effort) answer {
-	axes := q.axes(f)
-	place, least := axes.Projection(), vg.Length(math.Inf(1))
-	series, index := -1, 0
-	for s, candidate := range f.Series {
-		if slices.Contains(q.Hidden, s) {
-			continue
-		}
-		for i, y := range candidate.Y {
-			at := place(candidate.X[i], y)
-			way := at.Sub(vg.Point{X: vg.Length(q.Point[0]), Y: vg.Length(q.Point[1])})
-			if way.Dot(way) < least && 0 <= min(at.X, at.Y) && at.X <= vg.Length(axes.Size.X) && at.Y <= vg.Length(axes.Size.Y) {
-				least, series, index = way.Dot(way), s, i
-			}
-		}
-	}
+	series, index := q.axes(f).Nearest(q.visible(f).Series, vg.Point{X: vg.Length(q.Point[0]), Y: vg.Length(q.Point[1])})
 	type point struct {
 		Series int       `json:"series"`
 		Index  int       `json:"index"`
@@ -155,7 +100,7 @@ func nearest(q question, f *figure.Figure, _ effort) answer {
 	if series < 0 {
 		return answer{header: point{Series: -1}}
 	}
-	x, y := f.Series[series].X[index], f.Series[series].Y[index]
+	x, y := f.Series[series].At(index)
 	return answer{header: point{series, index, pair{x, y}, [2]string{exactly(x), exactly(y)}, describeStyle(f, series).Colour}}
 }
 

@@ -2,6 +2,7 @@ package live
 
 import (
 	"fmt"
+	"image/color"
 	"math"
 	"reflect"
 
@@ -167,9 +168,15 @@ func describeFigure(f *figure.Figure) figurePart {
 	return part
 }
 
+// spell writes an opaque colour as CSS does.
+func spell(colour color.Color) string {
+	red, green, blue, _ := colour.RGBA()
+	return fmt.Sprintf("#%02x%02x%02x", red>>8, green>>8, blue>>8)
+}
+
 func describeStyle(f *figure.Figure, series int) stylePart {
-	style, colour := f.Series[series].Style, f.Colour(series)
-	part := stylePart{Colour: fmt.Sprintf("#%02x%02x%02x", colour.R, colour.G, colour.B), Line: style.Line != "", Dashes: style.Dashes()}
+	style := f.Series[series].Style
+	part := stylePart{Colour: spell(f.Colour(series)), Line: style.Line != "", Dashes: style.Dashes()}
 	if style.Marker != 0 {
 		part.Marker = string(style.Marker)
 	}

@@ -52,7 +52,7 @@ type answer struct {
 // effort says how carefully to answer.
 type effort struct {
 	exact bool
-	// stop turns true once the answer is no longer wanted.
+	// stop turns true once the answer is no longer wanted, or the image is about to change.
 	stop *atomic.Bool
 }
 
@@ -124,7 +124,7 @@ func (w *watch) await(ctx context.Context, socket *websocket.Conn, changed <-cha
 				refined <- reply
 			}(w.question)
 		case reply := <-refined:
-			if !w.send(ctx, socket, reply) {
+			if !stop.Load() && !w.send(ctx, socket, reply) {
 				return false
 			}
 		case w.question = <-w.asked:

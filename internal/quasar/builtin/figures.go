@@ -14,12 +14,13 @@ import (
 func figureRows() []row {
 	return append(drawingRows(),
 		row{"subplot(rows: number, columns: number, index: number)", subplot, "Puts the next drawing in a tile of a grid, counted from 0. A tile that is taken opens a new window, unless hold is on."},
-		row{"title(text)", label(setTitle), "Sets the title of the most recent figure."},
-		row{"xlabel(text)", label(setXLabel), "Labels the horizontal axis."},
-		row{"ylabel(text)", label(setYLabel), "Labels the vertical axis."},
+		row{"title(text, ...more)", label(setTitle), "Sets the title of the most recent figure. Several values are joined, as by print."},
+		row{"xlabel(text, ...more)", label(setXLabel), "Labels the horizontal axis."},
+		row{"ylabel(text, ...more)", label(setYLabel), "Labels the vertical axis."},
 		row{"legend(...names)", label(setLegend), "Names the series of a plot, in order. The names may come in one cell vector."},
 		row{"xlim(limits: reals)", label(setXLimits), "Fixes the horizontal axis to [low, high]."},
 		row{"ylim(limits: reals)", label(setYLimits), "Fixes the vertical axis to [low, high]."},
+		row{"savefig(path: string)", savefig, "Saves the window of the most recent figure, with all its subplots, as a PNG or SVG file."},
 		row{"hold(state: string)", hold, `With "on", later plots join the current figure, over any image with x as the column and y as the row, and images replace its content; "off" ends that. Returns whether the current figure's window is open, so 0 without a screen.`},
 		row{"sync_framerate(fps: number)", syncFramerate, "Makes later drawings wait, so that each figure changes at most this often in a second; 0 ends that. Without a screen nothing waits."},
 		row{"form(title?: string)", newForm, "A new window of controls: a qform."},
@@ -29,7 +30,7 @@ func figureRows() []row {
 // drawingRows are functions, and also methods of a display.
 func drawingRows() []row {
 	return []row{
-		{"imshow(img: reals, range?: reals)", imshow, "Shows a mat as grey, a cube with 3 or 4 channels as RGB and any other as a volume, and returns the qplot. The range is [0, 255] by default; [] means least to greatest, which is also the default for an image that is mostly above 255 once a 16-bit one has been read."},
+		{"imshow(img: reals, range?: reals)", imshow, "Shows a mat as grey, a cube with 3 or 4 channels as RGB and any other as a volume, and returns the qplot. The range is [0, 255] by default; [] means least to greatest, which is also the default, once a 16-bit image has been read, for one that reaches 512 or is mostly above 255."},
 		{"hdr_imshow(img: reals, range?: reals)", imshow, "Shows linear light through the sRGB curve, by default from least to greatest."},
 		{"plot(data, ...more)", plot(figure.Style{Line: "-"}), `Draws lines from y or x, y, each optionally followed by a style such as "r--o". A mat gives a line for each row. Returns the qplot.`},
 		{"scatter(data, ...more)", plot(figure.Style{Marker: '.'}), "Draws points, from the same arguments as plot."},
@@ -165,20 +166,16 @@ func (c call) seriesOf(x, y *array.Array, style figure.Style) ([]figure.Series, 
 		length = y.Len()
 	}
 	var xs []float64
-	if x == nil {
-		xs = make([]float64, length)
-		for i := range xs {
-			xs[i] = float64(i)
+	if x != nil {
+		if xs, err = floatsOf(x); err != nil {
+			return nil, err
+		} else if len(xs) != length {
+			return nil, c.errorf("x has %d values, but y has %d", len(xs), length)
 		}
-	} else if xs, err = floatsOf(x); err != nil {
-		return nil, err
-	}
-	if len(xs) != length {
-		return nil, c.errorf("x has %d values, but y has %d", len(xs), length)
 	}
 	var series []figure.Series
 	for ; len(ys) > 0; ys = ys[length:] {
-		series = append(series, figure.Series{X: xs, Y: ys[:length], Style: style})
+		series = append(series, figure.NewSeries(xs, ys[:length], style))
 	}
 	return series, nil
 }
@@ -189,7 +186,7 @@ func label(change func(c call, f *figure.Figure) error) func(call) (value.Value,
 		gallery := GalleryOf(c.Thread)
 		current := gallery.Current()
 		if current == nil {
-			c.warn("%s does nothing before the first figure", c.name)
+			c.warnOnce("%s does nothing before the first figure", c.name)
 			return none, nil
 		}
 		return none, gallery.Change(current, func() error { return change(c, current) })
@@ -229,6 +226,14 @@ func (c call) setLimits(axis **figure.Range) error {
 		return c.errorf("%w", err)
 	}
 	return nil
+}
+
+func savefig(c call) (value.Value, error) {
+	gallery := GalleryOf(c.Thread)
+	if gallery.Current() == nil {
+		return c.fail("there is no figure yet; call imshow or plot first")
+	}
+	return none, gallery.Save(c.Context(), gallery.Current(), outputPath(c.text(0)))
 }
 
 func hold(c call) (value.Value, error) {

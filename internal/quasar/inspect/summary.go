@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -64,9 +65,8 @@ func sizeOf(v value.Value) string {
 }
 
 func quoted(text string, most int) string {
-	runes := []rune(text)
-	if len(runes) > most {
-		return fmt.Sprintf("%s... (%d characters)", quoted(string(runes[:most]), most), len(runes))
+	if count := utf8.RuneCountInString(text); count > most {
+		return fmt.Sprintf("%s... (%d characters)", quoted(fmt.Sprintf("%.*s", most, text), most), count)
 	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 }
@@ -91,8 +91,8 @@ func statistics(a *array.Array) string {
 		for _, x := range block {
 			if math.IsNaN(x) {
 				undefined++
-			} else {
-				least, greatest, sum = min(least, x), max(greatest, x), sum+x
+			} else if sum += x; x < least || x > greatest {
+				least, greatest = min(least, x), max(greatest, x)
 			}
 		}
 	}

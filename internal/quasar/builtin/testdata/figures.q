@@ -58,3 +58,9 @@ imread("no such file.png")   % error: cannot read the image "no such file.png": 
 sync_framerate(1 / 60)
 imshow(eye(2)); imshow(eye(2))
 unassert(false)
+---
+plot([1, 2])
+title("frame ", 3)
+savefig("cells.pdf")   % error: the name must end in .png or .svg
+---
+savefig("none.png")   % error: there is no figure yet
