@@ -43,6 +43,9 @@ type Options struct {
 	// Profile, if set, receives where the time went when Run or Close ends, also after an error. While it is recorded,
 	// GOMAXPROCS is one higher, and no code is taken from the cache on disk.
 	Profile *Profile
+	// Remarks, if set, receives what the compiler did with the lines that it compiled, or refused to, when Run or Close
+	// ends. No code is then taken from the cache on disk.
+	Remarks *[]Remark
 
 	// Stdout takes what the program prints, and Stderr its warnings. If Stderr is a terminal, it shows progress.
 	Stdout, Stderr io.Writer

@@ -37,7 +37,7 @@ func (o Options) compiler(options compiler.Options) (*compiler.Compiler, error) 
 	if o.Device == nil {
 		o.Device, _ = OpenDevice("auto", DeviceOptions{}) // which always finds one
 	}
-	options.Profile = o.Profile != nil
+	options.Profile, options.Remarks = o.Profile != nil, o.Remarks != nil
 	if options.Disabled = o.DisabledPasses; o.Device.cache != nil {
 		options.Disk = o.Device.cache.disk
 	}

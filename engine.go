@@ -95,7 +95,7 @@ func (e *engine) newInterpreter(dir string) *interp.Session {
 			options.State[builtin.WaitKey{}] = target.Wait
 		}
 		accelerator := region.New(e.compiler, e.policy)
-		accelerator.ArraysSurvive = e.outlivesErrors
+		accelerator.ArraysSurvive, accelerator.KeepsRemarks = e.outlivesErrors, e.options.Remarks != nil
 		if accelerator.Profile(options.Cursor); e.debugger != nil {
 			accelerator.Debugger = e.debugger
 			e.debugger.OnBreakpoints(accelerator.Reconsider)
@@ -116,6 +116,9 @@ func (e *engine) close(name string, ending error) {
 	}
 	if e.meter.Close(); e.compiler == nil {
 		return
+	}
+	if e.options.Remarks != nil && len(e.accelerators) > 0 {
+		*e.options.Remarks = remarksOf(e.accelerators[0])
 	}
 	if e.compiler.Flush(); e.options.Timings != nil {
 		*e.options.Timings = e.compiler.Timings()

@@ -60,12 +60,20 @@ func loadLaunch(launch dap.Setup) (func(context.Context) error, error) {
 	}
 	options.Figures, options.Screen = launch.Figures, launch.Screen
 	return func(ctx context.Context) error {
-		if !launch.Profile.On {
-			return program.Run(ctx, launch.Args, options)
+		if launch.Profile.On {
+			options.Profile = &blazar.Profile{}
 		}
-		options.Profile = &blazar.Profile{}
+		if launch.Profile.On || launch.Remarks {
+			options.Remarks = &[]blazar.Remark{}
+		}
 		err := program.Run(ctx, launch.Args, options)
-		return errors.Join(err, sendProfile(launch, options.Profile))
+		if options.Remarks != nil {
+			sendRemarks(launch.Client, *options.Remarks)
+		}
+		if options.Profile != nil {
+			err = errors.Join(err, sendProfile(launch, options.Profile))
+		}
+		return err
 	}, nil
 }
 
@@ -78,22 +86,26 @@ func shortened(path string) string {
 	return path
 }
 
+func sendRemarks(client *dap.Client, all []blazar.Remark) {
+	type remark struct {
+		File   string `json:"file"`
+		Line   int    `json:"line"`
+		Source string `json:"source"`
+		Text   string `json:"text"`
+	}
+	remarks := []remark{}
+	for _, r := range all {
+		file, _ := filepath.Abs(r.Line.File) // which fails only if the working folder has gone
+		remarks = append(remarks, remark{file, r.Line.Number, r.Line.Text, r.Text})
+	}
+	client.Send("blazar.remarks", map[string]any{"remarks": remarks})
+}
+
 func sendProfile(launch dap.Setup, profile *blazar.Profile) error {
 	views, err := json.Marshal(profile)
 	if err != nil {
 		return err
 	}
-	type remark struct {
-		File string `json:"file"`
-		Line int    `json:"line"`
-		Text string `json:"text"`
-	}
-	remarks := []remark{}
-	for _, r := range profile.Remarks {
-		file, _ := filepath.Abs(r.Line.File) // which fails only if the working folder has gone
-		remarks = append(remarks, remark{file, r.Line.Number, r.Text})
-	}
-	launch.Client.Send("blazar.remarks", map[string]any{"remarks": remarks})
 	if launch.Client.Send("blazar.profile", json.RawMessage(views)); launch.Profile.File == "" {
 		return nil
 	}

@@ -31,13 +31,15 @@ type Options struct {
 	Capacity int
 	// Disk, if set, keeps the code of a device.Persistent between runs.
 	Disk *diskcache.Cache
+	// Remarks gives every computation its remarks. No code is then taken from disk or from another place in the source.
+	Remarks bool
 	// Observe, if set, sees each executable as it is compiled, with the text of its optimised IR. No code is then
 	// taken from disk or from another place in the source, so every computation has its remarks and assembly.
 	Observe func(e device.Executable, optimised string)
 }
 
 // keepsPlaces reports whether code must be compiled for the very place that it runs at.
-func (o Options) keepsPlaces() bool { return o.Observe != nil || o.Profile }
+func (o Options) keepsPlaces() bool { return o.Remarks || o.Observe != nil || o.Profile }
 
 // Request names code and all that it is specialised on.
 type Request struct {

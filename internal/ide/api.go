@@ -59,13 +59,8 @@ func answer(w http.ResponseWriter, action string, result any, err error) {
 		http.Error(w, fmt.Sprintf("Cannot %s: %s.", action, r.reason), r.status)
 		return
 	}
-	if picture, ok := result.(picture); ok {
-		w.Header().Set("Content-Type", picture.kind)
-		_, _ = w.Write(picture.data) // a tab that has closed needs no answer
-		return
-	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(result) // nor here
+	_ = json.NewEncoder(w).Encode(result) // a tab that has closed needs no answer
 }
 
 // onPath makes a handler of work on the file or folder that the parameter path names.
@@ -85,13 +80,14 @@ func onPath(verb string, work func(name string, r *http.Request) (any, error)) h
 func (f *folder) mount(mux *http.ServeMux) {
 	mux.Handle("GET /api/list", onPath("list", func(name string, _ *http.Request) (any, error) { return f.list(name) }))
 	mux.Handle("GET /api/file", onPath("open", f.getFile))
-	mux.Handle("GET /api/picture", onPath("show", f.getPicture))
+	mux.Handle("GET /picture/", http.StripPrefix("/picture", http.HandlerFunc(f.showPicture)))
 	mux.Handle("PUT /api/file", onPath("save", func(name string, r *http.Request) (any, error) {
 		content, err := readAtMost(r.Body)
 		if err != nil {
 			return nil, err
 		}
-		return f.save(name, r.URL.Query().Get("version"), string(content), r.URL.Query().Has("utf8"))
+		query := r.URL.Query()
+		return f.save(name, edit{query.Get("version"), string(content), query.Get("format"), query.Has("utf8")})
 	}))
 	mux.Handle("POST /api/create", onPath("create", func(name string, r *http.Request) (any, error) {
 		return nil, f.create(name, r.URL.Query().Has("folder"))
@@ -129,14 +125,6 @@ func (f *folder) getFile(name string, _ *http.Request) (any, error) {
 		saved
 		Text string `json:"text"`
 	}{saved{file.version(), t.format()}, t.content}, nil
-}
-
-func (f *folder) getPicture(name string, _ *http.Request) (any, error) {
-	file, err := f.read(name)
-	if err != nil {
-		return nil, err
-	}
-	return pictureOf(file.data)
 }
 
 func (f *folder) getStamps(w http.ResponseWriter, r *http.Request) {

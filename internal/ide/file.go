@@ -41,19 +41,33 @@ var (
 	errChanged  = refusal{http.StatusPreconditionFailed, "it has changed on disk"}
 )
 
-func (f *folder) read(name string) (snapshot, error) {
+// openFile opens a regular file to read.
+func (f *folder) openFile(name string) (*os.File, fs.FileInfo, error) {
+	if err := checkName(name); err != nil {
+		return nil, nil, err
+	}
 	file, err := f.open(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = refusal{http.StatusUnsupportedMediaType, "it is not a regular file"}
+	}
+	if err != nil {
+		_ = file.Close() // only opened
+		return nil, nil, err
+	}
+	return file, info, nil
+}
+
+func (f *folder) read(name string) (snapshot, error) {
+	file, info, err := f.openFile(name)
 	if err != nil {
 		return snapshot{}, err
 	}
 	defer func() { _ = file.Close() }() // only read from
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return snapshot{}, err
-	case !info.Mode().IsRegular():
-		return snapshot{}, refusal{http.StatusUnsupportedMediaType, "it is not a regular file"}
-	case info.Size() > source.MaxSize:
+	if info.Size() > source.MaxSize {
 		return snapshot{}, errTooLarge
 	}
 	data, err := readAtMost(file)
@@ -86,23 +100,32 @@ type saved struct {
 	Format  string `json:"format"`
 }
 
-// save gives new content to a file that still has a version. The file keeps its line ends, its mode and, unless it is
-// to become UTF-8, its charset. A link is written through.
-func (f *folder) save(name, version, content string, asUTF8 bool) (saved, error) {
+// edit is new content for a file that should still have a version.
+type edit struct {
+	version, content string
+	// format is for a file that does not exist.
+	format string
+	asUTF8 bool
+}
+
+// save keeps a file's line ends, its mode and, unless it is to become UTF-8, its charset. A link is written through.
+func (f *folder) save(name string, e edit) (saved, error) {
 	f.changing.Lock()
 	defer f.changing.Unlock()
-	old, err := f.expect(name, version)
+	old, err := f.expect(name, e.version)
 	if err != nil {
 		return saved{}, err
 	}
-	former, err := decode(old.data)
-	if err != nil {
-		return saved{}, err
+	former := textIn(e.format)
+	if old.info != nil {
+		if former, err = decode(old.data); err != nil {
+			return saved{}, err
+		}
 	}
-	if asUTF8 {
+	if e.asUTF8 {
 		former.charset = plainUTF8()
 	}
-	edited := former.edited(content)
+	edited := former.edited(e.content)
 	data, err := edited.encode()
 	switch {
 	case err != nil:
@@ -118,7 +141,7 @@ func (f *folder) save(name, version, content string, asUTF8 bool) (saved, error)
 		return saved{}, err
 	}
 	err = replace(f.root, f.target(name), data, old.info, func() error {
-		_, err := f.expect(name, version) // writing may have taken a while
+		_, err := f.expect(name, e.version) // writing may have taken a while
 		return err
 	})
 	return saved{digest(data), edited.format()}, err

@@ -14,10 +14,14 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/array/imagefile/tiff"
 	"github.com/blazar-lang/blazar/internal/server"
 )
 
@@ -181,18 +185,34 @@ func TestWhatIsNotTextIsRefused(t *testing.T) {
 		s.expect(415, "GET api/file?path="+name, "")
 	}
 	s.expect(413, "GET api/file?path=huge", "")
-	s.expect(415, "GET api/picture?path=page.png", "")
+	s.expect(404, "GET picture/socket?path=absent.png", "")
 	s.expect(404, "GET api/file?path=absent", "")
 }
 
-func TestAnImageThatABrowserCannotReadIsConverted(t *testing.T) {
-	s := serve(t, map[string]string{"deep.pgm": "P2 3 1 65535 1000 1200 2000 "})
-	shown, err := png.Decode(strings.NewReader(s.expect(200, "GET api/picture?path=deep.pgm", "")))
+func TestAStackIsShownAsAStretchedVolume(t *testing.T) {
+	const pages = 70
+	s := serve(t, nil)
+	must(t, datafile.Write(t.Context(), s.in("deep.tif"), func(out *datafile.Output) error {
+		stack := tiff.NewWriter(out)
+		for page := range uint16(pages) {
+			must(t, stack.Add(array.Borrow(slices.Repeat([]uint16{1000, 1000 + 10*page, 2000}, 100), []int{1, 300})))
+		}
+		return stack.Finish()
+	}))
+	view := url.QueryEscape(`{"kind":"png","figure":"picture","cut":{"axis":2,"index":40}}`)
+	shown, err := png.Decode(strings.NewReader(s.expect(200, "GET picture/export?path=deep.tif&view="+view, "")))
 	must(t, err)
 	level := func(x int) uint8 { return color.GrayModel.Convert(shown.At(x, 0)).(color.Gray).Y }
-	if got := [3]uint8{level(0), level(1), level(2)}; got != [3]uint8{0, 51, 255} {
+	if got := [3]uint8{level(0), level(1), level(299)}; got != [3]uint8{0, 102, 255} {
 		t.Errorf("the levels are %v", got)
 	}
+}
+
+func TestANewFileTakesAFormatAndNoNullCharacter(t *testing.T) {
+	s := serve(t, nil)
+	s.expect(200, "PUT api/file?path=a.q&format="+url.QueryEscape("Windows-1252, CRLF"), "é\nb")
+	s.save(400, "a.q", "a\x00")
+	s.holds("a.q", "\xE9\r\nb")
 }
 
 func TestCreateRenameDelete(t *testing.T) {
@@ -234,7 +254,7 @@ func TestNothingOutsideTheFolderIsReached(t *testing.T) {
 		s.expect(403, "GET api/list?path="+url.QueryEscape(folder), "")
 		name, fresh := url.QueryEscape(folder+"/secret.q"), url.QueryEscape(folder+"/fresh/x")
 		for _, request := range []string{
-			"GET api/file?path=" + name, "GET api/picture?path=" + name, "DELETE api/file?path=" + name,
+			"GET api/file?path=" + name, "GET picture/socket?path=" + name, "DELETE api/file?path=" + name,
 			"PUT api/file?version=" + digest([]byte(secret)) + "&path=" + name, "PUT api/file?path=" + fresh,
 			"POST api/create?path=" + fresh, "POST api/rename?to=mine&path=" + name, "POST api/rename?path=a.q&to=" + fresh,
 		} {

@@ -7,7 +7,7 @@
 // A save is atomic and names the version of the file that it replaces. One program runs at a time. It belongs to the
 // IDE and not to a tab, so it outlasts a reload or a broken tunnel, and no tab can hold it up.
 //
-// Files of up to source.MaxSize can be edited. Of a program's output the last megabyte is kept.
+// Files of up to source.MaxSize can be edited, and image files are shown as figures. Of a program's output the last megabyte is kept.
 package ide
 
 import (

@@ -109,6 +109,19 @@ func (t text) format() string {
 	return t.charset.name + ", " + strings.NewReplacer("\r", "CR", "\n", "LF").Replace(usual)
 }
 
+// textIn returns an empty line in a format, or in plain UTF-8 if that is unknown.
+func textIn(format string) text {
+	t := text{plainUTF8(), "\n"}
+	for _, c := range charsets() {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			if candidate := (text{c, end}); candidate.format() == format {
+				t = candidate
+			}
+		}
+	}
+	return t
+}
+
 // edited returns the text with new content, whose lines may end in any way. Where line ends were mixed, a line that
 // reads as before ends as before.
 func (t text) edited(content string) text {
@@ -142,6 +155,9 @@ func (t text) edited(content string) text {
 
 // encode returns the bytes of the file, or says which character the charset lacks.
 func (t text) encode() ([]byte, error) {
+	if before, _, found := strings.Cut(t.content, "\x00"); found { // the file could not be opened again
+		return nil, refusal{http.StatusBadRequest, fmt.Sprintf("line %d has a null character, which a text file cannot hold", 1+strings.Count(before, "\n"))}
+	}
 	encoder := t.charset.encoding.NewEncoder()
 	body, err := encoder.String(t.content)
 	if err == nil {

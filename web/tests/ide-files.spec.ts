@@ -77,8 +77,34 @@ test("a change on disk is followed, and never overwritten silently", async ({ pa
   await expect.poll(() => ide.read("a.q")).toBe("% mine\nprint 2\n");
 
   rmSync(ide.path("a.q"));
-  await ide.press("Save it again");
+  await ide.press("Save it");
   await expect.poll(() => existsSync(ide.path("a.q"))).toBe(true);
+});
+
+test("two tabs keep each their own unsaved text", async ({ page, ide, context }) => {
+  await ide.open({ "a.q": "print 1\n" });
+  const second = await context.newPage();
+  await second.goto(page.url());
+  await page.keyboard.type("% first\n");
+  await second.getByRole("main", { name: "Editor" }).getByRole("textbox").pressSequentially("% second\n");
+  for (const text of ["% first", "% second"]) {
+    await expect.poll(async () => (await page.request.get(page.url())).text()).toContain(`${text}\\nprint`);
+  }
+  await second.close();
+  await page.reload();
+  await expect(ide.line("% second")).toBeVisible();
+  await page.getByRole("tab", { name: "a_unsaved1.q" }).click();
+  await ide.press("Save it");
+  await expect.poll(() => existsSync(ide.path("a_unsaved1.q")) && ide.read("a_unsaved1.q")).toBe("% first\nprint 1\n");
+});
+
+test("an image file opens as a figure, with its own numbers", async ({ page, ide }) => {
+  await ide.open({ "a.q": "", "deep.pgm": "P2 1 1 65535 1234 ", "bad.png": "only a line of text" });
+  await page.getByRole("treeitem", { name: "deep.pgm" }).click();
+  await page.getByRole("img", { name: "Image" }).hover();
+  await expect(page.getByLabel("Value")).toHaveText("[0, 0] 1234");
+  await page.getByRole("treeitem", { name: "bad.png" }).click();
+  await expect(page.getByText("cannot show bad.png: it is not a PNG")).toBeVisible();
 });
 
 test("files are made, found, renamed and deleted", async ({ page, ide }) => {

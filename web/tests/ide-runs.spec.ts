@@ -47,6 +47,19 @@ test("a profile puts times and remarks beside the lines", async ({ page, ide }) 
   await expect(ide.output).toHaveText("smoothed");
 });
 
+test("a run puts remarks beside the lines, and shows the end of its output each time", async ({ page, ide }) => {
+  await ide.open({
+    "smooth.q": smoothing.replace('"smoothed"', 'sum(wave)\n    for i = 1..20000; print i; end; print "last", rounds'),
+  });
+  for (const rounds of ["3", "4"]) {
+    await page.getByRole("textbox", { name: "Arguments" }).fill(rounds);
+    await ide.press("Run");
+    await expect(ide.output.getByText(`last${rounds}`)).toBeInViewport();
+    await expect(ide.status).toHaveText("smooth.q has finished");
+  }
+  await expect(await ide.beside("for m =", ".remark")).toHaveAccessibleName(/parallel/);
+});
+
 test("a line that ran on a GPU has a G", async ({ page, ide }) => {
   // Starting a GPU takes too long for a test, so the profile is told on its way that every line ran on one.
   await page.routeWebSocket(/dap/, (socket) => {

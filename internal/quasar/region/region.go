@@ -45,6 +45,8 @@ const minElements = 48
 type Accelerator struct {
 	// ArraysSurvive says that the program's arrays may be read after an error that it does not catch, as at a prompt.
 	ArraysSurvive bool
+	// KeepsRemarks has Remarks cover a run under any policy.
+	KeepsRemarks bool
 	// Debugger is set before the run, if it has one.
 	Debugger Debugger
 	// Memory is set before the run, if it is one of many.

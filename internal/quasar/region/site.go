@@ -72,12 +72,17 @@ func shapeOf(r *lower.Region) shape {
 	return shape{r.Kind, r.Frame.Func, r.Func, len(r.Operands), r.Rank, len(r.Run), r.Done, r.Serial, r.InTry, r.Sliced}
 }
 
+// isReported reports whether what is decided about each site has to be kept.
+func (a *Accelerator) isReported() bool {
+	return a.policy == EveryLoop || a.cursor != nil || a.KeepsRemarks
+}
+
 func (a *Accelerator) siteOf(o interp.Offer) *site {
 	s, known := o.Site.State.(*site)
 	if !known {
 		s = &site{node: o.Site.Node, offering: o.Site, place: &source.Site{Span: o.Site.Node.Span(), Function: o.Frame.Func.Name}}
 		// Only reports and debuggers need the list, and it would keep the code of every eval alive.
-		if o.Site.State = s; a.policy == EveryLoop || a.cursor != nil || a.Debugger != nil {
+		if o.Site.State = s; a.isReported() || a.Debugger != nil {
 			a.sites = append(a.sites, s)
 		}
 	}
@@ -149,7 +154,7 @@ func (a *Accelerator) compile(o interp.Offer, s *site, e *entry, r *lower.Region
 	if !e.bind(&v.Calling, r, nil) {
 		return nil, &lower.Refusal{Site: s.place, Reason: "one cell array is used as two different types"}
 	}
-	if a.policy == EveryLoop || a.cursor != nil {
+	if a.isReported() {
 		s.remarks = append(s.remarks, blameDepartures(usefulRemarks(computation.Remarks, v.Loops), v.Departures)...)
 		for _, d := range v.Departures {
 			branch := &source.Site{Span: d.Legs[0].Statements[0].Span()}

@@ -39,19 +39,41 @@ export function Variables({ session }: PanelProps) {
   );
 }
 
-function Rows({ session, variables, depth }: PanelProps & { variables: Variable[]; depth: number }) {
+interface RowsProps extends PanelProps {
+  variables: Variable[];
+  depth: number;
+  /** How many there are, and what fetches a number of them, if not all are at hand. */
+  total?: number;
+  onMore?: (wanted: number) => void;
+}
+
+function Rows({ session, variables, depth, total = 0, onMore }: RowsProps) {
+  const [wanted, setWanted] = useState(page);
+  const rest = Math.max(total, variables.length) - wanted;
+  const isAtLimit = wanted >= Math.max(mostElements, variables.length);
+  const more = () => {
+    setWanted(wanted + page);
+    onMore?.(wanted + page);
+  };
   return (
-    <ul>
-      {variables.map((variable) => (
-        <Row key={variable.name} session={session} variable={variable} depth={depth}>
-          <Action
-            sign="watch"
-            label={`Watch ${variable.evaluateName}`}
-            onClick={() => session.addWatch(variable.evaluateName)}
-          />
-        </Row>
-      ))}
-    </ul>
+    <>
+      <ul>
+        {variables.slice(0, wanted).map((variable) => (
+          <Row key={variable.name} session={session} variable={variable} depth={depth}>
+            <Action
+              sign="watch"
+              label={`Watch ${variable.evaluateName}`}
+              onClick={() => session.addWatch(variable.evaluateName)}
+            />
+          </Row>
+        ))}
+      </ul>
+      {rest > 0 && (
+        <button type="button" class="debug-more" style={{ "--depth": depth }} disabled={isAtLimit} onClick={more}>
+          {count(rest)} more{isAtLimit && ": watch a slice to see them"}
+        </button>
+      )}
+    </>
   );
 }
 
@@ -193,21 +215,5 @@ function Parts({ session, whole, source, depth }: PanelProps & { whole: Variable
       isCurrent = false;
     };
   }, [source, wanted]);
-  const rest = (whole.indexedVariables ?? 0) - wanted;
-  return (
-    <>
-      <Rows session={session} variables={parts} depth={depth} />
-      {rest > 0 && (
-        <button
-          type="button"
-          class="debug-more"
-          style={{ "--depth": depth }}
-          disabled={wanted >= mostElements}
-          onClick={() => setWanted(wanted + page)}
-        >
-          {count(rest)} more{wanted >= mostElements && ": watch a slice to see them"}
-        </button>
-      )}
-    </>
-  );
+  return <Rows session={session} variables={parts} depth={depth} total={whole.indexedVariables} onMore={setWanted} />;
 }

@@ -12,6 +12,7 @@ export interface Launch {
   noDebug?: boolean;
   stopOnEntry?: boolean;
   profile?: boolean | string;
+  remarks?: boolean;
 }
 
 export type State = "idle" | "running" | "paused" | "ended";
@@ -25,6 +26,7 @@ export interface Breakpoint {
 }
 
 export interface Frame {
+  /** Counts the calls from the innermost, which has 1. */
   id: number;
   name: string;
   path: string;
@@ -67,6 +69,8 @@ interface Source {
 }
 
 const thread = { threadId: 1 };
+/** Of a deep stack, so many calls are shown at each end. */
+const endCalls = 50;
 
 /** The state of running and debugging. It outlives each run, and so do its breakpoints, watches and probes. */
 export class Session {
@@ -141,7 +145,6 @@ export class Session {
     return this.connection?.request<Body>(command, args) ?? Promise.reject(new Error("no program is running"));
   }
 
-  readonly terminate = (): void => this.tell("terminate");
   readonly pause = (): void => this.tell("pause", thread);
   readonly continue = (): void => this.resume("continue");
   readonly next = (): void => this.resume("next");
@@ -255,20 +258,24 @@ export class Session {
     });
   }
 
+  private async calls(): Promise<Frame[]> {
+    const from = (startFrame: number) =>
+      this.request<{ stackFrames: (Frame & Source)[]; totalFrames: number }>("stackTrace", {
+        ...thread,
+        startFrame,
+        levels: endCalls,
+      });
+    const { stackFrames: inner, totalFrames } = await from(0);
+    const outer = totalFrames > endCalls ? (await from(Math.max(endCalls, totalFrames - endCalls))).stackFrames : [];
+    return [...inner, ...outer].map(({ id, name, source, line }) => ({ id, name, line, path: source?.path ?? "" }));
+  }
+
   private async paused(stop: Stop): Promise<void> {
     const revision = ++this.revision.value;
-    const trace = await this.request<{ stackFrames: (Frame & Source)[] }>("stackTrace", {
-      ...thread,
-      levels: 200,
-    }).catch(() => undefined);
-    if (!trace || revision !== this.revision.value) return;
+    const frames = await this.calls().catch(() => undefined);
+    if (!frames || revision !== this.revision.value) return;
     batch(() => {
-      this.frames.value = trace.stackFrames.map(({ id, name, source, line }) => ({
-        id,
-        name,
-        line,
-        path: source?.path ?? "",
-      }));
+      this.frames.value = frames;
       this.selected.value = 0;
       this.stop.value = stop;
       this.state.value = "paused";

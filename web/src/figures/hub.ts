@@ -33,10 +33,10 @@ export class Hub {
   private lastWatch = 0;
   private lastStamp = 0;
 
-  /** The base is the address of live.Hub, ending in a slash. It may be relative to the page. */
+  /** The base is the address of live.Hub, whose path ends in a slash. It may be relative to the page. */
   constructor(base: string) {
     this.base = new URL(base, location.href);
-    this.socket = new WebSocket(new URL("socket", this.base).href.replace(/^http/, "ws"));
+    this.socket = new WebSocket(new URL(`socket${this.base.search}`, this.base).href.replace(/^http/, "ws"));
     this.socket.binaryType = "arraybuffer";
     this.socket.onopen = () => {
       this.connection.value = "open";
@@ -86,7 +86,9 @@ export class Hub {
   }
 
   exportAddress(kind: "png" | "svg", question: Question): string {
-    return new URL(`export?${new URLSearchParams({ view: JSON.stringify({ ...question, kind }) })}`, this.base).href;
+    const address = new URL(`export${this.base.search}`, this.base);
+    address.searchParams.set("view", JSON.stringify({ ...question, kind }));
+    return address.href;
   }
 
   private send(message: object): void {

@@ -54,9 +54,9 @@ export const api = {
   files: () => json<{ paths: string[]; partial: boolean }>(ask("GET", "files")),
   stamps: (paths: string[]) => json<string[]>(ask("POST", "stamps", {}, { body: JSON.stringify(paths) })),
   read: (path: string) => json<FileText>(ask("GET", "file", { path })),
-  picture: async (path: string) => (await ask("GET", "picture", { path })).blob(),
-  save: (path: string, version: string, body: string, asUTF8 = false) =>
-    json<Saved>(ask("PUT", "file", { path, version, ...(asUTF8 && { utf8: "" }) }, { body })),
+  /** The format is for a file that does not exist. */
+  save: (path: string, version: string, body: string, format: string, asUTF8 = false) =>
+    json<Saved>(ask("PUT", "file", { path, version, format, ...(asUTF8 && { utf8: "" }) }, { body })),
   create: (path: string, isFolder: boolean) => ask("POST", "create", { path, ...(isFolder && { folder: "" }) }),
   rename: (path: string, to: string) => ask("POST", "rename", { path, to }),
   delete: (path: string) => ask("DELETE", "file", { path }),

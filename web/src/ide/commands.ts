@@ -6,8 +6,8 @@ import { goToDefinition } from "./editor/language";
 import { changeTheme, showBottom, togglePane } from "./layout";
 import { showKeys } from "./panes/Keys";
 import { showPalette } from "./panes/Palette";
-import { busy, clearProfile, detached, paused, profile, program, session, start, stop } from "./runner";
-import { activeDocument, activePath, closeTab, saveAll, stepTab } from "./tabs";
+import { busy, clearProfile, detached, paused, profile, program, remarks, session, start, stop } from "./runner";
+import { activeDocument, activePath, closeTab, saveAll, saveCopy, stepTab } from "./tabs";
 import { create, rename } from "./tree";
 import { absolute, isProgram } from "./workspace";
 
@@ -59,13 +59,18 @@ export const commands = {
     ...atCursor((file, line) => session.toggleBreakpoint(file, line)),
   },
   condition: { name: "Set a conditional breakpoint", keys: "Shift+F9", ...atCursor(editCondition) },
-  clearProfile: { name: "Clear the profile", when: () => profile.value, run: () => clearProfile() },
+  clearProfile: {
+    name: "Clear the profile",
+    when: () => profile.value || remarks.value.length,
+    run: () => clearProfile(),
+  },
   open: { name: "Open a file", keys: "Ctrl+P", run: () => showPalette("") },
   palette: { name: "List the commands", keys: "F1", run: () => showPalette(">") },
   newFile: { name: "New file", keys: "Alt+N", run: () => create(false) },
   newFolder: { name: "New folder", run: () => create(true) },
   save: { name: "Save", keys: "Ctrl+S", ...inEditor(() => activeDocument.value?.save()) },
   saveAll: { name: "Save all", keys: "Ctrl+Shift+S", run: () => saveAll() },
+  saveCopy: { name: "Save a copy", ...inEditor(() => activeDocument.value && saveCopy(activeDocument.value)) },
   revert: {
     name: "Drop unsaved changes",
     when: () => activeDocument.value?.dirty.value,

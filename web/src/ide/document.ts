@@ -3,21 +3,11 @@ import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { batch, signal } from "@preact/signals";
 import { baseName } from "../ui/format";
 import { api, type FileText, hasStatus, type Saved, Status } from "./api";
-import { keep, recall, recalledKeys } from "./memory";
-import { choose, report } from "./widgets/dialogs";
+import { copyName, type Draft, draftOf, keepDraft } from "./drafts";
+import { askText, choose, report } from "./widgets/dialogs";
 
-/** Unsaved text, and the version of the file that it started from. */
-interface Draft {
-  version: string;
-  text: string;
-}
-
-const draftPrefix = "draft ";
 const absent: FileText = { version: "", format: "", text: "" };
 const toText = (text: string): Text => Text.of(text.split(/\r\n?|\n/));
-
-export const pathsWithDrafts = (): string[] =>
-  recalledKeys().flatMap((key) => (key.startsWith(draftPrefix) ? key.slice(draftPrefix.length) : []));
 
 /** A file in an editor, and how it stands to the file on disk. */
 export class Document {
@@ -36,7 +26,7 @@ export class Document {
 
   /** Opens a file with its unsaved text, which comes back even if the file is gone or no longer text. */
   static async open(path: string, extensions: (path: string) => Extension): Promise<Document> {
-    const draft = recall<Draft>(draftPrefix + path);
+    const draft = draftOf(path);
     const file = await api.read(path).catch((error) => (draft ? absent : Promise.reject(error)));
     return new Document(path, extensions, file, draft);
   }
@@ -57,6 +47,10 @@ export class Document {
     if (draft) this.compare();
   }
 
+  get diskVersion(): string {
+    return this.disk.version;
+  }
+
   /** Saves the text, unless the file has changed on disk and is not to be overwritten. It reports any failure. */
   save(overwrite = false): Promise<boolean> {
     return this.inTurn(async () => {
@@ -72,6 +66,14 @@ export class Document {
         if (hasStatus(error, Status.changed)) await this.look();
         return false;
       }
+    });
+  }
+
+  /** Asks for a new file to save the text in, and returns its path. */
+  saveCopy(): Promise<string | undefined> {
+    return askText("Save a copy as", "Save", copyName(this.path, "mine"), (to) => {
+      const save = (asUTF8: boolean) => api.save(to, "", this.view.state.doc.toString(), this.format.value, asUTF8);
+      return save(false).catch((error) => (hasStatus(error, Status.charset) ? save(true) : Promise.reject(error)));
     });
   }
 
@@ -114,11 +116,11 @@ export class Document {
 
   private async write(replaced: string, text: string): Promise<Saved | undefined> {
     try {
-      return await api.save(this.path, replaced, text);
+      return await api.save(this.path, replaced, text, this.format.value);
     } catch (error) {
       if (!hasStatus(error, Status.charset)) throw error;
       const choice = await choose(`Save ${baseName(this.path)} as UTF-8?`, error.message, ["Save as UTF-8"]);
-      return choice && api.save(this.path, replaced, text, true);
+      return choice && api.save(this.path, replaced, text, this.format.value, true);
     }
   }
 
@@ -127,7 +129,7 @@ export class Document {
     if (!file || file.version === this.disk.version) return;
     const follows = !this.dirty.value && file !== absent;
     this.disk = { version: file.version, text: file === absent ? this.disk.text : toText(file.text) };
-    this.format.value = file.format;
+    if (file !== absent) this.format.value = file.format;
     if (follows) this.revert();
     else this.compare();
   }
@@ -144,9 +146,9 @@ export class Document {
     const text = this.view.state.doc;
     const [same, exists] = [text.eq(this.disk.text), this.disk.version !== ""];
     if (same && exists) this.version = this.disk.version;
-    const version = this.version;
+    const [version, time] = [this.version, Date.now()];
     if (same) this.forgetDraft();
-    else keep(draftPrefix + this.path, () => ({ version, text: text.toString() }), 300 + text.length / 5000);
+    else keepDraft(this.path, () => ({ version, time, text: text.toString() }), 300 + text.length / 5000);
     batch(() => {
       this.dirty.value = !same;
       this.conflict.value = !exists ? "deleted" : version !== this.disk.version ? "changed" : undefined;
@@ -154,6 +156,6 @@ export class Document {
   }
 
   private forgetDraft(): void {
-    if (this.dirty.value || recall(draftPrefix + this.path)) keep(draftPrefix + this.path, () => null, 0);
+    if (this.dirty.value || draftOf(this.path)) keepDraft(this.path, () => null, 0);
   }
 }

@@ -1,11 +1,14 @@
 // What comes back after a reload or a restart. Blazar keeps it; the tab's own storage only bridges a reload, for
 // the changes of the last moment.
 import { type Signal, signal } from "@preact/signals";
-import { api } from "./api";
+import { api, online } from "./api";
 import { workspace } from "./workspace";
 
-const bridge = "unsent";
+/** Another folder may be served from the same port later. */
+const bridge = `unsent ${workspace.dir}`;
 const retryDelay = 3000;
+/** A request that takes longer than this may be stuck in a broken tunnel. */
+const patience = 1000;
 /** The most that a browser still sends for a page that has closed. */
 const lastWords = 60_000;
 
@@ -14,6 +17,7 @@ const known = new Map<string, unknown>(Object.entries(workspace.state));
 const unsent = new Map<string, () => unknown>();
 let timer: ReturnType<typeof setTimeout> | undefined;
 let sending = Promise.resolve();
+let sendingSince = Number.POSITIVE_INFINITY;
 
 /** Why the latest change could not be kept. */
 export const memoryProblem = signal<string>();
@@ -23,8 +27,9 @@ export const recall = <Value>(key: string): Value | undefined =>
 
 export const recalledKeys = (): string[] => [...new Set([...known.keys(), ...unsent.keys()])].filter(recall);
 
-/** Keeps a value once there has been a pause in the changes. Null forgets it. */
+/** Keeps a value once there has been a pause in the changes. Null forgets it. Values are sent in order. */
 export function keep(key: string, value: () => unknown, delay = 300): void {
+  unsent.delete(key);
   unsent.set(key, value);
   sendAfter(delay);
 }
@@ -37,6 +42,7 @@ function sendAfter(delay: number): void {
 }
 
 async function send(): Promise<void> {
+  sendingSince = performance.now();
   try {
     for (const [key, work] of [...unsent]) {
       const value = work();
@@ -49,6 +55,7 @@ async function send(): Promise<void> {
     memoryProblem.value = (error as Error).message;
     sendAfter(retryDelay);
   }
+  sendingSince = Number.POSITIVE_INFINITY;
 }
 
 /** Restores a signal, and keeps each later value. */
@@ -68,7 +75,8 @@ for (const [key, value] of JSON.parse(sessionStorage.getItem(bridge) ?? "[]")) k
 sessionStorage.removeItem(bridge);
 
 addEventListener("beforeunload", (event) => {
-  if (unsent.size > 0 && (memoryProblem.value || JSON.stringify(unsentValues()).length > lastWords / 3)) {
+  const isStuck = memoryProblem.value || !online.value || performance.now() - sendingSince > patience;
+  if (unsent.size > 0 && (isStuck || JSON.stringify(unsentValues()).length > lastWords / 3)) {
     event.preventDefault();
   }
 });

@@ -6,16 +6,21 @@ import { Profile } from "../profile/profile";
 import { api, online, openSocket } from "./api";
 import { bottomTab, showBottom, showSide, showViews } from "./layout";
 import { remember } from "./memory";
-import { activePath, openFile, saveAll } from "./tabs";
+import { activePath, documents, openFile, saveAll } from "./tabs";
 import { report } from "./widgets/dialogs";
 import { absolute, isProgram, isWithin, moved, parentOf, relative, resolve, workspace } from "./workspace";
 
 export type Mode = "run" | "debug" | "profile";
 
-export interface Remark {
+interface Note {
   file: string;
   line: number;
   text: string;
+}
+
+export interface Remark extends Note {
+  /** The line as it read when it was compiled. */
+  source: string;
 }
 
 /** The body of an output event. An error has a place. */
@@ -34,11 +39,13 @@ export const paused = computed(() => session.state.value === "paused");
 export const stopping = signal(false);
 /** Counts the runs that this page has followed. */
 export const runNumber = signal(0);
-/** Set when the run goes on without this page: another tab has taken it, or the connection broke. */
-export const detached = signal(false);
+/** Set when another tab has taken the run, or the connection broke. */
+const cutOff = signal(false);
+/** Whether the program goes on without this page. */
+export const detached = computed(() => cutOff.value && session.exitCode.value === undefined);
 export const profile = signal<Profile>();
 export const remarks = signal<Remark[]>([]);
-export const failure = signal<Remark>();
+export const failure = signal<Note>();
 
 export const device = remember("device", signal(workspace.devices[0]));
 export const precision = remember("precision", signal<"single" | "double">("single"));
@@ -52,6 +59,8 @@ remember("probes", session.probes);
 remember("recorders", session.recorders);
 
 let profiledFolder = ".";
+/** Describes the run that the remarks are about. They need a fresh compilation, so the same run does not ask again. */
+let remarkedOn = "";
 
 /** The absolute name of a file of the profile. */
 export const profiledFile = (name: string): string => resolve(profiledFolder, name);
@@ -74,10 +83,10 @@ function words(line: string): string[] {
 
 function connect(name: string): WebSocket {
   const [socket, number] = [openSocket(name), ++runNumber.value];
-  detached.value = false;
+  cutOff.value = false;
   failure.value = undefined;
   socket.addEventListener("close", ({ wasClean }) => {
-    if (!wasClean && number === runNumber.value && session.exitCode.value === undefined) detached.value = true;
+    if (!wasClean && number === runNumber.value) cutOff.value = true;
   });
   return socket;
 }
@@ -91,7 +100,13 @@ export async function start(mode: Mode): Promise<void> {
     lastProgram.value = path;
     const cwd = absolute(parentOf(path));
     const settings = { device: device.value, precision: precision.value };
-    const how = { noDebug: mode !== "debug", profile: mode === "profile" || undefined };
+    const subject = JSON.stringify([path, args, settings, documents.value.map(({ diskVersion }) => diskVersion)]);
+    const how = {
+      noDebug: mode !== "debug",
+      profile: mode === "profile",
+      remarks: mode === "run" && subject !== remarkedOn,
+    };
+    if (mode !== "debug") remarkedOn = subject;
     showBottom("Output");
     await session.start(connect("dap/start"), { program: absolute(path), args, cwd, ...settings, ...how });
   } catch (error) {
@@ -116,7 +131,7 @@ export async function follow(insist = true): Promise<void> {
 
 export function clearProfile(): void {
   profile.value = undefined;
-  remarks.value = [];
+  [remarks.value, remarkedOn] = [[], ""];
   if (bottomTab.value === "Profile") bottomTab.value = "Output";
 }
 
@@ -142,8 +157,8 @@ export function followRuns(): void {
     profile.value = new Profile(data, async () => calls);
     showBottom("Profile");
   });
-  session.on("blazar.remarks", (body: { remarks: Remark[] | null }) => {
-    remarks.value = body.remarks ?? [];
+  session.on("blazar.remarks", (body: { remarks: Remark[] }) => {
+    remarks.value = body.remarks;
   });
   session.on("blazar.figures", () => {
     const probing = session.debugging.value && session.probes.value.length > 0;
@@ -175,7 +190,7 @@ export function followRuns(): void {
     probes = length;
   });
   void follow();
-  setInterval(() => detached.value && online.value && follow(false), retryDelay);
+  setInterval(() => cutOff.value && online.value && follow(false), retryDelay);
   // After a long break, the server may not know yet that the old connection is gone.
-  online.subscribe((isOnline) => isOnline && detached.value && follow());
+  online.subscribe((isOnline) => isOnline && cutOff.value && follow());
 }

@@ -3,15 +3,16 @@ import { EditorView } from "@codemirror/view";
 import { batch, computed, signal } from "@preact/signals";
 import { baseName } from "../ui/format";
 import { api } from "./api";
-import { Document, pathsWithDrafts } from "./document";
+import { Document } from "./document";
+import { adoptDrafts } from "./drafts";
 import { editorFor } from "./editor/setup";
 import { enlarged } from "./layout";
 import { remember } from "./memory";
 import { choose, report } from "./widgets/dialogs";
 import { isPicture, isWithin, moved, relative, workspace } from "./workspace";
 
-/** What a tab shows: text, the address of a picture, or why the file cannot be shown. */
-export type Content = Document | { picture: string } | { problem: string };
+/** What a tab shows: text, the picture in a file that has a stamp, or why the file cannot be shown. */
+export type Content = Document | { stamp: string } | { problem: string };
 
 export const tabs = remember("tabs", signal<string[]>([]));
 export const activePath = remember("active tab", signal<string | undefined>(undefined));
@@ -31,7 +32,7 @@ const loading = new Map<string, Promise<void>>();
 async function read(path: string): Promise<Content> {
   try {
     if (!isPicture(path)) return await Document.open(path, editorFor);
-    return { picture: URL.createObjectURL(await api.picture(path)) };
+    return { stamp: String(await api.stamps([path])) };
   } catch (error) {
     return { problem: (error as Error).message };
   }
@@ -39,7 +40,6 @@ async function read(path: string): Promise<Content> {
 
 function dispose(content?: Content): void {
   if (content instanceof Document) content.close();
-  else if (content && "picture" in content) URL.revokeObjectURL(content.picture);
 }
 
 function load(path: string): Promise<void> {
@@ -114,9 +114,11 @@ export function dropTabs(within: string): void {
 export async function closeTab(path: string): Promise<void> {
   await loading.get(path);
   const document = documentAt(path);
-  if (document?.dirty.value) {
+  // More may be typed while a save is on its way.
+  while (document?.dirty.value) {
     const choice = await choose(`Save ${baseName(path)}?`, "It has changes that are not saved.", ["Save", "Discard"]);
-    if (!choice || (choice === "Save" && !(await document.save()))) return;
+    if (choice === "Discard") break;
+    if (!choice || !(await document.save())) return;
   }
   dropTabs(path);
 }
@@ -139,6 +141,11 @@ export function stepTab(by: number): void {
   if (next) void openFile(next);
 }
 
+export async function saveCopy(document: Document): Promise<void> {
+  const copy = await document.saveCopy();
+  if (copy) await openFile(copy);
+}
+
 /** Saves every edited file. It shows the first that could not be saved. */
 export async function saveAll(): Promise<boolean> {
   await Promise.all(loading.values());
@@ -153,7 +160,7 @@ export async function saveAll(): Promise<boolean> {
 
 /** Opens what was open before, whatever has unsaved text, and the file that the command line named. */
 export function restoreTabs(): void {
-  const drafts = pathsWithDrafts();
+  const drafts = adoptDrafts();
   const reloaded = sessionStorage.getItem("opened") === location.pathname;
   sessionStorage.setItem("opened", location.pathname);
   tabs.value = [...new Set([...tabs.value, ...drafts])];

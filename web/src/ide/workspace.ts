@@ -50,6 +50,6 @@ export const isWithin = (path: string, other: string): boolean => path === other
 export const moved = (path: string, from: string, to: string): string =>
   isWithin(path, from) ? to + path.slice(from.length) : path;
 
-export const isPicture = (path: string): boolean => /\.(png|jpe?g|gif|bmp|webp|tiff?|exr|p[bgpnaf]m)$/i.test(path);
+export const isPicture = (path: string): boolean => /\.(png|jpe?g|gif|bmp|webp|tiff?|exr|hdr|p[bgpnaf]m)$/i.test(path);
 
 export const isProgram = (path: string): boolean => /\.q$/i.test(path);

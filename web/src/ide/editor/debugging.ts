@@ -78,7 +78,7 @@ function breakpoints(file: string): Extension {
     if (lines(placed) === lines(breakpointsIn(file))) return;
     session.setBreakpoints(file, [...new Map(placed.map((one) => [one.line, one])).values()]);
   };
-  const markers = (view: EditorView) => marks.ranges(view.state, (item) => new Marker(item, drawBreakpoint));
+  const markers = (view: EditorView) => marks.ranges(view, (item) => new Marker(item, drawBreakpoint));
   return [
     marks.extension,
     gutter({ class: "breakpoint-gutter", markers, domEventHandlers, renderEmptyElements: true }),
@@ -109,7 +109,7 @@ function currentLine(file: string): Extension {
   };
   return [
     marks.extension,
-    EditorView.decorations.compute([marks.field], (state) => marks.ranges(state, draw)),
+    EditorView.decorations.of((view) => marks.ranges(view, draw)),
     EditorView.updateListener.of(forgetFailure),
   ];
 }

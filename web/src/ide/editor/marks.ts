@@ -1,5 +1,4 @@
 import {
-  type EditorState,
   type Extension,
   MapMode,
   RangeSet,
@@ -9,7 +8,7 @@ import {
   type Text,
   type Transaction,
 } from "@codemirror/state";
-import { GutterMarker, ViewPlugin } from "@codemirror/view";
+import { type EditorView, GutterMarker, ViewPlugin } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
 
 interface Placed<Item> {
@@ -21,8 +20,8 @@ interface Placed<Item> {
 export interface LineMarks<Item> {
   field: StateField<Placed<Item>[]>;
   extension: Extension;
-  /** Draws the items of a state. */
-  ranges<Value extends RangeValue>(state: EditorState, draw: (item: Item) => Value): RangeSet<Value>;
+  /** Draws the items that are in or near sight. */
+  ranges<Value extends RangeValue>(view: EditorView, draw: (item: Item) => Value): RangeSet<Value>;
 }
 
 function place<Item extends { line: number }>(items: Item[], doc: Text): Placed<Item>[] {
@@ -33,9 +32,20 @@ function place<Item extends { line: number }>(items: Item[], doc: Text): Placed<
 
 function move<Item>(marks: Placed<Item>[], { changes, startState, newDoc }: Transaction): Placed<Item>[] {
   const deleted = (position: number) => changes.mapPos(position, 1, MapMode.TrackAfter) === null;
-  return marks
-    .filter(({ from }) => !deleted(from) || !deleted(startState.doc.lineAt(from).to))
-    .map(({ from, item }) => ({ from: newDoc.lineAt(changes.mapPos(from, 1)).from, item }));
+  let [first, last] = [Number.POSITIVE_INFINITY, 0];
+  changes.iterChangedRanges((from, to) => {
+    [first, last] = [Math.min(first, startState.doc.lineAt(from).from), to];
+  });
+  const growth = newDoc.length - startState.doc.length;
+  const moved: Placed<Item>[] = [];
+  for (const mark of marks) {
+    const { from, item } = mark;
+    if (from < first) moved.push(mark);
+    else if (from > last) moved.push({ from: from + growth, item });
+    else if (!deleted(from) || !deleted(startState.doc.lineAt(from).to))
+      moved.push({ from: newDoc.lineAt(changes.mapPos(from, 1)).from, item });
+  }
+  return moved;
 }
 
 /** Ties items to lines. They are read again when the signals behind them change, and move with edits until then. */
@@ -72,11 +82,13 @@ export function lineMarks<Item extends { line: number }>(read: (doc: Text) => It
   return {
     field,
     extension: [field, follower],
-    ranges: (state, draw) =>
-      RangeSet.of(
-        state.field(field).map(({ from, item }) => draw(item).range(from)),
+    ranges({ state, viewport }, draw) {
+      const near = state.field(field).filter(({ from }) => viewport.from <= from && from <= viewport.to);
+      return RangeSet.of(
+        near.map(({ from, item }) => draw(item).range(from)),
         true,
-      ),
+      );
+    },
   };
 }
 

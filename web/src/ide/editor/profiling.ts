@@ -1,7 +1,7 @@
-// The latest profile in the gutter: the time of each line, and what the compiler says of it.
+// The gutter of the latest runs: the time of each line, and what the compiler says of it.
 import type { Extension, Text } from "@codemirror/state";
 import { Decoration, EditorView, gutter } from "@codemirror/view";
-import { group, max } from "d3-array";
+import { max } from "d3-array";
 import type { Line } from "../../profile/data";
 import { markMeanings } from "../../profile/parts";
 import type { Profile } from "../../profile/profile";
@@ -12,41 +12,44 @@ import { element, lineMarks, Marker } from "./marks";
 
 interface Note {
   line: number;
-  profile: Profile;
-  figures?: Line;
+  timing?: { profile: Profile; figures: Line };
   /** From 0 to 1, for the file's hottest line. */
   heat: number;
   remarks: string[];
   advice: string[];
 }
 
-/** Leaves out the lines that no longer read as when they were measured. */
+/** Leaves out the lines that no longer read as when they were measured or compiled. */
 function notesOf(edited: string, doc: Text): Note[] {
+  const notes = new Map<number, Note>();
+  const amend = (line: number, quoted: string, change: (note: Note) => unknown) => {
+    if (line < 1 || line > doc.lines || !doc.line(line).text.trim().startsWith(quoted.trim())) return;
+    if (!notes.has(line)) notes.set(line, { line, heat: 0, remarks: [], advice: [] });
+    change(notes.get(line) as Note);
+  };
+  for (const { file, line, source, text } of remarks.value) {
+    if (file === edited) amend(line, source, (note) => note.remarks.push(...text.split("\n")));
+  }
   const measured = profile.value;
   const file = [...(measured?.files.keys() ?? [])].find((name) => profiledFile(name) === edited);
-  if (!measured || !file) return [];
-  const byLine = <Item extends { file: string; line: number }>(items: Item[]) =>
-    group(
-      items.filter((item) => item.file === file || item.file === edited),
-      (item) => item.line,
-    );
+  if (!measured || !file) return [...notes.values()];
+
   const timed = (measured.files.get(file) ?? []).filter((line) => line.cumulative > 0 || line.time > 0);
-  const [figures, said, advised] = [byLine(timed), byLine(remarks.value), byLine(measured.rows(measured.data.advice))];
   const hottest = max(timed, (line) => line.time) || 1;
-  const unchanged = (line: number) =>
-    line >= 1 && line <= doc.lines && doc.line(line).text.trim().startsWith(measured.quote({ file, line }));
-  return [...new Set([...figures.keys(), ...said.keys(), ...advised.keys()])].filter(unchanged).map((line) => ({
-    line,
-    profile: measured,
-    figures: figures.get(line)?.[0],
+  for (const figures of timed) {
     // The root spreads out the small shares, which most lines have.
-    heat: Math.sqrt((figures.get(line)?.[0]?.time ?? 0) / hottest),
-    remarks: said.get(line)?.flatMap(({ text }) => text.split("\n")) ?? [],
-    advice: advised.get(line)?.map(({ text, cost }) => `${text} (${duration(cost)})`) ?? [],
-  }));
+    const measures = { timing: { profile: measured, figures }, heat: Math.sqrt(figures.time / hottest) };
+    amend(figures.line, measured.quote(figures), (note) => Object.assign(note, measures));
+  }
+  for (const item of measured.rows(measured.data.advice)) {
+    const text = `${item.text} (${duration(item.cost)})`;
+    if (item.file === file) amend(item.line, measured.quote(item), (note) => note.advice.push(text));
+  }
+  return [...notes.values()];
 }
 
 function explained(shown: HTMLElement, lines: string[]): HTMLElement {
+  shown.role = "img";
   shown.ariaLabel = lines.filter(Boolean).join("\n");
   shown.onmousemove = (event) => showTip(event, lines);
   shown.onmouseleave = () => showTip();
@@ -71,12 +74,12 @@ function drawTime(profile: Profile, line: Line, heat: number): HTMLElement {
   ]);
 }
 
-function drawNote({ profile, figures, heat, remarks, advice }: Note): HTMLElement {
+function drawNote({ timing, heat, remarks, advice }: Note): HTMLElement {
   const sign = element(`remark${advice.length > 0 ? " advised" : ""}`, advice.length > 0 ? "!" : "i");
   const title = advice.length > 0 ? "Advice" : "The compiler's remarks";
   return element(
     "line-note",
-    figures ? drawTime(profile, figures, heat) : element("line-time"),
+    timing ? drawTime(timing.profile, timing.figures, heat) : "",
     advice.length + remarks.length > 0 ? explained(sign, [title, ...advice, ...remarks]) : element("no-remark"),
   );
 }
@@ -90,11 +93,11 @@ export function profiling(file: string): Extension {
     marks.extension,
     gutter({
       class: "profile-gutter",
-      markers: (view) => marks.ranges(view.state, (note) => new Marker(note, drawNote)),
+      markers: (view) => marks.ranges(view, (note) => new Marker(note, drawNote)),
     }),
     EditorView.editorAttributes.compute([marks.field], (state) => ({
-      class: state.field(marks.field).length > 0 ? "profiled" : "",
+      class: state.field(marks.field).some(({ item }) => item.timing) ? "profiled" : "",
     })),
-    EditorView.decorations.compute([marks.field], (state) => marks.ranges(state, heat)),
+    EditorView.decorations.of((view) => marks.ranges(view, heat)),
   ];
 }

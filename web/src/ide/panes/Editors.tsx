@@ -1,16 +1,16 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button, Empty } from "../../ui/controls";
 import { baseName } from "../../ui/format";
-import { api } from "../api";
+import { online } from "../api";
 import { commands } from "../commands";
 import { Document } from "../document";
 import { problems } from "../editor/language";
-import { activePath, closeTab, contents, documentAt, openFile, tabs } from "../tabs";
-import { askText } from "../widgets/dialogs";
+import { activePath, closeTab, contents, documentAt, openFile, saveCopy, tabs } from "../tabs";
 import { FileIcon, Icon, Tool } from "../widgets/Icon";
 import { Hosted } from "../widgets/Pane";
 import { parentOf } from "../workspace";
 import { KeyList } from "./Keys";
+import { Picture } from "./Picture";
 
 function FileTab({ path }: { path: string }) {
   const tab = useRef<HTMLDivElement>(null);
@@ -39,12 +39,6 @@ function FileTab({ path }: { path: string }) {
   );
 }
 
-async function saveCopy({ path, view }: Document): Promise<void> {
-  const suggestion = path.replace(/(\.[^./]*)?$/, "_mine$1");
-  const copy = await askText("Save a copy as", "Save", suggestion, (to) => api.save(to, "", view.state.doc.toString()));
-  if (copy) await openFile(copy);
-}
-
 function Conflict({ document }: { document: Document }) {
   const [conflict, name] = [document.conflict.value, baseName(document.path)];
   if (!conflict) return null;
@@ -52,8 +46,8 @@ function Conflict({ document }: { document: Document }) {
     <div class="banner" role="alert">
       {conflict === "deleted" ? (
         <>
-          <span class="grow">{name} is no longer on disk.</span>
-          <Button onClick={() => document.save()}>Save it again</Button>
+          <span class="grow">{name} is not on disk.</span>
+          <Button onClick={() => document.save()}>Save it</Button>
         </>
       ) : (
         <>
@@ -64,21 +58,6 @@ function Conflict({ document }: { document: Document }) {
       )}
       <Button onClick={() => saveCopy(document)}>Save a copy…</Button>
     </div>
-  );
-}
-
-function Picture({ address, path }: { address: string; path: string }) {
-  const [size, setSize] = useState("");
-  return (
-    <figure class="picture">
-      <img
-        src={address}
-        alt={path}
-        onLoad={({ currentTarget: image }) => setSize(`${image.naturalWidth} × ${image.naturalHeight}`)}
-        onError={() => setSize("This image is damaged.")}
-      />
-      <figcaption class="muted">{size}</figcaption>
-    </figure>
   );
 }
 
@@ -108,7 +87,7 @@ function Content({ path }: { path: string }) {
       </>
     );
   }
-  if ("picture" in content) return <Picture address={content.picture} path={path} />;
+  if ("stamp" in content) return online.value && <Picture key={content.stamp + path} path={path} />;
   return <Empty title="This file cannot be shown">{content.problem}</Empty>;
 }
 

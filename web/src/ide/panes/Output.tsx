@@ -117,7 +117,8 @@ export function collectOutput(): void {
 }
 
 export function Output() {
-  useLayoutEffect(followEnd, []);
+  // A view that comes back on the page is first scrolled as it was.
+  useLayoutEffect(followEnd, [isEmpty.value]);
   if (!isEmpty.value) return <Hosted view={view} />;
   const idle = `What a program prints appears here. Run one with ${spellKeys(commands.run.keys)}.`;
   return <p class="hint">{busy.value ? "Nothing is printed yet." : runNumber.value > 0 ? "No output." : idle}</p>;
