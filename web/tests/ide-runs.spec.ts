@@ -57,7 +57,7 @@ test("a run puts remarks beside the lines, and shows the end of its output each 
     await expect(ide.output.getByText(`last${rounds}`)).toBeInViewport();
     await expect(ide.status).toHaveText("smooth.q has finished");
   }
-  await expect(await ide.beside("for m =", ".remark")).toHaveAccessibleName(/parallel/);
+  await expect(await ide.beside("for m =", ".remark")).toHaveAttribute("aria-label", /parallel/);
 });
 
 test("a line that ran on a GPU has a G", async ({ page, ide }) => {

@@ -49,7 +49,6 @@ function notesOf(edited: string, doc: Text): Note[] {
 }
 
 function explained(shown: HTMLElement, lines: string[]): HTMLElement {
-  shown.role = "img";
   shown.ariaLabel = lines.filter(Boolean).join("\n");
   shown.onmousemove = (event) => showTip(event, lines);
   shown.onmouseleave = () => showTip();
