@@ -81,3 +81,11 @@ func TestSinglesConvertLikeDoubles(t *testing.T) {
 		t.Errorf("the extremes are %g and %g", low, high)
 	}
 }
+
+func TestConvertKeepsLargeWholeNumbers(t *testing.T) {
+	fromFloat := filetest.Must(datafile.Convert(array.Borrow([]float64{1<<52 + 1}, []int{1}), array.Int64))
+	fromSigned := filetest.Must(datafile.Convert(array.Borrow([]int64{1<<62 + 1}, []int{1}), array.Uint64))
+	if a, b := array.Read[int64](fromFloat)[0], array.Read[uint64](fromSigned)[0]; a != 1<<52+1 || b != 1<<62+1 {
+		t.Errorf("got %d and %d", a, b)
+	}
+}

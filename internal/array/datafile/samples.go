@@ -147,17 +147,20 @@ func cast[To, From array.Real](to []To, from []From) {
 
 func round[To, From array.Real](to []To, from []From, low, high To) {
 	to = to[:len(from)]
-	bottom, top := float64(low), float64(high)
+	const half = 0.5 - 0x1p-54 // a half itself would carry into the last bit of some
+	bottom, top, isWhole := float64(low), float64(high), From(1)/2 == 0
 	for i, number := range from {
 		switch x := float64(number); {
 		case x >= top:
 			to[i] = high
-		case x >= 0:
-			to[i] = To(x + 0.5)
 		case x <= bottom:
 			to[i] = low
+		case isWhole: // a float64 may not hold it
+			to[i] = To(number)
+		case x >= 0:
+			to[i] = To(x + half)
 		case x < 0:
-			to[i] = To(x - 0.5)
+			to[i] = To(x - half)
 		default:
 			to[i] = 0
 		}

@@ -11,7 +11,6 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -314,7 +313,7 @@ func FuzzPNG(f *testing.F) {
 		var file bytes.Buffer
 		must(0, encodePNG(f.Context(), &file, filetest.Image(elem, 255, 6, 5, 3)))
 		header, pixels, _, err := pngChunks(file.Bytes())
-		f.Add(header, must(io.ReadAll(must(pixels, err)[0])))
+		f.Add(header, bytes.Join(must(pixels, err), nil))
 	}
 	f.Fuzz(func(t *testing.T, header, pixels []byte) {
 		data := slices.Concat([]byte(pngSignature), pngChunk("IHDR", header), pngChunk("IDAT", pixels), pngChunk("IEND", nil))

@@ -6,12 +6,8 @@ import (
 	"errors"
 	"hash/crc32"
 	"image/png"
-	"io"
-
-	"github.com/klauspost/compress/zlib"
 
 	"github.com/blazar-lang/blazar/internal/array"
-	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 )
@@ -32,7 +28,7 @@ const (
 
 // pngChunks returns the data of the first chunk, which is the header, and that of the pixels. transparent says
 // whether a chunk makes some colours so.
-func pngChunks(data []byte) (header []byte, pixels []io.Reader, transparent bool, err error) {
+func pngChunks(data []byte) (header []byte, pixels [][]byte, transparent bool, err error) {
 	const overhead = 12 // length, name and checksum
 	for rest := data[len(pngSignature):]; ; {
 		if len(rest) < overhead || int(binary.BigEndian.Uint32(rest)) > len(rest)-overhead {
@@ -48,7 +44,7 @@ func pngChunks(data []byte) (header []byte, pixels []io.Reader, transparent bool
 		case header == nil:
 			header = rest[8:end]
 		case name == "IDAT":
-			pixels = append(pixels, bytes.NewReader(rest[8:end]))
+			pixels = append(pixels, rest[8:end])
 		case name == "tRNS":
 			transparent = true
 		case name == "IEND":
@@ -58,7 +54,7 @@ func pngChunks(data []byte) (header []byte, pixels []io.Reader, transparent bool
 	}
 }
 
-// decodePNG reads plain 8-bit and 16-bit files itself, twice as fast as image/png, which gets all others.
+// decodePNG reads plain 8-bit and 16-bit files itself, several times as fast as image/png, which gets all others.
 func decodePNG(data []byte) (*array.Array, error) {
 	header, compressed, transparent, err := pngChunks(data)
 	if err != nil {
@@ -81,11 +77,9 @@ func decodePNG(data []byte) (*array.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !readRows(samples, io.MultiReader(compressed...), rows, channels*elem.Size()) {
-		return nil, datafile.ErrDamaged
+	if err := readRows(samples, compressed, rows, channels, elem.Size()); err != nil {
+		return nil, err
 	}
-	size := elem.Size()
-	cores.Spans(pixels.Len(), size, func(start, end int) { datafile.Swap(samples[start*size:end*size], size) })
 	if channels == 2 {
 		return raster.Channels(pixels, 0, 0, 0, 1)
 	}
@@ -93,36 +87,33 @@ func decodePNG(data []byte) (*array.Array, error) {
 }
 
 // readRows inflates on one thread, while another follows it and undoes the filters.
-func readRows(samples []byte, compressed io.Reader, rows, pixel int) bool {
-	inflater, err := zlib.NewReader(compressed)
-	if err != nil {
-		return false
-	}
+func readRows(samples []byte, chunks [][]byte, rows, channels, size int) error {
 	width := len(samples) / rows
-	filters, ready, step := make([]byte, rows), make(chan int, 64), 1+(1<<17)/width
+	storage, err := array.AllocateUninitialised(rows * (1 + width))
+	if err != nil {
+		return err
+	}
+	filtered, ready := storage.Acquire(array.ForOverwrite), make(chan int, 64)
 	go func() {
 		defer close(ready)
-		for y := range rows {
-			if _, err = io.ReadFull(inflater, filters[y:y+1]); err == nil {
-				_, err = io.ReadFull(inflater, samples[y*width:][:width])
-			}
-			if err != nil || filters[y] > filterPaeth {
-				return
-			}
-			if (y+1)%step == 0 || y+1 == rows {
-				ready <- y + 1
-			}
-		}
+		// The chunks' checksums have been tested, so that of the whole is not needed.
+		inflater := &datafile.Inflater{Progress: func(done int) { ready <- done / (1 + width) }}
+		err = inflater.Inflate(filtered, bytes.Join(chunks, nil))
 	}()
-	done, above := 0, make([]byte, width)
+	y, above, isSound := 0, make([]byte, width), true
 	for end := range ready {
-		for ; done < end; done++ {
-			row := samples[done*width:][:width]
-			unfilter(row, above, filters[done], pixel)
-			above = row
+		for ; y < end; y++ {
+			line, row := filtered[y*(1+width):], samples[y*width:][:width]
+			copy(row, line[1:])
+			unfilter(row, above, line[0], channels*size)
+			datafile.Swap(above, size)
+			above, isSound = row, isSound && line[0] <= filterPaeth
 		}
 	}
-	return done == rows
+	if datafile.Swap(above, size); !isSound {
+		return datafile.ErrDamaged
+	}
+	return err
 }
 
 func unfilter(row, above []byte, filter byte, pixel int) {

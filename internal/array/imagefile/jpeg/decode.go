@@ -145,18 +145,18 @@ func (d *decoder) readBand(blocks *[][blockSize]int16) (first, end int, ok bool)
 func (p *plane) restore(coefficients *[blockSize]int16, top, left int) {
 	var a, b block
 	scales := &p.scales
-	for i, x := range coefficients {
-		a[i] = float32(float32(x) * scales[i])
+	for i := 0; i < blockSize; i += 4 {
+		to, x, by := a[i:i+4], coefficients[i:i+4], scales[i:i+4]
+		to[0], to[1], to[2], to[3] = float32(x[0])*by[0], float32(x[1])*by[1], float32(x[2])*by[2], float32(x[3])*by[3]
 	}
 	*coefficients = [blockSize]int16{}
 	a[0] += 128
 	inverse(&b, &a)
 	inverse(&a, &b)
 	for y := range side {
-		x := a[side*y:][:side]
-		*(*[side]byte)(p.samples[(top+y)*p.stride+left:]) = [side]byte{
-			sample(x[0]), sample(x[1]), sample(x[2]), sample(x[3]), sample(x[4]), sample(x[5]), sample(x[6]), sample(x[7]),
-		}
+		x, row := a[side*y:][:side], (*[side]byte)(p.samples[(top+y)*p.stride+left:])
+		row[0], row[1], row[2], row[3] = sample(x[0]), sample(x[1]), sample(x[2]), sample(x[3])
+		row[4], row[5], row[6], row[7] = sample(x[4]), sample(x[5]), sample(x[6]), sample(x[7])
 	}
 }
 
