@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -21,7 +22,7 @@ func Locate(name string, folders []string, accept func(fs.FileInfo) bool) string
 		func(folder string) string { return filepath.Join(folder, slashed) },
 		func(folder string) string { return joinAnyCase(folder, slashed) },
 	} {
-		for _, folder := range folders {
+		for _, folder := range slices.Compact(slices.Clone(folders)) {
 			file := join(folder)
 			if info, err := os.Stat(file); err == nil && accept(info) {
 				return file
@@ -45,12 +46,29 @@ func Identity(name string) string {
 func joinAnyCase(folder, name string) string {
 	for part := range strings.SplitSeq(name, "/") {
 		if _, err := os.Lstat(filepath.Join(folder, part)); err != nil {
-			entries, _ := os.ReadDir(folder) // what cannot be listed has no other spelling
-			if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.EqualFold(e.Name(), part) }); i >= 0 {
-				part = entries[i].Name()
-			}
+			part = cmp.Or(otherSpelling(folder, part), part)
 		}
 		folder = filepath.Join(folder, part)
 	}
 	return folder
+}
+
+// otherSpelling returns the first name in a folder that differs only in case, or "". It sorts no names, since a loop
+// may ask a large folder for one missing file after another.
+func otherSpelling(folder, name string) (found string) {
+	if info, err := os.Stat(cmp.Or(folder, ".")); err != nil || !info.IsDir() { // opening a pipe would block
+		return ""
+	}
+	listing, err := os.Open(cmp.Or(folder, "."))
+	if err != nil { // what cannot be listed has no other spelling
+		return ""
+	}
+	defer func() { _ = listing.Close() }() // only read from
+	names, _ := listing.Readdirnames(0)
+	for _, other := range names {
+		if strings.EqualFold(other, name) && (found == "" || other < found) {
+			found = other
+		}
+	}
+	return found
 }

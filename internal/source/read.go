@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxSize is the most bytes that a source file may have.
@@ -48,21 +47,27 @@ func Decode(name string, data []byte) (*File, error) {
 // DecodeText reads UTF-8, or UTF-16 with a byte-order mark. Lines may end in LF, CRLF or CR, and then end in LF.
 // Invalid bytes become U+FFFD, which does no harm in a comment or a heading.
 func DecodeText(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", err
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		var err error
+		if data, err = unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
+			return "", err
+		}
 	}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	if bytes.IndexByte(data, 0) >= 0 {
 		return "", errors.New("not a text file in UTF-8, or in UTF-16 with a byte-order mark")
 	}
 	text := string(data)
 	if !utf8.ValidString(text) {
-		text = string([]rune(text))
+		text = strings.Map(func(r rune) rune { return r }, text) // which replaces each invalid byte
 	}
 	return WithLF(text), nil
 }
 
 // WithLF makes every line end in LF.
 func WithLF(text string) string {
+	if !strings.Contains(text, "\r") {
+		return text
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }

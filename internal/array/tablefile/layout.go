@@ -15,7 +15,7 @@ const sampleRows = 1000
 func sample(text string, separator rune, skip int) (rows []row, err error) {
 	const enoughCells = 100_000
 	cells := 0
-	for r, err := range rowsOf(text, separator, skip) {
+	for r, err := range rowsOf(text, separator, 1, skip) {
 		if err != nil {
 			return rows, err
 		}
@@ -76,14 +76,17 @@ func findLayout(text string, o Options) (layout, error) {
 // Markdown's fence counts as one.
 func isComment(r row) bool {
 	first := r.cells[0]
+	if first == "" || first[0] != '#' && first[0] != '`' {
+		return false
+	}
 	return first == "#" || strings.HasPrefix(first, "# ") || strings.HasPrefix(first, "```") ||
-		strings.HasPrefix(first, "#") && !isSpreadsheetError(first) && r.count(numberCell) == 0
+		strings.HasPrefix(first, "#") && !isSpreadsheetError(first) && !r.has(numberCell)
 }
 
 // numericColumns judges by the later half of the rows from the first number on, which no title reaches.
 func numericColumns(rows []row) []bool {
 	rows = slices.DeleteFunc(slices.Clone(rows), isComment)
-	rows = rows[max(0, slices.IndexFunc(rows, func(r row) bool { return r.count(numberCell) > 0 })):]
+	rows = rows[max(0, slices.IndexFunc(rows, func(r row) bool { return r.has(numberCell) })):]
 	widths, width := map[int]int{}, 0
 	for _, r := range rows[len(rows)/2:] {
 		if widths[len(r.cells)]++; widths[len(r.cells)] > widths[width] {
@@ -104,7 +107,7 @@ func numericColumns(rows []row) []bool {
 	for column, v := range votes {
 		if v[numberCell]+v[textCell] == 0 {
 			numeric[column] = !slices.ContainsFunc(rows, func(r row) bool {
-				return column < len(r.cells) && classOf(r.cells[column]) == textCell && r.count(numberCell) > 0
+				return column < len(r.cells) && classOf(r.cells[column]) == textCell && r.has(numberCell)
 			})
 		}
 	}
@@ -127,8 +130,8 @@ func (l layout) findData(rows []row) (int, error) {
 	// A title may be a year, or a name and a value; so look for a row that is as full as the usual one.
 	var filled []int
 	for _, r := range rows {
-		if isData(r) {
-			filled = append(filled, l.tally(r)[numberCell])
+		if counts := l.tally(r); !isComment(r) && counts[textCell] == 0 {
+			filled = append(filled, counts[numberCell])
 		}
 	}
 	slices.Sort(filled)
@@ -139,7 +142,7 @@ func (l layout) findData(rows []row) (int, error) {
 	start := slices.IndexFunc(rows, func(r row) bool { return isData(r) && l.tally(r)[numberCell] >= enough })
 	// Sparse rows above it are data too, but for units, and for a title with no heading above it.
 	for ; start > 0 && isData(rows[start-1]) && !isUnits(rows[start-1]); start-- {
-		if r := rows[start-1]; l.tally(r)[numberCell] == 0 && r.count(textCell) > 0 && !slices.ContainsFunc(rows[:start-1], l.isHeading) {
+		if r := rows[start-1]; l.tally(r)[numberCell] == 0 && r.has(textCell) && !slices.ContainsFunc(rows[:start-1], l.isHeading) {
 			break
 		}
 	}
@@ -175,7 +178,7 @@ func isSpreadsheetError(cell string) bool {
 
 // isUnits reports whether a row has only units in brackets, or dashes for none.
 func isUnits(r row) bool {
-	return r.count(numberCell) == 0 && slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" }) &&
+	return !r.has(numberCell) && slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" }) &&
 		!slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" && cell != "-" && cell[0] != '(' && cell[0] != '[' })
 }
 

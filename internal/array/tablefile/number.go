@@ -40,38 +40,44 @@ func parseNumber(cell string, mark byte) (x float64, ok bool) {
 
 // parsePlain reads what a program prints.
 func parsePlain(cell string, mark byte) (float64, bool) {
-	if x, ok := parseShort(cell, mark); ok {
-		return x, true
+	at, sign := 0, 1.0
+	if cell != "" && cell[0] == '-' {
+		at, sign = 1, -1
 	}
-	if cell == "" || strings.ContainsAny(cell, "xX_") || strings.IndexByte(cell, otherMark(mark)) >= 0 {
+	first, whole, decimals := at, int64(0), 0
+	readDigits := func() (count int) {
+		for ; at < len(cell) && cell[at]-'0' <= 9; at, count = at+1, count+1 {
+			whole = 10*whole + int64(cell[at]-'0')
+		}
+		return count
+	}
+	digits := readDigits()
+	if at < len(cell) && cell[at] == mark {
+		at++
+		decimals = readDigits()
+	}
+	// So few digits are exact in a float, and then one division rounds correctly.
+	const exactDigits = 15
+	switch digits += decimals; {
+	case at == len(cell) && digits > 0 && digits <= exactDigits:
+		return sign * float64(whole) / math.Pow10(decimals), true
+	case first == len(cell), at < len(cell) && !mayFollowDigits(cell[at:], mark):
 		return 0, false
+	case mark != '.':
+		cell = strings.Replace(cell, ",", ".", 1)
 	}
-	x, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	x, err := strconv.ParseFloat(cell, 64)
 	return x, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
-// parseShort reads the usual number, of up to 15 digits without an exponent. One division rounds that correctly.
-func parseShort(cell string, mark byte) (float64, bool) {
-	digits, negative := strings.CutPrefix(cell, "-")
-	if digits == "" || len(digits) > 15 {
-		return 0, false
-	}
-	whole, decimals := 0, -1
-	for i := range len(digits) {
-		switch b := digits[i]; {
-		case b-'0' <= 9:
-			whole = 10*whole + int(b-'0')
-		case b == mark && decimals < 0 && len(digits) > 1:
-			decimals = len(digits) - 1 - i
-		default:
-			return 0, false
+// mayFollowDigits keeps from ParseFloat the other mark, Go's own spellings, and most text, whose errors are slow.
+func mayFollowDigits(rest string, mark byte) bool {
+	for i := range len(rest) {
+		if b := rest[i]; b-'0' > 9 && b != mark && b != '+' && b != '-' && strings.IndexByte("einfatyEINFATY", b) < 0 {
+			return false
 		}
 	}
-	x := float64(whole) / math.Pow10(max(decimals, 0))
-	if negative {
-		x = -x
-	}
-	return x, true
+	return true
 }
 
 func otherMark(mark byte) byte { return '.' + ',' - mark }
@@ -105,7 +111,9 @@ const (
 
 // classOf does not need to know the decimal mark.
 func classOf(cell string) class {
-	if slices.Contains(missing, cell) {
+	if _, ok := parsePlain(cell, '.'); ok {
+		return numberCell
+	} else if slices.Contains(missing, cell) {
 		return emptyCell
 	}
 	for _, mark := range []byte(".,") {

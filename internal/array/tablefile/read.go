@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
+	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
 // Options settles what a file leaves open. The zero value settles nothing.
@@ -25,33 +27,8 @@ type Options struct {
 	HasHeader bool
 }
 
-// Table is the data of a file, without its titles, comments, empty rows and nameless empty columns.
-type Table struct {
-	Rows int
-	// Names has one for each column, which may be empty.
-	Names []string
-	// Numbers is row-major. It has NaN for a missing value, and for text.
-	Numbers []float64
-	// Texts lists the cells that are no numbers, in order.
-	Texts []Text
-}
-
-// Text is a cell, and its place in the table and in the file.
-type Text struct {
-	Row, Column, Line int
-	Text              string
-}
-
-// parser collects the rows of data.
-type parser struct {
-	layout
-	Table
-	used []bool // by column
-	// mark is 0 until a number settles it. Those that can be read both ways wait for that.
-	mark     byte
-	settler  Text
-	doubtful []Text
-}
+// pieceSize is about how many bytes of rows a thread reads at a time.
+const pieceSize = 1 << 16
 
 // Parse reads text whose lines end in LF.
 func Parse(text string, options Options) (*Table, error) {
@@ -59,20 +36,27 @@ func Parse(text string, options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	cells := min((strings.Count(text, "\n")+1)*len(l.numeric), len(text)+1)
-	if err := array.Reserve(8 * cells); err != nil {
-		return nil, err
+	for range l.first - 1 {
+		_, text, _ = strings.Cut(text, "\n")
 	}
-	p := parser{layout: l, Table: Table{Numbers: make([]float64, 0, cells)}, used: make([]bool, len(l.numeric)), mark: options.Decimal}
-	for r, err := range rowsOf(text, l.separator, l.first-1) {
-		if err == nil && !isComment(r) {
-			err = p.addRow(r)
-		}
-		if err != nil {
-			return nil, err
-		}
+	// If no number tells, a mark is the decimal one where that is the custom.
+	custom := marking{mark: '.'}
+	if options.Decimal != 0 {
+		custom = marking{mark: options.Decimal, isGiven: true}
+	} else if l.separator == ';' {
+		custom.mark = ','
 	}
-	if err := p.settle(); err != nil {
+	// The first lines mostly tell, which saves reading all twice.
+	const opening = 1 << 10
+	start, _ := l.parse(text[:strings.LastIndexByte(text[:min(len(text), opening)], '\n')+1], custom)
+	p, err := l.parse(text, start.better())
+	if err == nil && p.better().mark != p.mark {
+		p, err = l.parse(text, p.better())
+	}
+	if err == nil {
+		err = p.conflict()
+	}
+	if err != nil {
 		return nil, err
 	}
 	for column, name := range l.names {
@@ -83,19 +67,137 @@ func Parse(text string, options Options) (*Table, error) {
 	return &p.Table, nil
 }
 
+// marking is a decimal mark, and the first cells that bear on it. Those that were not met have the line 0.
+type marking struct {
+	mark    byte
+	isGiven bool
+	// own is a number only with this mark, and other only with the other mark.
+	own, other Text
+	// grouped is one with both, such as 1,234, and has the other mark.
+	grouped Text
+}
+
+// read returns the number in a cell, if it is one with this mark.
+func (m *marking) read(cell Text) (x float64, ok bool) {
+	x, ok = parseNumber(cell.Text, m.mark)
+	if m.isGiven || ok && m.own.Line != 0 || strings.IndexByte(cell.Text, '.') < 0 && strings.IndexByte(cell.Text, ',') < 0 {
+		return x, ok
+	}
+	switch _, otherFits := parseNumber(cell.Text, otherMark(m.mark)); {
+	case ok && !otherFits:
+		m.own = cell
+	case !ok && otherFits:
+		m.other = cmp.Or(m.other, cell)
+	case ok && strings.IndexByte(cell.Text, m.mark) < 0:
+		m.grouped = cmp.Or(m.grouped, cell)
+	}
+	return x, ok
+}
+
+// better returns a fresh marking, with the other mark if only that has been seen to fit.
+func (m *marking) better() marking {
+	if m.other.Line != 0 && m.own.Line == 0 {
+		return marking{mark: otherMark(m.mark)}
+	}
+	return marking{mark: m.mark, isGiven: m.isGiven}
+}
+
+func (m *marking) conflict() error {
+	first, second := m.own, m.other
+	if first.Line > second.Line || first.Line == second.Line && first.Column > second.Column {
+		first, second = second, first
+	}
+	switch {
+	case m.other.Line != 0:
+		return fmt.Errorf("line %d: %q has another decimal mark than %q on line %d", second.Line, second.Text, first.Text, first.Line)
+	case m.own.Line == 0 && m.grouped.Line != 0:
+		return fmt.Errorf(`line %d: the mark in %q is either decimal or between thousands; add "decimal=." or "decimal=,"`, m.grouped.Line, m.grouped.Text)
+	}
+	return nil
+}
+
+// parser collects the rows of a piece of the data.
+type parser struct {
+	layout
+	marking
+	Table
+	used []bool // by column
+	text string
+	// line is that on which the text starts, and most is how many cells it can have.
+	line, most int
+}
+
+// parse reads the data in pieces on all cores, and returns a parser that has all, or what came before an error.
+func (l layout) parse(text string, m marking) (*parser, error) {
+	var pieces []parser
+	cells, isQuoted := 0, strings.Contains(text, `"`) // and then a line's end may be inside a cell
+	for line := l.first; text != ""; {
+		end := len(text)
+		if at := strings.IndexByte(text[min(pieceSize, end):], '\n'); at >= 0 && !isQuoted {
+			end = pieceSize + at + 1
+		}
+		lines := strings.Count(text[:end-1], "\n") + 1
+		pieces = append(pieces, parser{layout: l, marking: m, text: text[:end], line: line, most: min(lines*len(l.numeric), end+1)})
+		text, line, cells = text[end:], line+lines, cells+pieces[len(pieces)-1].most
+	}
+	_, data, err := datafile.NewArray(array.Float64, cells)
+	if err != nil {
+		return &parser{marking: m}, err
+	}
+	numbers := datafile.As[float64](data)
+	whole := &parser{marking: m, Table: Table{Numbers: numbers[:0]}, used: make([]bool, len(l.numeric))}
+	for i := range pieces {
+		pieces[i].Numbers, numbers = numbers[:0], numbers[pieces[i].most:]
+	}
+	err = cores.Each(len(pieces), func(i int) error {
+		p := pieces[i] // a copy shares no cache line with another thread's
+		defer func() { pieces[i] = p }()
+		return p.readRows()
+	})
+	for i := range pieces {
+		whole.add(&pieces[i])
+	}
+	return whole, err
+}
+
+// add appends the rows of the next piece.
+func (p *parser) add(next *parser) {
+	for _, cell := range next.Texts {
+		cell.Row += p.Rows
+		p.Texts = append(p.Texts, cell)
+	}
+	for column, used := range next.used {
+		p.used[column] = p.used[column] || used
+	}
+	p.Rows, p.Numbers = p.Rows+next.Rows, append(p.Numbers, next.Numbers...)
+	p.own, p.other, p.grouped = cmp.Or(p.own, next.own), cmp.Or(p.other, next.other), cmp.Or(p.grouped, next.grouped)
+}
+
+func (p *parser) readRows() error {
+	p.used = make([]bool, len(p.numeric))
+	for r, err := range rowsOf(p.text, p.separator, p.line, 0) {
+		if err == nil && !isComment(r) {
+			err = p.addRow(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *parser) addRow(r row) error {
 	width := len(p.numeric)
 	if len(r.cells) < width || slices.ContainsFunc(r.cells[width:], func(cell string) bool { return cell != "" }) {
 		return fmt.Errorf("line %d has %d cells, but the table has %d columns", r.line, len(r.cells), width)
 	}
 	for column, cell := range r.cells[:width] {
-		p.used[column] = p.used[column] || cell != ""
-		x, isNumber := math.NaN(), false
+		if cell != "" {
+			p.used[column] = true
+		}
+		x, isNumber := 0.0, false
 		if p.numeric[column] {
-			var err error
-			if x, isNumber, err = p.number(Text{p.Rows, column, r.line, cell}); err != nil {
-				return err
-			}
+			x, isNumber = p.read(Text{p.Rows, column, r.line, cell})
 		}
 		if !isNumber {
 			x, p.Texts = math.NaN(), append(p.Texts, Text{p.Rows, column, r.line, unguard(cell)})
@@ -104,110 +206,4 @@ func (p *parser) addRow(r row) error {
 	}
 	p.Rows++
 	return nil
-}
-
-func (p *parser) number(cell Text) (x float64, ok bool, err error) {
-	if p.mark != 0 {
-		if x, ok = parseNumber(cell.Text, p.mark); !ok && p.settler.Line != 0 && classOf(cell.Text) == numberCell {
-			err = fmt.Errorf("line %d: %q has another decimal mark than %q on line %d", cell.Line, cell.Text, p.settler.Text, p.settler.Line)
-		}
-		return x, ok, err
-	}
-	if x, ok = parseNumber(cell.Text, '.'); !strings.ContainsAny(cell.Text, ".,") {
-		return x, ok, nil
-	}
-	switch y, commaFits := parseNumber(cell.Text, ','); {
-	case ok && commaFits:
-		p.doubtful = append(p.doubtful, cell)
-	case ok:
-		p.mark, p.settler = '.', cell
-	case commaFits:
-		p.mark, p.settler = ',', cell
-		return y, true, nil
-	}
-	return x, ok, nil
-}
-
-// settle reads numbers such as 1,234. If no other tells, a mark is the decimal one where that is the custom: a comma
-// between semicolons, and otherwise a point.
-func (p *parser) settle() error {
-	mark := p.mark
-	if mark == 0 {
-		if mark = '.'; p.separator == ';' {
-			mark = ','
-		}
-	}
-	for _, cell := range p.doubtful {
-		if p.mark == 0 && strings.IndexByte(cell.Text, mark) < 0 {
-			return fmt.Errorf(`line %d: the mark in %q is either decimal or between thousands; add "decimal=." or "decimal=,"`, cell.Line, cell.Text)
-		}
-		p.Numbers[cell.Row*len(p.numeric)+cell.Column], _ = parseNumber(cell.Text, mark)
-	}
-	return nil
-}
-
-// LostInSingle reports whether single precision would garble a column, and gives one of its numbers. That is when they
-// are beyond 2²⁴, and most steps from row to row would change by more than a hundredth.
-func (t *Table) LostInSingle(column int) (example float64, isLost bool) {
-	const judged = 1000 // steps, spread over the table
-	steps, garbled, width := 0, 0, len(t.Names)
-	for row := 1; row < t.Rows; row += 1 + t.Rows/judged {
-		before, x := t.Numbers[(row-1)*width+column], t.Numbers[row*width+column]
-		step, rounded := x-before, float64(float32(x))-float64(float32(before))
-		if math.Abs(step) > 0 {
-			steps++
-		}
-		if math.Abs(x) > 1<<24 && math.Abs(rounded-step) > math.Abs(step)/100 {
-			garbled, example = garbled+1, cmp.Or(example, x)
-		}
-	}
-	return example, garbled > steps/2
-}
-
-// keep drops the other columns.
-func (t *Table) keep(columns []bool) {
-	if !slices.Contains(columns, false) {
-		return
-	}
-	places, names, numbers := make([]int, len(columns)), []string(nil), t.Numbers[:0]
-	for column, kept := range columns {
-		if places[column] = len(names); kept {
-			names = append(names, t.Names[column])
-		}
-	}
-	for i, x := range t.Numbers {
-		if columns[i%len(columns)] {
-			numbers = append(numbers, x)
-		}
-	}
-	t.Names, t.Numbers = names, numbers
-	t.Texts = slices.DeleteFunc(t.Texts, func(cell Text) bool { return !columns[cell.Column] })
-	for i := range t.Texts {
-		t.Texts[i].Column = places[t.Texts[i].Column]
-	}
-}
-
-// DropText leaves only numbers, by dropping the columns of labels or remarks. It returns a cell of each. Text among
-// numbers is an error, and so is a row of totals, which would pass for data without its label.
-func (t *Table) DropText() (dropped []Text, err error) {
-	texts, numeric := make([]int, len(t.Names)), slices.Repeat([]bool{true}, len(t.Names))
-	for _, cell := range t.Texts {
-		if cell.Row == t.Rows-1 && slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.TrimSuffix(cell.Text, ":"))) {
-			return nil, fmt.Errorf("line %d has totals, not data", cell.Line)
-		}
-		class := classOf(cell.Text)
-		if class != numberCell {
-			texts[cell.Column]++
-		}
-		if numeric[cell.Column] && class == textCell {
-			numeric[cell.Column], dropped = false, append(dropped, cell)
-		}
-	}
-	for _, cell := range slices.Concat(dropped, t.Texts) { // a cell that looks like a number is the last suspect
-		if numeric[cell.Column] || texts[cell.Column] < t.Rows || len(dropped) == len(t.Names) {
-			return nil, fmt.Errorf("line %d: %.40q is not a number", cell.Line, cell.Text)
-		}
-	}
-	t.keep(numeric)
-	return dropped, nil
 }

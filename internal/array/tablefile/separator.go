@@ -23,7 +23,7 @@ func scoreOf(text string, separator rune, skip int) score {
 		if len(r.cells) > 1 && separator != blanks {
 			s.split++
 		}
-		if (len(r.cells) > 1 || separator == oneColumn && !strings.Contains(r.cells[0], ",")) && r.count(numberCell) > 0 {
+		if (len(r.cells) > 1 || separator == oneColumn && !strings.Contains(r.cells[0], ",")) && r.has(numberCell) {
 			s.numbered, s.texts = append(s.numbered, r.line), s.texts+r.count(textCell)
 		}
 	}
@@ -45,11 +45,17 @@ func findSeparator(text string, skip int) rune {
 	separator, best := rune(oneColumn), score{}
 	// A comma may be a decimal mark, so it wins no tie with the others.
 	for _, candidate := range []rune{'\t', ';', '|', ',', oneColumn} {
+		if candidate != oneColumn && !strings.ContainsRune(text, candidate) {
+			continue
+		}
 		if s := scoreOf(text, candidate, skip); s.lead(best) > 0 || len(best.numbered) == 0 && s.split > best.split {
 			separator, best = candidate, s
 		}
 	}
 	// Blanks are also found inside cells, and then they leave more text.
+	if best.texts == 0 && best.split > best.rows/2 {
+		return separator
+	}
 	s := scoreOf(text, blanks, skip)
 	if s.texts < best.texts && s.lead(best) >= 0 || best.split <= best.rows/2 && s.lead(best) > 0 {
 		return blanks

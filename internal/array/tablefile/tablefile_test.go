@@ -155,3 +155,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestPiecesOfALongTableJoin(t *testing.T) {
+	const rows = 3 * pieceSize / 10
+	long := "a\tb\tc\n" + strings.Repeat("1,234\t7\tx\n\n", rows)
+	table := filetest.Must(Parse(long+"0,5\t8\ty\n", Options{}))
+	if last := table.Texts[rows]; table.Rows != rows+1 || table.Numbers[0] != 1.234 || table.Numbers[3*rows] != 0.5 || last != (Text{rows, 2, 2*rows + 2, "y"}) {
+		t.Errorf("got %d rows from %v, and %v", table.Rows, table.Numbers[0], last)
+	}
+	_, err := Parse("0.5\t1\t2\n"+strings.Repeat("1\t2\t3\n", 2*rows)+"0,5\t1\t2\n", Options{})
+	filetest.WantError(t, err, fmt.Sprintf(`line %d: "0,5" has another decimal mark than "0.5" on line 1`, 2*rows+2))
+}

@@ -3,6 +3,7 @@ package builtin
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/tablefile"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -113,11 +115,10 @@ func csvread(c call) (value.Value, error) {
 				return none, err
 			}
 		}
-		numbers, _, err := datafile.NewArray(c.Scalar(), t.Rows, len(t.Names))
+		numbers, err := datafile.Convert(array.Borrow(t.Numbers, []int{t.Rows, len(t.Names)}), c.Scalar())
 		if err != nil {
 			return none, err
 		}
-		numbers.SetReals(0, t.Numbers)
 		return value.Tuple(value.OfArray(numbers), cellOfStrings(t.Names)), nil
 	})
 }
@@ -178,49 +179,67 @@ func csvwrite(c call) (value.Value, error) {
 	if c.has(2) && c.args[2].Len() != width {
 		return c.fail("there are %d names for %d columns", c.args[2].Len(), width)
 	}
-	w := rowWriter{width: width, separator: ','}
+	w := rowWriter{width, ','}
 	if strings.HasSuffix(strings.ToLower(path), ".tsv") {
 		w.separator = '\t'
 	}
-	return none, datafile.Error("write the table", path, datafile.Write(c.Context(), path, func(out *datafile.Output) (err error) {
+	return none, datafile.Error("write the table", path, datafile.Write(c.Context(), path, func(out *datafile.Output) error {
 		if c.has(2) {
-			err = w.write(out, c.args[2], 0)
+			names, err := w.appendRow(nil, c.args[2], 0)
+			if err != nil {
+				return err
+			}
+			_, _ = out.Write(names) // errors stick
 		}
-		for y := 0; y < count && err == nil; y++ {
-			cells, start := rowAt(y)
-			err = w.write(out, cells, start)
-		}
-		return err
+		return w.write(out, count, rowAt)
 	}))
 }
 
 type rowWriter struct {
 	width     int
 	separator byte
-	line      []byte
 }
 
-// write makes a line of the elements of cells from start on.
-func (w *rowWriter) write(out *datafile.Output, cells value.Value, start int) error {
-	w.line = w.line[:0]
+// write has all cores format a block of rows each, in rounds.
+func (w rowWriter) write(out io.Writer, count int, rowAt func(y int) (cells value.Value, start int)) (err error) {
+	const blockCells, blocksInRound = 1 << 12, 64
+	height, blocks := 1+blockCells/max(w.width, 1), make([][]byte, blocksInRound)
+	for top := 0; top < count && err == nil; top += height * len(blocks) {
+		blocks = blocks[:min(len(blocks), (count-top+height-1)/height)]
+		err = cores.Each(len(blocks), func(i int) (err error) {
+			text := blocks[i][:0]
+			for y := top + i*height; y < min(count, top+(i+1)*height) && err == nil; y++ {
+				cells, start := rowAt(y)
+				text, err = w.appendRow(text, cells, start)
+			}
+			blocks[i] = text
+			return err
+		})
+		if err == nil {
+			err = datafile.WriteAll(out, blocks)
+		}
+	}
+	return err
+}
+
+// appendRow makes a line of the elements of cells from start on.
+func (w rowWriter) appendRow(text []byte, cells value.Value, start int) ([]byte, error) {
 	for i := range w.width {
 		if i > 0 {
-			w.line = append(w.line, w.separator)
+			text = append(text, w.separator)
 		}
 		switch cell := cells.Item(start + i); {
 		case cell.Kind() == value.StringKind:
-			w.line = tablefile.AppendText(w.line, cell.Text())
+			text = tablefile.AppendText(text, cell.Text())
 		case cell.IsScalar():
-			w.line = tablefile.AppendFloat(w.line, cell.Float(), 8*cell.Elem().Size())
+			text = tablefile.AppendFloat(text, cell.Float(), 8*cell.Elem().Size())
 		case cell.Elem() == array.Uint64:
-			w.line = strconv.AppendUint(w.line, uint64(cell.Int()), 10)
+			text = strconv.AppendUint(text, uint64(cell.Int()), 10)
 		case cell.Elem().IsInteger():
-			w.line = strconv.AppendInt(w.line, int64(cell.Int()), 10)
+			text = strconv.AppendInt(text, int64(cell.Int()), 10)
 		case cell.Kind() != value.NullKind:
-			return errors.New("a cell must be a real number, a string or null, but got " + value.Describe(cell))
+			return nil, errors.New("a cell must be a real number, a string or null, but got " + value.Describe(cell))
 		}
 	}
-	w.line = append(w.line, '\n')
-	_, err := out.Write(w.line)
-	return err
+	return append(text, '\n'), nil
 }

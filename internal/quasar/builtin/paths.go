@@ -48,7 +48,7 @@ func outputPath(path string) string {
 
 func readText(path string) (string, error) {
 	return datafile.Read(path, func(in *io.SectionReader) (string, error) {
-		const copies = 3 // as read, as decoded, and as a string
+		const copies = 2 // beside the bytes as read: the string, and that with other line ends
 		if err := array.Reserve(copies * int(in.Size())); err != nil {
 			return "", err
 		}
