@@ -138,6 +138,11 @@ func reachable(f *ir.Func) []*ir.Func {
 	return found
 }
 
+// IsRecursive reports whether f may come to call itself.
+func IsRecursive(f *ir.Func) bool {
+	return slices.ContainsFunc(reachable(f), func(g *ir.Func) bool { return slices.Contains(callees(g), f) })
+}
+
 func isIsolated(f *ir.Func) bool {
 	return !slices.ContainsFunc(f.Body.Params, (*ir.Value).IsBuffer) && !ReachesOut(f)
 }

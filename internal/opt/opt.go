@@ -97,7 +97,7 @@ func (c *Context) Remark(site *source.Site, format string, args ...any) {
 
 // IsCalled reports whether f may have several activations, and so may be running on several threads.
 func (c *Context) IsCalled(f *ir.Func) bool {
-	return f != c.Module.Funcs[0] || slices.ContainsFunc(c.Module.Funcs, func(g *ir.Func) bool { return slices.Contains(callees(g), f) })
+	return f != c.Module.Funcs[0] || IsRecursive(f)
 }
 
 // Run applies each pass to every function, including those that the pass adds, checks the result and returns

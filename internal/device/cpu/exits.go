@@ -41,7 +41,7 @@ func (e failExit) serve(_ *worker, slots []uint64) error {
 	return e.check.Failure(numbers)
 }
 
-// markExit starts an activation that makes arrays, and releaseExit frees those that it is done with.
+// markExit comes before the first array that an activation makes, and releaseExit frees those that it is done with.
 type (
 	markExit    struct{}
 	releaseExit struct{ roots }

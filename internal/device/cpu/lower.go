@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/device"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
@@ -17,7 +18,8 @@ type lowering struct {
 	live    map[*ir.Value][]*ir.Value
 	// isCalled says that the function may be one of several activations, or run on several threads.
 	isCalled bool
-	// firstOwn is the serial number of the first array that this activation makes.
+	// firstOwn, in a function that is called, holds the serial number of the first array that this activation
+	// makes, or noSerial until it may have made one.
 	firstOwn *ir.Value
 }
 
@@ -26,15 +28,14 @@ func (t *exitTable) lower(c *opt.Context, f *ir.Func) {
 	l := lowering{exits: t, affines: opt.Affines{}, live: liveBuffers(f, !c.IsCalled(f)), isCalled: c.IsCalled(f)}
 	l.Rewriter, _ = ir.Reopen(f)
 	l.Rule = l.lower
-	l.firstOwn = l.Zero(ir.I64)
-	ownsArrays := l.isCalled && len(l.live) > 0
-	if ownsArrays {
-		l.firstOwn = l.exit(markExit{}, []ir.Type{ir.I64})[0]
+	if l.isCalled && len(l.live) > 0 {
+		l.firstOwn = l.Emit(ir.OpStack, ir.BufferOf(array.Int64), int64(array.Int64.Size()), nil)
+		l.setFirstOwn(l.IntOf(ir.I64, noSerial))
 	}
 	results := l.Inline(old)
-	if ownsArrays {
-		kept := slices.DeleteFunc(slices.Clone(results), func(v *ir.Value) bool { return !v.IsBuffer() })
-		l.exit(releaseExit{roots(len(kept))}, nil, append(kept, l.firstOwn)...)
+	if l.firstOwn != nil {
+		kept, first := slices.DeleteFunc(slices.Clone(results), func(v *ir.Value) bool { return !v.IsBuffer() }), l.getFirstOwn()
+		l.When(l.Ne(first, l.IntOf(ir.I64, noSerial)), func() { l.exit(releaseExit{roots(len(kept))}, nil, append(kept, first)...) })
 	}
 	l.Finish(results...)
 	ir.RemoveDead(f)
@@ -44,13 +45,29 @@ func (l *lowering) exit(e exit, results []ir.Type, args ...*ir.Value) []*ir.Valu
 	return l.EmitCall(ir.OpExit, results, l.exits.add(e), nil, args...)
 }
 
+// noSerial is younger than any array.
+const noSerial = math.MaxInt64
+
+func (l *lowering) getFirstOwn() *ir.Value {
+	return l.Emit(ir.OpRead, ir.I64, 0, nil, l.firstOwn, l.Zero(ir.I64))
+}
+
+func (l *lowering) setFirstOwn(serial *ir.Value) {
+	l.Emit(ir.OpWrite, ir.Void, 0, nil, l.firstOwn, l.Zero(ir.I64), serial)
+}
+
 // rootsAt returns the arguments that tell an exit which of the activation's arrays are still needed.
 func (l *lowering) rootsAt(v *ir.Value) (roots, []*ir.Value) {
+	first := l.Zero(ir.I64)
+	if l.firstOwn != nil {
+		l.When(l.Eq(l.getFirstOwn(), l.IntOf(ir.I64, noSerial)), func() { l.setFirstOwn(l.exit(markExit{}, []ir.Type{ir.I64})[0]) })
+		first = l.getFirstOwn()
+	}
 	live, listed := l.live[v]
 	if !listed {
-		return 0, []*ir.Value{l.IntOf(ir.I64, math.MaxInt64)} // no array is that young
+		first = l.IntOf(ir.I64, noSerial)
 	}
-	return roots(len(live)), append(l.MapAll(live), l.firstOwn)
+	return roots(len(live)), append(l.MapAll(live), first)
 }
 
 func (l *lowering) lower(v *ir.Value) bool {
