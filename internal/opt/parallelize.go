@@ -31,7 +31,7 @@ func ExplainLoops(c *Context, f *ir.Func) {
 		switch {
 		case loop.IsParallel():
 			c.Remark(loop.Site, "parallel")
-		case loop.Op == ir.OpLoop:
+		case loop.Op == ir.OpLoop && !wrapsItsFor(loop):
 			c.Remark(loop.Site, "serial: the number of iterations is not known in advance")
 		case loop.Op == ir.OpFor && loop.Schedule() != ir.Serial:
 			if reason := obstacle(c, loop, d, nil); reason != "" {

@@ -26,6 +26,8 @@ type steppedWhile struct {
 	limit                *ir.Value
 	step                 Affine
 	direction, inclusive int64
+	// mayWrap says that the counter or the count may leave 32 bits, as for a loop that the interpreter has begun.
+	mayWrap bool
 }
 
 func matchWhile(loop *ir.Value, affines Affines) *steppedWhile {
@@ -55,44 +57,72 @@ func matchWhile(loop *ir.Value, affines Affines) *steppedWhile {
 		return nil
 	}
 	w.step = *step
-	// The counter must advance, and neither it nor the count may wrap around.
 	advance, limit := Affine{}.Plus(w.step, w.direction).Range(), atomOf(w.limit)
 	last := limit.Plus(w.step, 1).plusConstant(w.direction * (w.inclusive - 1))
 	distance := limit.Plus(atomOf(loop.Initial()[w.position]), -1)
-	if advance.Min < 1 || !fitsInt32(w.step) || !fitsInt32(last) || (Affine{}).Plus(distance, w.direction).Range().Max >= math.MaxInt32 {
+	w.mayWrap = !fitsInt32(last) || (Affine{}).Plus(distance, w.direction).Range().Max >= math.MaxInt32
+	// A loop around the `for` would cost an inner one more than it gains.
+	if advance.Min < 1 || !fitsInt32(w.step) || w.mayWrap && isInLoop(loop) {
 		return nil
 	}
 	return w
 }
 
+func isInLoop(v *ir.Value) bool {
+	owner := v.Block.Owner
+	return owner != nil && (owner.IsLoop() || isInLoop(owner))
+}
+
+// enter emits what comes before the test in a round.
+func (w *steppedWhile) enter(r *ir.Rewriter, carried []*ir.Value) {
+	body := w.loop.Body()
+	r.BindAll(body.Params, carried)
+	for _, v := range body.Values[:slices.Index(body.Values, w.test)] {
+		r.Visit(v)
+	}
+}
+
+// emit keeps a loop that may wrap around its `for`. Unless it does wrap, that has a single round.
 func (w *steppedWhile) emit(r *ir.Rewriter) {
-	body, initial := w.loop.Body(), r.MapAll(w.loop.Initial())
+	initial := r.MapAll(w.loop.Initial())
+	if !w.mayWrap {
+		w.enter(r, w.emitFor(r, initial))
+		r.Visit(w.test.Blocks[0].End)
+		return
+	}
+	r.Loop(initial, func(carried []*ir.Value) []*ir.Value {
+		w.enter(r, carried)
+		r.Visit(w.test)
+		r.Site = w.loop.Site
+		return w.emitFor(r, slices.Clone(carried))
+	})
+}
+
+// emitFor runs the rounds up to the limit, or as many as 32 bits can count, and returns the carried values after them.
+func (w *steppedWhile) emitFor(r *ir.Rewriter, initial []*ir.Value) []*ir.Value {
 	start, limit, step := initial[w.position], r.Map(w.limit), w.step.Emit(r, ir.I32)
 	signed := func(x *ir.Value) *ir.Value { return r.MulInt(r.Convert(ir.I64, x), int(w.direction)) }
 	// With a distance of at least 1 the count is (distance-1)/step + 1, which divides in 32 bits.
-	distance := r.Convert(ir.I32, r.Max(r.AddInt(r.Sub(signed(limit), signed(start)), int(w.inclusive)), r.Zero(ir.I64)))
+	wide := r.Max(r.AddInt(r.Sub(signed(limit), signed(start)), int(w.inclusive)), r.Zero(ir.I64))
+	distance := r.Convert(ir.I32, r.Min(wide, r.Convert(ir.I64, r.Int(math.MaxInt32))))
 	advance := r.Max(r.MulInt(step, int(w.direction)), r.Int(1))
 	count := r.Select(r.Lt(r.Int(0), distance), r.AddInt(r.Div(r.AddInt(distance, -1), advance), 1), r.Int(0))
 	within := ir.Range{Min: start.Range.Min, Max: limit.Range.Max - 1 + w.inclusive}
 	if w.direction < 0 {
 		within = ir.Range{Min: limit.Range.Min + 1 - w.inclusive, Max: start.Range.Max}
 	}
-	at := slices.Index(body.Values, w.test)
-	enter := func(carried []*ir.Value, counter *ir.Value) {
-		carried[w.position] = counter
-		r.BindAll(body.Params, carried)
-		for _, v := range body.Values[:at] {
-			r.Visit(v)
-		}
-	}
 	final := r.For(ir.Counter{Lo: r.Int(0), Hi: count}, initial, func(i *ir.Value, carried []*ir.Value) []*ir.Value {
-		counter := r.Add(start, r.Mul(i, step))
-		if !step.IsConst() {
-			counter = r.PinWithin(counter, within) // no affine form says as much
+		if carried[w.position] = r.Add(start, r.Mul(i, step)); !step.IsConst() {
+			carried[w.position] = r.PinWithin(carried[w.position], within) // no affine form says as much
 		}
-		enter(carried, counter)
-		return r.InlineFrom(body, at+1)
+		w.enter(r, carried)
+		return r.InlineFrom(w.loop.Body(), slices.Index(w.loop.Body().Values, w.test)+1)
 	})
-	enter(final, r.Add(start, r.Mul(count, step)))
-	r.Visit(w.test.Blocks[0].End)
+	final[w.position] = r.Add(start, r.Mul(count, step))
+	return final
+}
+
+// wrapsItsFor reports whether a loop is what remains of a `while` around the `for` that does its work.
+func wrapsItsFor(loop *ir.Value) bool {
+	return loop.Site != nil && loop.Body().Find(func(v *ir.Value) bool { return v.Op == ir.OpFor && v.Site == loop.Site }) != nil
 }
