@@ -16,9 +16,31 @@ func Each(count int, work func(i int) error) error {
 
 // EachWith is Each for work that reuses buffers. Each thread has a scratch value, which starts as zero.
 func EachWith[Scratch any](count int, work func(scratch *Scratch, i int) error) error {
-	if count == 1 {
-		return work(new(Scratch), 0)
+	return EachFrom(nil, count, work)
+}
+
+// Pool keeps scratch values that are costly to make from one call to the next. Its zero value is ready.
+type Pool[Scratch any] struct{ idle sync.Pool }
+
+// Get returns a zero value, or one as it was put back. A nil Pool keeps none.
+func (p *Pool[Scratch]) Get() *Scratch {
+	if p != nil {
+		if scratch, ok := p.idle.Get().(*Scratch); ok {
+			return scratch
+		}
 	}
+	return new(Scratch)
+}
+
+// Put gives a value up.
+func (p *Pool[Scratch]) Put(scratch *Scratch) {
+	if p != nil {
+		p.idle.Put(scratch)
+	}
+}
+
+// EachFrom is EachWith for scratch values from a pool.
+func EachFrom[Scratch any](pool *Pool[Scratch], count int, work func(scratch *Scratch, i int) error) error {
 	var (
 		next    atomic.Int64
 		failed  atomic.Bool
@@ -26,13 +48,14 @@ func EachWith[Scratch any](count int, work func(scratch *Scratch, i int) error) 
 		threads sync.WaitGroup
 	)
 	run := func() {
-		var scratch Scratch
+		scratch := pool.Get()
+		defer pool.Put(scratch)
 		for !failed.Load() {
 			i := int(next.Add(1)) - 1
 			if i >= count {
 				return
 			}
-			if errs[i] = work(&scratch, i); errs[i] != nil {
+			if errs[i] = work(scratch, i); errs[i] != nil {
 				failed.Store(true)
 			}
 		}

@@ -64,7 +64,7 @@ func Create(ctx context.Context, path string) (*Output, error) {
 			_ = os.Remove(temporary) // Discard tries again
 		}
 	})
-	out.Writer = bufio.NewWriterSize(interruptible{out}, 1<<16)
+	out.Writer = bufio.NewWriterSize(interruptible{out}, 1<<14)
 	return out, nil
 }
 

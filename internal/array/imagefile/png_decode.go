@@ -8,6 +8,7 @@ import (
 	"image/png"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/array/cores"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
 	"github.com/blazar-lang/blazar/internal/array/imagefile/raster"
 )
@@ -86,6 +87,8 @@ func decodePNG(data []byte) (*array.Array, error) {
 	return pixels, nil
 }
 
+var inflaters cores.Pool[datafile.Inflater]
+
 // readRows inflates on one thread, while another follows it and undoes the filters.
 func readRows(samples []byte, chunks [][]byte, rows, channels, size int) error {
 	width := len(samples) / rows
@@ -96,8 +99,10 @@ func readRows(samples []byte, chunks [][]byte, rows, channels, size int) error {
 	filtered, ready := storage.Acquire(array.ForOverwrite), make(chan int, 64)
 	go func() {
 		defer close(ready)
+		inflater := inflaters.Get()
+		defer inflaters.Put(inflater)
 		// The chunks' checksums have been tested, so that of the whole is not needed.
-		inflater := &datafile.Inflater{Progress: func(done int) { ready <- done / (1 + width) }}
+		inflater.Progress = func(done int) { ready <- done / (1 + width) }
 		err = inflater.Inflate(filtered, bytes.Join(chunks, nil))
 	}()
 	y, above, isSound := 0, make([]byte, width), true

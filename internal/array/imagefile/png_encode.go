@@ -36,6 +36,9 @@ type pngScratch struct {
 	deflaters  [len(pngLevels)]*flate.Writer
 }
 
+// pngScratches saves a batch of small images from making deflaters, each of which takes longer than its work.
+var pngScratches cores.Pool[pngScratch]
+
 // deflate returns blocks that end on a whole byte, so that those of all bands are one stream.
 func (s *pngScratch) deflate(data []byte) (best []byte, err error) {
 	for i, level := range pngLevels {
@@ -97,7 +100,7 @@ func encodePNG(ctx context.Context, w io.Writer, pixels *array.Array) error {
 	step := 1 + bandSize/width
 	chunks := make([][]byte, (rows+step-1)/step)
 	sums := make([]uint32, len(chunks))
-	err := cores.EachWith(len(chunks), func(s *pngScratch, i int) error {
+	err := cores.EachFrom(&pngScratches, len(chunks), func(s *pngScratch, i int) error {
 		filtered := s.filter(samples, i*step, min(rows, (i+1)*step), width, pixels.Extent(2)*size, size)
 		compressed, err := s.deflate(filtered)
 		chunks[i], sums[i] = pngChunk("IDAT", compressed), adler32.Checksum(filtered)

@@ -116,7 +116,7 @@ func (c call) wouldBeWhite(pixels *array.Array) bool {
 		return false
 	}
 	_, high := datafile.Extremes(pixels)
-	return high >= beyondOvershoot
+	return high >= beyondOvershoot || isMostly(pixels, func(x float64) bool { return x > math.MaxUint8 })
 }
 
 // fewSamples is how many tell what an image is like. It is prime, so that they fall on all channels.

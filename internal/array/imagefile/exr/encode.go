@@ -58,6 +58,8 @@ type encoder struct {
 	deflater        *zlib.Writer
 }
 
+var encoders cores.Pool[encoder]
+
 // chunk returns some whole rows of pixels as a file has them.
 func (e *encoder) chunk(pixels []byte, top, columns, channels int) (_ []byte, err error) {
 	plain, shuffled := cores.Resize(&e.plain, len(pixels)), cores.Resize(&e.shuffled, len(pixels))
@@ -87,7 +89,7 @@ func Encode(w io.Writer, pixels *array.Array) error {
 		return err
 	}
 	chunks, size := make([][]byte, (rows+zipRows-1)/zipRows), zipRows*columns*channels*4
-	err := cores.EachWith(len(chunks), func(e *encoder, i int) (err error) {
+	err := cores.EachFrom(&encoders, len(chunks), func(e *encoder, i int) (err error) {
 		chunks[i], err = e.chunk(data[i*size:min(len(data), (i+1)*size)], i*zipRows, columns, channels)
 		return err
 	})
