@@ -31,7 +31,7 @@ func kindNamed(name string) kind {
 	case "numbers":
 		return kind{"a number or a numeric array", isNumeric}
 	case "string":
-		return kind{"a string", is(value.StringKind)}
+		return kind{"a string", value.Value.IsString}
 	case "cell":
 		return kind{"a cell array", is(value.CellKind)}
 	case "type":
@@ -87,13 +87,12 @@ func parseSignature(signature string) (*value.Builtin, []parameter) {
 func (r row) bind(self *handle) *value.Builtin {
 	function, parameters := parseSignature(r.signature)
 	function.Call = func(t value.Thread, args []value.Value) (value.Value, error) {
-		c := call{t, function.Name, self, args}
 		for i, arg := range args {
-			if p := parameters[min(i, len(parameters)-1)]; !p.accepts(arg) {
-				return c.fail("`%s` must be %s, but got %s", p.name, p.description, value.Describe(arg))
+			if p := &parameters[min(i, len(parameters)-1)]; !p.accepts(arg) {
+				return call{name: function.Name}.fail("`%s` must be %s, but got %s", p.name, p.description, value.Describe(arg))
 			}
 		}
-		return r.run(c)
+		return r.run(call{t, function.Name, self, args})
 	}
 	return function
 }

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"errors"
 	"math"
 	"strings"
 	"unicode"
@@ -11,7 +10,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
-var errLongText = errors.New("a string may have at most 1 GB")
+var errLongText = value.ErrLongText
 
 func stringRows() []row {
 	changed := func(change func(string) string) func(call) (value.Value, error) {

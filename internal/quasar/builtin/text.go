@@ -42,7 +42,7 @@ func (c call) writeLine(line string) error {
 }
 
 func printLine(c call) (value.Value, error) { return none, c.writeLine(join(c.args)) }
-func strcat(c call) (value.Value, error)    { return value.Join(c.args...) }
+func strcat(c call) (value.Value, error)    { return new(value.Joiner).Join(c.args...) }
 
 func sprintf(c call) (value.Value, error) {
 	text, err := format(c.text(0), c.args[1:])

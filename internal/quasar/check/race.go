@@ -76,7 +76,7 @@ func (c *Checker) Begin(threads Threads, variables []value.Value) *Group {
 	} else {
 		c.groups = append(c.groups, &Group{memories: map[unsafe.Pointer]*memory{}})
 	}
-	g := c.groups[len(c.groups)-1]
+	g := c.Innermost()
 	g.Threads, g.turn, g.threadOf = threads, 0, append(g.threadOf[:0], 0)
 	if threads.IsKernel {
 		g.outputs = &memory{}
@@ -87,9 +87,12 @@ func (c *Checker) Begin(threads Threads, variables []value.Value) *Group {
 	return g
 }
 
+// Innermost returns the group that has begun last.
+func (c *Checker) Innermost() *Group { return c.groups[len(c.groups)-1] }
+
 // End ends the innermost group.
 func (c *Checker) End() {
-	g := c.groups[len(c.groups)-1]
+	g := c.Innermost()
 	for key := range g.memories {
 		g.drop(key)
 	}

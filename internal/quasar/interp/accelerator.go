@@ -60,8 +60,14 @@ type Site struct {
 	State any
 	// Unfinished is set by a Loop that gives Departed.
 	Unfinished []Leg
+}
 
-	resumer resumer
+// Leg is a part of the round of a loop that the accelerator has left unfinished: some statements, or else the rounds
+// that an inner *syntax.For or While has yet to run. The first is statements, and the others are what follows those.
+type Leg struct {
+	Statements []syntax.Stmt
+	Loop       syntax.Stmt
+	Rounds     value.Range // of a For
 }
 
 // Rounds is the part of a range that a for loop has not yet run: the elements from Next on.

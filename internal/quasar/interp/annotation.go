@@ -12,30 +12,32 @@ type annotation struct {
 	written *syntax.Type
 	static  bool // it names only built-in types, and always means latest
 	device  bool
-	// slot is that of the only variable that it names, or -1. While that holds the type named, the annotation means latest.
-	slot   int
-	named  value.Value
-	latest *value.Type
+	of      place // the parameter that it belongs to, if any
+	// place is that of the only variable that it names, if any. While that holds the type named, the annotation means latest.
+	place         place
+	named, latest *value.Type
+	guard         value.Guard // of latest
 }
 
 func (c *compiler) annotation(t *syntax.Type) *annotation {
 	if t == nil {
 		return nil
 	}
-	a := &annotation{written: t, device: c.Device, slot: -1}
+	a := &annotation{written: t, device: c.Device, place: nowhere}
 	if only := cmp.Or(t.Pointee, t); only.Args == nil && only.Name != nil && only.Name.Binding != nil && only.Name.Binding.Scope == syntax.Local {
-		a.slot = only.Name.Binding.Slot
+		a.place = placeOf(only.Name.Binding)
 	}
 	if value.IsStatic(t) {
-		a.latest, _ = value.EvalType(t, nil, c.options.Scalar) // a faulty one fails when it is used
-		a.static = a.latest != nil
+		if known, err := value.EvalType(t, nil, c.options.Scalar); err == nil { // a faulty one fails when it is used
+			a.static, a.latest, a.guard = true, known, known.Guard()
+		}
 	}
 	return a
 }
 
 // isCurrent reports whether the annotation means latest in a frame.
 func (a *annotation) isCurrent(f *frame) bool {
-	return a.static || a.named.IsDefined() && f.Slots[a.slot] == a.named
+	return a.static || a.named != nil && f.at(a.place).Type() == a.named
 }
 
 func (a *annotation) in(f *frame) *value.Type {
@@ -43,8 +45,8 @@ func (a *annotation) in(f *frame) *value.Type {
 		return a.latest
 	}
 	t, err := value.EvalType(a.written, f.Slots, f.t.scalar)
-	if f.t.check(a.written.At, err); a.slot >= 0 {
-		a.named, a.latest = f.Slots[a.slot], t
+	if f.t.check(a.written.At, err); a.place >= 0 {
+		a.named, a.latest, a.guard = f.at(a.place).Type(), t, t.Guard()
 	}
 	return t
 }

@@ -3,7 +3,6 @@ package interp
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
@@ -13,60 +12,50 @@ import (
 
 // What an operator does to numbers is defined in package numeric. The commonest cases are repeated here for speed.
 
+// opcodes gives the quick way of each operator that has one.
+var opcodes = [syntax.Not]opcode{
+	syntax.Add: opAdd, syntax.Sub: opSub, syntax.Mul: opMul, syntax.ElemMul: opMul, syntax.Div: opDiv, syntax.ElemDiv: opDiv,
+	syntax.Equal: opEqual, syntax.NotEqual: opEqual,
+	syntax.Less: opOrder, syntax.LessEqual: opOrder, syntax.Greater: opOrder, syntax.GreaterEqual: opOrder,
+}
+
 // binary applies an operator.
 func (t *thread) binary(o *operator, x, y value.Value) value.Value {
-	var a, b float64
-	switch {
-	case x.IsInt() && y.IsInt():
-		if o.op <= syntax.Mul || o.op == syntax.ElemMul {
-			return onTwoInts(o.op, x, y)
-		} else if o.op.IsComparison() {
-			return value.Bool(orderings[o.op]&orderOf(x.Int(), y.Int()) != 0)
-		}
-		a, b = t.widened(x), t.widened(y)
-	case x.Elem() == t.scalar && y.Elem() == t.scalar:
-		a, b = x.Float(), y.Float()
-	case x.Elem() == t.scalar && y.IsInt():
-		a, b = x.Float(), t.widened(y)
-	case x.IsInt() && y.Elem() == t.scalar:
-		a, b = t.widened(x), y.Float()
-	default:
+	a, isReal := t.real(x)
+	b, alsoReal := t.real(y)
+	switch op, areInts := opcodes[o.op], x.IsInt() && y.IsInt(); {
+	case areInts && op == opAdd:
+		return value.Int(x.Int() + y.Int())
+	case !isReal || !alsoReal || op < opAdd || op > opDiv || areInts:
 		return t.generalBinary(o, x, y)
+	default:
+		return value.Scalar(t.scalar, onReals(op, a, b))
 	}
-	// Rounding the float64 result of two float32s gives the correctly rounded float32 result.
-	switch o.op {
-	case syntax.Add:
-		return value.Scalar(t.scalar, a+b)
-	case syntax.Sub:
-		return value.Scalar(t.scalar, a-b)
-	case syntax.Mul, syntax.ElemMul:
-		return value.Scalar(t.scalar, a*b)
-	case syntax.Div, syntax.ElemDiv:
-		return value.Scalar(t.scalar, a/b)
-	}
-	if o.op.IsComparison() {
-		return value.Bool(orderings[o.op]&orderOf(a, b) != 0)
-	}
-	return t.apply(&o.site, o.fn, x, y)
 }
 
-func (t *thread) widened(n value.Value) float64 {
-	if t.scalar == array.Float32 {
-		return float64(float32(n.Int()))
-	}
-	return float64(n.Int())
-}
-
-// onTwoInts adds or subtracts, and for any other operator multiplies.
-func onTwoInts(op syntax.Op, x, y value.Value) value.Value {
-	n := x.Int() * y.Int()
+// onReals does + - * or /. Rounding the float64 result of two float32s gives the correctly rounded float32 result.
+func onReals(op opcode, a, b float64) float64 {
 	switch op {
-	case syntax.Add:
-		n = x.Int() + y.Int()
-	case syntax.Sub:
-		n = x.Int() - y.Int()
+	case opAdd:
+		return a + b
+	case opSub:
+		return a - b
+	case opMul:
+		return a * b
+	default:
+		return a / b
 	}
-	return value.Int(n)
+}
+
+// real returns a scalar, or the scalar that an int becomes, and reports whether v is either.
+func (t *thread) real(v value.Value) (float64, bool) {
+	if v.IsScalar() {
+		return v.ScalarFloat(), true
+	}
+	if t.scalar == array.Float32 {
+		return float64(float32(v.Int())), v.IsInt()
+	}
+	return float64(v.Int()), v.IsInt()
 }
 
 // ordering is a set of the ways in which one value may stand to another.
@@ -80,12 +69,17 @@ const (
 )
 
 // orderings says for which each comparison holds.
-var orderings = [...]ordering{
+var orderings = [syntax.Not]ordering{
 	syntax.Equal: equal, syntax.NotEqual: below | above | unordered,
 	syntax.Less: below, syntax.LessEqual: below | equal, syntax.Greater: above, syntax.GreaterEqual: above | equal,
 }
 
-func orderOf[T int | float64](a, b T) ordering {
+// admits compares two ints, without a branch.
+func (wanted ordering) admits(a, b int) bool {
+	return wanted>>((value.Bool(a >= b).Int()+value.Bool(a > b).Int())&3)&1 != 0
+}
+
+func orderOf(a, b float64) ordering {
 	switch {
 	case a < b:
 		return below
@@ -98,32 +92,14 @@ func orderOf[T int | float64](a, b T) ordering {
 	}
 }
 
-func orderOfText(a, b string) ordering {
-	const short = 16 // up to which a call would take longer than the comparison
-	if len(a) > short && len(b) > short {
-		return orderOf(strings.Compare(a, b), 0)
-	}
+// decisive returns two ints that are in the order of two strings.
+func decisive(a, b string) (int, int) {
 	for i := range min(len(a), len(b)) {
 		if a[i] != b[i] {
-			return orderOf(int(a[i]), int(b[i]))
+			return int(a[i]), int(b[i])
 		}
 	}
-	return orderOf(len(a), len(b))
-}
-
-// onInts holds the functions of two ints that have a quick form.
-var onInts = map[string]func(a, b int) int{
-	"min": func(a, b int) int { return min(a, b) },
-	"max": func(a, b int) int { return max(a, b) },
-	"and": func(a, b int) int { return a & b },
-	"or":  func(a, b int) int { return a | b },
-	"xor": func(a, b int) int { return a ^ b },
-	"mod": func(a, b int) int {
-		if b == 0 {
-			return 0
-		}
-		return int(int32(a) % int32(b))
-	},
+	return len(a), len(b)
 }
 
 // arithmetic does + - * / where the arrays have one shape and the result has their elements, which is most of the

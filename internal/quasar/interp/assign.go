@@ -5,213 +5,196 @@ import (
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/check"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
-// storer is a compiled target. It returns the value as stored.
-type storer func(*frame, value.Value) value.Value
-
-func (c *compiler) assign(e *syntax.Assign) evaluator {
-	if e.Op != syntax.NoOp {
-		return c.compound(e)
-	}
-	if targets, ok := e.Target.(*syntax.ArrayLit); ok {
-		return c.multipleAssign(targets, e.Value)
-	}
-	x := c.operand(e.Value)
-	switch target := e.Target.(type) {
-	case *syntax.Name:
-		if slot := target.Binding.Slot; storesAsItIs(target) {
-			return func(f *frame) value.Value {
-				v := x.in(f)
-				f.Slots[slot] = v
-				return v
-			}
-		}
-	case *syntax.Field:
-		owner, field := c.operand(target.X), &fieldSite{Field: target}
-		return func(f *frame) value.Value {
-			v := x.in(f)
-			return field.write(f.t, owner.in(f), v)
-		}
-	case *syntax.Index:
-		indexed := c.indexing(target)
-		return func(f *frame) value.Value { return indexed.modify(f, nil, x.in(f)) }
-	}
-	store := c.target(e.Target)
-	return func(f *frame) value.Value { return store(f, x.in(f)) }
-}
-
-func (c *compiler) target(e syntax.Expr) storer {
-	switch e := e.(type) {
-	case *syntax.Name:
-		return c.storeName(e)
-	case *syntax.Index:
-		return c.storeIndex(e)
-	case *syntax.Field:
-		owner, field := c.operand(e.X), &fieldSite{Field: e}
-		return func(f *frame, v value.Value) value.Value { return field.write(f.t, owner.in(f), v) }
-	case *syntax.ArrayLit:
-		return c.unpack(e, false)
-	case *syntax.Annotated:
-		store, declared := c.target(e.X), c.annotation(e.Type)
-		if _, declares := e.X.(*syntax.Name); declares {
-			return store
-		}
-		return func(f *frame, v value.Value) value.Value {
-			v, err := declared.convert(f, v)
-			f.t.check(e.At, err)
-			return store(f, v)
-		}
+// assign compiles an assignment, whose own value is what it has stored.
+func (c *compiler) assign(e *syntax.Assign, result place) {
+	free := c.free
+	switch target, _ := e.Target.(*syntax.Name); {
+	case e.Op != syntax.NoOp:
+		c.compound(e, result)
+	case target != nil && c.storesAsItIs(target):
+		c.expr(e.Value, placeOf(target.Binding), true)
+		c.reread(target, result)
+	case isList(e.Target):
+		c.multipleAssign(e.Target.(*syntax.ArrayLit), e.Value, result)
 	default:
-		return func(_ *frame, v value.Value) value.Value { return v }
+		c.store(e.Target, result, c.operand(e.Value), free)
+	}
+	c.free = free
+}
+
+func isList(e syntax.Expr) bool {
+	_, ok := e.(*syntax.ArrayLit)
+	return ok
+}
+
+// reread gives an assignment to a variable its value, if that is wanted.
+func (c *compiler) reread(name *syntax.Name, result place) {
+	if result != nowhere {
+		c.move(result, operand{placeOf(name.Binding), name})
 	}
 }
 
-func (c *compiler) storeName(name *syntax.Name) storer {
-	slot, declared := name.Binding.Slot, c.annotation(name.Declared)
-	switch {
-	case declared != nil:
-		return func(f *frame, v value.Value) value.Value {
-			v, err := declared.convert(f, v)
+// store compiles the storing of a value in a target. The temporaries from free on are given back at its end.
+func (c *compiler) store(target syntax.Expr, result place, stored operand, free place) {
+	switch target := target.(type) {
+	case *syntax.Name:
+		c.free = free
+		c.storeName(target, check.Write, stored)
+		c.reread(target, result)
+	case *syntax.Index:
+		c.storeIndex(nil, target, result, stored, free)
+	case *syntax.Field:
+		owner := c.operand(target.X)
+		c.free = free
+		c.setField(target, result, stored, owner)
+	case *syntax.Annotated:
+		if _, declares := target.X.(*syntax.Name); !declares {
+			c.free = free
+			c.emit(target, opGeneral, c.temporary(), []operand{stored}, c.converting(target))
+			stored = c.hold(stored.expr)
+		}
+		c.store(target.X, result, stored, free)
+	case *syntax.ArrayLit:
+		c.unpack(target, stored, false)
+	default:
+		c.move(result, stored)
+	}
+	c.free = free
+}
+
+func (c *compiler) storesAsItIs(name *syntax.Name) bool {
+	return name.Declared == nil && !name.Binding.Widened && name.Binding.WidenedBy == nil && c.kernelOutput(name) < 0
+}
+
+// storeName compiles the storing of a value in a variable, as the given kind of access.
+func (c *compiler) storeName(name *syntax.Name, access check.Access, stored operand) {
+	op, declared, convert := opMove, c.annotation(name.Declared), first
+	if declared != nil {
+		op, convert = opConvert, func(f *frame, x []value.Value) value.Value {
+			v, err := declared.convert(f, x[0])
 			if err != nil {
 				f.t.raise(name.At, fmt.Errorf("assignment to `%s`: %w", name.Text, err))
 			}
-			f.Slots[slot] = v
 			return v
 		}
-	case !storesAsItIs(name):
-		return func(f *frame, v value.Value) value.Value {
-			if v.IsInt() && f.isWidened(name.Binding) {
-				v = value.Cast(v, f.t.scalar)
-			} else if v.IsShort() && v.Array().Elem() == array.Int32 && f.isWidened(name.Binding) {
-				v = value.Short(f.t.cast(&name.At, v.Array(), f.t.scalar))
-			}
-			f.Slots[slot] = v
-			return v
-		}
-	default:
-		return func(f *frame, v value.Value) value.Value {
-			f.Slots[slot] = v
-			return v
-		}
+	} else if name.Binding.Widened || name.Binding.WidenedBy != nil {
+		op, convert = opWiden, func(f *frame, x []value.Value) value.Value { return f.widened(name, x[0]) }
 	}
+	if c.kernelOutput(name) >= 0 {
+		op = opGeneral
+	}
+	c.emit(name, op, placeOf(name.Binding), []operand{stored}, c.checkingOutput(name, access, convert)).declared = declared
 }
 
-func (c *compiler) multipleAssign(targets *syntax.ArrayLit, from syntax.Expr) evaluator {
-	var x evaluator
-	if list, ok := from.(*syntax.ArrayLit); ok && len(list.Elems) == len(targets.Elems) && len(list.Elems) > 1 {
-		items := c.exprs(list.Elems) // each keeps its type, so that [a, b] = [b, a] swaps anything
-		x = func(f *frame) value.Value { return value.Tuple(evaluateAll(f, items)...) }
-	} else {
-		x = c.effect(from)
+// widened returns what a variable of device code that may be widened holds once it is given v.
+func (f *frame) widened(name *syntax.Name, v value.Value) value.Value {
+	if v.IsInt() && f.isWidened(name.Binding) {
+		return value.Cast(v, f.t.scalar)
+	} else if v.IsShort() && v.Array().Elem() == array.Int32 && f.isWidened(name.Binding) {
+		return value.Short(f.t.cast(&name.At, v.Array(), f.t.scalar))
 	}
-	isSize := false
-	if call, ok := from.(*syntax.Call); ok {
-		name, named := call.Func.(*syntax.Name)
-		isSize = named && name.Text == "size"
-	}
-	store := c.unpack(targets, isSize)
-	return func(f *frame) value.Value {
-		v := x(f)
-		if !v.IsDefined() && len(targets.Elems) > 0 {
-			f.t.noValue(from)
-		}
-		return store(f, v).First()
-	}
-}
-
-// unpack compiles [a, b] as a target. The result of size is padded with 1 or cut to fit.
-func (c *compiler) unpack(e *syntax.ArrayLit, isSize bool) storer {
-	stores := make([]storer, len(e.Elems))
-	for i, target := range e.Elems {
-		stores[i] = c.target(target)
-	}
-	return func(f *frame, v value.Value) value.Value {
-		items := v.Results()
-		switch {
-		case len(stores) == 0:
-		case items != nil:
-			if len(items) < len(stores) {
-				f.t.failf(e.At, "cannot assign %d results to %d targets", len(items), len(stores))
-			}
-		case len(stores) == 1 && !isSize:
-			items = []value.Value{v}
-		case isSize && v.IsNumber():
-			items = []value.Value{v}
-		case v.IsIndexable() && (isSize || v.Len() == len(stores)):
-			items = f.t.spread(e.At, v)
-		default:
-			f.t.failf(e.At, "cannot unpack %s into %d targets", value.Describe(v), len(stores))
-		}
-		for i, store := range stores {
-			if i < len(items) {
-				store(f, items[i])
-			} else {
-				store(f, value.Int(1))
-			}
-		}
-		return v
-	}
-}
-
-func (c *compiler) compound(e *syntax.Assign) evaluator {
-	right, o := c.operand(e.Value), c.operator(e, e.Op, numeric.BinaryOperator(e.Op, e.Target, e.Value))
-	switch target := e.Target.(type) {
-	case *syntax.Index:
-		x := c.indexing(target)
-		return func(f *frame) value.Value { return x.modify(f, o, right.in(f)) }
-	case *syntax.Field:
-		owner, field := c.operand(target.X), &fieldSite{Field: target}
-		return func(f *frame) value.Value {
-			t, y, object := f.t, right.in(f), owner.in(f)
-			return field.write(t, object, t.update(o, field.read(t, object), y))
-		}
-	}
-	name := e.Target.(*syntax.Name)
-	left, store := c.operand(name), c.storeName(name)
-	if slot := name.Binding.Slot; storesAsItIs(name) {
-		general := func(f *frame) value.Value {
-			y, v := right.in(f), left.in(f)
-			if v.IsInt() && y.IsInt() && o.op <= syntax.Mul {
-				v = onTwoInts(o.op, v, y)
-			} else {
-				v = f.t.update(o, v, y)
-			}
-			f.Slots[slot] = v
-			return v
-		}
-		if e.Op == syntax.Add && right.constant.IsInt() {
-			return increment(slot, right.constant.Int(), general)
-		}
-		return general
-	}
-	return func(f *frame) value.Value {
-		y := right.in(f)
-		return store(f, f.t.update(o, left.in(f), y))
-	}
-}
-
-// increment adds a constant to a variable that holds an int, and leaves any other to general.
-//
-//go:noinline
-func increment(slot, by int, general evaluator) evaluator {
-	return func(f *frame) value.Value {
-		if place := &f.Slots[slot]; place.IsInt() {
-			*place = value.Int(place.Int() + by)
-			return *place
-		}
-		return general(f)
-	}
-}
-
-func storesAsItIs(name *syntax.Name) bool {
-	return name.Declared == nil && !name.Binding.Widened && name.Binding.WidenedBy == nil
+	return v
 }
 
 // isWidened reports whether an int that a variable of device code is given becomes a scalar.
 func (f *frame) isWidened(b *syntax.Binding) bool {
 	return b.Widened || slices.ContainsFunc(b.WidenedBy, func(input *syntax.Binding) bool { return value.GivesScalars(f.Slots[input.Slot]) })
+}
+
+func (c *compiler) multipleAssign(targets *syntax.ArrayLit, from syntax.Expr, result place) {
+	var whole operand
+	if list, ok := from.(*syntax.ArrayLit); ok && len(list.Elems) == len(targets.Elems) && len(list.Elems) > 1 {
+		items := make([]operand, len(list.Elems))
+		for i, e := range list.Elems { // each keeps its type, so that [a, b] = [b, a] swaps anything
+			c.expr(e, c.temporary(), true)
+			items[i] = c.hold(e)
+		}
+		c.storeEach(targets, items)
+		whole = items[0]
+	} else {
+		c.expr(from, c.temporary(), false)
+		whole = c.hold(from)
+		call, _ := from.(*syntax.Call)
+		c.unpack(targets, whole, call != nil && call.Func.Span().Text() == "size")
+	}
+	if result != nowhere {
+		c.emit(from, opGeneral, result, []operand{whole}, func(_ *frame, x []value.Value) value.Value { return x[0].First() })
+	}
+}
+
+// unpack compiles [a, b] as a target. The result of size is padded with 1 or cut to fit.
+func (c *compiler) unpack(targets *syntax.ArrayLit, whole operand, isSize bool) {
+	count, items := len(targets.Elems), make([]operand, len(targets.Elems))
+	if count == 0 {
+		return
+	}
+	for i, target := range targets.Elems {
+		items[i] = c.hold(target)
+	}
+	c.emit(targets, opGeneral, nowhere, []operand{whole}, func(f *frame, x []value.Value) (none value.Value) {
+		v, values := x[0], x[0].Results()
+		switch {
+		case values != nil:
+			if len(values) < count {
+				f.t.failf(targets.At, "cannot assign %d results to %d targets", len(values), count)
+			}
+		case count == 1 && !isSize, isSize && v.IsNumber():
+			values = x
+		case v.IsIndexable() && (isSize || v.Len() == count):
+			values = f.t.spread(targets.At, v)
+		default:
+			f.t.failf(targets.At, "cannot unpack %s into %d targets", value.Describe(v), count)
+		}
+		for i, item := range items {
+			if *f.at(item.place) = value.Int(1); i < len(values) {
+				*f.at(item.place) = values[i]
+			}
+		}
+		return none
+	})
+	c.storeEach(targets, items)
+}
+
+func (c *compiler) storeEach(targets *syntax.ArrayLit, items []operand) {
+	for i, target := range targets.Elems {
+		c.store(target, nowhere, items[i], c.free)
+	}
+}
+
+// compound evaluates the right side first.
+func (c *compiler) compound(e *syntax.Assign, result place) {
+	free := c.free
+	y := c.operand(e.Value)
+	o := c.operator(e, e.Op, numeric.BinaryOperator(e.Op, e.Target, e.Value))
+	update := func(result place, operands ...operand) {
+		c.emit(e, opcodes[e.Op], result, operands, c.checking(e, operands, func(f *frame, x []value.Value) value.Value {
+			return f.t.update(o, x[0], x[1])
+		}))
+	}
+	switch target := e.Target.(type) {
+	case *syntax.Index:
+		c.storeIndex(&updating{e, o}, target, result, y, free)
+	case *syntax.Field:
+		owner := c.operand(target.X)
+		field := operand{c.temporary(), target}
+		c.field(target, field.place, owner)
+		update(field.place, field, y)
+		c.free = free
+		c.setField(target, result, field, owner)
+	case *syntax.Name:
+		old := operand{placeOf(target.Binding), target}
+		if c.free = free; c.storesAsItIs(target) {
+			update(old.place, old, y)
+		} else {
+			update(c.temporary(), old, y)
+			c.storeName(target, check.Update, operand{c.temporary(), e})
+		}
+		c.reread(target, result)
+	}
 }

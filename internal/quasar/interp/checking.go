@@ -12,7 +12,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
-// A checked run wraps the expressions of the user's code in tests, and offers none of it but single operations
+// A checked run wraps the general functions of the user's code in tests, and offers none of it but single operations
 // on arrays. The library is trusted: a call of it counts as a read of its arguments, and runs as it always does.
 
 // isChecked reports whether the accesses of a function are watched.
@@ -92,95 +92,81 @@ func isOfConstants(e syntax.Expr) bool {
 	return constant
 }
 
-// checkedNode is node for a function that is checked.
-func (c *compiler) checkedNode(e syntax.Expr) evaluator {
-	operands, computes := inputs(e)
-	for _, operand := range operands {
-		c.readWhole[operand] = true
+// checking wraps the general function of an expression in tests, if the function is checked.
+func (c *compiler) checking(e syntax.Expr, operands []operand, run general) general {
+	if !c.checked {
+		return run
 	}
-	x := c.checkingOutputs(e)
-	if computes {
-		x = c.checkingResult(e, x)
-	}
-	if syntax.LibraryCallee(e) == "uninit" {
-		x = markingUnset(e.Span(), x)
-	}
-	if c.readWhole[e] && !isLiteral(e) {
-		x = c.checkingInput(e, x)
-	}
-	return x
-}
-
-func (c *compiler) checkingInput(e syntax.Expr, x evaluator) evaluator {
-	checker, site := c.checker, c.checker.NewSite(e.Span(), e.Span().Text())
-	input := &operand{slot: -1, evaluate: x}
-	if name, ok := e.(*syntax.Name); ok && name.Binding.Scope == syntax.Local && c.kernelOutput(e) < 0 {
-		input.slot = name.Binding.Slot
-	}
-	return func(f *frame) value.Value {
-		v := input.in(f)
-		if v.Kind() == value.ArrayKind {
-			f.t.report(checker.Whole(site, v))
+	whole, computes := inputs(e)
+	if allocate := run; syntax.LibraryCallee(e) == "uninit" {
+		run = func(f *frame, dims []value.Value) value.Value {
+			v := allocate(f, dims)
+			f.t.checker.Unset(v.Array(), e.Span())
+			return v
 		}
-		f.t.passesNaN = f.t.passesNaN || checker.Passes(v)
-		return v
 	}
+	if computes {
+		run = c.checkingResult(e, run)
+	}
+	return c.checkingInputs(operands, whole, run)
 }
 
-func (c *compiler) checkingResult(e syntax.Expr, x evaluator) evaluator {
-	checker, site := c.checker, c.checker.NewSite(e.Span(), "")
-	return func(f *frame) value.Value {
+// checkingInputs notes that the operands which are among some expressions are read whole.
+func (c *compiler) checkingInputs(operands []operand, whole []syntax.Expr, run general) general {
+	if !c.checked || whole == nil {
+		return run
+	}
+	sites := make([]*check.Site, len(operands))
+	for i, o := range operands {
+		if i < len(whole) && whole[i] == o.expr {
+			sites[i] = c.checker.NewSite(o.expr.Span(), o.expr.Span().Text())
+		}
+	}
+	return func(f *frame, x []value.Value) value.Value {
 		t, outer := f.t, f.t.passesNaN
 		t.passesNaN = false
-		v := x(f)
-		if !v.IsInt() && !t.passesNaN && checker.IsNewNaN(v.First()) {
-			t.report(checker.Result(site, v.First(), isOfConstants(e)))
+		for i, site := range sites {
+			if site != nil && x[i].Kind() == value.ArrayKind {
+				t.report(t.checker.Whole(site, x[i]))
+			}
+			t.passesNaN = t.passesNaN || site != nil && t.checker.Passes(x[i])
 		}
+		v := run(f, x)
 		t.passesNaN = outer
 		return v
 	}
 }
 
-func markingUnset(at source.Span, x evaluator) evaluator {
-	return func(f *frame) value.Value {
-		v := x(f)
-		f.t.checker.Unset(v.Array(), at)
-		return v
-	}
-}
-
-// checkingOutputs is node, but notes the accesses to the outputs of a kernel, which its threads have in common.
-func (c *compiler) checkingOutputs(e syntax.Expr) evaluator {
-	access, variable := check.Read, e
-	if assign, ok := e.(*syntax.Assign); ok {
-		if access, variable = check.Write, assign.Target; assign.Op != syntax.NoOp {
-			access, c.updated = check.Update, assign.Target
+func (c *compiler) checkingResult(e syntax.Expr, run general) general {
+	site := c.checker.NewSite(e.Span(), "")
+	return func(f *frame, x []value.Value) value.Value {
+		t, v := f.t, run(f, x)
+		if !v.IsInt() && !t.passesNaN && t.checker.IsNewNaN(v.First()) {
+			t.report(t.checker.Result(site, v.First(), isOfConstants(e)))
 		}
-	}
-	output := c.kernelOutput(variable)
-	if output < 0 || e == c.updated {
-		return c.node(e)
-	}
-	x, slot := c.node(e), c.Outputs[output].Name.Binding.Slot
-	site := c.checker.NewSite(variable.Span(), variable.Span().Text())
-	return func(f *frame) value.Value {
-		old := f.Slots[slot]
-		v := x(f)
-		f.t.report(f.t.checker.Output(site, output, storeOf(access, old, v)))
 		return v
 	}
 }
 
-// checksRead reports whether the reading of a variable is wrapped in a test.
-func (c *compiler) checksRead(e syntax.Expr) bool {
-	return c.checked && (c.readWhole[e] || c.kernelOutput(e) >= 0)
+// checkingOutput wraps the reading of a variable, or the making of its next value, if it is a kernel's output.
+func (c *compiler) checkingOutput(name *syntax.Name, access check.Access, run general) general {
+	output := c.kernelOutput(name)
+	if output < 0 {
+		return run
+	}
+	site := c.checker.NewSite(name.At, name.Text)
+	return func(f *frame, x []value.Value) value.Value {
+		v := run(f, x)
+		f.t.report(f.t.checker.Output(site, output, storeOf(access, f.Slots[name.Binding.Slot], v)))
+		return v
+	}
 }
 
-// kernelOutput returns which output of a kernel e names, or -1.
+// kernelOutput returns which output of a checked kernel e names, or -1. Its threads have those in common.
 func (c *compiler) kernelOutput(e syntax.Expr) int {
 	name, named := e.(*syntax.Name)
 	return slices.IndexFunc(c.Outputs, func(p *syntax.Param) bool {
-		return named && c.Kind == syntax.KernelFunc && p.Name.Binding == name.Binding
+		return named && c.checked && c.Kind == syntax.KernelFunc && p.Name.Binding == name.Binding
 	})
 }
 
@@ -192,29 +178,27 @@ func storeOf(access check.Access, before, after value.Value) check.Access {
 	return access
 }
 
-// checkedLoop returns the executor of a loop whose rounds the program says are independent. The loop that is alone
+// checkedRounds is rounds for a loop over a range whose rounds the program says are independent. The loop that is alone
 // inside it runs side by side too, unless it adds to elements.
-func (c *compiler) checkedLoop(s *syntax.For, store storer) executor {
+func (c *compiler) checkedRounds(s *syntax.For, depth int) {
 	if inner := syntax.OnlyLoop(s.Body); inner != nil && inner.Schedule == syntax.Automatic && !updatesElements(inner) {
 		c.forced = inner
 	}
-	evaluate, body := c.rangeOf(s.Over.(*syntax.Range)), c.block(s.Body)
-	return func(f *frame) flow {
-		t, r := f.t, evaluate(f)
-		rounds := t.checker.Begin(check.Threads{Describe: func(k int) string {
-			return fmt.Sprint("the round ", s.Var.Text, " = ", r.At(k))
-		}}, f.Slots)
-		defer t.checker.End()
-		for k := range r.Count {
-			t.poll(&s.At)
-			rounds.NextBlock()
-			rounds.Resume(k)
-			store(f, r.At(k))
-			if next := body.run(f); next >= breaking {
-				return afterLoop(next)
-			}
-		}
-		return proceeding
+	in := c.nest(func() {
+		c.rounds(s, c.constant(value.Value{}), func() {
+			c.do(func(f *frame) {
+				rounds := f.t.checker.Innermost()
+				rounds.NextBlock()
+				rounds.Resume(f.rounds[depth].Next - 1)
+			})
+		})
+	})
+	in.control = func(f *frame) *instruction {
+		r := f.rounds[depth].Range
+		f.t.checker.Begin(check.Threads{Describe: func(k int) string { return fmt.Sprint("the round ", s.Var.Text, " = ", r.At(k)) }}, f.Slots)
+		defer f.t.checker.End()
+		_, next := f.t.execute(f, in.next)
+		return next
 	}
 }
 

@@ -1,166 +1,133 @@
 package interp
 
 import (
+	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
-	"github.com/blazar-lang/blazar/internal/source"
 )
 
-// condition is a compiled expression that decides a branch.
-//
-// Most only compare ints, strings and references that lie at hand, perhaps joined by && and ||. These run as a list of
-// tests, in one call. They have no effects, so on meeting anything else the condition starts again as an expression.
-type condition struct {
-	tests []test
-	operand
-	at source.Span
-}
+// exits are the ways out of a condition. If its value is an array, it takes the third, with that in the first free temporary.
+type exits struct{ holds, fails, array links }
 
-// test is a comparison, and the positions of the tests that follow if it fails and if it holds.
-type test struct {
-	sides  [2]side
-	wanted ordering
-	next   [2]int
-}
-
-// The positions that end a list of tests.
-const (
-	conditionFails = -1 - iota
-	conditionHolds
-)
-
-// side is a constant or a variable, or else a variable's field, item, or sum with a multiple of another side.
-type side struct {
-	slot     int // or -1
-	constant value.Value
-	field    *fieldSite
-	other    *side
-	sign     int // 0 if other is an index
-}
-
-func (c *compiler) condition(into *condition, e syntax.Expr) *condition {
-	into.at = e.Span()
-	c.operandAt(&into.operand, e)
-	if !c.checked && c.addTests(&into.tests, e, [2]int{conditionFails, conditionHolds}) < 0 {
-		into.tests = nil
+// condition compiles an expression that decides a branch. It returns the links of its failing, and leaves the others open.
+func (c *compiler) condition(e syntax.Expr) links {
+	ways := c.branch(e, false)
+	if ways.array != nil {
+		c.open = ways.array
+		whole := c.test(operand{c.temporary(), e}, false)
+		ways.holds, ways.fails = append(ways.holds, whole.holds...), append(ways.fails, whole.fails...)
 	}
-	return into
+	c.open = ways.holds
+	return ways.fails
 }
 
-// addTests returns the position of an expression's first test, which comes last in the list, or -1 if it is not simple.
-func (c *compiler) addTests(tests *[]test, e syntax.Expr, next [2]int) int {
-	b, ok := e.(*syntax.Binary)
+// branch compiles a condition. If keepsArrays is set, it is an operand of a logical operator, which works on
+// arrays element by element.
+func (c *compiler) branch(e syntax.Expr, keepsArrays bool) (ways exits) {
+	binary, _ := e.(*syntax.Binary)
+	unary, _ := e.(*syntax.Unary)
+	const maxDoubled = 3
+	isLogical := binary != nil && (binary.Op == syntax.And || binary.Op == syntax.Or) && c.doubled < maxDoubled
+	if !isLogical && (binary == nil || !binary.Op.IsComparison()) && (unary == nil || unary.Op != syntax.Not) {
+		free := c.free
+		x := c.operand(e)
+		c.free = free
+		return c.test(x, keepsArrays)
+	}
+	inside := c.offered
+	offer := c.offering(e, nowhere)
 	switch {
-	case !ok:
-	case b.Op == syntax.And || b.Op == syntax.Or:
-		second := c.addTests(tests, b.Y, next)
-		if next[value.Bool(b.Op == syntax.And).Int()] = second; second >= 0 {
-			return c.addTests(tests, b.X, next)
-		}
-	case b.Op.IsComparison():
-		if x, y := c.side(b.X), c.side(b.Y); x != nil && y != nil {
-			*tests = append(*tests, test{[2]side{*x, *y}, orderings[b.Op], next})
-			return len(*tests) - 1
-		}
+	case isLogical:
+		ways = c.logicalBranch(binary)
+	case binary != nil:
+		ways = c.exitsOf(c.arithmetic(binary, nowhere), keepsArrays)
+	default:
+		ways = c.branch(unary.X, true)
+		c.open = ways.array
+		x := []operand{{c.temporary(), unary.X}}
+		c.emit(e, opGeneral, c.temporary(), x, c.checking(e, x, c.applying(unary)))
+		ways = exits{ways.fails, ways.holds, c.take()}
 	}
-	return -1
+	if c.offered = inside; offer != nil {
+		c.open = offer
+		compiled := c.test(operand{c.temporary(), e}, keepsArrays)
+		ways = exits{append(ways.holds, compiled.holds...), append(ways.fails, compiled.fails...), append(ways.array, compiled.array...)}
+	}
+	return ways
 }
 
-// side returns nil for an expression that is not at hand.
-func (c *compiler) side(e syntax.Expr) *side {
-	with := func(base, other syntax.Expr, sign int) *side {
-		x, y := c.plainSide(base), c.plainSide(other)
-		if x == nil || y == nil {
-			return nil
-		}
-		x.other, x.sign = y, sign
-		return x
-	}
-	switch e := e.(type) {
-	case *syntax.Field:
-		if s := c.plainSide(e.X); s != nil {
-			s.field = &fieldSite{Field: e}
-			return s
-		}
-	case *syntax.Index:
-		if len(e.Indices) == 1 {
-			return with(e.X, e.Indices[0], 0)
-		}
-	case *syntax.Binary:
-		if sign := map[syntax.Op]int{syntax.Add: 1, syntax.Sub: -1}[e.Op]; sign != 0 {
-			return with(e.X, e.Y, sign)
-		}
-	}
-	return c.plainSide(e)
+func (c *compiler) test(x operand, keepsArrays bool) exits {
+	return c.exitsOf(c.emit(x.expr, opTest, c.constant(value.Value{}), []operand{x}, first), keepsArrays)
 }
 
-func (c *compiler) plainSide(e syntax.Expr) *side {
-	if name, ok := e.(*syntax.Name); ok && name.Binding.Scope == syntax.Local {
-		return &side{slot: name.Binding.Slot}
-	} else if isLiteral(e) {
-		return &side{slot: -1, constant: c.node(e)(nil)}
+// exitsOf makes a branch of the latest instruction.
+func (c *compiler) exitsOf(in *instruction, keepsArrays bool) exits {
+	ways := exits{holds: c.take(), fails: linkOf(&in.jump)}
+	if in.branches = true; keepsArrays {
+		in.result, ways.array = c.temporary(), linkOf(&in.other)
 	}
-	return nil
+	return ways
 }
 
-func (s *side) base(slots []value.Value) value.Value {
-	if s.slot >= 0 {
-		return slots[s.slot]
+// undecided splits the exits of the left operand of && or || into those that settle the result, and those that do not.
+func (ways exits) undecided(op syntax.Op) (settled, open links) {
+	if op == syntax.And {
+		return ways.fails, ways.holds
 	}
-	return s.constant
+	return ways.holds, ways.fails
 }
 
-// derive returns the side's value, given its base, or the zero Value if that takes more work.
-func (s *side) derive(slots []value.Value, base value.Value) (v value.Value) {
-	if s.field != nil {
-		if o := base.Object(); o != nil && s.field.find(o) >= 0 {
-			return o.Values[s.field.index]
-		}
-		return v
+func (c *compiler) logicalBranch(e *syntax.Binary) exits {
+	left := c.branch(e.X, true)
+	settled, open := left.undecided(e.Op)
+	c.doubled++
+	defer func() { c.doubled-- }()
+	c.open = open
+	ways := c.branch(e.Y, true)
+	if e.Op == syntax.And {
+		ways.fails = append(settled, ways.fails...)
+	} else {
+		ways.holds = append(settled, ways.holds...)
 	}
-	switch other, cell := s.other.base(slots), base.Cell(); {
-	case !other.IsInt():
-	case s.sign != 0 && base.IsInt():
-		return value.Int(base.Int() + s.sign*other.Int())
-	case s.sign == 0 && cell != nil && uint(other.Int()) < uint(len(cell.Items)):
-		return cell.Items[other.Int()]
-	}
-	return v
+	c.open = ways.array
+	c.combine(e, c.temporary(), operand{c.constant(value.Bool(e.Op == syntax.And)), e.X}, operand{c.temporary(), e.Y})
+	ways.array = c.take()
+
+	// After an array on the left, the right operand is a value like any other, and has code of its own.
+	free := c.free
+	c.open = left.array
+	x, y := c.hold(e.X), c.operand(e.Y)
+	c.free = free
+	c.combine(e, c.temporary(), x, y)
+	ways.array = append(ways.array, c.take()...)
+	return ways
 }
 
-func (c *condition) holds(f *frame) bool {
-	slots := f.Slots
-	for at := len(c.tests) - 1; at >= 0; {
-		t := &c.tests[at]
-		left, right := &t.sides[0], &t.sides[1]
-		x, y := left.base(slots), right.base(slots)
-		if left.field != nil || left.other != nil {
-			x = left.derive(slots, x)
-		}
-		if right.field != nil || right.other != nil {
-			y = right.derive(slots, y)
-		}
-		var found ordering
-		switch {
-		case x.IsInt() && y.IsInt():
-			found = orderOf(x.Int(), y.Int())
-		case x.Kind() == value.StringKind && y.Kind() == value.StringKind:
-			found = orderOfText(x.Text(), y.Text())
-		case y == value.Null && x.IsDefined() && (t.wanted == equal || t.wanted&unordered != 0):
-			if found = unordered; x == y {
-				found = equal
-			}
-		default:
-			return c.evaluates(f)
-		}
-		if at = t.next[0]; t.wanted&found != 0 {
-			at = t.next[1]
-		}
-		if at < 0 {
-			return at == conditionHolds
-		}
-	}
-	return c.evaluates(f)
+// logical compiles && or || for its value.
+func (c *compiler) logical(e *syntax.Binary, result place) {
+	left := c.branch(e.X, true)
+	settled, open := left.undecided(e.Op)
+	c.open = settled
+	c.move(result, operand{c.constant(value.Bool(e.Op == syntax.Or)), e})
+	after := c.take()
+
+	free := c.free
+	c.open = open
+	c.move(c.temporary(), operand{c.constant(value.Bool(e.Op == syntax.And)), e.X})
+	c.join(left.array)
+	x, y := c.hold(e.X), c.operand(e.Y)
+	c.free = free
+	c.combine(e, result, x, y)
+	c.join(after)
 }
 
-func (c *condition) evaluates(f *frame) bool { return f.t.truth(&c.at, c.in(f)) }
+// combine ends && or ||, whose left operand is an array, or else the int that leaves the result to the right one.
+func (c *compiler) combine(e *syntax.Binary, result place, operands ...operand) {
+	o := c.operator(e, e.Op, numeric.Operator(e.Op))
+	c.emit(e, opGeneral, result, operands, c.checking(e, operands, func(f *frame, x []value.Value) value.Value {
+		if x[0].IsIndexable() || x[1].IsIndexable() {
+			return f.t.apply(&o.site, o.fn, x...)
+		}
+		return value.Bool(f.t.truth(&e.At, x[1]))
+	}))
+}

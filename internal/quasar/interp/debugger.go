@@ -8,7 +8,7 @@ import (
 )
 
 // Debugger is told of the points that it arms. Its methods are called on the program's goroutine, which they hold up
-// for as long as they like. A point that is not armed costs nothing: arming swaps the statement's closure.
+// for as long as they like. A point that is not armed costs nothing: arming opens a detour.
 type Debugger interface {
 	// Attach is given a function that any goroutine may call, to have Heed called soon.
 	Attach(alert func())
@@ -43,75 +43,39 @@ type debugging struct {
 	changes, launches int
 }
 
-// point is a syntax.Point in compiled closures.
+// point is a syntax.Point among the instructions. It is open while it is armed.
 type point struct {
 	syntax.Point
-	armed bool
-	step  *step // nil unless it is before a statement
-	plain executor
+	*detour
 }
 
-// newPoint returns nil unless a debugger can stop in this function.
-func (c *compiler) newPoint(at syntax.Point, s *step) *point {
+// point appends one, if a debugger can stop in this function.
+func (c *compiler) point(at syntax.Point) {
 	d := c.debugging
 	if d == nil || !d.Knows(c.At.File) {
-		return nil
-	}
-	p := &point{Point: at, step: s}
-	if s != nil {
-		p.plain = s.stmt
-	}
-	p.arm(d.Arms(at))
-	d.points = append(d.points, p)
-	return p
-}
-
-func (c *compiler) endOf(node syntax.Node) *point {
-	return c.newPoint(syntax.Point{Node: node, IsEnd: true}, nil)
-}
-
-// before puts a point before the step of a statement. The step must move no more.
-func (c *compiler) before(s syntax.Stmt, at *step) {
-	if syntax.Runs(s) {
-		c.newPoint(syntax.Point{Node: s}, at)
-	}
-}
-
-func (p *point) arm(armed bool) {
-	if armed == p.armed {
 		return
 	}
-	switch p.armed = armed; {
-	case p.step == nil:
-	case armed:
-		p.step.stmt = func(f *frame) flow {
-			p.reach(f)
-			return f.do(p.step.expr, p.plain)
-		}
-	default:
-		p.step.stmt = p.plain
-	}
+	p := &point{Point: at}
+	p.detour = c.detour(p.reach)
+	p.setOpen(d.Arms(at))
+	d.points = append(d.points, p)
 }
 
-// pass is for a point that has no step. It may be nil.
-func (p *point) pass(f *frame) {
-	if p != nil && p.armed {
-		p.reach(f)
-	}
-}
-
-func (p *point) reach(f *frame) {
+func (p *point) reach(f *frame) *instruction {
 	if d := f.t.debugging; !d.evaluating && d.Reach(p.Point, Halt{f.t}) {
 		d.rearm()
 		at := p.Span()
 		f.t.poll(&at) // a run that was ended at the stop must not go on
 	}
+	return p.next
 }
 
 func (d *debugging) rearm() {
 	d.changes++
 	for _, p := range d.points {
-		p.arm(d.Arms(p.Point))
+		if armed := d.Arms(p.Point); armed != p.isOpen {
+			p.setOpen(armed)
+		}
 	}
 }
 

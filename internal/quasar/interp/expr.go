@@ -3,271 +3,170 @@ package interp
 import (
 	"fmt"
 
+	"github.com/blazar-lang/blazar/internal/quasar/builtin"
+	"github.com/blazar-lang/blazar/internal/quasar/check"
 	"github.com/blazar-lang/blazar/internal/quasar/resolve"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
-	"github.com/blazar-lang/blazar/internal/source"
 )
 
-// evaluator is a compiled expression.
-type evaluator func(*frame) value.Value
-
-// expr compiles an expression that must have exactly one value.
-func (c *compiler) expr(e syntax.Expr) evaluator {
-	switch e := e.(type) {
-	case *syntax.Call:
-		c.single = e
-	case *syntax.Conditional:
-		if c.readWhole[e] {
-			c.readWhole[e.Then], c.readWhole[e.Else] = true, true
-		}
-		return c.conditional(e, c.expr)
-	case *syntax.Sequence:
-		x := c.effect(e)
-		return func(f *frame) value.Value { return f.t.single(e, x(f)) }
-	}
-	return c.effect(e)
-}
-
-// single returns the first of the values that an expression has given.
-func (t *thread) single(e syntax.Expr, v value.Value) value.Value {
-	if !v.IsDefined() {
-		t.noValue(e)
-	}
-	return v.First()
-}
-
-// conditional compiles c ? a : b, and its branches with compile.
-func (c *compiler) conditional(e *syntax.Conditional, compile func(syntax.Expr) evaluator) evaluator {
-	c.enter()
-	defer c.leave()
+// expr compiles an expression whose value goes to a place, or nowhere. Unless single is set, it may have several values or none.
+// Only the last instruction on each path stores to a variable that is given as the place.
+func (c *compiler) expr(e syntax.Expr, result place, single bool) {
 	inside := c.offered
-	c.offered = false
-	cond, then, otherwise := c.condition(&condition{}, e.Cond), compile(e.Then), compile(e.Else)
+	offer := c.offering(e, result)
+	c.node(e, result, single)
 	c.offered = inside
-	return func(f *frame) value.Value {
-		if cond.holds(f) {
-			return then(f)
-		}
-		return otherwise(f)
-	}
+	c.join(offer)
 }
 
-// operand is a compiled expression that is read without a call if it is a constant, or a variable that has a value.
-type operand struct {
-	slot     int // or -1
-	constant value.Value
-	evaluate evaluator
-}
-
-func (c *compiler) operand(e syntax.Expr) *operand { return c.operandAt(&operand{}, e) }
-
-// operandAt fills in an operand, which must then not be copied.
-func (c *compiler) operandAt(o *operand, e syntax.Expr) *operand {
-	*o = operand{slot: -1, evaluate: c.expr(e)}
-	c.watches[e].mayBypass(&o.evaluate)
-	if name, ok := e.(*syntax.Name); ok && name.Binding.Scope == syntax.Local && !c.checksRead(e) {
-		o.slot = name.Binding.Slot
-	} else if isLiteral(e) {
-		o.constant = o.evaluate(nil)
-	}
-	return o
-}
-
-func isLiteral(e syntax.Expr) bool {
-	switch e.(type) {
-	case *syntax.IntLit, *syntax.FloatLit, *syntax.StringLit, *syntax.Null:
-		return true
-	}
-	return false
-}
-
-func (o *operand) in(f *frame) value.Value { return o.read(f, o.evaluate) }
-
-// read takes evaluate as a parameter because Go inlines it then.
-func (o *operand) read(f *frame, evaluate evaluator) value.Value {
-	v := o.constant
-	if o.slot >= 0 {
-		v = f.Slots[o.slot]
-	}
-	if v.IsDefined() {
-		return v
-	}
-	return evaluate(f)
-}
-
-func (t *thread) noValue(e syntax.Expr) { t.failf(e.Span(), "this gives no value") }
-
-func (c *compiler) exprs(list []syntax.Expr) []evaluator {
-	compiled := make([]evaluator, len(list))
-	for i, e := range list {
-		compiled[i] = c.expr(e)
-	}
-	return compiled
-}
-
-func evaluateAll(f *frame, list []evaluator) []value.Value {
-	values := make([]value.Value, len(list))
-	for i, x := range list {
-		values[i] = x(f)
-	}
-	return values
-}
-
-// effect compiles an expression that may also have several values, or none.
-func (c *compiler) effect(e syntax.Expr) evaluator {
-	c.enter()
-	defer c.leave()
-	inside := c.offered
-	c.offered = isArrayWork(e)
-	_, isAssignment := e.(*syntax.Assign)
-	offers := isAssignment || c.offered && !inside
-	node := c.node
-	if c.checked {
-		node = c.checkedNode
-	}
-	x := node(e)
-	if c.offered = inside; offers {
-		return c.offering(e, x)
-	}
-	return x
-}
-
-func constant(v value.Value) evaluator { return func(*frame) value.Value { return v } }
-
-func (c *compiler) node(e syntax.Expr) evaluator {
+// literal returns the value of an expression that is a constant, or the zero Value.
+func (c *compiler) literal(e syntax.Expr) (v value.Value) {
 	switch e := e.(type) {
-	case *syntax.Name:
-		return c.name(e)
 	case *syntax.IntLit:
-		return constant(value.Int(int(e.Value)))
+		return value.Int(int(e.Value))
 	case *syntax.FloatLit:
 		if e.Imaginary {
-			return constant(value.Complex(value.ComplexOf(c.options.Scalar), complex(0, e.Value)))
+			return value.Complex(value.ComplexOf(c.options.Scalar), complex(0, e.Value))
 		}
-		return constant(value.Scalar(c.options.Scalar, e.Value))
+		return value.Scalar(c.options.Scalar, e.Value)
 	case *syntax.StringLit:
-		return constant(value.String(e.Value))
+		return value.String(e.Value)
 	case *syntax.Null:
-		return constant(value.Null)
-	case *syntax.Fault:
-		return func(f *frame) value.Value {
-			f.t.raise(e.At, e.Problem)
-			return value.Value{}
-		}
-	case *syntax.Interpolation:
-		return c.interpolation(e)
-	case *syntax.ArrayLit:
-		return c.arrayLit(e)
-	case *syntax.CellLit:
-		return c.cellLit(e)
-	case *syntax.Range:
-		return c.rangeLit(e)
+		return value.Null
 	case *syntax.Unary:
-		return c.unary(e)
-	case *syntax.Binary:
-		return c.binary(e)
-	case *syntax.Assign:
-		return c.assign(e)
-	case *syntax.Call:
-		return c.callExpr(e)
-	case *syntax.Index:
-		return c.index(e)
-	case *syntax.Field:
-		owner, field := c.operand(e.X), &fieldSite{Field: e}
-		return func(f *frame) value.Value {
-			v := owner.in(f)
-			if o := v.Object(); field.knows(o) && field.index >= 0 {
-				return o.Values[field.index]
-			}
-			return field.read(f.t, v)
+		if n, ok := e.X.(*syntax.IntLit); ok && e.Op == syntax.Negate {
+			return value.Int(-int(n.Value))
 		}
+	case *syntax.Name:
+		if n, ok := builtin.Constant(e.Text, c.options.Scalar); ok && e.Binding.Scope == syntax.Library {
+			return n
+		}
+	}
+	return v
+}
+
+func (c *compiler) node(e syntax.Expr, result place, single bool) {
+	if v := c.literal(e); v.IsDefined() {
+		c.move(result, operand{c.constant(v), e})
+		return
+	}
+	switch e := e.(type) {
+	case *syntax.Name:
+		c.name(e, result)
+	case *syntax.Fault:
+		c.do(func(f *frame) { f.t.raise(e.At, e.Problem) })
+	case *syntax.Interpolation:
+		c.operation(e, opGeneral, result, e.Parts, func(f *frame, parts []value.Value) value.Value { return f.t.join(&e.At, parts...) })
+	case *syntax.ArrayLit:
+		c.arrayLit(e, result)
+	case *syntax.CellLit:
+		c.operation(e, opGeneral, result, e.Elems, func(f *frame, items []value.Value) value.Value {
+			f.t.spend(&e.At, smallValue+valueSize*len(items))
+			return f.t.cellOf(items)
+		})
+	case *syntax.Range:
+		c.rangeLit(e, result)
+	case *syntax.Unary:
+		c.unary(e, result)
+	case *syntax.Binary:
+		c.binary(e, result)
+	case *syntax.Assign:
+		c.assign(e, result)
+	case *syntax.Call:
+		c.callExpr(e, result).single = single
+	case *syntax.Index:
+		c.index(e, result)
+	case *syntax.Field:
+		free := c.free
+		owner := c.operand(e.X)
+		c.free = free
+		c.field(e, result, owner)
 	case *syntax.Conditional:
-		return c.conditional(e, c.effect)
+		otherwise := c.condition(e.Cond)
+		c.expr(e.Then, result, single)
+		after := c.take()
+		c.open = otherwise
+		c.expr(e.Else, result, single)
+		c.join(after)
 	case *syntax.Sequence:
-		return c.sequence(e)
+		c.sequence(e, result, single)
 	case *syntax.Lambda:
 		code := c.nested(e.Func)
-		return func(f *frame) value.Value {
+		c.emit(e, opGeneral, result, nil, func(f *frame, _ []value.Value) value.Value {
 			closure := f.newClosure(code)
 			f.capture(closure)
 			return value.OfFunction(closure)
-		}
+		})
 	default:
-		return c.typed(e)
+		c.withType(e, result)
 	}
 }
 
-// typed compiles the expressions that contain a type.
-func (c *compiler) typed(e syntax.Expr) evaluator {
+// withType compiles the expressions that contain a type.
+func (c *compiler) withType(e syntax.Expr, result place) {
 	switch e := e.(type) {
 	case *syntax.Annotated:
-		x, declared := c.expr(e.X), c.annotation(e.Type)
-		return func(f *frame) value.Value {
-			v, err := declared.convert(f, x(f))
-			f.t.check(e.At, err)
-			return v
-		}
+		c.operation(e, opGeneral, result, []syntax.Expr{e.X}, c.converting(e))
 	case *syntax.TypeLit:
 		written := c.annotation(e.Type)
-		return func(f *frame) value.Value { return value.OfType(written.in(f)) }
+		c.emit(e, opGeneral, result, nil, func(f *frame, _ []value.Value) value.Value { return value.OfType(written.in(f)) })
 	case *syntax.TypeTest:
-		x, wanted := c.expr(e.X), c.annotation(e.Type)
-		return func(f *frame) value.Value { return value.Bool(value.Fit(x(f), wanted.in(f)) < value.Narrowing) }
+		wanted := c.annotation(e.Type)
+		c.operation(e, opGeneral, result, []syntax.Expr{e.X}, func(f *frame, x []value.Value) value.Value {
+			return value.Bool(value.Fit(x[0], wanted.in(f)) < value.Narrowing)
+		})
 	default:
 		panic(fmt.Sprintf("interp: %T at %s has no value", e, e.Span()))
 	}
 }
 
-func (c *compiler) name(e *syntax.Name) evaluator {
-	var known value.Value
-	fromLibrary := func(f *frame) value.Value {
-		if !known.IsDefined() {
-			known = f.t.lookup(e.Text)
-		}
-		switch {
-		case known.IsDefined():
-		case e.Binding.Scope == syntax.Local:
-			f.t.failf(e.At, "`%s` is used before it has a value", e.Text)
-		default:
-			f.t.fail(resolve.Undefined(e))
-		}
-		return known
-	}
-	if e.Binding.Scope != syntax.Local {
-		return fromLibrary
-	}
-	slot := e.Binding.Slot
-	return func(f *frame) value.Value {
-		if v := f.Slots[slot]; v.IsDefined() {
-			return v
-		}
-		return fromLibrary(f)
+func (c *compiler) converting(e *syntax.Annotated) general {
+	declared := c.annotation(e.Type)
+	return func(f *frame, x []value.Value) value.Value {
+		v, err := declared.convert(f, x[0])
+		f.t.check(e.At, err)
+		return v
 	}
 }
 
-func (t *thread) truth(at *source.Span, v value.Value) bool {
-	if v.IsInt() {
-		return v.Int() != 0
-	}
-	return t.generalTruth(at, v)
-}
-
-func (t *thread) generalTruth(at *source.Span, v value.Value) bool {
-	holds, err := value.Truth(v)
-	t.check(*at, err)
-	return holds
-}
-
-func (c *compiler) sequence(e *syntax.Sequence) evaluator {
-	steps := make([]evaluator, len(e.Exprs))
-	for i, x := range e.Exprs {
-		steps[i] = c.effect(x)
-	}
-	return func(f *frame) (last value.Value) {
-		for _, step := range steps {
-			last = step(f)
+func (c *compiler) name(e *syntax.Name, result place) {
+	switch e.Binding.Scope {
+	case syntax.Library:
+		meaning := &libraryName{text: e.Text}
+		c.emit(e, opGeneral, result, nil, func(f *frame, _ []value.Value) value.Value { return meaning.in(f.t) })
+	case syntax.Unknown:
+		c.do(func(f *frame) { f.t.fail(resolve.Undefined(e)) })
+	case syntax.Local:
+		op := opMove
+		if c.kernelOutput(e) >= 0 {
+			op = opGeneral
 		}
-		return last
+		c.emit(e, op, result, []operand{{placeOf(e.Binding), e}}, c.checkingOutput(e, check.Read, first))
 	}
+}
+
+// libraryName looks up a name when it is first needed, since that may read a module.
+type libraryName struct {
+	text  string
+	known value.Value
+}
+
+func (n *libraryName) in(t *thread) value.Value {
+	if !n.known.IsDefined() {
+		n.known = t.lookup(n.text)
+	}
+	return n.known
+}
+
+func (c *compiler) sequence(e *syntax.Sequence, result place, single bool) {
+	if len(e.Exprs) == 0 {
+		c.emit(e, opGeneral, result, nil, func(*frame, []value.Value) (none value.Value) { return none }).single = single
+		return
+	}
+	last := len(e.Exprs) - 1
+	for _, x := range e.Exprs[:last] {
+		c.expr(x, nowhere, false)
+	}
+	c.expr(e.Exprs[last], result, single)
 }

@@ -132,8 +132,10 @@ func (h Halt) Evaluate(ctx context.Context, s *Snippet, values []value.Value) (r
 	p.ctx, p.debugging.evaluating = ctx, true
 	defer func() { p.ctx, p.debugging.evaluating = outer, false }()
 	t := &thread{program: p, scalar: h.t.scalar, tries: 1} // since the program goes on after a failure
-	f := &frame{Frame: value.Frame{Func: s.module.Top, Slots: values}, code: s.code, t: t}
+	f := &frame{Frame: value.Frame{Slots: values}, t: t}
+	f.layOut(s.code)
 	err = t.protect(func() { result = f.enter(s.module) })
+	copy(values, f.Slots)
 	return result, errors.Unwrap(err)
 }
 

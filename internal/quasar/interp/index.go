@@ -2,7 +2,6 @@ package interp
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/check"
@@ -12,17 +11,19 @@ import (
 	"github.com/blazar-lang/blazar/internal/source"
 )
 
-// indexing is a compiled X[indices], to be read or written.
+// indexing is a compiled X[indices], to be read or written. Its operands are X, the parts of the indices, and if X is a
+// field its owner.
 type indexing struct {
 	*syntax.Index
-	base    *operand   // of X, or if that is a field of its owner
-	field   *fieldSite // X, if it is one
-	indices []indexer
-	plain   []*operand // the indices, if none is a colon, range or spread
-	// mode, declared and slot describe the variable, if X is one. Otherwise slot is -1.
+	field *syntax.Field // X, if it is one
+	// isPlain says that each index is one operand. Displacement is set if the only one is pos + [i, j], in device code,
+	// whose operands are pos, i and j: so a stencil allocates nothing.
+	isPlain      bool
+	displacement *operator
+	// mode, declared and variable describe X, if it is a variable.
 	mode        syntax.Mode
 	declared    *annotation
-	slot        int
+	variable    place
 	overflow    numeric.Overflow
 	device      bool
 	defaultMode syntax.Mode
@@ -30,123 +31,160 @@ type indexing struct {
 	checked, stored *check.Site
 }
 
-// indexer evaluates one index and pushes its axis, or axes, on the thread's stack.
-type indexer func(*frame)
-
-func (c *compiler) indexing(e *syntax.Index) *indexing {
-	x := &indexing{Index: e, defaultMode: syntax.DefaultMode.In(c.Function), slot: -1, device: c.Device}
+// indexing compiles the operands, and holds their temporaries.
+func (c *compiler) indexing(e *syntax.Index) (*indexing, []operand) {
+	x := &indexing{Index: e, isPlain: true, defaultMode: syntax.DefaultMode.In(c.Function), variable: nowhere, device: c.Device}
 	if c.checked {
 		x.checked, x.stored = c.checker.NewSite(e.At, e.X.Span().Text()), c.checker.NewSite(e.At, "the stored array")
 	}
-	if field, ok := e.X.(*syntax.Field); ok {
-		x.base, x.field = c.operand(field.X), &fieldSite{Field: field}
-	} else {
-		x.base = c.operand(e.X)
-	}
 	if base, ok := e.X.(*syntax.Name); ok {
-		x.mode, x.declared = base.Mode, c.annotation(base.Declared)
-		if base.Binding.Scope == syntax.Local {
-			x.slot = base.Binding.Slot
+		if x.mode, x.declared, x.overflow = base.Mode, c.annotation(base.Declared), value.Overflow(base.Overflow); base.Binding.Scope == syntax.Local {
+			x.variable = placeOf(base.Binding)
 		}
-		x.overflow = value.Overflow(base.Overflow)
+	}
+	var operands, owner []operand
+	if x.field, _ = e.X.(*syntax.Field); x.field != nil {
+		owner = c.operands(x.field.X)
+		c.field(x.field, c.temporary(), owner[0])
+		operands = append(operands, c.hold(e.X))
+	} else {
+		operands = c.operands(e.X)
 	}
 	for _, index := range e.Indices {
-		x.indices = append(x.indices, c.indexer(x, index))
+		parts := c.partsOf(x, index)
+		x.isPlain = x.isPlain && len(parts) == 1 && parts[0] == index
+		operands = append(operands, c.operands(parts...)...)
 	}
-	if len(x.plain) != len(x.indices) {
-		x.plain = nil
-	}
-	return x
+	return x, append(operands, owner...)
 }
 
-func (c *compiler) indexer(x *indexing, e syntax.Expr) indexer {
-	at := e.Span()
-	switch e := e.(type) {
+func (c *compiler) partsOf(x *indexing, index syntax.Expr) []syntax.Expr {
+	switch index := index.(type) {
 	case *syntax.Colon:
-		return func(f *frame) { f.t.axes = append(f.t.axes, axis{form: wholeAxis, step: 1}) }
+		return nil
 	case *syntax.Range:
-		first, firstIsLiteral := e.First.(*syntax.IntLit)
-		if last, ok := e.Last.(*syntax.IntLit); ok && firstIsLiteral && e.Step == nil {
-			a := axis{first: int(first.Value), step: 1, count: max(0, int(last.Value)-int(first.Value)+1)}
-			return func(f *frame) { f.t.axes = append(f.t.axes, a) }
-		}
-		evaluate := c.rangeOf(e)
-		return func(f *frame) {
-			a := f.t.rangeAxis(&at, evaluate(f))
-			f.t.axes = append(f.t.axes, a)
-		}
+		return boundsOf(index)
 	case *syntax.Spread:
-		evaluate := c.expr(e.X)
-		return func(f *frame) {
-			for _, v := range f.t.spread(at, evaluate(f)) {
-				f.t.pushAxis(&at, v)
-			}
+		return []syntax.Expr{index.X}
+	case *syntax.Binary:
+		if offset, ok := index.Y.(*syntax.ArrayLit); ok && c.Device && len(x.Indices) == 1 && (index.Op == syntax.Add || index.Op == syntax.Sub) {
+			x.displacement = c.operator(index, index.Op, numeric.Operator(index.Op))
+			return append([]syntax.Expr{index.X}, offset.Elems...)
 		}
+	}
+	return []syntax.Expr{index}
+}
+
+// opcode returns the quick way for one plain index or two, if the access has that.
+func (x *indexing) opcode(one, two opcode) opcode {
+	switch {
+	case !x.isPlain || x.checked != nil || len(x.Indices) > 2:
+		return opGeneral
+	case len(x.Indices) == 1:
+		return one
 	default:
-		compile := c.operand
-		if len(x.Indices) == 1 {
-			compile = c.displaced
-		}
-		index := compile(e)
-		x.plain = append(x.plain, index)
-		return func(f *frame) { f.t.pushAxis(&at, index.in(f)) }
+		return two
 	}
 }
 
-// element evaluates the indices. If they are ints inside the array, as is usual, it returns the
-// position. Otherwise it leaves their axes on the stack and returns -1.
-func (x *indexing) element(f *frame, base value.Value) int {
-	if len(x.plain) == 1 {
-		return x.singleIndex(f.t, base, x.plain[0].in(f))
+// split returns X, the parts of the indices, and the access mode that the program has written. That of a field of
+// a class is in its declaration.
+func (x *indexing) split(operands []value.Value) (base value.Value, parts []value.Value, mode syntax.Mode) {
+	if x.field == nil {
+		return operands[0], operands[1:], x.mode
 	}
-	if !base.IsIndexable() || x.plain == nil || len(x.plain) > len(fewIndices{}) {
-		for _, index := range x.indices {
-			index(f)
+	last := len(operands) - 1
+	if o := operands[last].Object(); o != nil {
+		if declared := o.FieldType(x.field.Name); declared != nil {
+			mode = declared.Mode
 		}
+	}
+	return operands[0], operands[1:last], mode
+}
+
+// element returns the position that the indices give, if they are ints inside the array, as is usual. Otherwise it
+// pushes their axes on the thread's stack and returns -1.
+func (x *indexing) element(t *thread, base value.Value, parts []value.Value) int {
+	position := -1
+	switch {
+	case !base.IsIndexable():
+	case x.displacement != nil:
+		position = displaced(base, parts[0], parts[1:], x.displacement.op)
+	case !x.isPlain:
+	case len(parts) > 1:
+		position = positionOf(base.Shape(), parts)
+	case parts[0].IsInt() && uint(parts[0].Int()) < uint(base.Len()):
+		position = parts[0].Int()
+	default:
+		position = displaced(base, parts[0], nil, syntax.Add)
+	}
+	if position < 0 {
+		x.pushAxes(t, parts)
+	}
+	return position
+}
+
+func positionOf(shape []int, indices []value.Value) (position int) {
+	for d, i := range indices {
+		n := extent(shape, d)
+		if !i.IsInt() || uint(i.Int()) >= uint(n) || len(indices) < len(shape) {
+			return -1
+		}
+		position = position*n + i.Int()
+	}
+	return position
+}
+
+// displaced is positionOf for an ivec of coordinates, to which steps are added, or from which they are subtracted, if there are any.
+func displaced(base, origin value.Value, steps []value.Value, op syntax.Op) (position int) {
+	shape, point := base.Shape(), origin.Array()
+	if point == nil || point.Elem() != array.Int32 || point.Len() != len(shape) || shape[0] == 1 || steps != nil && (len(steps) != len(shape) || !origin.IsShort()) {
 		return -1
 	}
-	var values fewIndices
-	shape := base.Shape()
-	position, inside := 0, len(x.plain) >= len(shape)
-	for d, index := range x.plain {
-		v, n := index.in(f), extent(shape, d)
-		values[d], position, inside = v, position*n+v.Int(), inside && v.IsInt() && uint(v.Int()) < uint(n)
-	}
-	if inside {
-		return position
-	}
-	for d, v := range values[:len(x.plain)] {
-		at := x.Indices[d].Span()
-		f.t.pushAxis(&at, v)
-	}
-	return -1
-}
-
-type fewIndices [4]value.Value
-
-// singleIndex is element for one index, which may also be an ivec of coordinates.
-func (x *indexing) singleIndex(t *thread, base, v value.Value) int {
-	if v.IsInt() && uint(v.Int()) < uint(base.Len()) && base.IsIndexable() {
-		return v.Int()
-	}
-	if p, a := v.Array(), base.Array(); p != nil && a != nil && p.Elem() == array.Int32 && p.Len() == len(a.Shape()) && a.Extent(0) > 1 {
-		if position := positionOf(array.Read[int32](p), a.Shape()); position >= 0 {
-			return position
+	for d, coordinate := range array.Read[int32](point) {
+		i := int(coordinate)
+		switch {
+		case steps == nil:
+		case !steps[d].IsInt():
+			return -1
+		case op == syntax.Add:
+			i += steps[d].Int()
+		default:
+			i -= steps[d].Int()
 		}
-	}
-	at := x.Indices[0].Span()
-	t.pushAxis(&at, v)
-	return -1
-}
-
-func positionOf(coordinates []int32, shape []int) (position int) {
-	for d, i := range coordinates {
 		if uint(i) >= uint(shape[d]) {
 			return -1
 		}
-		position = position*shape[d] + int(i)
+		position = position*shape[d] + i
 	}
 	return position
+}
+
+func (x *indexing) pushAxes(t *thread, parts []value.Value) {
+	if o := x.displacement; o != nil {
+		offset := x.Indices[0].(*syntax.Binary).Y.(*syntax.ArrayLit)
+		t.pushAxis(x.Indices[0], t.binary(o, parts[0], shortIfItFits(t.arrayOf(&offset.At, parts[1:], levelsIn(offset), true))))
+		return
+	}
+	for _, index := range x.Indices {
+		used := 1
+		switch index := index.(type) {
+		case *syntax.Colon:
+			t.axes, used = append(t.axes, axis{form: wholeAxis, step: 1}), 0
+		case *syntax.Range:
+			a := t.rangeAxis(&index.At, t.rangeOf(index, parts))
+			if t.axes, used = append(t.axes, a), 2; index.Step != nil {
+				used++
+			}
+		case *syntax.Spread:
+			for _, v := range t.spread(index.At, parts[0]) {
+				t.pushAxis(index, v)
+			}
+		default:
+			t.pushAxis(index, parts[0])
+		}
+		parts = parts[used:]
+	}
 }
 
 // selection interprets the axes above mark. They stay on the stack.
@@ -186,15 +224,6 @@ func (x *indexing) selection(f *frame, base value.Value, mark int) selection {
 	return s
 }
 
-// fieldOf returns the field that X is, with its access mode, which in a class is that of its declaration.
-func (x *indexing) fieldOf(t *thread, owner value.Value) (value.Value, syntax.Mode) {
-	v := x.field.read(t, owner)
-	if o := owner.Object(); o != nil && o.Class != nil && x.field.index < len(o.Class.Types) {
-		return v, o.Class.Types[x.field.index].Mode
-	}
-	return v, x.mode
-}
-
 // modeFor returns what becomes of an index outside the array, given the mode as the program has written it.
 func (x *indexing) modeFor(written syntax.Mode, overwrites bool) syntax.Mode {
 	mode := cmp.Or(written, x.defaultMode)
@@ -202,153 +231,4 @@ func (x *indexing) modeFor(written syntax.Mode, overwrites bool) syntax.Mode {
 		return syntax.Safe
 	}
 	return mode
-}
-
-func (c *compiler) index(e *syntax.Index) evaluator {
-	x := c.indexing(e)
-	return func(f *frame) value.Value {
-		t, mark := f.t, len(f.t.axes)
-		base, mode := x.base.in(f), x.mode
-		if x.field != nil {
-			base, mode = x.fieldOf(t, base)
-		}
-		if typ := base.Type(); typ != nil {
-			return x.withElem(f, typ)
-		}
-		var position int
-		if len(x.plain) != 1 || x.checked != nil {
-			position = x.element(f, base)
-		} else if i, c := x.plain[0].in(f), base.Cell(); c != nil && i.IsInt() && uint(i.Int()) < uint(len(c.Items)) {
-			return c.Items[i.Int()]
-		} else if base.Kind() == value.StringKind && i.IsInt() && uint(i.Int()) < uint(base.Characters()) {
-			return base.Substring(i.Int(), 1)
-		} else {
-			position = x.singleIndex(t, base, i)
-		}
-		if position < 0 {
-			v := x.read(f, base, mode, mark)
-			t.dropAxes(mark)
-			return v
-		}
-		if x.checked != nil {
-			t.report(t.checker.Element(x.checked, base, position, check.Read))
-		}
-		return base.Item(position)
-	}
-}
-
-func (x *indexing) read(f *frame, base value.Value, written syntax.Mode, mark int) (v value.Value) {
-	if base.Kind() == value.StringKind {
-		return x.substring(f, base, mark)
-	}
-	s := x.selection(f, base, mark)
-	if x.checked != nil {
-		x.checkSelection(f.t, &s, base, written, check.Read, func() {})
-	}
-	if v = f.t.gather(&s, base, x.modeFor(written, false)); x.device && base.Kind() == value.ArrayKind {
-		return shortIfItFits(v)
-	}
-	return v
-}
-
-func (x *indexing) substring(f *frame, text value.Value, mark int) value.Value {
-	if axes := f.t.axes[mark:]; len(axes) == 1 && axes[0].isRunIn(text.Len()) {
-		return text.Substring(axes[0].first, axes[0].count)
-	}
-	runes := []rune(text.Text())
-	codes := f.t.newArray(&x.At, array.Int32, len(runes))
-	copy(array.Overwrite[rune](codes), runes)
-	chosen := x.read(f, value.OfArray(codes), syntax.Checked, mark)
-	if chosen.IsNumber() {
-		return value.String(string(rune(chosen.Int())))
-	}
-	return value.String(string(array.Read[rune](chosen.Array())))
-}
-
-// withElem evaluates vec[T] and Box[T].
-func (x *indexing) withElem(f *frame, typ *value.Type) value.Value {
-	args := make([]value.Value, len(x.Indices))
-	for i, index := range x.plain {
-		args[i] = index.in(f)
-	}
-	result, err := typ.With(args)
-	f.t.check(x.At, err)
-	return value.OfType(result)
-}
-
-// modify evaluates X and the indices, and stores the operand, or with an operator combines it with what is there.
-func (x *indexing) modify(f *frame, o *operator, operand value.Value) value.Value {
-	t, mark := f.t, len(f.t.axes)
-	base, mode := x.base.in(f), x.mode
-	if x.field != nil {
-		base, mode = x.fieldOf(t, base)
-	}
-	if base.IsShort() { // a value: the variable gets a changed copy
-		changed := t.copyOf(base.Array())
-		if x.checked != nil {
-			t.checker.Copied(base.Array(), changed)
-		}
-		base = value.Short(changed)
-	}
-	v, position := operand, 0
-	if len(x.plain) != 1 {
-		position = x.element(f, base)
-	} else if i, c := x.plain[0].in(f), base.Cell(); c != nil && i.IsInt() && uint(i.Int()) < uint(len(c.Items)) &&
-		o == nil && c.Elem.Kind == value.AnyType && !x.device && x.checked == nil {
-		c.Writable()[i.Int()] = v
-		return v
-	} else {
-		position = x.singleIndex(t, base, i)
-	}
-	if position < 0 {
-		v = x.modifySelection(f, base, mode, mark, o, operand)
-	} else {
-		if o != nil {
-			v = t.update(o, base.Item(position), operand)
-		}
-		if x.checked != nil {
-			x.checkStore(t, base, position, o, v)
-		} else {
-			t.setElement(&x.At, base, position, v, x.overflow)
-		}
-	}
-	if base.IsShort() && x.slot >= 0 {
-		f.Slots[x.slot] = base
-	}
-	return v
-}
-
-// modifySelection is modify for the axes above mark.
-func (x *indexing) modifySelection(f *frame, base value.Value, written syntax.Mode, mark int, o *operator, v value.Value) value.Value {
-	t, s, mode := f.t, x.selection(f, base, mark), x.modeFor(written, o == nil)
-	work := func() {
-		if o != nil {
-			old := t.gather(&s, base, mode)
-			v = t.update(o, old, reshapedLike(old, v))
-		}
-		t.scatter(&s, base, mode, v, x.overflow)
-	}
-	if x.checked == nil {
-		work()
-	} else {
-		if base.Kind() == value.ArrayKind && v.Kind() == value.ArrayKind {
-			t.report(t.checker.Whole(x.stored, v))
-		}
-		x.checkSelection(t, &s, base, written, accessOf(o), work)
-	}
-	t.dropAxes(mark)
-	return v
-}
-
-func (c *compiler) storeIndex(e *syntax.Index) storer {
-	x := c.indexing(e)
-	return func(f *frame, v value.Value) value.Value { return x.modify(f, nil, v) }
-}
-
-// reshapedLike gives v the shape of a selection if they differ only in extents of 1.
-func reshapedLike(selected, v value.Value) value.Value {
-	if a := v.Array(); a != nil && selected.Array() != nil && !slices.Equal(a.Shape(), selected.Shape()) && sameApartFromOnes(a.Shape(), selected.Shape()) {
-		return value.OfArray(array.Over(a.Storage(), a.Elem(), selected.Shape()...))
-	}
-	return v
 }

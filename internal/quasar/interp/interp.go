@@ -1,13 +1,13 @@
 // Package interp runs resolved Quasar programs.
 //
-// Each function is compiled, at its first call, to a tree of Go closures over a frame of slots.
-// Calls of Go functions are most of the cost, so variables and constants are read without one.
+// Each function is compiled, at its first call, to a graph of instructions over a frame that holds its constants, variables
+// and temporaries. An instruction has one general function, which is its whole meaning, and may have a quick way for the
+// commonest operands: a case of execute. What is seldom needed, such as a debugger's points and the tests for large
+// arrays, lies on detours that are linked out of the graph while they are closed.
+//
 // Arithmetic on int and scalar is done in place and allocates nothing; all other arithmetic is that of
 // package numeric. Kernels are interpreted on one thread, point by point; only those that can reach a
 // barrier get a coroutine for each point of a block. An Accelerator may take over the hot parts.
-//
-// Small functions that return a hot closure are marked noinline, since Go inlines nothing into the copy of a
-// closure that inlining makes.
 //
 // A failure of the program travels as a panic that holds a *source.Diagnostic, up to the nearest try
 // statement or entry point. Calls nest at most MaxCallDepth deep.
@@ -69,6 +69,7 @@ type program struct {
 
 	spareLaunches []*launch
 	asleep        []*watch
+	spent         int // see spend
 }
 
 // Run executes a module's top level and then its main, to which it passes args. A failure of the

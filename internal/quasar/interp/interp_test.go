@@ -131,3 +131,35 @@ func TestQuickFormsAgreeWithPackageNumeric(t *testing.T) {
 		}
 	}
 }
+
+// TestQuickWaysAgreeWithTheGeneralOnes compares each call on numbers with the same on arrays of one element.
+func TestQuickWaysAgreeWithTheGeneralOnes(t *testing.T) {
+	const program = `
+numbers = ` + "`0, 1, -1, 7, -33, 16777217, 2147483647, -2147483647-1, 0.0, -0.0, 0.5, -2.5, 0.49999997, 1e30, 1/0, -1/0, 0/0'" + `
+boxed = x -> type(x, "int") ? int([1]) * x : [x]
+for x = numbers
+    for y = numbers
+        a = x; b = y; quick = %[1]s
+        a = boxed(x); b = boxed(y); general = (%[1]s)[0]
+        same = quick == general && 1/quick == 1/general || isnan(quick) && isnan(general)
+        assert(same && (type(quick) == type(general) || %[2]t), x, " and ", y, " give ", quick, " and ", general)
+    end
+end`
+	for _, e := range strings.Fields("a+b a-b a.*b a./b a<b a<=b a>b a>=b a==b a!=b -a min(a,b) max(a,b) and(a,b) or(a,b) xor(a,b) " +
+		"shl(a,b) shr(a,b) abs(a) float(a) floor(a) ceil(a) round(a) sqrt(a) int(a) mod(a,b)") {
+		for _, scalar := range []array.Elem{array.Float32, array.Float64} {
+			module := load(t, fmt.Sprintf(program, e, strings.ContainsAny(e, "<>=")))
+			if err := interp.Run(t.Context(), module, nil, interp.Options{Scalar: scalar}); err != nil {
+				t.Errorf("%s in %s: %v", e, scalar, err)
+			}
+		}
+	}
+}
+
+func TestNestedConditionsCompileInLinearTime(t *testing.T) {
+	const depth = 200
+	text := "v = [1, 0]; n = 1; if " + strings.Repeat("n && (n > 1 || (", depth) + "v" + strings.Repeat(") || 0)", depth) + `; print "all"; else; print "not all"; end`
+	if output, err := run(t.Context(), load(t, text), nil); output != "not all\n" || err != nil {
+		t.Errorf("got %q, %v", output, err)
+	}
+}

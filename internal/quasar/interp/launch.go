@@ -248,6 +248,7 @@ func points(extents []int) iter.Seq[[]int] {
 func (l *launch) point(t *thread, block, blockIndex, blockPos []int) *frame {
 	f := l.start.code.newFrame()
 	copy(f.Slots, l.start.Slots)
+	f.resident = l.start.resident
 	for i, p := range f.Func.Params {
 		if p.Special == syntax.Ordinary {
 			continue
@@ -294,7 +295,7 @@ func (l *launch) runPoint(t *thread, f *frame) {
 	if f.line = l.start.line; f.line != nil {
 		t.options.Cursor.Move(f.line)
 	}
-	f.execute()
+	f.runBody()
 	t.pop()
 }
 

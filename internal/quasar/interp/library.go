@@ -127,7 +127,9 @@ func (t *thread) standardModule(file *source.File) *frame {
 			}
 			module, _ = standardModules.LoadOrStore(file, resolved)
 		}
-		t.standard[file] = t.define(module.(*syntax.Module)) // it has nothing but functions
+		f := t.define(module.(*syntax.Module))
+		t.standard[file] = f
+		f.runBody() // it has nothing but functions, which capture one another
 	}
 	return t.standard[file]
 }

@@ -11,54 +11,24 @@ import (
 )
 
 func (t *thread) join(at *source.Span, parts ...value.Value) value.Value {
-	text, err := value.Join(parts...)
+	text, err := t.joiner.Join(parts...)
 	t.check(*at, err)
+	t.spend(at, sizeOf(text))
 	return text
 }
 
-// pushAll evaluates expressions onto the argument stack, and returns where they start.
-func (f *frame) pushAll(list []evaluator) (base int) {
-	t := f.t
-	base = len(t.args)
-	for _, x := range list {
-		v := x(f)
-		t.args = append(t.args, v)
-	}
-	return base
-}
-
-func (c *compiler) interpolation(e *syntax.Interpolation) evaluator {
-	parts := c.exprs(e.Parts)
-	return func(f *frame) value.Value {
-		t, base := f.t, f.pushAll(parts)
-		text := t.join(&e.At, t.args[base:]...)
-		t.dropArgs(base)
-		return text
-	}
-}
-
-func (c *compiler) cellLit(e *syntax.CellLit) evaluator {
-	elems := c.exprs(e.Elems)
-	return func(f *frame) value.Value {
-		c := value.NewCellVector(len(elems))
-		for i, x := range elems {
-			c.Items[i] = f.t.unshared(x(f))
-		}
-		return value.OfCell(c)
-	}
-}
-
 func (t *thread) cellOf(items []value.Value) value.Value {
-	items = slices.Clone(items)
+	c := value.NewCellVector(len(items))
 	for i, item := range items {
-		items[i] = t.unshared(item)
+		c.Items[i] = t.unshared(item)
 	}
-	return value.CellOf(items...)
+	return value.OfCell(c)
 }
 
 func (t *thread) newArray(at *source.Span, elem array.Elem, extents ...int) *array.Array {
 	a, err := value.NewArray(elem, extents...)
 	t.check(*at, err)
+	t.spend(at, 2*smallValue)
 	return a
 }
 
@@ -68,22 +38,31 @@ func (t *thread) holdsExactly(n value.Value) bool {
 	return value.Scalar(t.scalar, n.Float()).Float() == n.Float()
 }
 
-func (c *compiler) rangeOf(e *syntax.Range) func(*frame) value.Range {
-	first, step, last := c.operand(e.First), &operand{slot: -1, constant: value.Int(1)}, c.operand(e.Last)
-	if e.Step != nil {
-		step = c.operand(e.Step)
+// boundsOf lists the parts of a range in the order of the text.
+func boundsOf(e *syntax.Range) []syntax.Expr {
+	if e.Step == nil {
+		return []syntax.Expr{e.First, e.Last}
 	}
-	return func(f *frame) value.Range {
-		r, err := value.NewRange(first.in(f), step.in(f), last.in(f), f.t.scalar)
-		f.t.check(e.At, err)
-		return r
-	}
+	return []syntax.Expr{e.First, e.Step, e.Last}
 }
 
-func (c *compiler) rangeLit(e *syntax.Range) evaluator {
-	evaluate, device := c.rangeOf(e), c.Device
-	return func(f *frame) value.Value {
-		t, r := f.t, evaluate(f)
+// rangeOf makes a range of the values that start a list: those of boundsOf.
+func (t *thread) rangeOf(e *syntax.Range, bounds []value.Value) value.Range {
+	first, step, last := bounds[0], value.Int(1), bounds[1]
+	if e.Step != nil {
+		step, last = last, bounds[2]
+	} else if first.IsInt() && last.IsInt() {
+		return value.Range{First: first, Step: step, Count: max(0, last.Int()-first.Int()+1)}
+	}
+	r, err := value.NewRange(first, step, last, t.scalar)
+	t.check(e.At, err)
+	return r
+}
+
+func (c *compiler) rangeLit(e *syntax.Range, result place) {
+	device := c.Device
+	c.operation(e, opGeneral, result, boundsOf(e), func(f *frame, bounds []value.Value) value.Value {
+		t, r := f.t, f.t.rangeOf(e, bounds)
 		elem := t.scalar
 		if r.First.IsInt() && r.Count > 0 {
 			farthest := max(r.First.Int(), -r.First.Int(), r.At(r.Count-1).Int(), -r.At(r.Count-1).Int())
@@ -99,31 +78,26 @@ func (c *compiler) rangeLit(e *syntax.Range) evaluator {
 			return shortIfItFits(value.OfArray(a))
 		}
 		return value.OfArray(a)
-	}
+	})
 }
 
-func (c *compiler) arrayLit(e *syntax.ArrayLit) evaluator {
-	elems, device := c.exprs(e.Elems), c.Device
-	levels := levelsIn(e)
-	evaluate := func(f *frame) value.Value {
-		t, base := f.t, f.pushAll(elems)
-		v := t.arrayOf(&e.At, t.args[base:], levels, device)
-		t.dropArgs(base)
+func (c *compiler) arrayLit(e *syntax.ArrayLit, result place) {
+	levels, device := levelsIn(e), c.Device
+	isConstant := device && len(e.Elems) <= value.MaxShort && syntax.AreIntLits(e.Elems)
+	var known value.Value // a short vector never changes, so one serves every evaluation
+	c.operation(e, opGeneral, result, e.Elems, func(f *frame, items []value.Value) value.Value {
+		if known.IsDefined() {
+			return known
+		}
+		v := f.t.arrayOf(&e.At, items, levels, device)
 		if device {
-			return shortIfItFits(v)
+			v = shortIfItFits(v)
+		}
+		if isConstant {
+			known = v
 		}
 		return v
-	}
-	if !device || len(elems) > value.MaxShort || !syntax.AreIntLits(e.Elems) {
-		return evaluate
-	}
-	var known value.Value // a short vector never changes, so one serves every evaluation
-	return func(f *frame) value.Value {
-		if !known.IsDefined() {
-			known = evaluate(f)
-		}
-		return known
-	}
+	})
 }
 
 // levelsIn counts the brackets inside those of a literal.

@@ -19,7 +19,7 @@ func (t *thread) load(m *syntax.Module) *frame {
 		t.enterProfile(f)
 		defer t.leaveProfile()
 	}
-	f.code.body.run(f)
+	f.runBody()
 	t.pop()
 	return f
 }
@@ -28,6 +28,11 @@ func (t *thread) load(m *syntax.Module) *frame {
 func (t *thread) define(m *syntax.Module) *frame {
 	f := t.moduleCode(m).newFrame()
 	f.t = t
+	for _, s := range m.Hoisted {
+		if def, ok := s.(*syntax.FuncDef); ok {
+			f.code.nested(def.Func).isLasting = t.debugging == nil // a debugger may assign any variable
+		}
+	}
 	f.hoist(m)
 	return f
 }
@@ -55,12 +60,12 @@ func (f *frame) hoist(m *syntax.Module) {
 	}
 }
 
-func (c *compiler) importStmt(s *syntax.Import) executor {
+func (c *compiler) importStmt(s *syntax.Import) {
+	if s.Module == nil {
+		return
+	}
 	site := &callSite{at: s.At}
-	return func(f *frame) flow {
-		if s.Module == nil {
-			return proceeding
-		}
+	c.do(func(f *frame) {
 		outer := f.t.site
 		f.t.site = site
 		exported := f.t.load(s.Module).Slots
@@ -68,8 +73,7 @@ func (c *compiler) importStmt(s *syntax.Import) executor {
 		for i, b := range s.Names {
 			f.receive(b.Slot, exported[s.Slots[i]])
 		}
-		return proceeding
-	}
+	})
 }
 
 // receive binds an imported value. It does not displace the importer's own functions.
@@ -118,12 +122,10 @@ func (f *frame) addFunctions(slot int, added value.Value, imported bool) {
 
 // newClosure returns a closure that has captured nothing yet.
 func (f *frame) newClosure(code *function) *value.Closure {
-	made := &struct { // in one allocation, if it captures little
-		value.Closure
-		room [2]value.Value
-	}{Closure: value.Closure{Func: code.Function, Outer: &f.Frame, Code: code}}
-	made.Captured = slices.Grow(made.room[:0], len(code.Captures))[:len(code.Captures)]
-	return &made.Closure
+	c, captured := value.WithRoom[value.Closure](len(code.Captures))
+	c.Func, c.Captured, c.Outer, c.Code = code.Function, captured, &f.Frame, code
+	f.t.spend(&code.At, smallValue+valueSize*len(captured))
+	return c
 }
 
 func (f *frame) capture(c *value.Closure) {
@@ -139,10 +141,10 @@ func (f *frame) capture(c *value.Closure) {
 	}
 }
 
-func (c *compiler) funcDef(def *syntax.FuncDef) executor {
+func (c *compiler) funcDef(def *syntax.FuncDef) {
 	code, slot := c.nested(def.Func), def.Name.Binding.Slot
 	hoisted := c.isModule && c.blocks == 1
-	return func(f *frame) flow {
+	c.do(func(f *frame) {
 		defined := f.Slots[slot]
 		if class := classOf(defined); class != nil {
 			defined = class.Constructors
@@ -150,13 +152,12 @@ func (c *compiler) funcDef(def *syntax.FuncDef) executor {
 		candidates := value.Candidates(defined)
 		if i := slices.IndexFunc(candidates, func(c *value.Closure) bool { return c.Func == def.Func }); i >= 0 && hoisted {
 			f.capture(candidates[i])
-			return proceeding
+			return
 		}
 		closure := f.newClosure(code)
 		f.addFunctions(slot, value.OfFunction(closure), false)
 		f.capture(closure)
-		return proceeding
-	}
+	})
 }
 
 func (f *frame) declareClass(def *syntax.TypeDef) {

@@ -10,15 +10,23 @@ import (
 
 // due counts an occasion at a site, which is nil if there is no accelerator, and reports whether to offer it.
 func (t *thread) due(site *Site) bool {
-	if site == nil || t.launch != nil || t.makesConstant {
+	if t.skips(site) {
 		return false
 	}
 	site.Visits++
-	if site.Skip > 0 {
-		site.Skip--
-		return false
+	return t.launch == nil && !t.makesConstant
+}
+
+// skips counts an occasion only if the accelerator has asked not to be offered it, and reports that.
+func (*thread) skips(site *Site) bool {
+	if site == nil {
+		return true
 	}
-	return true
+	if site.Skip > 0 {
+		site.Visits, site.Skip = site.Visits+1, site.Skip-1
+		return true
+	}
+	return false
 }
 
 func (t *thread) offer(site *Site, f *frame) Offer {
@@ -38,45 +46,56 @@ func (c *compiler) newOperationSite(node syntax.Node) *Site {
 	if c.options.Accelerator == nil {
 		return nil
 	}
-	return &Site{Node: node, resumer: resumer{compiler: c}}
+	return &Site{Node: node}
 }
 
-// offerLoop returns whether the loop is over, and if so how control goes on.
-func (f *frame) offerLoop(site *Site, rest *Rounds) (flow, bool) {
-	outcome, err := f.t.options.Accelerator.Loop(f.t.offer(site, f), rest)
-	f.t.check(site.Node.Span(), err)
-	switch outcome {
-	case Returned:
-		return returning, true
-	case Departed:
-		next := site.resumer.finish(f, site.Unfinished)
-		if next < breaking {
-			site.resumer.endRound(f, site.Node)
-		}
-		return afterLoop(next), next >= breaking
-	default:
-		return proceeding, outcome == Finished
+// offering begins an expression. If that is to be offered, it returns the link that skips its instructions, with the
+// value at result, or if that is nowhere in the first free temporary.
+func (c *compiler) offering(e syntax.Expr, result place) links {
+	_, isAssignment := e.(*syntax.Assign)
+	inside := c.offered
+	if c.offered = isArrayWork(e); !isAssignment && (inside || !c.offered) {
+		return nil
 	}
-}
-
-// offering returns an evaluator that offers e before it falls back on interpret.
-func (c *compiler) offering(e syntax.Expr, interpret evaluator) evaluator {
-	site, w := c.newSite(e), c.newWatch(e)
+	site, w := c.newSite(e), c.watch(e)
 	if w == nil {
-		return interpret
+		return nil
 	}
-	accelerator := c.options.Accelerator
-	c.watches[e], w.plain = w, interpret
-	w.offering = func(f *frame) value.Value {
-		if w.sees(f) && f.t.due(site) {
-			result, done, err := accelerator.Expr(f.t.offer(site, f))
-			if f.t.check(e.Span(), err); done {
-				return result
-			}
+	if result == nowhere && !isAssignment {
+		result = c.temporary()
+	}
+	w.control = func(f *frame) *instruction {
+		if !w.sees(f) || !f.t.due(site) {
+			return w.next
 		}
-		return interpret(f)
+		v, done, err := f.t.options.Accelerator.Expr(f.t.offer(site, f))
+		if f.t.check(e.Span(), err); !done {
+			return w.next
+		}
+		if result != nowhere {
+			*f.at(result) = v
+		}
+		return w.jump
 	}
-	return w.offering
+	return linkOf(&w.jump)
+}
+
+// offeringRun offers some expression statements together. After will hold the labels that follow each.
+func (c *compiler) offeringRun(run []syntax.Stmt, after []*detour) {
+	site, w := c.newSite(run[0]), c.watch(run[0].(*syntax.ExprStmt).X)
+	if w == nil {
+		return
+	}
+	w.control = func(f *frame) *instruction {
+		if !w.sees(f) || f.t.tries > 0 || !f.t.due(site) {
+			return w.next
+		}
+		done, err := f.t.options.Accelerator.Statements(f.t.offer(site, f), run)
+		if f.t.check(run[0].Span(), err); done == 0 {
+			return w.next
+		}
+		return after[done-1].next
+	}
 }
 
 // lengthOfRun returns how many statements at the start of a list are offered together.
@@ -102,62 +121,6 @@ func lengthOfRun(list []syntax.Stmt) int {
 		return len(list)
 	}
 	return end
-}
-
-// offeringRun returns the steps of some expression statements. What is left of them is offered before each but the last.
-func (c *compiler) offeringRun(run []syntax.Stmt) block {
-	c.enter()
-	defer c.leave()
-	steps, watches, sites := make(block, len(run)), make([]*watch, len(run)), make([]*Site, len(run))
-	reaches, offers := make([]executor, len(run)), false
-	for i, s := range run {
-		e := s.(*syntax.ExprStmt).X
-		steps[i].expr, reaches[i] = c.effect(e), c.reaching(s)
-		if c.watches[e].mayBypass(&steps[i].expr); i < len(run)-1 {
-			watches[i], sites[i] = c.newWatch(e), c.newSite(s)
-			offers = offers || watches[i] != nil
-		}
-	}
-	if !offers && reaches[0] == nil {
-		return steps
-	}
-	for i, s := range run {
-		c.before(s, &steps[i])
-	}
-	// Statements that keep finding no large array, as in a loop on numbers, stop looking for a while.
-	const patience, pause = 4, 252
-	accelerator, idle := c.options.Accelerator, 0
-	return block{{stmt: func(f *frame) flow {
-		looks := f.t.launch == nil && f.t.tries == 0
-		if looks {
-			looks, idle = idle < patience, (idle+1)%(patience+pause)
-		}
-		if !looks && reaches[0] == nil {
-			for i := range steps {
-				f.do(steps[i].expr, steps[i].stmt)
-			}
-			return proceeding
-		}
-		for i := 0; i < len(steps); {
-			if reaches[i] != nil {
-				reaches[i](f)
-			}
-			large := looks && watches[i] != nil && watches[i].findsLarge(f)
-			if large {
-				idle = 0
-			}
-			if large && f.t.due(sites[i]) {
-				done, err := accelerator.Statements(f.t.offer(sites[i], f), run[i:])
-				if f.t.check(run[i].Span(), err); done > 0 {
-					i += done
-					continue
-				}
-			}
-			f.do(steps[i].expr, steps[i].stmt)
-			i++
-		}
-		return proceeding
-	}}}
 }
 
 // onlyIndex returns the variable in x[i], which may hold a vector of indices, or nil.

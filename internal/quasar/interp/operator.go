@@ -8,7 +8,6 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/stdlib"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
-	"github.com/blazar-lang/blazar/internal/source"
 )
 
 // operator is one use of an operator. What it does to numbers is fn.
@@ -22,13 +21,14 @@ func (c *compiler) operator(e syntax.Expr, op syntax.Op, fn *numeric.Func) *oper
 	return &operator{op, fn, callSite{at: e.Span(), device: c.Device, offer: c.newOperationSite(e)}}
 }
 
-func (c *compiler) unary(e *syntax.Unary) evaluator {
-	if literal, ok := e.X.(*syntax.IntLit); ok && e.Op == syntax.Negate {
-		return constant(value.Int(-int(literal.Value)))
-	}
-	operand, o := c.expr(e.X), c.operator(e, e.Op, numeric.Operator(e.Op))
-	return func(f *frame) value.Value {
-		switch x := operand(f); {
+func (c *compiler) unary(e *syntax.Unary, result place) {
+	c.operation(e, opGeneral, result, []syntax.Expr{e.X}, c.applying(e))
+}
+
+func (c *compiler) applying(e *syntax.Unary) general {
+	o := c.operator(e, e.Op, numeric.Operator(e.Op))
+	return func(f *frame, operands []value.Value) value.Value {
+		switch x := operands[0]; {
 		case o.op == syntax.Negate && x.IsInt():
 			return value.Int(-x.Int())
 		case o.op == syntax.Negate && x.IsScalar():
@@ -41,79 +41,32 @@ func (c *compiler) unary(e *syntax.Unary) evaluator {
 	}
 }
 
-func (c *compiler) binary(e *syntax.Binary) evaluator {
-	left, right := c.operand(e.X), c.operand(e.Y)
+func (c *compiler) binary(e *syntax.Binary, result place) {
+	if e.Op == syntax.And || e.Op == syntax.Or {
+		c.logical(e, result)
+	} else {
+		c.arithmetic(e, result)
+	}
+}
+
+// arithmetic compiles any operator that evaluates both its operands.
+func (c *compiler) arithmetic(e *syntax.Binary, result place) *instruction {
 	o := c.operator(e, e.Op, numeric.BinaryOperator(e.Op, e.X, e.Y))
-	switch {
-	case e.Op == syntax.And || e.Op == syntax.Or:
-		return o.logical(left, right)
-	case e.Op.IsComparison():
-		return o.comparison(left, right)
-	}
-	return func(f *frame) value.Value {
-		x, y := left.in(f), right.in(f)
-		if x.IsInt() && y.IsInt() && o.op <= syntax.Mul {
-			return onTwoInts(o.op, x, y)
-		} else if x.Kind() == value.StringKind && o.op == syntax.Add {
-			return f.t.concatenate(&o.site.at, x, y)
-		}
-		return f.t.binary(o, x, y)
-	}
+	in := c.operation(e, opcodes[e.Op], result, []syntax.Expr{e.X, e.Y}, o.binary)
+	in.wanted = orderings[e.Op]
+	return in
 }
 
-//go:noinline
-func (o *operator) comparison(left, right *operand) evaluator {
-	wanted := orderings[o.op]
-	return func(f *frame) value.Value {
-		switch x, y := left.in(f), right.in(f); {
-		case x.IsInt() && y.IsInt():
-			return value.Bool(wanted&orderOf(x.Int(), y.Int()) != 0)
-		case x.Kind() == value.StringKind && y.Kind() == value.StringKind:
-			a, b := x.Text(), y.Text()
-			if len(a) != len(b) && o.op <= syntax.NotEqual {
-				return value.Bool(o.op == syntax.NotEqual)
-			} else if a != "" && b != "" && a[0] != b[0] {
-				return value.Bool(wanted&orderOf(int(a[0]), int(b[0])) != 0)
-			}
-			return value.Bool(wanted&orderOfText(a, b) != 0)
-		case y == value.Null && o.op <= syntax.NotEqual:
-			return value.Bool((x == y) == (o.op == syntax.Equal))
-		default:
-			return f.t.binary(o, x, y)
-		}
-	}
-}
-
-//go:noinline
-func (o *operator) logical(left, right *operand) evaluator {
-	return func(f *frame) value.Value {
-		t, x := f.t, left.in(f)
-		if x.IsInt() && (x.Int() != 0) == (o.op == syntax.Or) {
-			return value.Bool(o.op == syntax.Or)
-		} else if x.IsIndexable() {
-			return t.apply(&o.site, o.fn, x, right.in(f))
-		}
-		holds := t.truth(&o.site.at, x)
-		if holds == (o.op == syntax.Or) {
-			return value.Bool(holds)
-		}
-		y := right.in(f)
-		if y.IsIndexable() {
-			return t.apply(&o.site, o.fn, value.Bool(holds), y)
-		}
-		return value.Bool(t.truth(&o.site.at, y))
-	}
-}
+func (o *operator) binary(f *frame, x []value.Value) value.Value { return f.t.binary(o, x[0], x[1]) }
 
 // generalBinary applies an operator to anything but two real numbers.
 func (t *thread) generalBinary(o *operator, x, y value.Value) value.Value {
 	isData := func(v value.Value) bool { return v.IsNumber() || v.IsIndexable() }
-	xText, yText := x.Kind() == value.StringKind, y.Kind() == value.StringKind
 	switch op, site := o.op, &o.site; {
-	case xText && yText && op.IsComparison():
-		return value.Bool(orderings[op]&orderOfText(x.Text(), y.Text()) != 0)
-	case op == syntax.Add && (xText || yText):
-		return t.concatenate(&site.at, x, y)
+	case x.IsString() && y.IsString() && op.IsComparison():
+		return value.Bool(orderings[op].admits(decisive(x.Text(), y.Text())))
+	case op == syntax.Add && (x.IsString() || y.IsString()):
+		return t.join(&site.at, x, y)
 	case op == syntax.Mul && isProduct(x, y):
 		return t.product(site, x, y)
 	case op == syntax.Pow && isSquare(x) && y.IsNumber():
@@ -135,10 +88,7 @@ func (t *thread) generalBinary(o *operator, x, y value.Value) value.Value {
 
 // update is binary for a compound assignment, which works in place on an array that keeps its shape and type.
 func (t *thread) update(o *operator, old, operand value.Value) value.Value {
-	switch {
-	case old.Kind() == value.StringKind && o.op == syntax.Add:
-		return t.concatenate(&o.site.at, old, operand)
-	case old.Kind() != value.ArrayKind || old.IsShort():
+	if old.Kind() != value.ArrayKind || old.IsShort() {
 		return t.binary(o, old, operand)
 	}
 	v := t.binary(o, old, operand)
@@ -147,14 +97,6 @@ func (t *thread) update(o *operator, old, operand value.Value) value.Value {
 		return old
 	}
 	return v
-}
-
-func (t *thread) concatenate(at *source.Span, x, y value.Value) value.Value {
-	text, err := value.Concatenate(x, y)
-	if err != nil {
-		t.raise(*at, err)
-	}
-	return text
 }
 
 // isProduct reports whether x * y may be a matrix product. Two vecs of one length multiply element by element.

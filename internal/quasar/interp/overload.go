@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -10,8 +11,12 @@ import (
 
 // callOverloads calls the function that fits best. A user's function leaves to the library's of the
 // same name the calls that it cannot take.
-func (t *thread) callOverloads(site *callSite, candidates []*value.Closure, args []value.Value, names []string) value.Value {
-	_, f, fits := t.choose(candidates, args, names)
+func (t *thread) callOverloads(site *callSite, fn value.Value, args []value.Value, names []string) value.Value {
+	candidates := value.Candidates(fn)
+	c, f, fits := t.choose(candidates, args, names)
+	if overloads, several := fn.Function().(*value.Overloads); several && fits && names == nil {
+		t.remember(site, overloads, c, f, args)
+	}
 	if first := candidates[0].Func; !fits && !first.At.File.Library {
 		if fallback := t.lookup(first.Name); fallback.IsDefined() && names == nil && (f == nil || f.cost() >= value.YieldingCost(fallback)) {
 			return t.call(site, fallback, args, nil)
@@ -20,7 +25,40 @@ func (t *thread) callOverloads(site *callSite, candidates []*value.Closure, args
 	if f == nil {
 		t.failToChoose(site, candidates, args, names)
 	}
-	return t.run(site, f, nil)
+	return t.run(site, f)
+}
+
+// choice is the overload that a site has called for arguments like some.
+type choice struct {
+	among  *value.Overloads
+	guards []value.Guard
+	chosen *value.Closure
+}
+
+// recall returns the overload that the site knows to fit best, or nil.
+func (site *callSite) recall(among *value.Overloads, args []value.Value) *value.Closure {
+	for i := range site.choices {
+		if c := &site.choices[i]; c.among == among && slices.EqualFunc(c.guards, args, value.Guard.Admits) {
+			return c.chosen
+		}
+	}
+	return nil
+}
+
+// remember notes a choice, if the types of the arguments alone have decided it and will always do so.
+func (t *thread) remember(site *callSite, among *value.Overloads, chosen *value.Closure, f *frame, args []value.Value) {
+	const maxChoices = 8
+	isUnsettled := func(c *value.Closure) bool { return c.Outer != nil || !t.codeOf(c).isLasting }
+	isUnguarded := func(v value.Value) bool { _, guarded := value.GuardOf(v); return !guarded }
+	if len(site.choices) == maxChoices || !f.code.takesDirectly(len(args)) || slices.ContainsFunc(args, isUnguarded) ||
+		slices.ContainsFunc(among.Funcs, isUnsettled) || f.cost() >= value.Narrowing {
+		return
+	}
+	guards := make([]value.Guard, len(args))
+	for i, arg := range args {
+		guards[i], _ = value.GuardOf(arg)
+	}
+	site.choices = append(site.choices, choice{among, guards, chosen})
 }
 
 // choose returns the candidate that fits best, with a frame that holds the arguments. If they do not

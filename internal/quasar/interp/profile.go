@@ -39,25 +39,15 @@ func ProfiledFunction(cursor *record.Cursor, fn *syntax.Function) *record.Functi
 	return cursor.Function(fn, fn.Name, fn.At)
 }
 
-// reaching returns the step that puts the cursor on the line of a node, or nil if the code has no lines in a profile.
-func (c *compiler) reaching(node syntax.Node) executor {
+// reach puts the cursor on the line of a node, if the code has lines in a profile.
+func (c *compiler) reach(node syntax.Node) {
 	cursor := c.options.Cursor
 	if cursor == nil || !c.hasLines() {
-		return nil
+		return
 	}
 	number, _ := node.Span().Position()
-	return func(f *frame) flow {
+	c.do(func(f *frame) {
 		f.line = f.line.Sibling(number)
 		cursor.Move(f.line)
-		return proceeding
-	}
-}
-
-// loopBody compiles the statements of a loop, after which the time is the loop's own again.
-func (c *compiler) loopBody(loop syntax.Stmt, list []syntax.Stmt) block {
-	body := c.block(list)
-	if reach := c.reaching(loop); reach != nil {
-		return block{{stmt: body.run}, {stmt: reach}}
-	}
-	return body
+	})
 }

@@ -15,8 +15,7 @@ func (s *Session) Enter(ctx context.Context, entry *syntax.Module) (result value
 		s.prompt = &frame{t: s.t}
 	}
 	f := s.prompt // closures refer to it, so it is the same for all entries
-	f.Func, f.code = entry.Top, s.t.moduleCode(entry)
-	f.Slots = append(f.Slots, make([]value.Value, len(entry.Top.Locals)-len(f.Slots))...)
+	f.layOut(s.t.moduleCode(entry))
 	before := slices.Clone(f.Slots)
 	err = s.do(ctx, func() { result = f.enter(entry) })
 	for slot, old := range before {
@@ -36,9 +35,8 @@ func (f *frame) enter(entry *syntax.Module) (result value.Value) {
 	if t.push(f, &callSite{}); t.options.Cursor != nil {
 		t.enterProfile(f)
 	}
-	if f.code.body.run(f); f.code.result != nil {
-		result = t.unshared(f.code.result(f))
-	}
+	result = t.unshared(f.runBody())
+	f.empty(f.code.temporaries, f.code.end)
 	t.pop()
 	return result
 }

@@ -57,7 +57,7 @@ func indexOf(n value.Value) int {
 	return value.Cast(n, array.Int32).Int()
 }
 
-func (t *thread) pushAxis(at *source.Span, v value.Value) {
+func (t *thread) pushAxis(index syntax.Expr, v value.Value) {
 	switch a := v.Array(); {
 	case v.IsNumber() && !v.Elem().IsComplex():
 		t.axes = append(t.axes, axis{})
@@ -66,7 +66,7 @@ func (t *thread) pushAxis(at *source.Span, v value.Value) {
 	case a != nil && !a.Elem().IsComplex():
 		t.axes = append(t.axes, axis{form: listAxis, list: a, count: a.Len()})
 	default:
-		t.failf(*at, "an index must be a real number or a vector of them, but got %s", value.Describe(v))
+		t.failf(index.Span(), "an index must be a real number or a vector of them, but got %s", value.Describe(v))
 	}
 }
 

@@ -119,11 +119,11 @@ func (s *Session) Call(ctx context.Context, fn value.Value, args []value.Value, 
 }
 
 // adopt returns this program's own code for a function that another session has made.
-func (p *program) adopt(fn *syntax.Function) *function {
-	code := p.adopted[fn]
+func (p *program) adopt(foreign *function) *function {
+	code := p.adopted[foreign.Function]
 	if code == nil {
-		code = newFunction(p, fn)
-		p.adopted[fn] = code
+		code = newFunction(p, foreign.Function)
+		code.isLasting, p.adopted[foreign.Function] = foreign.isLasting, code
 	}
 	return code
 }

@@ -1,24 +1,85 @@
 package interp
 
 import (
+	"math"
+
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
 // A shortcut does the commonest calls of a library function of one or two arguments, for which calling it would
-// take longer than the work. It returns the zero Value for any other call.
-type shortcut struct {
-	arity int
-	try   func(t *thread, site *callSite, x, y value.Value) value.Value
+// take longer than the work. It returns the zero Value for any other call. A single argument is given twice.
+type shortcut func(t *thread, site *callSite, x, y value.Value) value.Value
+
+// shortcutFor returns nil if the call has none. What element-wise functions do is defined in package numeric.
+func shortcutFor(name string, arguments int) shortcut {
+	type call struct {
+		name      string
+		arguments int
+	}
+	switch (call{name, arguments}) {
+	case call{"numel", 1}:
+		return func(_ *thread, _ *callSite, x, _ value.Value) value.Value { return value.Int(x.Len()) }
+	case call{"int", 1}:
+		return quickInt
+	case call{"size", 2}:
+		return quickSize
+	case call{"horzcat", 2}:
+		return appendRow
+	case call{"min", 2}:
+		return onNumbers(func(a, b int) int { return min(a, b) }, func(a, b float64) float64 { return chosen(a < b, a, b) })
+	case call{"max", 2}:
+		return onNumbers(func(a, b int) int { return max(a, b) }, func(a, b float64) float64 { return chosen(a > b, a, b) })
+	case call{"and", 2}:
+		return onNumbers(func(a, b int) int { return a & b }, nil)
+	case call{"or", 2}:
+		return onNumbers(func(a, b int) int { return a | b }, nil)
+	case call{"xor", 2}:
+		return onNumbers(func(a, b int) int { return a ^ b }, nil)
+	case call{"shl", 2}:
+		return onNumbers(func(a, n int) int { return a << (n & 31) }, nil)
+	case call{"shr", 2}:
+		return onNumbers(func(a, n int) int { return a >> (n & 31) }, nil)
+	case call{"abs", 1}:
+		return onNumbers(func(a, _ int) int { return max(a, -a) }, func(a, _ float64) float64 { return math.Abs(a) })
+	case call{"float", 1}:
+		return onNumbers(nil, func(a, _ float64) float64 { return a })
+	case call{"floor", 1}:
+		return onNumbers(nil, func(a, _ float64) float64 { return math.Floor(a) })
+	case call{"ceil", 1}:
+		return onNumbers(nil, func(a, _ float64) float64 { return math.Ceil(a) })
+	case call{"round", 1}:
+		return onNumbers(nil, func(a, _ float64) float64 { return math.Round(a) })
+	case call{"sqrt", 1}:
+		return onNumbers(nil, func(a, _ float64) float64 { return math.Sqrt(a) })
+	}
+	return nil
 }
 
-var shortcuts = map[string]shortcut{
-	"numel":   {1, quickNumel},
-	"int":     {1, quickInt},
-	"size":    {2, quickSize},
-	"horzcat": {2, appendCells},
+// onNumbers makes a shortcut of what a function does to ints and to scalars. Either may be nil.
+//
+//go:noinline
+func onNumbers(onInts func(a, b int) int, onScalars func(a, b float64) float64) shortcut {
+	return func(t *thread, _ *callSite, x, y value.Value) (n value.Value) {
+		if onInts != nil && x.IsInt() && y.IsInt() {
+			return value.Int(onInts(x.Int(), y.Int()))
+		}
+		a, isReal := t.real(x)
+		if b, alsoReal := t.real(y); isReal && alsoReal && onScalars != nil {
+			if result := onScalars(a, b); !math.IsNaN(result) { // which a checked run must see
+				n = value.Scalar(t.scalar, result)
+			}
+		}
+		return n
+	}
 }
 
-func quickNumel(_ *thread, _ *callSite, x, _ value.Value) value.Value { return value.Int(x.Len()) }
+// chosen skips NaN, as min and max do.
+func chosen(first bool, a, b float64) float64 {
+	if first || math.IsNaN(b) {
+		return a
+	}
+	return b
+}
 
 func quickInt(_ *thread, _ *callSite, x, _ value.Value) (n value.Value) {
 	if x.IsInt() || x.IsScalar() {
@@ -32,36 +93,4 @@ func quickSize(_ *thread, _ *callSite, x, d value.Value) (n value.Value) {
 		n = value.Int(extent(x.Shape(), d.Int()))
 	}
 	return n
-}
-
-// appendCells is how a list grows, so it must not take time in proportion to the first.
-func appendCells(t *thread, site *callSite, x, y value.Value) value.Value {
-	a, b := x.Cell(), y.Cell()
-	if a == nil || b == nil || len(a.Items) == 0 || value.Rank(a.Shape) > 1 || value.Rank(b.Shape) > 1 || !a.Elem.Equal(b.Elem) {
-		return value.Value{}
-	}
-	longer, err := a.Append(b.Items)
-	t.check(site.at, err)
-	return value.OfCell(longer)
-}
-
-// call tries the shortcut before the function itself.
-//
-//go:noinline
-func (s shortcut) call(callee evaluator, list *arguments) evaluator {
-	first, second := list.values[0], list.values[len(list.values)-1]
-	return func(f *frame) value.Value {
-		t, x, y := f.t, first.in(f), value.Value{}
-		if s.arity == 2 {
-			y = second.in(f)
-		}
-		if v := s.try(t, list.site, x, y); v.IsDefined() {
-			return v
-		}
-		base := len(t.args)
-		t.args = append(t.args, x, y)
-		v := t.call(list.site, callee(f), t.args[base:base+s.arity:base+s.arity], nil)
-		t.dropArgs(base)
-		return v
-	}
 }

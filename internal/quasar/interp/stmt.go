@@ -4,310 +4,171 @@ import (
 	"errors"
 
 	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/quasar/check"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
-// flow is how control leaves a statement.
-type flow uint8
-
-const (
-	proceeding flow = iota
-	continuing
-	breaking
-	returning
-)
-
-// executor is a compiled statement.
-type executor func(*frame) flow
-
-// step is a statement of a block: any statement, or else an expression. A debugger may put the first around the second.
-type step struct {
-	expr evaluator
-	stmt executor
-}
-
-// block is a compiled list of statements.
-type block []step
-
-func (b block) run(f *frame) (next flow) {
-	for _, s := range b {
-		if next = f.do(s.expr, s.stmt); next != proceeding {
-			break
-		}
-	}
-	return next
-}
-
-// do takes the parts of a step as parameters because Go inlines it then.
-func (f *frame) do(expr evaluator, stmt executor) flow {
-	if stmt != nil {
-		return stmt(f)
-	}
-	expr(f)
-	return proceeding
-}
-
-func (c *compiler) block(list []syntax.Stmt) (steps block) {
-	c.enter()
-	defer c.leave()
+func (c *compiler) block(list []syntax.Stmt) {
 	c.blocks++
-	watches, statements := map[int]*watch{}, map[int]syntax.Stmt{}
 	for len(list) > 0 {
 		run := list[:max(1, lengthOfRun(list))]
 		list = list[len(run):]
-		if _, isExpr := run[0].(*syntax.ExprStmt); isExpr {
-			for i, s := range c.offeringRun(run) {
-				if s.expr != nil {
-					watches[len(steps)], statements[len(steps)] = c.watches[run[i].(*syntax.ExprStmt).X], run[i]
-				}
-				steps = append(steps, s)
+		after := make([]*detour, len(run))
+		for i, s := range run {
+			if len(c.loops) > 0 && c.options.Accelerator != nil {
+				c.starts[s] = c.label()
 			}
-		} else if s := c.stmt(run[0]); s != nil {
-			if reach := c.reaching(run[0]); reach != nil {
-				steps = append(steps, step{stmt: reach})
+			switch s.(type) {
+			case *syntax.Declare, *syntax.Attribute:
+				continue
 			}
-			statements[len(steps)] = run[0]
-			steps = append(steps, step{stmt: s})
+			if c.reach(s); i < len(run)-1 {
+				c.offeringRun(run[i:], after[i:])
+			}
+			if syntax.Runs(s) {
+				c.point(syntax.Point{Node: s})
+			}
+			if c.stmt(s); len(run) > 1 {
+				after[i] = c.label()
+			}
 		}
 	}
 	c.blocks--
-	for i, w := range watches { // the steps move no more
-		w.mayBypass(&steps[i].expr)
-	}
-	for i, s := range statements {
-		c.before(s, &steps[i])
-	}
-	return steps
 }
 
-// stmt compiles a statement that is no expression. It returns nil for one that does nothing.
-func (c *compiler) stmt(s syntax.Stmt) executor {
-	c.enter()
-	defer c.leave()
+func (c *compiler) stmt(s syntax.Stmt) {
 	switch s := s.(type) {
+	case *syntax.ExprStmt:
+		c.root(s.X)
+		c.expr(s.X, nowhere, false)
 	case *syntax.If:
-		return c.ifChain(s)
+		c.ifChain(s)
 	case *syntax.For:
-		return c.forLoop(s)
+		c.forLoop(s)
 	case *syntax.While:
-		return c.conditionLoop(s, c.condition(&condition{}, s.Cond), s.Body, nil)
+		c.conditionLoop(s, s.Cond, s.Body, nil)
 	case *syntax.Repeat:
-		return c.conditionLoop(s, nil, s.Body, c.condition(&condition{}, s.Until))
+		c.conditionLoop(s, nil, s.Body, s.Until)
 	case *syntax.Match:
-		return c.match(s)
+		c.match(s)
 	case *syntax.Try:
-		return c.try(s)
+		c.try(s)
 	case *syntax.Break:
-		return func(*frame) flow { return breaking }
+		loop := c.loops[len(c.loops)-1]
+		c.leave(loop.nests, &loop.breaks)
 	case *syntax.Continue:
-		return func(*frame) flow { return continuing }
+		loop := c.loops[len(c.loops)-1]
+		c.leave(loop.nests, &loop.continues)
 	case *syntax.Return:
-		return func(*frame) flow { return returning }
+		c.leave(0, &c.returns)
 	case *syntax.Barrier:
-		return func(f *frame) flow {
+		c.do(func(f *frame) {
 			if f.t.wait != nil {
 				f.t.wait()
 			}
-			return proceeding
-		}
+		})
 	case *syntax.Import:
-		return c.importStmt(s)
+		c.importStmt(s)
 	case *syntax.FuncDef:
-		return c.funcDef(s)
+		c.funcDef(s)
 	case *syntax.TypeDef:
-		return func(f *frame) flow {
-			f.defineType(s)
-			return proceeding
-		}
-	default:
-		return nil
+		c.do(func(f *frame) { f.defineType(s) })
 	}
 }
 
-func (c *compiler) ifChain(s *syntax.If) executor {
-	type branch struct {
-		condition
-		body block
+// leave adds the open links to those of a place that lies in only so many nests.
+func (c *compiler) leave(nests int, to *links) {
+	for range c.nests - nests {
+		c.stop(0)
 	}
-	branches := make([]branch, len(s.Branches))
-	for i, b := range s.Branches {
-		c.condition(&branches[i].condition, b.Cond)
-		branches[i].body = c.block(b.Body)
-	}
-	otherwise := c.block(s.Else)
-	return func(f *frame) flow {
-		for i := range branches {
-			if b := &branches[i]; b.holds(f) {
-				return b.body.run(f)
-			}
-		}
-		return otherwise.run(f)
-	}
+	*to = append(*to, c.take()...)
 }
 
-// afterLoop returns how control goes on when a loop's body breaks or returns.
-func afterLoop(next flow) flow {
-	if next == returning {
-		return returning
-	}
-	return proceeding
+// nest compiles a body that a call of execute runs. It returns the instruction whose control makes that call, from its
+// next on, and returns what the call does.
+func (c *compiler) nest(body func()) *instruction {
+	in := c.add(&instruction{op: opControl})
+	c.nests++
+	body()
+	c.nests--
+	c.stop(0)
+	return in
 }
 
-// loopSite returns nil for a loop that must be interpreted.
-func (c *compiler) loopSite(s *syntax.For) *Site {
-	if s.Schedule == syntax.Interpreted {
-		return nil
+func (c *compiler) ifChain(s *syntax.If) {
+	var after links
+	for _, b := range s.Branches {
+		c.root(b.Cond)
+		otherwise := c.condition(b.Cond)
+		c.block(b.Body)
+		after = append(after, c.take()...)
+		c.open = otherwise
 	}
-	return c.newSite(s)
+	c.block(s.Else)
+	c.join(after)
 }
 
-func (c *compiler) forLoop(s *syntax.For) executor {
-	store := c.storeName(s.Var)
-	over, isRange := s.Over.(*syntax.Range)
-	if c.checked && !c.Device && isRange && (s.Schedule == syntax.ForceParallel || s == c.forced) {
-		return c.checkedLoop(s, store)
+func (c *compiler) match(s *syntax.Match) {
+	compared := []syntax.Expr{s.Subject}
+	for _, arm := range s.Arms {
+		compared = append(compared, arm.Values...)
 	}
-	body := c.loopBody(s, s.Body)
-	if !isRange {
-		return c.forEach(s, store, body)
-	}
-	evaluate, rounds := c.rangeOf(over), c.rounds(s, store, body)
-	return func(f *frame) flow { return rounds(f, evaluate(f)) }
-}
-
-// rounds compiles a for loop over any range.
-func (c *compiler) rounds(s *syntax.For, store storer, body block) func(*frame, value.Range) flow {
-	site, slot, plain := c.loopSite(s), s.Var.Binding.Slot, storesAsItIs(s.Var)
-	end := c.endOf(s)
-	return func(f *frame, r value.Range) flow {
-		for k := 0; k < r.Count; k++ {
-			if f.t.due(site) {
-				rest := Rounds{Range: r, Next: k}
-				if next, over := f.offerLoop(site, &rest); over || rest.Next >= r.Count {
-					return next
-				}
-				k = rest.Next
-			}
-			f.t.poll(&s.At)
-			if plain && r.First.IsInt() {
-				f.Slots[slot] = value.Int(r.First.Int() + k*r.Step.Int())
-			} else {
-				store(f, r.At(k))
-			}
-			if next := body.run(f); next >= breaking {
-				return afterLoop(next)
-			}
-			end.pass(f)
-		}
-		return proceeding
-	}
-}
-
-func (c *compiler) forEach(s *syntax.For, store storer, body block) executor {
-	if c.checked {
-		c.readWhole[s.Over] = true
-	}
-	evaluate, site, end := c.expr(s.Over), c.loopSite(s), c.endOf(s)
-	return func(f *frame) flow {
-		items := evaluate(f)
-		if items.IsNumber() {
-			items = value.CellOf(items)
-		}
-		if !items.IsIndexable() {
-			f.t.failf(s.Over.Span(), "cannot loop over %s", value.Describe(items))
-		}
-		for k := range items.Len() {
-			if f.t.due(site) && k == 0 && items.Kind() == value.ArrayKind {
-				if next, over := f.offerLoop(site, &Rounds{Items: items}); over {
-					return next
-				}
-			}
-			f.t.poll(&s.At)
-			store(f, items.Item(k))
-			if next := body.run(f); next >= breaking {
-				return afterLoop(next)
-			}
-			end.pass(f)
-		}
-		return proceeding
-	}
-}
-
-// conditionLoop compiles while, which has a test before its body, or repeat, which has one after it.
-func (c *compiler) conditionLoop(s syntax.Stmt, while *condition, list []syntax.Stmt, until *condition) executor {
-	body, site, at, end := c.loopBody(s, list), c.newSite(s), s.Span(), c.endOf(s)
-	return func(f *frame) flow {
-		for {
-			if f.t.due(site) {
-				if next, over := f.offerLoop(site, nil); over {
-					return next
-				}
-			}
-			if f.t.poll(&at); while != nil && !while.holds(f) {
-				return proceeding
-			}
-			if next := body.run(f); next >= breaking {
-				return afterLoop(next)
-			}
-			if end.pass(f); until != nil && until.holds(f) {
-				return proceeding
-			}
-		}
-	}
-}
-
-func (c *compiler) match(s *syntax.Match) executor {
+	c.root(compared...)
+	free := c.free
 	subject := c.operand(s.Subject)
-	values, bodies := make([][]*operand, len(s.Arms)), make([]block, len(s.Arms))
-	for i, arm := range s.Arms {
-		for _, candidate := range arm.Values {
-			values[i] = append(values[i], c.operand(candidate))
-		}
-		bodies[i] = c.block(arm.Body)
-	}
 	o := &operator{op: syntax.Equal, fn: numeric.Equal, site: callSite{at: s.Subject.Span()}}
-	return func(f *frame) flow {
-		x := subject.in(f)
-		for i, body := range bodies {
-			fits := len(values[i]) == 0
-			for k := 0; k < len(values[i]) && !fits; k++ {
-				if y := values[i][k].in(f); x.Kind() == value.StringKind && y.Kind() == value.StringKind {
-					fits = x.Text() == y.Text()
-				} else {
-					fits = f.t.truth(&o.site.at, f.t.binary(o, x, y))
-				}
-			}
-			if fits {
-				return body.run(f)
-			}
+	fitting := make([]links, len(s.Arms))
+	for i, arm := range s.Arms {
+		for _, e := range arm.Values {
+			held := c.free
+			candidate := c.operand(e)
+			c.free = held
+			in := c.emit(s.Subject, opEqual, c.constant(value.Value{}), []operand{subject, candidate}, o.binary)
+			in.wanted = equal
+			ways := c.exitsOf(in, false)
+			fitting[i], c.open = append(fitting[i], ways.holds...), ways.fails
 		}
-		return proceeding
+		if len(arm.Values) == 0 {
+			fitting[i] = c.take()
+		}
 	}
+	c.free = free
+	after := c.take()
+	for i, arm := range s.Arms {
+		c.open = fitting[i]
+		c.block(arm.Body)
+		after = append(after, c.take()...)
+	}
+	c.open = after
 }
 
-func (c *compiler) try(s *syntax.Try) executor {
-	body, handler := c.block(s.Body), c.block(s.Handler)
-	var store storer
-	if s.Var != nil {
-		store = c.storeName(s.Var)
-	}
-	return func(f *frame) (next flow) {
+func (c *compiler) try(s *syntax.Try) {
+	message := c.temporary()
+	in := c.nest(func() { c.block(s.Body) })
+	in.control = func(f *frame) (next *instruction) {
 		t := f.t
+		if t.tries == maxTries {
+			t.failf(s.At, "recursion is too deep: %d try statements are active", maxTries)
+		}
 		t.tries++
-		err := t.protect(func() { next = body.run(f) })
-		t.tries--
-		if err == nil {
+		err := t.protect(func() { _, next = t.execute(f, in.next) })
+		if t.tries--; err == nil {
 			return next
 		}
 		raised, _ := errors.AsType[*failure](err)
 		if t.ctx.Err() != nil || datafile.IsClosedOutput(raised.diagnostic.Cause) {
 			panic(raised)
 		}
-		if store != nil {
-			store(f, value.String(raised.diagnostic.Message))
-		}
-		return handler.run(f)
+		f.empty(message, f.code.end)
+		*f.at(message) = value.String(raised.diagnostic.Message)
+		return in.jump
 	}
+	after := c.take()
+	if c.open = linkOf(&in.jump); s.Var != nil {
+		c.storeName(s.Var, check.Write, operand{message, s.Var})
+	}
+	c.block(s.Handler)
+	c.join(after)
 }

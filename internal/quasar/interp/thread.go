@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/blazar-lang/blazar/internal/array"
-	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
-	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -18,8 +16,8 @@ import (
 const (
 	// MaxCallDepth is how deep calls may nest.
 	MaxCallDepth = 100_000
-	// maxHeight bounds the sum of the heights of the active functions' trees, and so Go's stack.
-	maxHeight = 1_000_000
+	// maxTries is how many try statements may be active, each of which takes some of Go's stack.
+	maxTries = 4 * MaxCallDepth
 )
 
 // thread is a line of execution: the program's own, or a kernel's point that waits at barriers.
@@ -38,42 +36,10 @@ type thread struct {
 	args    []value.Value // a stack of evaluated arguments
 	axes    []axis        // a stack of evaluated indices
 	offsets []int         // scratch space for one selection
+	joiner  value.Joiner
 
 	launch *launch // the innermost that this thread is a point of
 	wait   func()  // suspends the point at a barrier, if it has a coroutine
-}
-
-// frame is an active call, or a module.
-type frame struct {
-	value.Frame
-	t      *thread
-	code   *function
-	caller *frame
-	from   *callSite
-	depth  int
-	height int
-	line   *record.Line // nil unless the run is profiled
-	// referred reports that a closure may look up one of the variables later.
-	referred bool
-}
-
-// callSite is a place that calls.
-type callSite struct {
-	at     source.Span
-	args   []syntax.Expr // if they correspond one to one to the values passed
-	device bool
-	offer  *Site
-	// kernel is the latest that was launched here, and lined the site that its points are called from.
-	kernel *syntax.Function
-	lined  *callSite
-}
-
-// argument returns the place of the i'th argument, as nearly as it is known.
-func (site *callSite) argument(i int) source.Span {
-	if i < len(site.args) {
-		return site.args[i].Span()
-	}
-	return site.at
 }
 
 func (t *thread) push(f *frame, from *callSite) {
@@ -85,22 +51,20 @@ func (t *thread) push(f *frame, from *callSite) {
 
 // link prepares a frame to be the top one.
 func (t *thread) link(f *frame, from *callSite) {
-	f.t, f.caller, f.from, f.depth, f.height = t, t.top, from, 1, f.code.height
-	if t.top != nil {
-		f.depth += t.top.depth
-		f.height += t.top.height
+	top, depth := t.top, 1
+	if top != nil {
+		depth += top.depth
 	}
+	f.t, f.caller, f.from, f.depth = t, top, from, depth
 }
 
 func (t *thread) admits(f *frame) bool {
-	return f.fits() && !t.alerted.Load()
+	return f.depth <= MaxCallDepth && !t.alerted.Load()
 }
-
-func (f *frame) fits() bool { return f.depth <= MaxCallDepth && f.height <= maxHeight }
 
 // refuse fails a call that is too deep, or comes after an interruption.
 func (t *thread) refuse(f *frame) {
-	if t.poll(&f.from.at); f.fits() {
+	if t.poll(&f.from.at); f.depth <= MaxCallDepth {
 		return // it was only the debugger
 	}
 	t.fail(source.Errorf(f.from.at, "recursion is too deep: %d calls are active", f.depth-1).
@@ -111,7 +75,9 @@ func (t *thread) pop() { t.top = t.top.caller }
 
 // dropArgs pops the argument stack, letting go of the values.
 func (t *thread) dropArgs(base int) {
-	clear(t.args[base:])
+	for i := len(t.args) - 1; i >= base; i-- { // for a few, faster than the call that clear makes
+		t.args[i] = value.Value{}
+	}
 	t.args = t.args[:base]
 }
 
@@ -164,7 +130,7 @@ func (t *thread) failedLibraryCall(d *source.Diagnostic) (name string) {
 			name, place, f = f.Func.Name, f.from.at, f.caller
 		}
 	}
-	if !(Library{}).Has(name) || strings.HasPrefix(name, "__") {
+	if name == "" || !(Library{}).Has(name) || strings.HasPrefix(name, "__") {
 		return ""
 	}
 	return name

@@ -137,7 +137,7 @@ func (t *thread) setElement(at *source.Span, into value.Value, position int, v v
 		into.Cell().Writable()[position] = t.asItem(at, into.Cell(), v)
 		return
 	}
-	if v.Elem() == a.Elem() || v.IsInt() && a.Elem().IsFloat() {
+	if storesPlainly(a, v) {
 		value.SetAt(a, position, v)
 		return
 	}
@@ -146,6 +146,11 @@ func (t *thread) setElement(at *source.Span, into value.Value, position int, v v
 		t.failf(*at, "cannot store %s in one element of %s", value.Describe(v), value.Describe(into))
 	}
 	t.check(*at, numeric.Store(a, position, n.Number(), overflow))
+}
+
+// storesPlainly reports whether v is a number that cannot overflow an element of a.
+func storesPlainly(a *array.Array, v value.Value) bool {
+	return v.Elem() == a.Elem() || v.IsInt() && a.Elem().IsFloat()
 }
 
 type direction bool

@@ -7,22 +7,23 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
+// patience is how many times in a row a watch finds no large array before it falls asleep.
+const patience = 256
+
 // watch tests whether an expression reads a large array, and so is worth offering.
 //
-// One that keeps finding none, as in a loop on numbers, falls asleep: it takes itself out of the way, and costs nothing.
+// One that keeps finding none, as in a loop on numbers, falls asleep: its detour closes, and it costs nothing.
 // All wake when the interpreter finds itself at work on a large array, so a sleeper misses one chance.
 type watch struct {
+	*detour
 	slots  []int
 	fields []*syntax.Field
 	least  int
 	misses int
-
-	plain, offering evaluator
-	place           *evaluator // where the expression's user keeps one of those; a dummy unless the user has said
 }
 
-// newWatch returns nil if e cannot read a large array, or nobody cares.
-func (c *compiler) newWatch(e syntax.Expr) *watch {
+// watch appends one, whose control the caller sets. It returns nil if e cannot read a large array, or nobody cares.
+func (c *compiler) watch(e syntax.Expr) *watch {
 	if c.options.Accelerator == nil || c.checked {
 		return nil
 	}
@@ -30,34 +31,27 @@ func (c *compiler) newWatch(e syntax.Expr) *watch {
 	if slots == nil && fields == nil {
 		return nil
 	}
-	return &watch{slots: slots, fields: fields, place: new(evaluator), least: c.options.Accelerator.MinElements()}
-}
-
-// mayBypass tells a watch, which may be nil, where its evaluator is kept.
-func (w *watch) mayBypass(place *evaluator) {
-	if w != nil {
-		w.place = place
-	}
+	w := &watch{detour: c.detour(nil), slots: slots, fields: fields, least: c.options.Accelerator.MinElements()}
+	w.setOpen(true)
+	return w
 }
 
 // sees is findsLarge for a watch that may fall asleep.
 func (w *watch) sees(f *frame) bool {
-	const patience = 256
-	if w.misses == patience {
-		return false
-	}
 	large := w.findsLarge(f)
 	if w.misses++; large {
 		w.misses = 0
 	} else if w.misses == patience {
-		*w.place, f.t.asleep = w.plain, append(f.t.asleep, w)
+		w.setOpen(false)
+		f.t.asleep = append(f.t.asleep, w)
 	}
 	return large
 }
 
 func (p *program) wakeWatches() {
 	for _, w := range p.asleep {
-		*w.place, w.misses = w.offering, 0
+		w.misses = 0
+		w.setOpen(true)
 	}
 	p.asleep = nil
 }

@@ -82,3 +82,42 @@ print late                          % error: `late` is used before it has a valu
 scale = 3
 assert(eval("scale * sum(1..3)") == 18)
 eval("1 +")                         % error: eval: expected an expression
+
+---
+% Operands are read in order, whatever a later one assigns
+a = 1
+assert(a + (a = 10) == 11 && a == 10)
+a = (a > 5 && a) + a
+assert(a == 11)
+a = a < 5 || [a, 0]
+assert(a == [1, 0])
+---
+% Logical operators on arrays in a condition
+taken = c -> c ? 1 : 0
+for u = `0, 1, [1, 0], [0, 1], [1, 1]'
+    for v = `0, 1, [1, 0], [0, 1], [1, 1]'
+        assert((u && v ? 1 : 0) == taken(u && v) && (u || v ? 1 : 0) == taken(u || v))
+        assert((!u || v && u ? 1 : 0) == taken(!u || v && u) && (!(u > 0 && v) ? 1 : 0) == taken(!(u > 0 && v)))
+    end
+end
+if [0, 0] && [1, 1, 1]; end         % error: sizes 1x2 and 1x3
+---
+% Leaving several try statements at once
+function y = search(limit)
+    y = ""
+    for k = 1..5
+        try
+            try
+                if k == 2; continue; elseif k == limit; return; elseif k == 4; break; end
+                error(k)
+            catch message
+                y += message
+            end
+        catch
+            y += "?"
+        end
+    end
+    error(y, " ended")              % error: 13 ended
+end
+assert(search(3) == "1")
+search(9)

@@ -150,3 +150,26 @@ for wrong = `(x, y) -> x, (x : string) -> 1, (x : mat) -> 1, nothing, __kernel__
 end
 print "refused"                     % prints: refused
 twice((x : vec, y) -> 1, 1)         % error: but got a function [(vec, ??) -> ??]
+
+---
+% One place calls the overload that fits each time
+type disc : class
+    r : int
+end
+function y = name(x : int); y = "int"; end
+function y = name(x : scalar); y = "scalar"; end
+function y = name(x : disc); y = "disc"; end
+function y = name(x); y = "other"; end
+names = ""
+for round = 1..2
+    for x = `1, 1.5, disc(), object(), "text", null, [1, 2]'
+        names += name(x) + " "
+    end
+end
+assert(names == strrep("..", ".", "int scalar disc other other other other "))
+---
+% Strings that grow from one beginning stay apart
+stem = "a" + 1
+first = stem + "x"
+second = stem + "y"
+print stem, first, second, first + first    % prints: a1a1xa1ya1xa1x

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
@@ -37,9 +38,13 @@ func Rank(shape []int) int {
 func NewArray(elem array.Elem, extents ...int) (*array.Array, error) {
 	shape := Normalize(extents)
 	if len(shape) > syntax.MaxRank {
-		return nil, fmt.Errorf("cannot make an array of %d dimensions: the limit is %d", len(shape), syntax.MaxRank)
+		return nil, tooManyDimensions(len(shape))
 	}
 	return array.New(elem, shape...)
+}
+
+func tooManyDimensions(count int) error {
+	return fmt.Errorf("cannot make an array of %d dimensions: the limit is %d", count, syntax.MaxRank)
 }
 
 // IntVector returns a vec[int].
@@ -101,26 +106,40 @@ func (v Value) Item(i int) Value {
 
 // At returns the element at a row-major position. Integers narrower than 32 bits read as int.
 func At(a *array.Array, i int) Value {
-	switch a.Elem() {
+	switch bytes := a.Storage().Acquire(array.ForRead); a.Elem() {
 	case array.Float32:
-		return ofFloat32(array.Read[float32](a)[i])
+		return ofFloat32(*elementIn[float32](bytes, i))
 	case array.Int32:
-		return Int(int(array.Read[int32](a)[i]))
+		return Int(int(*elementIn[int32](bytes, i)))
+	case array.Uint8:
+		return Int(int(bytes[i]))
 	case array.Float64:
-		return Scalar(array.Float64, array.Read[float64](a)[i])
+		return Value{tag: float64Tag, bits: *elementIn[uint64](bytes, i)}
 	default:
 		return OfNumber(numeric.Load(a, i))
 	}
 }
 
+func elementIn[T array.Number](bytes []byte, i int) *T {
+	return (*T)(unsafe.Pointer(&bytes[i*int(unsafe.Sizeof(T(0)))]))
+}
+
 // SetAt stores a number at a row-major position, converted as by Cast.
 func SetAt(a *array.Array, i int, v Value) {
-	if v = Cast(v, a.Elem()); v.Elem() == array.Float32 {
-		array.Write[float32](a)[i] = float32(math.Float64frombits(v.bits))
-	} else if a.Elem() == array.Int32 {
-		array.Write[int32](a)[i] = int32(v.bits)
-	} else if err := numeric.Store(a, i, v.Number(), numeric.Saturating); err != nil {
-		panic(err)
+	if v.Elem() != a.Elem() {
+		v = Cast(v, a.Elem())
+	}
+	switch bytes := a.Storage().Acquire(array.ForWrite); a.Elem() {
+	case array.Float32:
+		*elementIn[float32](bytes, i) = float32(math.Float64frombits(v.bits))
+	case array.Int32:
+		*elementIn[int32](bytes, i) = int32(v.bits)
+	case array.Float64:
+		*elementIn[uint64](bytes, i) = v.bits
+	default:
+		if err := numeric.Store(a, i, v.Number(), numeric.Saturating); err != nil {
+			panic(err)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/array"
+	"github.com/blazar-lang/blazar/internal/quasar/syntax"
 )
 
 // MaxCellItems is the most elements that a cell array has.
@@ -29,7 +30,15 @@ type Cell struct {
 
 // NewCell returns a cell array full of null. One extent makes a vector.
 func NewCell(elem *Type, extents ...int) (*Cell, error) {
+	if shape := Normalize(extents); Rank(shape) == 1 && uint(shape[1]) <= MaxShort {
+		c := NewCellVector(shape[1])
+		c.Elem = elem
+		return c.nulled(), nil
+	}
 	shape := slices.Clone(Normalize(extents))
+	if len(shape) > syntax.MaxRank {
+		return nil, tooManyDimensions(len(shape))
+	}
 	n, err := array.Count(array.Uint8, shape)
 	if err != nil {
 		return nil, err
@@ -40,11 +49,15 @@ func NewCell(elem *Type, extents ...int) (*Cell, error) {
 	if err := reserveItems(n); err != nil {
 		return nil, err
 	}
-	items := make([]Value, n)
-	for i := range items {
-		items[i].tag = Null.tag
+	return (&Cell{Elem: elem, Shape: shape, Items: make([]Value, n)}).nulled(), nil
+}
+
+// nulled fills a new cell array with null.
+func (c *Cell) nulled() *Cell {
+	for i := range c.Items {
+		c.Items[i].tag = tag(NullKind)
 	}
-	return &Cell{Elem: elem, Shape: shape, Items: items}, nil
+	return c
 }
 
 func cellTooLarge(shape []int) error {
@@ -64,17 +77,10 @@ func vectorOf(elem *Type, items []Value) *Cell {
 
 // NewCellVector returns a vector of items that have no values yet.
 func NewCellVector(count int) *Cell {
-	const few = 3
-	if count > few {
-		return vectorOf(Any, make([]Value, count))
-	}
-	made := &struct { // in one allocation
-		Cell
-		room [few]Value
-	}{}
-	made.Elem, made.Items, made.row = Any, made.room[:count:count], [2]int{1, count}
-	made.Shape = made.row[:]
-	return &made.Cell
+	c, items := WithRoom[Cell](count)
+	c.Elem, c.Items, c.row = Any, items, [2]int{1, count}
+	c.Shape = c.row[:]
+	return c
 }
 
 // Writable returns the items, for a store that shows in no other cell array.
@@ -95,7 +101,9 @@ func (c *Cell) separate() {
 func (c *Cell) sharing(items []Value) *Cell {
 	other := vectorOf(c.Elem, items)
 	other.spare = c.spare
-	c.shared.Store(true)
+	if !c.shared.Load() {
+		c.shared.Store(true)
+	}
 	other.shared.Store(true)
 	return other
 }
@@ -122,9 +130,10 @@ func (c *Cell) Append(more []Value) (*Cell, error) {
 	if c.spare != nil && size <= cap(c.Items) && c.spare.CompareAndSwap(room, room-int64(len(more))) {
 		return c.sharing(append(c.Items, more...)), nil
 	}
-	capacity := size
+	const leastCapacity = 4
+	capacity := max(size, leastCapacity)
 	if c.spare != nil { // it has been appended to before, and so may well be again
-		capacity += size / 2
+		capacity = min(2*size, MaxCellItems)
 	}
 	if err := reserveItems(capacity); err != nil {
 		return nil, err

@@ -137,20 +137,6 @@ func slack(shape []int, t *Type) Cost {
 	}
 }
 
-// IsPlainly is a quick test for the commonest values that need no conversion to a type.
-func (v Value) IsPlainly(t *Type) bool {
-	switch t.Kind {
-	case NumberType:
-		return v.Elem() == t.Number
-	case StringType:
-		return v.Kind() == StringKind
-	case ClassType:
-		return v.Kind() == ObjectKind && (*Object)(v.ref).Class == t.Class
-	default:
-		return t.Kind == AnyType
-	}
-}
-
 // Convert returns v as a value of the declared type t. An array is copied only if its elements change.
 func Convert(v Value, t *Type) (Value, error) {
 	switch {

@@ -17,15 +17,27 @@ type Object struct {
 
 // NewObject returns an empty record, or for a class an instance whose fields have no values yet.
 func NewObject(class *Class) *Object {
-	made := &struct { // in one allocation, if it has few fields
-		Object
-		room [4]Value
-	}{}
-	if made.Values = made.room[:0]; class != nil {
-		made.Class, made.Names = class, class.Names
-		made.Values = slices.Grow(made.Values, len(class.Names))[:len(class.Names)]
+	if class == nil {
+		const usualFields = 4
+		o, room := WithRoom[Object](usualFields)
+		o.Values = room[:0]
+		return o
 	}
-	return &made.Object
+	o, values := WithRoom[Object](len(class.Names))
+	o.Class, o.Names, o.Values = class, class.Names, values
+	return o
+}
+
+// Complete gives each field of a new instance that has no value the default of its type.
+func (o *Object) Complete() error { return o.complete(0) }
+
+func (o *Object) complete(depth int) (err error) {
+	for i, field := range o.Class.Types {
+		if err == nil && !o.Values[i].IsDefined() {
+			o.Values[i], err = zero(field, depth+1)
+		}
+	}
+	return err
 }
 
 // Get reads a field.
@@ -85,13 +97,7 @@ func zero(t *Type, depth int) (Value, error) {
 			return Null, nil
 		}
 		o := NewObject(t.Class)
-		for i, field := range t.Class.Types {
-			var err error
-			if o.Values[i], err = zero(field, depth+1); err != nil {
-				return Value{}, err
-			}
-		}
-		return OfObject(o), nil
+		return OfObject(o), o.complete(depth)
 	default:
 		return Null, nil
 	}

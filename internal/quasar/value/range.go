@@ -19,10 +19,6 @@ const maxRangeCount = 1 << 62
 
 // NewRange evaluates first..step..last.
 func NewRange(first, step, last Value, scalar array.Elem) (Range, error) {
-	ints := first.IsInt() && step.IsInt() && last.IsInt()
-	if ints && step.Int() == 1 {
-		return Range{first, step, max(0, last.Int()-first.Int()+1)}, nil
-	}
 	for _, bound := range []*Value{&first, &step, &last} {
 		n, ok := bound.AsNumber()
 		if !ok || n.Elem().IsComplex() {

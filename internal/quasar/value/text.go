@@ -3,14 +3,10 @@ package value
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"unicode/utf8"
 	"unsafe"
-
-	"github.com/blazar-lang/blazar/internal/array"
 )
 
 // A string holds its lengths in bytes and in characters, and refers to its first byte or to a textBuffer.
@@ -71,8 +67,19 @@ func (v Value) Text() string {
 	}
 }
 
+// SameText reports whether two strings are equal.
+func (v Value) SameText(w Value) bool { return v.bits == w.bits && v.Text() == w.Text() }
+
 // Characters returns the length of a string.
 func (v Value) Characters() int { return int(v.bits >> 32) }
+
+// Character is Substring for one.
+func (v Value) Character(i int) Value {
+	if v.tag == tag(StringKind) && v.Characters() == int(uint32(v.bits)) {
+		return text((*byte)(unsafe.Add(v.ref, i)), 1, 1)
+	}
+	return v.Substring(i, 1)
+}
 
 // Substring returns count characters of a string, from the first on. They must all be in it.
 func (v Value) Substring(first, count int) Value {
@@ -120,71 +127,4 @@ func (b *textBuffer) markAll(s string, k int) *[]uint32 {
 	}
 	b.marks.Store(&marks)
 	return &marks
-}
-
-// Join returns the string of what print shows for each part.
-func Join(parts ...Value) (Value, error) {
-	head := text(nil, 0, 0)
-	if len(parts) > 0 && parts[0].Kind() == StringKind {
-		head, parts = parts[0], parts[1:]
-	}
-	var room [2 * shortText]byte
-	tail := room[:0]
-	for _, part := range parts {
-		if size := len(tail) + len(part.Text()); size > MaxText {
-			return Value{}, textTooLong(size)
-		}
-		tail = AppendFormat(tail, part)
-	}
-	return head.extended(unsafe.String(unsafe.SliceData(tail), len(tail)), utf8.RuneCount(tail))
-}
-
-// Concatenate is Join for two parts.
-func Concatenate(x, y Value) (Value, error) {
-	switch {
-	case x.Kind() != StringKind:
-		return Join(x, y)
-	case y.Kind() == StringKind && x.bits == 0:
-		return y, nil
-	case y.Kind() == StringKind:
-		return x.extended(y.Text(), y.Characters())
-	case y.IsInt():
-		var room [len("-2147483648")]byte
-		digits := strconv.AppendInt(room[:0], int64(y.Int()), 10)
-		return x.extended(unsafe.String(unsafe.SliceData(digits), len(digits)), len(digits))
-	default:
-		return Join(x, y)
-	}
-}
-
-func textTooLong(size int) error {
-	return fmt.Errorf("cannot make a string of %d bytes: the limit is %d", size, MaxText)
-}
-
-// extended returns v followed by a copy of tail, which has so many characters.
-func (v Value) extended(tail string, characters int) (Value, error) {
-	head := v.Text()
-	size, characters := len(head)+len(tail), characters+v.Characters()
-	b := v.buffer()
-	switch {
-	case size <= shortText:
-		bytes := make([]byte, size)
-		copy(bytes[copy(bytes, head):], tail)
-		return text(unsafe.SliceData(bytes), size, characters), nil
-	case size > MaxText:
-		return Value{}, textTooLong(size)
-	case b == nil || size > len(b.bytes) || !b.used.CompareAndSwap(int64(len(head)), int64(size)):
-		capacity := size
-		if b != nil { // it has been joined before, and so may well be again
-			capacity += size / 2
-		}
-		if err := array.Reserve(capacity); err != nil {
-			return Value{}, err
-		}
-		b = &textBuffer{bytes: make([]byte, capacity)}
-		b.used.Store(int64(size))
-		copy(b.bytes, head)
-	}
-	copy(b.bytes[len(head):], tail)
-	return b.text(size, characters), nil
 }

@@ -82,10 +82,11 @@ func Int(n int) Value { return Value{tag: intTag, bits: uint64(int32(n))} }
 
 // Bool returns the int 1 or 0.
 func Bool(b bool) Value {
+	var bits uint64
 	if b {
-		return Int(1)
+		bits = 1
 	}
-	return Int(0)
+	return Value{tag: intTag, bits: bits}
 }
 
 // Scalar returns x rounded to elem, which is Float32 or Float64.
@@ -167,6 +168,12 @@ func (v Value) IsInt() bool { return v.tag == intTag }
 // IsScalar reports whether v is a real floating-point number.
 func (v Value) IsScalar() bool { return v.tag == float32Tag || v.tag == float64Tag }
 
+// IsString reports whether v is a string.
+func (v Value) IsString() bool { return v.Kind() == StringKind }
+
+// IsNull reports whether v is null.
+func (v Value) IsNull() bool { return v.tag == tag(NullKind) }
+
 // IsShort reports whether v is a vecN of device code.
 func (v Value) IsShort() bool { return v.tag == shortTag }
 
@@ -175,6 +182,9 @@ func (v Value) Elem() array.Elem { return array.Elem(uint8(v.tag >> elemShift)) 
 
 // Int returns a number that has an integer type.
 func (v Value) Int() int { return int(v.bits) }
+
+// ScalarFloat is Float for a scalar.
+func (v Value) ScalarFloat() float64 { return math.Float64frombits(v.bits) }
 
 // Float returns any number, or its real part.
 func (v Value) Float() float64 {
@@ -215,6 +225,9 @@ func (v Value) Type() *Type { return (*Type)(v.refIf(tag(TypeKind))) }
 
 // Closure returns the single Quasar function that v is, or nil.
 func (v Value) Closure() *Closure { return (*Closure)(v.refIf(closureTag)) }
+
+// Builtin returns the function in Go that v is, or nil.
+func (v Value) Builtin() *Builtin { return (*Builtin)(v.refIf(builtinTag)) }
 
 // Function returns the function that v is, or nil.
 func (v Value) Function() Function {
