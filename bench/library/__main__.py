@@ -17,7 +17,7 @@ import numpy as np
 
 from harness import FOLDER, Case, Digest, Workspace, inputs_in, read_cases, seconds_per_call
 
-SIDES = {"64": (8, 4), "512": (512, 64), "4096": (4096, 256)}  # of an image, and of a volume of as many elements
+SIDES = {"64": (8, 4), "512": (512, 64), "4096": (4096, 256), "prime": (509, 61)}  # of an image, and of a volume of as many elements
 TOLERANCE = 1e-3
 
 # Each round stores into every input at a place that the compiler cannot know, so that no work can leave the loop,
@@ -111,8 +111,9 @@ def summarise(timings: list[Timing]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 bench/library", description=__doc__)
     parser.add_argument("--blazar", help="the blazar command (default: build it)")
-    parser.add_argument("--only", help="comma-separated functions, or headings of cases.txt (default: all)")
-    parser.add_argument("--sizes", default=",".join(SIDES), help="some of 64 (8 x 8), 512 (512 x 512) and 4096 (4096 x 4096)")
+    parser.add_argument("--only", help="comma-separated functions, or headings of the table (default: all)")
+    parser.add_argument("--sizes", default="64,512,4096", help="some of 64 (8 x 8), 512 (512 x 512), 4096 (4096 x 4096) and prime (509 x 509)")
+    parser.add_argument("--table", default="cases.txt", help="the cases: cases.txt or shapes.txt")
     parser.add_argument("--precision", choices=("single", "double"), default="single")
     parser.add_argument("--rounds", type=int, choices=range(1, 10), default=1, metavar="N", help="time both sides N times, and keep the best")
     parser.add_argument("--slow", action="store_true", help="also run the cases whose time grows with the cube of 4096")
@@ -120,7 +121,7 @@ def main() -> int:
     parser.add_argument("--keep", metavar="DIR", help="leave the Quasar programs in this folder")
     options = parser.parse_args()
 
-    cases, sizes = read_cases("cases.txt"), options.sizes.split(",")
+    cases, sizes = read_cases(options.table), options.sizes.split(",")
     wanted = set(options.only.split(",") if options.only else [case.name for case in cases])
     if unknown := (wanted - {case.name for case in cases} - {case.section for case in cases}) | (set(sizes) - set(SIDES)):
         parser.error("no such function, heading or size: " + ", ".join(sorted(unknown)))
