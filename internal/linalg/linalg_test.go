@@ -205,7 +205,7 @@ func TestRandomMatrices(t *testing.T) {
 
 func TestHardMatrices(t *testing.T) {
 	inEachWay(t, []array.Elem{array.Float64, array.Complex128}, func(t trial, random *rand.Rand) {
-		for _, n := range []int{2, 3, 5, 21, 42 + random.IntN(9)} {
+		for _, n := range []int{2, 3, 4, 5, 21, 42 + random.IntN(9)} {
 			for _, hard := range t.hardMatrices(random, n) {
 				t, a := t.about("%s of %d", hard.name, n), hard.dense
 				t.checkSVD(a)

@@ -9,7 +9,12 @@ import (
 
 // hermitianEigen gives the eigenvectors as columns, and the eigenvalues in ascending order. It reads the upper triangle.
 func hermitianEigen[T number](w *work, in, out []*array.Array) {
-	n, a := in[0].Extent(0), normalised(w, in[0])
+	n := in[0].Extent(0)
+	if n <= TinySide && parts[T]() == 1 {
+		tinyEigen(w, in[0], out[0], out[1])
+		return
+	}
+	a := normalised(w, in[0])
 	d, e, q := tridiagonalise[T](w, a, n)
 	c, order := conquer(w, d, e, false)
 	vectors := ordered[T](w, c.right, order, n)

@@ -23,6 +23,8 @@ type sweeper[T number] struct {
 	across     []T
 	// downs has a row for each piece of a sweep. The first takes their sum.
 	downs matrix[T]
+	// turned has i times q, s and v. With them a complex row is swept as a real one, and its parts are never taken apart.
+	turned matrix[T]
 	// grain is the columns in a group, which fill the lanes.
 	grain int
 }
@@ -59,10 +61,10 @@ func newSweeper[T number](w *work, kind sweepKind, from grid, rows, columns int)
 	a.rowsOf(rows, height).clear(w)
 	a.part(0, rows, columns, width).clear(w)
 	a.part(0, rows, 0, columns).load(w, from)
-	vectors := zeroMatrix[T](w, 7, max(height, width))
+	vectors := zeroMatrix[T](w, 10, max(height, width))
 	return &sweeper[T]{
 		kind: kind, grain: grain, a: a, p: vectors.row(0), q: vectors.row(1), r: vectors.row(2), s: vectors.row(3), v: vectors.row(4),
-		weights: vectors.row(5), across: vectors.row(6), downs: newMatrix[T](w, piecesOf(height*width), width),
+		weights: vectors.row(5), across: vectors.row(6), turned: vectors.rowsOf(7, 10), downs: newMatrix[T](w, piecesOf(height*width), width),
 	}
 }
 
@@ -94,6 +96,14 @@ func (s *sweeper[T]) sweep(w *work, top, left int, tau T) []T {
 	if s.kind == hermitian {
 		elements /= 2
 	}
+	if parts[T]() == 2 && s.grain > group {
+		for k, x := range [...][]T{s.q, s.s, s.v} {
+			turned := s.turned.row(k)
+			for j := left / s.grain * s.grain; j < s.a.columns; j++ {
+				turned[j] = numberOf[T](-im(x[j]), re(x[j]))
+			}
+		}
+	}
 	pieces := min(piecesOf(elements), s.downs.rows)
 	if pieces == 1 {
 		s.sweepRows(w, top, groups, left, tau, s.downs.row(0))
@@ -117,11 +127,19 @@ func (s *sweeper[T]) sweep(w *work, top, left int, tau T) []T {
 }
 
 func (s *sweeper[T]) sweepRows(w *work, top, groups, left int, tau T, down []T) {
-	clear(down[left/s.grain*s.grain:])
-	if s.grain > group {
-		w.call(routine{sweepKernels + int(s.kind), parts[T]()}, s.a.address(), uint64(s.a.stride), uint64(top), uint64(groups), uint64(left), uint64(s.a.columns),
-			address(s.p), address(s.q), address(s.r), address(s.s), address(s.v), address(s.weights), address(s.across), address(down),
-			math.Float64bits(re(tau)), math.Float64bits(im(tau)))
+	from := left / s.grain * s.grain
+	if clear(down[from:]); s.grain > group {
+		// The imaginary parts of the weights have a sum of their own.
+		imaginary := borrow[T](w, forSums, 1, len(down)).row(0)
+		if parts[T]() == 2 {
+			clear(imaginary[from:])
+		}
+		w.call(routine{sweepKernels + int(s.kind), parts[T]()}, s.a.address(), uint64(s.a.stride*parts[T]()), uint64(top), uint64(groups), uint64(left), uint64(s.a.columns),
+			address(s.p), address(s.r), address(s.weights), address(s.across), address(s.q), address(s.turned.row(0)), address(s.s), address(s.turned.row(1)),
+			address(s.v), address(s.turned.row(2)), address(down), address(imaginary), math.Float64bits(re(tau)), math.Float64bits(im(tau)))
+		if parts[T]() == 2 {
+			addMultiple(down[from:], numberOf[T](0, 1), imaginary[from:])
+		}
 		return
 	}
 	for i := top; i < top+groups*group; i++ {
@@ -143,52 +161,70 @@ func (s *sweeper[T]) sweepRows(w *work, top, groups, left int, tau T, down []T) 
 	}
 }
 
+// emit indexes the rows by real numbers. A complex factor is two real ones, of a vector and of its turned copy.
 func (kind sweepKind) emit(e emitter) {
 	window, top, groups, left, columns := e.window(), e.count(), e.count(), e.count(), e.count()
-	bottom := e.Add(top, e.MulInt(groups, group))
-	a := e.view(window, bottom, columns)
-	vector := func(length *ir.Value) line { return e.line(e.vector(), length) }
-	p, q, r, s := vector(bottom), vector(columns), vector(bottom), vector(columns)
-	v, weights, across, down := vector(columns), vector(bottom), vector(bottom), vector(columns)
+	reals, bottom, width := emitter{e.Builder, e.machine, 1}, e.Add(top, e.MulInt(groups, group)), e.MulInt(columns, e.parts)
+	a := reals.view(window, bottom, width)
+	byRow := func() line { return e.line(e.vector(), bottom) }
+	byColumn := func() []line { return []line{reals.line(e.vector(), width), reals.line(e.vector(), width)}[:e.parts] }
+	p, r, weights, across, q, s, v, down := byRow(), byRow(), byRow(), byRow(), byColumn(), byColumn(), byColumn(), byColumn()
 	tau := kernel.ComplexOf([]*ir.Value{e.Param(ir.F64), e.Param(ir.F64)}[:e.parts]...)
 	grain, together := e.machine.Lanes, 2/e.parts
 	e.Each(groups, ir.Serial, func(index *ir.Value) {
 		i := e.Add(top, e.MulInt(index, group))
-		first := e.MulInt(e.Div(left, e.Int(grain)), grain)
+		first := e.MulInt(e.Div(left, e.Int(grain)), grain*e.parts)
 		firstDown := first
 		if kind == hermitian {
-			first = e.MulInt(e.Div(i, e.Int(grain)), grain)
-			firstDown = e.AddInt(first, grain)
+			first = e.MulInt(e.Div(i, e.Int(grain)), grain*e.parts)
+			firstDown = e.AddInt(first, grain*e.parts)
 		}
-		e.Each(e.Int(group/together), ir.Serial, func(part *ir.Value) {
-			row := func(k int) *ir.Value { return e.AddInt(e.Add(i, e.MulInt(part, together)), k) }
-			var ps, rs []kernel.Complex
+		e.Each(e.Int(group/together), ir.Serial, func(turn *ir.Value) {
+			row := func(k int) *ir.Value { return e.AddInt(e.Add(i, e.MulInt(turn, together)), k) }
+			var ps, rs [][]*ir.Value
 			for k := range together {
-				ps, rs = append(ps, p.at(row(k)).Conjugate(e.Builder)), append(rs, r.at(row(k)).Conjugate(e.Builder))
+				ps, rs = append(ps, p.at(row(k)).Conjugate(e.Builder).Parts()), append(rs, r.at(row(k)).Conjugate(e.Builder).Parts())
 			}
-			for k, sum := range e.inLanes(first, columns, together, func(j *ir.Value, sums []kernel.Complex) {
-				qj, sj, vj := q.at(j), s.at(j), v.at(j).Conjugate(e.Builder)
-				for k := range sums {
-					element := e.minus(e.minus(a.at(row(k), j), ps[k], qj), rs[k], sj)
-					a.set(row(k), j, element)
-					sums[k] = e.plus(sums[k], vj, element)
+			sums := reals.inLanes(first, width, together*e.parts, func(j *ir.Value, sums []kernel.Complex) {
+				elements := make([]kernel.Complex, together)
+				for k := range elements {
+					elements[k] = a.at(row(k), j)
+					for part := range e.parts {
+						elements[k] = e.minus(e.minus(elements[k], kernel.ComplexOf(ps[k][part]), q[part].at(j)), kernel.ComplexOf(rs[k][part]), s[part].at(j))
+					}
+					for part := range e.parts {
+						sums[k*e.parts+part] = e.plus(sums[k*e.parts+part], v[part].at(j), elements[k])
+					}
 				}
-			}) {
-				if across.set(row(k), sum); kind == reflected {
-					weights.set(row(k), e.minus(a.at(row(k), left), tau, sum).Conjugate(e.Builder))
+				for k, element := range elements {
+					a.set(row(k), j, element)
+				}
+			})
+			for k := range together {
+				var sum, head []*ir.Value
+				for part := range e.parts {
+					sum, head = append(sum, sums[k*e.parts+part].Re), append(head, a.at(row(k), e.AddInt(e.MulInt(left, e.parts), part)).Re)
+				}
+				if across.set(row(k), kernel.ComplexOf(sum...)); kind == reflected {
+					weights.set(row(k), e.minus(kernel.ComplexOf(head...), tau, kernel.ComplexOf(sum...)).Conjugate(e.Builder))
 				}
 			}
 		})
-		var factors []kernel.Complex
-		for k := range group {
-			factors = append(factors, weights.at(e.AddInt(i, k)))
+		var factors [group][]*ir.Value
+		for k := range factors {
+			factors[k] = weights.at(e.AddInt(i, k)).Parts()
 		}
-		e.inLanes(firstDown, columns, 0, func(j *ir.Value, _ []kernel.Complex) {
-			sum := down.at(j)
-			for k, factor := range factors {
-				sum = e.plus(sum, factor, a.at(e.AddInt(i, k), j))
+		reals.inLanes(firstDown, width, 0, func(j *ir.Value, _ []kernel.Complex) {
+			sums := make([]kernel.Complex, e.parts)
+			for part := range sums {
+				sums[part] = down[part].at(j)
+				for k, factor := range factors {
+					sums[part] = e.plus(sums[part], kernel.ComplexOf(factor[part]), a.at(e.AddInt(i, k), j))
+				}
 			}
-			down.set(j, sum)
+			for part, sum := range sums {
+				down[part].set(j, sum)
+			}
 		})
 	})
 }

@@ -27,3 +27,22 @@ assert(all(size(U) == [1, 1]) && all(size(V) == [2, 1]) && abs(S[0] - 5) < 1e-6)
 [Q, R] = qr(transpose([3, 4]))
 assert(all(size(Q) == [2, 1]) && abs(R[0] + 5) < 1e-6)
 assert(abs(lstsq(transpose([1, 2]), [2, 4])[0] - 2) < 1e-6 && all(lstsq(zeros(3, 2), [1, 2, 3]) == [0, 0]))
+---
+% Tiny symmetric matrices are rotated in place: with equal, zero and very different eigenvalues, and for each pixel.
+for A = `[5], zeros(2, 2), [[2, 1], [9, 2]], ones(3, 3), eye(3), [[0, 1, 0], [1, 0, 1], [0, 1, 0]], [[1e30, 1, 1], [1, 1, 1], [1, 1, 1e-30]], rand(4, 4)'
+    [V, d] = symeig(A)
+    whole = triu(A) + transpose(triu(A, 1))
+    assert(max(abs((V .* d) * transpose(V) - whole)) <= 1e-6 * max(abs(d)))
+    assert(max(abs(transpose(V) * V - eye(size(A, 0)))) < 1e-6 && all(sort(d) == d))
+end
+x = rand(20, 20)
+least = zeros(20, 20)
+for i = 0..19
+    for j = 0..19
+        [V, d] = symeig([[2, x[i, j]], [x[i, j], 2]])
+        least[i, j] = d[0]
+    end
+end
+assert(max(abs(least - (2 - x))) < 1e-6)
+---
+symeig([[1, 0 / 0], [0, 1]]) % error: the matrix holds NaN or infinity
