@@ -9,7 +9,7 @@ var unaryDefinitions = [...]func(x num) num{
 	ir.Sin: sin, ir.Cos: cos, ir.Tan: tan, ir.Asin: asin, ir.Acos: acos, ir.Atan: atan,
 	ir.Sinh: sinh, ir.Cosh: cosh, ir.Tanh: tanh, ir.Asinh: asinh, ir.Acosh: acosh, ir.Atanh: atanh,
 	ir.Erf: erf, ir.Erfc: erfc, ir.Erfinv: erfinv, ir.Erfcinv: erfcinv,
-	ir.Lgamma: inDouble(lgamma), ir.Gamma: inDouble(gamma),
+	ir.Lgamma: lgamma, ir.Gamma: gamma,
 }
 
 var binaryDefinitions = [...]func(x, y num) num{ir.Pow: pow, ir.Atan2: atan2, ir.Hypot: hypot, ir.Fmod: fmod}

@@ -76,23 +76,45 @@ func logGamma(x num) wide {
 	return result
 }
 
-func lgamma(x num) num {
-	result := logGamma(x).hi
+// logGammaOfSingle is logGamma for an operand that came from a float32, where plain float64 has digits to spare.
+func logGammaOfSingle(x num) num {
+	a, negative := x.abs(), x.lt(0)
+	small, factors := a.lt(stirlingFrom), a.add(1)
+	for k := 2; k < stirlingFrom; k++ {
+		factors = factors.mul(a.add(k))
+	}
+	z, r := a.add(a.like(1).unless(small, stirlingFrom)), a.sub(a.round()).abs()
+	inverse := z.into(1)
+	stirling := z.sub(0.5).fma(log(z).sub(1), inverse.fma(stirlingPoly.at(inverse.mul(inverse)), stirlingConstant.hi))
+	rest := a.unless(negative, r.mul(sinPiPoly.at(r.mul(r))).into(1))
+	result := stirling.sub(log(rest.unless(small, rest.mul(factors))))
+	result = result.unless(negative, result.neg())
+	return result.unless(result.isNaN().and(x.eq(x)), math.Inf(1))
+}
+
+func lgamma(operand num) num {
+	x := operand.convert(ir.F64)
+	var result num
+	if operand.isSingle() {
+		result = logGammaOfSingle(x)
+	} else {
+		result = logGamma(x).hi
+	}
 	for i, nearZero := range []polynomial{lgammaOnePoly, lgammaTwoPoly} {
 		t := x.sub(i + 1)
 		result = result.unless(t.abs().lt(0.125), t.fma(nearZero.at(t), 0))
 	}
-	return result
+	return result.convert(operand.v.Type)
 }
 
 func gamma(x num) num {
-	magnitude := expWide(logGamma(x))
+	var magnitude num
+	if x.isSingle() {
+		magnitude = exp(logGammaOfSingle(x.convert(ir.F64))).convert(ir.F32)
+	} else {
+		magnitude = expWide(logGamma(x))
+	}
 	oddFloor := x.unary(ir.OpFloor).mul(0.5).isWhole().not()
 	signed := magnitude.unless(x.lt(0).and(oddFloor), magnitude.neg()).unless(x.eq(0), x.into(1))
 	return signed.unless(x.lt(0).and(x.isWhole()), math.NaN())
-}
-
-// inDouble computes a function of either type in float64.
-func inDouble(f func(num) num) func(num) num {
-	return func(x num) num { return f(x.convert(ir.F64)).convert(x.v.Type) }
 }
