@@ -19,7 +19,7 @@ var update = flag.Bool("update", false, "rewrite the expected text in testdata")
 
 var allPasses = append(slices.Clone(opt.Neutral),
 	opt.Pass{Name: "stores", Run: opt.MergeStores},
-	opt.Pass{Name: "split", Run: opt.SplitBorders}, opt.Pass{Name: "fma", Run: opt.FuseMultiplyAdd})
+	opt.Pass{Name: "wraps", Run: opt.SplitAtWraps}, opt.Pass{Name: "split", Run: opt.SplitBorders}, opt.Pass{Name: "fma", Run: opt.FuseMultiplyAdd})
 
 // Each archive starts with the names of the passes to run, and holds pairs of files: a case, and what it becomes.
 func TestPassesOnText(t *testing.T) {

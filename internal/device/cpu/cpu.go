@@ -109,6 +109,7 @@ func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
 		{Name: "reuse", Run: o.reuseInKernel},
 		{Name: "atomics", Run: opt.DropAtomics}, // only lanes can collide now
 		{Name: "unroll", Run: opt.Unroll},       // the loops that choose made serial
+		{Name: "wraps", Run: opt.SplitAtWraps},
 		{Name: "split", Run: opt.SplitBorders},
 		{Name: "interleave", Run: vectorize.FlattenChannels, Required: true},
 		{Name: "rows", Run: d.target().UnrollRows},

@@ -44,8 +44,22 @@ end
 % Correlates the lines along dimension d with the vec h, about its centre.
 function y = filter_along[T](x : cube[T], h, d : int, mode : string = "safe")
     mask = __oriented(__mask(h, "filter_along"), d)
+    if size(x, d) == 1
+        mask = reshape(mode == "safe" ? mask[shr(numel(mask), 1)] : sum(mask), 1, 1)
+    endif
     [top, left, front] = __centre(mask, [])
-    y = __direct_correlation(__promoted(x, mask), mask, -top, -left, -front, size(x, 0), size(x, 1), size(x, 2), mode)
+    [M, N, K] = size(x)
+    [P, Q, R] = size(mask)
+    if __is_long(numel(mask), x, d)
+        y = __valid_correlation(__window(__promoted(x, mask), -top, -left, -front, M + P - 1, N + Q - 1, K + R - 1, mode), mask)
+    else
+        y = __direct_correlation(__promoted(x, mask), mask, -top, -left, -front, M, N, K, mode)
+    endif
+end
+
+% Whether a window along dimension d spends so long at the borders that a padded copy pays, and that copy is not far larger.
+function y = __is_long(length : int, x, d : int)
+    y = length > 32 && shr(length, 3) < size(x, d)
 end
 
 % Correlates with the vec column down the columns, and then with the vec row along the rows.
@@ -67,7 +81,7 @@ function h = gaussian_kernel(sigma : scalar, n : int = 0)
     if !(sigma >= 0) || n < 0
         error("a Gaussian needs a sigma and a radius that are not negative, but got ", sigma, " and ", n)
     endif
-    radius = n > 0 ? n : int(ceil(3 * sigma))
+    radius = __radius(n > 0 ? n : ceil(3 * sigma))
     h = zeros(2 * radius + 1)
     for i = -radius..radius
         h[i + radius] = i == 0 ? 1.0 : exp(-0.5 * (i / sigma) ^ 2)
@@ -78,20 +92,66 @@ end
 % The mean over a window of 2r+1 elements each way. r is one number, or one for each dimension.
 function y = box_filter[T](x : cube[T], r, mode : string = "symmetric")
     [rows, columns, deep] = __per_dimension(r, "box_filter")
-    y = separable_filter(x, __box(rows), __box(columns), mode)
+    y = __means_along(__means_along(x, __radius(rows), 0, mode), __radius(columns), 1, mode)
     if numel(r) == 3
-        y = filter_along(y, __box(deep), 2, mode)
+        y = __means_along(y, __radius(deep), 2, mode)
     endif
 end
 
-function h = __box(r : int)
-    h = ones(2 * __radius(r) + 1) / (2 * r + 1)
+function y = __means_along(x, r : int, d : int, mode : string)
+    length = 2 * r + 1
+    if __is_long(length, x, d)
+        y = __long_windows(__widened(x), d, r, length, mode, 0, (a, b) -> a + b) / length
+    else
+        y = filter_along(x, ones(length) / length, d, mode)
+    endif
 end
 
-function r = __radius(r : int)
-    if r < 0
+% Combines each window of some length along dimension d, which starts so far before its element. It is put together from
+% runs as long as the root of that. Unlike a running sum, this neither cancels nor carries a NaN beyond its window.
+function y = __long_windows[T](x : cube[T], d : int, before : int, length : int, mode : string, start, combine)
+    [down, across, deep] = __unit_step(d)
+    [M, N, K] = size(x)
+    shift = shr(__halvings(length), 1)
+    [run, count] = [shl(1, shift), shr(length, shift)]
+    covered = run * count
+    padded = __window(x, -before * down, -before * across, -before * deep, M + (length - 1) * down, N + (length - 1) * across, K + (length - 1) * deep, mode)
+    runs = cube[T](M + (covered - run) * down, N + (covered - run) * across, K + (covered - run) * deep)
+    for i = 0..size(runs, 0)-1
+        for j = 0..size(runs, 1)-1
+            for k = 0..size(runs, 2)-1
+                total : T = start
+                for t = 0..run-1
+                    total = combine(total, padded[i + t * down, j + t * across, k + t * deep])
+                end
+                runs[i, j, k] = total
+            end
+        end
+    end
+    y = cube[T](M, N, K)
+    for i = 0..M-1
+        for j = 0..N-1
+            for k = 0..K-1
+                total : T = start
+                for t = 0..count-1
+                    total = combine(total, runs[i + t * run * down, j + t * run * across, k + t * run * deep])
+                end
+                for t = covered..length-1
+                    total = combine(total, padded[i + t * down, j + t * across, k + t * deep])
+                end
+                y[i, j, k] = total
+            end
+        end
+    end
+end
+
+function y : int = __radius(r)
+    if !(r >= 0)
         error("a radius cannot be negative, but got ", r)
+    elseif r > 100000000
+        error("a radius can be at most 100000000, but got ", r)
     endif
+    y = int(r)
 end
 
 % The Sobel derivative of each channel along dimension d, 0 or 1: a difference of neighbours, weighted 1, 2, 1 across.
@@ -189,6 +249,10 @@ function y = __direct_correlation[T](x : cube[T], h, top : int, left : int, fron
             end
         end
     end
+end
+
+function y = __valid_correlation(x, h)
+    y = __direct_correlation(x, h, 0, 0, 0, size(x, 0) - size(h, 0) + 1, size(x, 1) - size(h, 1) + 1, size(x, 2) - size(h, 2) + 1, "safe")
 end
 
 % The first M x N x K sums of the circular correlation.

@@ -50,23 +50,11 @@ function y = ifftshift[T](x : cube[T], rank : int = 2)
     y = __half_turn(x, rank, 1)
 end
 
-% One dimension is the one that fft1 takes. A test in place of wrapping keeps the reads of a row contiguous.
+% One dimension is the one that fft1 takes.
 function y = __half_turn[T](x : cube[T], rank : int, back : int)
     [M, N, K] = size(x)
     if rank < 1 || rank > 3
         error("a spectrum has 1, 2 or 3 dimensions, not ", rank)
     endif
-    down = rank > 1 || N == 1 ? shr(M + back, 1) : 0
-    across = shr(N + back, 1)
-    deep = rank > 2 ? shr(K + back, 1) : 0
-    y = cube[T](M, N, K)
-    for i = 0..M-1
-        row = periodize(i - down, M)
-        for j = 0..N-1
-            for k = 0..K-1
-                layer = periodize(k - deep, K)
-                y[i, j, k] = j < across ? x[row, j + N - across, layer] : x[row, j - across, layer]
-            end
-        end
-    end
+    y = __shifted(x, rank > 1 || N == 1 ? shr(M + back, 1) : 0, shr(N + back, 1), rank > 2 ? shr(K + back, 1) : 0)
 end

@@ -34,7 +34,7 @@ end
 
 % A mask with ones within a distance r of its centre.
 function y = disk(r : scalar)
-    n = __radius(int(floor(r)))
+    n = __radius(floor(r))
     y = zeros(2 * n + 1, 2 * n + 1)
     for i = -n..n
         for j = -n..n
@@ -60,10 +60,22 @@ function y = __morphed(x, mask, center, way : int, start : scalar, pick)
         mask = flip(flip(flip(mask, 0), 1), 2)
         [top, left, front] = __opposite(top, left, front, P, Q, R)
     endif
-    if P * Q > 25 && P > 1 && Q > 1 && all(mask)
-        y = __picked(__picked(x, ones(P, 1, R), top, 0, front, start, pick), ones(1, Q), 0, left, 0, start, pick)
+    if P * Q > 25 && all(mask)
+        y = __picked_along(__picked_along(x, 0, top, P, start, pick), 1, left, Q, start, pick)
+        if R > 1 || front != 0
+            y = __picked_along(y, 2, front, R, start, pick)
+        endif
     else
         y = __picked(x, mask, top, left, front, start, pick)
+    endif
+end
+
+function y = __picked_along(x, d : int, before : int, length : int, start : scalar, pick)
+    [down, across, deep] = __unit_step(d)
+    if __is_long(length, x, d)
+        y = __long_windows(x, d, before, length, "clamped", start, pick)
+    else
+        y = __picked(x, __oriented(ones(length), d), before * down, before * across, before * deep, start, pick)
     endif
 end
 

@@ -32,10 +32,6 @@ function y = ssim(x : cube, reference : cube, peak : scalar = 255)
     y = mean((brightness - d .^ 2) .* (contrast - mismatch) ./ ((brightness + d .^ 2) .* (contrast + mismatch)))
 end
 
-function y = __valid_correlation(x, h)
-    y = __direct_correlation(x, h, 0, 0, 0, size(x, 0) - size(h, 0) + 1, size(x, 1) - size(h, 1) + 1, size(x, 2), "safe")
-end
-
 function [] = __require_same_size(a, b)
     if numel(size(a)) != numel(size(b)) || any(size(a) != size(b))
         error("the arrays must have one size, but have ", size(a), " and ", size(b))

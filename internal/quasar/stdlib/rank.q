@@ -11,8 +11,11 @@ function y = immedfilt(x : cube, r = 1, mode : string = "mirror")
 end
 
 function [rows : int, columns : int, deep : int] = __radii(r, name : string)
-    [rows, columns, deep] = __per_dimension(r, name)
-    __radius(min(min(rows, columns), deep))
+    [down, across, front] = __per_dimension(r, name)
+    [rows, columns, deep] = [__radius(down), __radius(across), __radius(front)]
+    if (2.0 * rows + 1) * (2.0 * columns + 1) * (2.0 * deep + 1) > 1e9
+        error(name, " takes windows of at most 1000000000 elements, but got the radius ", r)
+    endif
 end
 
 % Of the three columns, sorted, only the greatest low, the middle middle and the least high can be the median.
@@ -88,7 +91,7 @@ function y = bilateral_filter(x : cube, sigma : scalar, sigma_range : scalar, n 
     if !(sigma > 0 && sigma_range > 0)
         error("bilateral_filter needs positive sigmas, but got ", sigma, " and ", sigma_range)
     endif
-    r = __radius(n) > 0 ? n : int(ceil(2 * sigma))
+    r = __radius(n != 0 ? n : ceil(2 * sigma))
     [M, N, K] = size(x)
     padded = padarray(x, r, mode)
     near = -0.5 / sigma ^ 2

@@ -127,3 +127,26 @@ percentile([1, 2], 101)   % error: a percentile must be from 0 to 100
 dwt2(ones(6, 8), "haar", 2)   % error: 2 of them do not fit the size
 ---
 bwlabel(ones(2, 2, 2), 4)   % error: the connectivity is 4 or 8 for an image
+---
+% Long windows are put together from runs, and long masks meet a padded copy.
+x = rand(9, 41, 2)
+for mode = `"safe", "symmetric", "circular"'
+    padded = padarray(x, [0, 18], mode)
+    plain = sum(padded[:, 0..36, :], 1) / 37
+    assert(max(abs(box_filter(x, [0, 18], mode)[:, 0..0, :] - plain)) < 1e-5)
+    assert(max(abs(filter_along(x, ones(37) / 37, 1, mode) - box_filter(x, [0, 18], mode))) < 1e-5)
+end
+v = rand(90)
+v[0] = 1e20
+v[89] = 0 / 0
+smooth = box_filter(v, 17)
+assert(abs(smooth[18] - mean(v[1..35])) < 1e-5 && !isnan(smooth[71]) && isnan(smooth[72]))
+assert(abs(box_filter(v, 17, "safe")[18] - mean(v[1..35]) / 35) < 1e-6)
+assert(imdilate(v, ones(1, 38))[30] == max(v[11..48]) && imerode(v, ones(1, 38), [0, 2])[70] == min(v[68..88]))
+assert(imerode(x, ones(5, 35, 2))[4, 20, 1] == min(x[2..6, 3..37, :]))
+---
+box_filter(ones(4, 4), 2e9) % error: a radius can be at most 100000000
+---
+gaussian_filter(ones(4, 4), 1e12) % error: a radius can be at most 100000000
+---
+immedfilt(ones(4, 4), 40000) % error: immedfilt takes windows of at most 1000000000 elements

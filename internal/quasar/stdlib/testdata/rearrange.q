@@ -64,3 +64,10 @@ repmat([1], [2, -1])   % error: repmat needs two or more counts
 shuffledims(eye(2), [0, 0])   % error: shuffledims needs each dimension
 ---
 vertcat([1, 2], [1, 2, 3])   % error: vertcat cannot join arrays of size [ 1, 2] and [ 1, 3]
+---
+% A long shift cuts the loop in two.
+v = 0..99
+for shift = [0, 1, 50, -37, 99, 100, 1234]
+    assert(all(circshift(v, shift) == periodize(v - shift, 100)) && sum(circshift(v, shift) .* v) == sum(periodize(v - shift, 100) .* v))
+end
+assert(all(ifftshift(fftshift(0..100, 1), 1) == 0..100) && fftshift(0..100, 1)[50] == 0)
