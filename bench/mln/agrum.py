@@ -148,7 +148,9 @@ class Grounder:
 
 
 def ground(case: Path, arguments: list[str]) -> Field | None:
-    """Returns None if a junction tree is out of reach."""
+    """Returns None if a junction tree is out of reach, or the model has a quantifier."""
+    if "EXIST" in (case / "model.mln").read_text():
+        return None
     grounder, model = Grounder(case, arguments), pyagrum.MarkovRandomField()
     for weight, formula in grounder.rules:
         grounder.add_rule(weight, formula)

@@ -40,6 +40,26 @@ def crowd(people: int) -> Case:
     return model, evidence, "-q Ill,Coughs,Meets"
 
 
+def company(people: int) -> Case:
+    """A crowd in which hardly anybody is alone."""
+    model, evidence, arguments = crowd(people)
+    return [*model, "2.3 EXIST ?y (Meets(?x, ?y))"], evidence, arguments
+
+
+def acquainted(rng: random.Random, people: int) -> Case:
+    """A crowd with as many known meetings as people."""
+    model, evidence, _ = crowd(people)
+    return model, evidence + [f"Meets(P{rng.randrange(people)}, P{rng.randrange(people)})" for _ in range(people)], "-q Ill,Coughs"
+
+
+def habits(people: int) -> Case:
+    """A crowd whose meetings spread two habits as well."""
+    model, evidence, _ = crowd(people)
+    model += ["Runs(person)", "Drinks(person)", "0.4 Runs(?x) => !Drinks(?x)"]
+    model += [f"0.3 Meets(?x, ?y) => ({habit}(?x) <=> {habit}(?y))" for habit in ("Runs", "Drinks")]
+    return model, evidence[:2], "-q Ill,Runs,Drinks"
+
+
 def dense(rng: random.Random, atoms: int) -> Case:
     """Every pair is coupled, and twice as many triples as there are atoms."""
     scopes = [[i] for i in range(atoms)] + list(itertools.combinations(range(atoms), 2)) + [rng.sample(range(atoms), 3) for _ in range(2 * atoms)]
@@ -52,6 +72,7 @@ def write(folder: Path) -> list[Path]:
         "crowd-4": crowd(4), "crowd-30": crowd(30), "crowd-100": crowd(100),
         "chain-200": chain(rng, 200, 4), "chain-2000": chain(rng, 2000, 4), "chain-200-of-20": chain(rng, 200, 20),
         "grid-12": grid(rng, 12), "grid-15": grid(rng, 15), "dense-30": dense(rng, 30), "dense-33": dense(rng, 33),
+        "company-30": company(30), "acquainted-100": acquainted(rng, 100), "habits-30": habits(30),
     }  # fmt: skip
     for name, (model, evidence, arguments) in cases.items():
         (folder / name).mkdir(parents=True)

@@ -1,7 +1,7 @@
 // Package mln answers queries on Markov logic networks, written as PracMLN writes them.
 //
 // Package syntax reads the files, and ground turns them into the tables of package factor. For exact answers plan
-// chooses a method for each independent part, with count looking for symmetry, and lower carries it out with compiled
+// chooses a method for each independent part, with count and field looking for symmetry, and lower carries it out with compiled
 // kernels. Package sample estimates them instead. Nothing is ever approximated unasked.
 package mln
 

@@ -100,3 +100,13 @@ func TestAWalkIsEstimatedByWhatItVisits(t *testing.T) {
 		}
 	}
 }
+
+// A witness is so rare here that the signed sums keep few digits, and then none.
+func TestRareWitnessesLoseNoDigits(t *testing.T) {
+	for _, weight := range []int{-6, -11, -14, -20, -45} {
+		request := text(fmt.Sprintf("R(d, d); A(d); %d R(?x, ?y); 1.1 R(?x, ?y) ^ A(?x) => A(?y); EXIST ?y (R(?x, ?y)).", weight), constants("d", 9), "A,R")
+		if err := compare(answer(t, runner(), request), probabilities(answer(t, forcing(plan.JunctionTree, 0), request))); err != nil {
+			t.Error(weight, err)
+		}
+	}
+}

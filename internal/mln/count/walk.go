@@ -8,6 +8,8 @@ import (
 	"github.com/blazar-lang/blazar/internal/mln/factor"
 )
 
+const epsilon = 0x1p-52
+
 // Walk sums over the joint histograms of classes whose bonds reach two units at most. The logarithm of a score is then a
 // quadratic form in the counts, which are chosen one type after another.
 //
@@ -134,7 +136,7 @@ func (w *Walk) fillPairs() {
 			largest = max(largest, math.Abs(t.own)/float64(w.members))
 		}
 	}
-	w.rounding = largest * 0x1p-52
+	w.rounding = largest * epsilon
 }
 
 // separateShadows makes their logarithms relative to those of their bases, and reports whether that is all they add.

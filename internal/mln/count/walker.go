@@ -292,7 +292,10 @@ func (k *walker) addWithShadows(log float64) {
 	score := k.weight(log)
 	k.top = max(k.top, log)
 	k.sums.totals[totalScore] += score
-	k.sums.totals[totalDoubt] += most - score + score*k.rounding*(cancelling*cancelling-1)
+	if k.wantsPairs { // whose sums cancel for both members
+		cancelling *= cancelling
+	}
+	k.sums.totals[totalDoubt] += most - score + score*epsilon*(cancelling-1)
 	if score > 0 {
 		k.addShares(score)
 	}

@@ -58,9 +58,9 @@ func (r *Restriction) narrows(scope []int32) bool {
 	return slices.ContainsFunc(scope, func(v int32) bool { return r.kept[v] != nil })
 }
 
-// keptCells lists those of a table, in some room that it may use.
-func (g *Graph) keptCells(room, scope []int32, kept [][]int32) []int32 {
-	cells := append(room[:0], 0)
+// keptCells lists those of a table, in place of some old ones.
+func (g *Graph) keptCells(cells, scope []int32, kept [][]int32) []int32 {
+	cells = append(cells[:0], 0)
 	for _, v := range scope {
 		stride := int32(g.Stride(scope, v))
 		if values := kept[v]; values != nil {
