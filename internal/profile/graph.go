@@ -21,6 +21,9 @@ var DefaultPruning = Pruning{Nodes: 80, NodeShare: 0.005, EdgeShare: 0.001}
 // MaxGraphNodes is far more than anyone can read.
 const MaxGraphNodes = 1000
 
+// mostBridged is how many dropped functions an estimated bridge is sought through.
+const mostBridged = 4000
+
 // edgesPerNode bounds the edges of a graph in which everything calls everything.
 const edgesPerNode = 3
 
@@ -145,7 +148,8 @@ func (p *Profile) exactBridges(kept []bool) []Edge {
 }
 
 // estimateBridges passes the time that enters each kept function up through dropped ones, each of which shares it
-// among its callers as it does its whole time.
+// among its callers as it does its whole time. Once a search has met a kept function, it passes a bounded number of
+// dropped ones, the heaviest callers first.
 func estimateBridges(callers [][]Edge, kept []bool) []Edge {
 	var bridges edgeSet
 	flow := make([]time.Duration, len(kept))
@@ -155,11 +159,13 @@ func estimateBridges(callers [][]Edge, kept []bool) []Edge {
 			continue
 		}
 		var order []int // callers before callees, but for cycles
+		isJoined, room := false, mostBridged
 		var visit func(int)
 		visit = func(f int) {
 			for _, edge := range callers[f] {
-				if up := edge.Caller; !kept[up] && seen[up] != callee+1 {
-					seen[up], flow[up] = callee+1, 0
+				up := edge.Caller
+				if isJoined = isJoined || kept[up] && up != callee; !kept[up] && seen[up] != callee+1 && (room > 0 || !isJoined) {
+					seen[up], flow[up], room = callee+1, 0, room-1
 					visit(up)
 					order = append(order, up)
 				}

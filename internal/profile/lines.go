@@ -110,8 +110,17 @@ func (p *Profile) LoadSources(folder string) {
 		return
 	}
 	times := map[string]time.Duration{}
-	for _, line := range p.Lines() {
-		times[line.File] = max(times[line.File], line.Cumulative)
+	note := func(function int, cumulative time.Duration) {
+		file := p.Functions[function].File
+		times[file] = max(times[file], cumulative)
+	}
+	for i, cumulative := range p.cumulative() {
+		note(p.Paths[i].Function, cumulative)
+	}
+	if p.Flat != nil {
+		for f, figures := range p.Flat.Functions {
+			note(f, figures.Cumulative)
+		}
 	}
 	p.Sources = map[string]string{}
 	room := int64(maxSourceBytes)

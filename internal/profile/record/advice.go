@@ -92,17 +92,21 @@ func (b *builder) advise() {
 	// Of nested loops with the same fault, the inner one is to blame if it has most of the cost.
 	slices.SortStableFunc(b.suspects, func(x, y suspect) int { return cmp.Compare(x.span.End-x.span.Start, y.span.End-y.span.Start) })
 	var blamed []suspect
+	isBlamed := map[suspect]bool{}
 	for _, s := range b.suspects {
 		at, cost := place{s.span.File, lineOf(s.span)}, b.cost(s)
+		isAlwaysNamed := s.fault == UnusedArray || s.fault == Unused && b.allocations[at] != nil
+		if isBlamed[s] || !isAlwaysNamed && !b.isNotable(cost) {
+			continue
+		}
 		unexplained := cost
 		for _, inner := range blamed {
-			if inner.span.File == s.span.File && inner.span.Start >= s.span.Start && inner.span.End <= s.span.End && stakes[inner.fault][0] == stakes[s.fault][0] {
+			if !isAlwaysNamed && inner.span.File == s.span.File && inner.span.Start >= s.span.Start && inner.span.End <= s.span.End && stakes[inner.fault][0] == stakes[s.fault][0] {
 				unexplained -= b.cost(inner)
 			}
 		}
-		isRepeated := slices.Contains(blamed, s)
-		if !isRepeated && (b.isNotable(unexplained) && 2*unexplained > cost || s.fault == UnusedArray || s.fault == Unused && b.allocations[at] != nil) {
-			blamed = append(blamed, s)
+		if isAlwaysNamed || b.isNotable(unexplained) && 2*unexplained > cost {
+			blamed, isBlamed[s] = append(blamed, s), true
 			b.Advice = append(b.Advice, profile.Advice{Place: b.place(at), Cost: cost, Text: s.text})
 		}
 	}

@@ -22,6 +22,7 @@ type Cursor struct {
 
 	functions    map[any]*Function
 	defined      []*Function // in order
+	byName       map[string][]*Function
 	activations  []*activation
 	regions      []*Region
 	compilations map[place]*compilation
@@ -39,7 +40,7 @@ type Cursor struct {
 // NewCursor returns an idle cursor.
 func (r *Recorder) NewCursor() *Cursor {
 	c := &Cursor{
-		recorder: r, functions: map[any]*Function{}, compilations: map[place]*compilation{},
+		recorder: r, functions: map[any]*Function{}, byName: map[string][]*Function{}, compilations: map[place]*compilation{},
 		transfers: map[direction]*traffic{}, workers: map[string]*Track{},
 	}
 	c.root = c.newActivation(c.Function(c, "<program>", source.Span{}), nil).entry

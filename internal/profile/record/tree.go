@@ -22,7 +22,7 @@ type Function struct {
 func (c *Cursor) Function(key any, name string, header source.Span) *Function {
 	if c.functions[key] == nil {
 		f := &Function{Key: key, name: name, header: header, line: lineOf(header)}
-		c.functions[key], c.defined = f, append(c.defined, f)
+		c.functions[key], c.defined, c.byName[name] = f, append(c.defined, f), append(c.byName[name], f)
 	}
 	return c.functions[key]
 }
@@ -41,8 +41,8 @@ func lineOf(span source.Span) int {
 // functionAt returns the function that a site is in: the last of its name that starts before it.
 func (c *Cursor) functionAt(site *source.Site) *Function {
 	var found *Function
-	for _, f := range c.defined {
-		if f.name == site.Function && f.header.File == site.Span.File && f.header.Start <= site.Span.Start && (found == nil || f.header.Start > found.header.Start) {
+	for _, f := range c.byName[site.Function] {
+		if f.header.File == site.Span.File && f.header.Start <= site.Span.Start && (found == nil || f.header.Start > found.header.Start) {
 			found = f
 		}
 	}

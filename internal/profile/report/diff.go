@@ -87,8 +87,8 @@ func (r *page) lineItems() (items []item) {
 // have as many.
 func pair(before, after []item) (changes []change) {
 	sides := [2][]item{before, after}
-	for _, side := range sides {
-		slices.SortStableFunc(side, func(a, b item) int { return cmp.Compare(a.line, b.line) })
+	for s, side := range sides {
+		sides[s] = heaviestFirst(side, func(it item) int { return -it.line })
 	}
 	for k := range len(item{}.keys) {
 		groups := [2]map[string][]int{{}, {}}

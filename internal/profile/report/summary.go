@@ -54,10 +54,10 @@ func (r *page) heading() {
 	}
 }
 
-// HottestLines lists the lines that took time, the heaviest first, so that no moment is in the Time of two. They are
+// HottestLines lists those of a profile's lines that took time, the heaviest first, so that no moment is in the Time of two. They are
 // the user's, unless those account for little: then they are all lines, each with its own time alone.
-func HottestLines(p *profile.Profile) []profile.Line {
-	lines := p.Lines()
+func HottestLines(all []profile.Line) []profile.Line {
+	lines := slices.Clone(all)
 	own := isMostlyOwn(lines)
 	for i, line := range lines {
 		if !own {
@@ -76,7 +76,7 @@ func (r *page) hottestLines() bool {
 	if r.Flat != nil {
 		return false
 	}
-	lines := HottestLines(r.Profile)
+	lines := HottestLines(r.Lines())
 	if len(lines) == 0 {
 		return false
 	}

@@ -234,9 +234,22 @@ func counted[T int | int64](count T, one, many string) string {
 	return fmt.Sprintf("%d %s", count, many)
 }
 
-// heaviestFirst returns a sorted copy.
+// heaviestFirst returns a sorted copy, in which ties keep their order.
 func heaviestFirst[T any, W cmp.Ordered](items []T, weight func(T) W) []T {
-	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return cmp.Compare(weight(b), weight(a)) })
+	// A stable sort of large items would spend its time moving them.
+	type key struct {
+		weight W
+		index  int
+	}
+	keys, sorted := make([]key, len(items)), make([]T, len(items))
+	for i, item := range items {
+		keys[i] = key{weight(item), i}
+	}
+	slices.SortFunc(keys, func(a, b key) int { return cmp.Or(cmp.Compare(b.weight, a.weight), a.index-b.index) })
+	for i, k := range keys {
+		sorted[i] = items[k.index]
+	}
+	return sorted
 }
 
 // first cuts a list to a limit, unless that is 0.

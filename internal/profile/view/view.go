@@ -90,10 +90,10 @@ func Of(p *profile.Profile) *Data {
 	}
 	var views sync.WaitGroup
 	defer views.Wait()
-	views.Go(func() { d.Lines = byColumn(p.Lines()) })
 	views.Go(func() {
-		lines := report.HottestLines(p)
-		d.HottestLines = byColumn(lines[:min(len(lines), hottestLines)])
+		lines := p.Lines()
+		hottest := report.HottestLines(lines)
+		d.Lines, d.HottestLines = byColumn(lines), byColumn(hottest[:min(len(hottest), hottestLines)])
 	})
 
 	table := p.Table()
