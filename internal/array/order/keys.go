@@ -21,8 +21,8 @@ type keying[W word, K key] struct {
 	greatest K
 }
 
-func keyingOf[W word, K key](elem array.Elem) keying[W, K] {
-	k, magnitude := keying[W, K]{elem: elem, greatest: greatestKey[K]()}, int64(greatestKey[K]())
+func keyingOf[W word, K key](elem array.Elem) *keying[W, K] {
+	k, magnitude := &keying[W, K]{elem: elem, greatest: greatestKey[K]()}, int64(greatestKey[K]())
 	switch {
 	case elem.IsFloat():
 		// Taking away how many NaNs have each sign wraps the negative ones round to the end.
@@ -37,9 +37,9 @@ func keyingOf[W word, K key](elem array.Elem) keying[W, K] {
 	return k
 }
 
-func (keying[W, K]) isNarrow() bool { return sizeOf[W]() < sizeOf[K]() }
+func (*keying[W, K]) isNarrow() bool { return sizeOf[W]() < sizeOf[K]() }
 
-func (k keying[W, K]) encode(keys []K, words []W) {
+func (k *keying[W, K]) encode(keys []K, words []W) {
 	inSpans(len(words), func(start, end int) {
 		if !k.isNarrow() {
 			recode(keys[start:], datafile.As[K](words[start:end]), k.encoding)
@@ -51,7 +51,7 @@ func (k keying[W, K]) encode(keys []K, words []W) {
 	})
 }
 
-func (k keying[W, K]) decode(words []W, keys []K) {
+func (k *keying[W, K]) decode(words []W, keys []K) {
 	inSpans(len(keys), func(start, end int) {
 		if !k.isNarrow() {
 			recode(datafile.As[K](words[start:]), keys[start:end], k.decoding)
@@ -70,7 +70,7 @@ func inSpans(count int, work func(start, end int)) {
 }
 
 // tied returns a key that is the same for all NaNs, and for the two zeros.
-func (k keying[W, K]) tied(w W) K {
+func (k *keying[W, K]) tied(w W) K {
 	x := K(w)
 	if x&K(k.encoding.magnitude) == 0 && k.encoding.magnitude != 0 {
 		x = 0
@@ -79,7 +79,7 @@ func (k keying[W, K]) tied(w W) K {
 }
 
 // number returns the element that a key stands for.
-func (k keying[W, K]) number(key K) float64 {
+func (k *keying[W, K]) number(key K) float64 {
 	switch w := recoded(key, k.decoding); k.elem {
 	case array.Float32:
 		return float64(math.Float32frombits(uint32(w)))

@@ -41,6 +41,9 @@ func eachBlock[W word, R array.Real, K key](ctx context.Context, l Lines, result
 	if len(source) == 0 || len(results) == 0 {
 		return nil
 	}
+	if l.Step == 1 && len(source) <= blockSize {
+		return cmp.Or(work(results, source, new([]K)), ctx.Err())
+	}
 	lines := len(source) / l.Length
 	width, sideBySide, together := len(results)/lines, l.Step, max(blockSize/l.Length, 1)
 	if l.Step == 1 {

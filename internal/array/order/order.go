@@ -84,7 +84,7 @@ func settleLines[K key](ctx context.Context, keys []K, length int, ranks []int) 
 	q.threads.Wait()
 }
 
-func (k keying[W, K]) sort(ctx context.Context, result, x *array.Array, l Lines) error {
+func (k *keying[W, K]) sort(ctx context.Context, result, x *array.Array, l Lines) error {
 	return eachBlock(ctx, l, array.Overwrite[W](result), array.Read[W](x), func(sorted, words []W, buffer *[]K) (err error) {
 		keys := datafile.As[K](sorted)
 		if k.isNarrow() && l.Length >= 1<<(8*sizeOf[W]()) {
@@ -123,7 +123,7 @@ func countingSort[W word](sorted, words []W, length int) {
 
 // index sorts keys that end in their element's position, which is stable. If both do not fit in 64 bits, the key's
 // last bits spill over into a second sort, of those that are otherwise equal.
-func (k keying[W, K]) index(ctx context.Context, result, x *array.Array, l Lines) error {
+func (k *keying[W, K]) index(ctx context.Context, result, x *array.Array, l Lines) error {
 	tagBits := uint(bits.Len(uint(l.Length))) & 63
 	tag, spill := int64(1)<<tagBits-1, uint(max(8*sizeOf[K]()+int(tagBits)-64, 0))&63
 	return eachBlock(ctx, l, array.Overwrite[int32](result), array.Read[W](x), func(indices []int32, words []W, buffer *[]int64) error {
@@ -132,12 +132,9 @@ func (k keying[W, K]) index(ctx context.Context, result, x *array.Array, l Lines
 			return err
 		}
 		inSpans(len(words), func(start, end int) {
-			k, position := k, start%l.Length
-			for i, w := range words[start:end] {
-				tagged[start+i] = int64(k.tied(w))>>spill<<tagBits | int64(position)
-				if position++; position == l.Length {
-					position = 0
-				}
+			for ; start < end; start += l.Length - start%l.Length {
+				position := start % l.Length
+				k.tag(tagged[start:min(end, start-position+l.Length)], words[start:], position, spill, tagBits)
 			}
 		})
 		settleLines(ctx, tagged, l.Length, nil)
@@ -163,6 +160,13 @@ func (k keying[W, K]) index(ctx context.Context, result, x *array.Array, l Lines
 	})
 }
 
+// tag makes the keys of a part of one line, which starts at a position.
+func (k *keying[W, K]) tag(tagged []int64, words []W, position int, spill, tagBits uint) {
+	for i, w := range words[:len(tagged)] {
+		tagged[i] = int64(k.tied(w))>>(spill&63)<<(tagBits&63) | int64(position+i)
+	}
+}
+
 // eachTie visits the runs of sorted keys that differ only in their last bits.
 func eachTie(keys []int64, lastBits uint, visit func(tie []int64)) {
 	for start, end := 0, 1; end < len(keys); start, end = end, end+1 {
@@ -175,7 +179,7 @@ func eachTie(keys []int64, lastBits uint, visit func(tie []int64)) {
 	}
 }
 
-func (k keying[W, K]) interpolate(ctx context.Context, result, x *array.Array, l Lines, places []float64) error {
+func (k *keying[W, K]) interpolate(ctx context.Context, result, x *array.Array, l Lines, places []float64) error {
 	ranks := []int{}
 	for _, place := range places {
 		ranks = append(ranks, int(place), int(math.Ceil(place)))
@@ -202,7 +206,7 @@ func (k keying[W, K]) interpolate(ctx context.Context, result, x *array.Array, l
 }
 
 // between returns the number at a place among settled keys.
-func (k keying[W, K]) between(keys []K, place float64) float64 {
+func (k *keying[W, K]) between(keys []K, place float64) float64 {
 	rank := int(place)
 	low, part := k.number(keys[rank]), place-float64(rank)
 	switch {

@@ -42,7 +42,7 @@ func newQuicksort[K key](ctx context.Context, total int) *quicksort {
 	if !hasVectors {
 		longest = 2 * runClass
 	}
-	return &quicksort{ctx: ctx, shortEnough: min(max(total/lanesOf[K]()/2, 4*runClass), longest)}
+	return &quicksort{ctx: ctx, shortEnough: min(max(total/lanesOf[K]()/2, 2*runClass), longest)}
 }
 
 // part is a stretch of a line.

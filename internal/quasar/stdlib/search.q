@@ -140,7 +140,7 @@ function y = unique[T](x : cube{:}[T])
     count = min(numel(y), 1)
     for i = 1..numel(y)-1
         item = y[i]
-        previous = y[count - 1]
+        previous = y[i - 1] % which is only ever overwritten with itself
         y[count] = item
         count += item != previous && !isnan(previous)
     end
