@@ -129,7 +129,7 @@ function [] = __kernel__ scale(y : mat, x : mat, pos : ivec2)
     y[pos] = 3 * x[pos] + 1
 end
 function [] = main()
-    for n = [10, 1000, 1000]
+    for n = [500, 1000, 1000]
         x = ones(n, 500)
         y = uninit(n, 500)
         parallel_do(size(y), y, x, scale)
@@ -139,7 +139,7 @@ end`, Options{Compile: CompileAlways})
 	if err != nil {
 		t.Fatal(err)
 	}
-	const elements = 2010 * 500
+	const elements = 2500 * 500
 	k := slices.IndexFunc(p.Kernels, func(k profile.Kernel) bool { return k.Name == "scale" })
 	if k < 0 || p.Kernels[k].Calls != 3 || p.Kernels[k].Line != 2 || p.Kernels[k].Bytes != 8*elements || p.Kernels[k].Flops != 2*elements {
 		t.Errorf("the kernels are %+v", p.Kernels)

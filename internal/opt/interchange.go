@@ -7,19 +7,23 @@ import (
 )
 
 // Interchange reorders nests of parallel loops that run against the order of memory, as those written column by
-// column or channel by channel do.
+// column or channel by channel do. A loop around several such loops is repeated for each.
 func Interchange(c *Context, f *ir.Func) {
 	const deepest = 4
 	for range deepest {
 		changed, affines := false, Affines{}
 		RewriteLoops(f, func(outer *ir.Value) func(*ir.Rewriter) {
-			inner := soleInnerLoop(outer)
-			if inner == nil || !runsAgainstMemory(outer, inner, affines) {
+			inners := innerLoops(outer)
+			if len(inners) == 0 || slices.ContainsFunc(inners, func(inner *ir.Value) bool { return !runsAgainstMemory(outer, inner, affines) }) {
 				return nil
 			}
 			changed = true
 			c.Remark(outer.Site, "exchanged with the loop inside it")
-			return func(r *ir.Rewriter) { emitExchanged(r, outer, inner) }
+			return func(r *ir.Rewriter) {
+				for _, inner := range inners {
+					emitExchanged(r, outer, inner)
+				}
+			}
 		})
 		if !changed {
 			return
@@ -27,8 +31,8 @@ func Interchange(c *Context, f *ir.Func) {
 	}
 }
 
-// soleInnerLoop returns the loop that is all that another does, if their iterations may run in any order.
-func soleInnerLoop(outer *ir.Value) *ir.Value {
+// innerLoops returns the loops that are all that another does, if the iterations of each may run in any order.
+func innerLoops(outer *ir.Value) []*ir.Value {
 	isFree := func(loop *ir.Value) bool {
 		return loop.Op == ir.OpFor && loop.Schedule() == ir.Parallel && len(loop.Carried()) == 0 && loop.Body().End.Op == ir.OpYield
 	}
@@ -36,14 +40,13 @@ func soleInnerLoop(outer *ir.Value) *ir.Value {
 		return nil
 	}
 	body := outer.Body()
-	at := slices.IndexFunc(body.Values, func(v *ir.Value) bool { return !v.Op.IsPure() })
-	if at < 0 || at != len(body.Values)-1 {
+	inners := slices.DeleteFunc(slices.Clone(body.Values), func(v *ir.Value) bool { return v.Op.IsPure() })
+	if slices.ContainsFunc(inners, func(v *ir.Value) bool {
+		return !isFree(v) || slices.ContainsFunc(v.Args, body.Defines) || mayFail(v.Body())
+	}) {
 		return nil
 	}
-	if inner := body.Values[at]; isFree(inner) && !slices.ContainsFunc(inner.Args, body.Defines) && !mayFail(inner.Body()) {
-		return inner
-	}
-	return nil
+	return inners
 }
 
 // runsAgainstMemory reports whether the inner of two loops steps along an earlier dimension than the outer, in a
@@ -75,7 +78,7 @@ func emitExchanged(r *ir.Rewriter, outer, inner *ir.Value) {
 	each(inner, func() {
 		each(outer, func() {
 			for _, v := range outer.Body().Values {
-				if v != inner {
+				if v.Op.IsPure() {
 					r.Visit(v)
 				}
 			}

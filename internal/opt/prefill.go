@@ -219,9 +219,10 @@ func (rev *revision) firstValue(r *ir.Rewriter, p ir.Place) *ir.Value {
 	}
 	own := r.Fork()
 	own.Rule = func(v *ir.Value) bool {
-		if v.Op == ir.OpLoad {
+		switch v.Op {
+		case ir.OpLoad:
 			own.CopyAccess(v, ir.Place{View: r.View(r.Map(v.Buffer()), p.View.Extents()...), Valid: p.Valid, Indices: p.Indices})
-		} else if v.Op == ir.OpStore {
+		case ir.OpStore:
 			first = own.Map(v.Stored())
 		}
 		return v.IsAccess()

@@ -257,3 +257,17 @@ func (c *composer) revise() {
 	})
 	c.Set(variable, fresh)
 }
+
+// byColumns takes a few passes down each column, over every other row.
+func (c *composer) byColumns() {
+	target, source := c.pair()
+	x, y := c.matrix(source), c.matrix(target)
+	c.span(c.width(), 0, func(j *ir.Value) {
+		for phase := range c.between(1, 3) {
+			c.span(c.Shr(c.rows, c.Int(1)), 0, func(k *ir.Value) {
+				i := c.AddInt(c.MulInt(k, 2), phase%2)
+				c.put(c.mix(c.read(y, c.AddInt(i, pick(c.generator, 1, -1, -2)), c.near(j)), c.read(x, i, j)), y, i, j)
+			})
+		}
+	})
+}
