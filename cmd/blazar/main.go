@@ -14,6 +14,8 @@ import (
 
 	"github.com/blazar-lang/blazar"
 	"github.com/blazar-lang/blazar/internal/array/datafile"
+	"github.com/blazar-lang/blazar/internal/pacing"
+	_ "github.com/blazar-lang/blazar/internal/prefault" // for a faster start
 )
 
 // The exit statuses, other than 0.
@@ -28,7 +30,7 @@ const (
 const interruptGrace = 700 * time.Millisecond
 
 func main() {
-	postponeCollection()
+	pacing.Start()
 	os.Exit(execute())
 }
 

@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+
+	"github.com/blazar-lang/blazar/internal/pacing"
 )
 
 // The garbage that may gather while compiling, and later beside the weights and batches, which are quickly collected.
@@ -21,7 +23,7 @@ var (
 // OwnProcess says that the process does nothing but run a network, so that New may suit Go's runtime to that.
 func OwnProcess() {
 	ownsProcess.Store(true)
-	debug.SetGCPercent(compilingPercent)
+	pacing.Set(compilingPercent)
 }
 
 // afterCompiling gives back what the compiler has used, before the weights and batches take their memory.
@@ -32,7 +34,7 @@ func afterCompiling() {
 	// With one processor to spare, Go leaves the others to the goroutines that are in native code.
 	spareProcessor.Do(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 	releaseGarbage()
-	debug.SetGCPercent(streamingPercent)
+	pacing.Set(streamingPercent)
 }
 
 // releaseGarbage keeps the next large block from coming on top of freed ones.
