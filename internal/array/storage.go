@@ -29,7 +29,7 @@ type Copy interface {
 	Yield(host []byte, access Access)
 }
 
-// Lost is the panic of an access to elements that only a failed device had.
+// Lost is the panic of an access to elements that only a failed device had, or that there is no room to copy.
 type Lost struct{ Cause error }
 
 func (l Lost) Error() string { return l.Cause.Error() }
@@ -51,7 +51,7 @@ func (s *Storage) Size() int { return len(s.bytes) }
 // Acquire returns the bytes in host memory. They are good until compiled code next runs with the storage.
 func (s *Storage) Acquire(access Access) []byte {
 	if s.copy.Load() != nil {
-		s.reclaim(access)
+		return s.reclaim(access)
 	}
 	return s.bytes
 }
@@ -59,22 +59,26 @@ func (s *Storage) Acquire(access Access) []byte {
 // untouched takes the place of the copy in large storage that is still all zeros. The first access removes it.
 var untouched Copy
 
-func (s *Storage) reclaim(access Access) {
+func (s *Storage) reclaim(access Access) []byte {
 	if c := s.copy.Load(); c == &untouched {
 		s.copy.CompareAndSwap(c, nil)
+	} else if l := lineageOf(c); l != nil {
+		return l.acquire(s, access)
 	} else if c != nil {
 		(*c).Yield(s.bytes, access)
 	}
+	return s.bytes
 }
 
 // IsUntouched reports whether the storage is known to be all zeros, which a device can make for itself.
 func (s *Storage) IsUntouched() bool { return s.copy.Load() == &untouched }
 
 // Address returns where the bytes start. It is stable, and distinct for each live Storage, empty ones too.
-func (s *Storage) Address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s.bytes))) }
+func (s *Storage) Address() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s.Unacquired()))) }
 
 // Copy returns the copy that a device keeps, or nil.
 func (s *Storage) Copy() Copy {
+	s.leaveLineage()
 	if c := s.copy.Load(); c != nil {
 		return *c
 	}
@@ -82,7 +86,13 @@ func (s *Storage) Copy() Copy {
 }
 
 // SetCopy replaces the copy. The caller has acquired the storage for writing, or knows that it had none.
-func (s *Storage) SetCopy(c Copy) { s.copy.Store(&c) }
+func (s *Storage) SetCopy(c Copy) {
+	s.leaveLineage()
+	s.copy.Store(&c)
+}
 
 // Unacquired returns the bytes in host memory, stale or not. It is for the device that keeps the copy.
-func (s *Storage) Unacquired() []byte { return s.bytes }
+func (s *Storage) Unacquired() []byte {
+	s.leaveLineage()
+	return s.bytes
+}

@@ -61,14 +61,14 @@ func (x matrix[T]) divideStrip(w *work, t matrix[T], shape triangle) {
 }
 
 // subtractColumn is subtractProduct for one column, which would leave most of a tile empty.
-func (c matrix[T]) subtractColumn(w *work, a, b matrix[T]) {
-	x, sums := borrow[T](w, forSums, 1, b.rows).row(0), borrow[T](w, forMixedSums, 1, c.rows).row(0)
-	for i := range x {
-		x[i] = conj(b.row(i)[0])
+func (x matrix[T]) subtractColumn(w *work, a, b matrix[T]) {
+	column, sums := borrow[T](w, forSums, 1, b.rows).row(0), borrow[T](w, forMixedSums, 1, x.rows).row(0)
+	for i := range column {
+		column[i] = conj(b.row(i)[0])
 	}
-	dots(w, sums, x, a)
+	dots(w, sums, column, a)
 	for i, sum := range sums {
-		c.row(i)[0] -= conj(sum)
+		x.row(i)[0] -= conj(sum)
 	}
 }
 
@@ -140,21 +140,21 @@ func cholesky[T number](w *work, in, out []*array.Array) {
 }
 
 // takeRoot leaves R in the upper triangle, and Rᴴ in the lower.
-func (a matrix[T]) takeRoot(w *work) {
-	n := a.rows
+func (x matrix[T]) takeRoot(w *work) {
+	n := x.rows
 	if n > leafRows {
 		h := half(n)
-		corner, right, below := a.part(0, h, 0, h), a.part(0, h, h, n), a.part(h, n, 0, h)
+		corner, right, below := x.part(0, h, 0, h), x.part(0, h, h, n), x.part(h, n, 0, h)
 		corner.takeRoot(w)
 		right.divideBy(w, corner, lower)
 		below.load(w, right.grid().transposed().conjugated())
-		a.part(h, n, h, n).subtractAboveDiagonal(w, below, right)
-		a.part(h, n, h, n).takeRoot(w)
+		x.part(h, n, h, n).subtractAboveDiagonal(w, below, right)
+		x.part(h, n, h, n).takeRoot(w)
 		return
 	}
 	for i := range n {
-		row := a.row(i)
-		subtractCombination(w, row[i:], row[:i], a.part(0, i, i, n))
+		row := x.row(i)
+		subtractCombination(w, row[i:], row[:i], x.part(0, i, i, n))
 		if !(re(row[i]) > 0) {
 			w.fail(errors.New("the matrix is not positive definite"))
 		}
@@ -162,15 +162,15 @@ func (a matrix[T]) takeRoot(w *work) {
 		row[i] = numberOf[T](root, 0)
 		for j := i + 1; j < n; j++ {
 			row[j] = numberOf[T](re(row[j])/root, im(row[j])/root)
-			a.row(j)[i] = conj(row[j])
+			x.row(j)[i] = conj(row[j])
 		}
 	}
 }
 
 // subtractAboveDiagonal is subtractProduct, but may leave out what lies below the diagonal.
-func (c matrix[T]) subtractAboveDiagonal(w *work, a, b matrix[T]) {
+func (x matrix[T]) subtractAboveDiagonal(w *work, a, b matrix[T]) {
 	const width = 48
-	n, strips := c.rows, ceilDiv(c.rows, width)
+	n, strips := x.rows, ceilDiv(x.rows, width)
 	w.each(strips, n*n*a.columns/32, func(w *work, piece int) {
 		// Short and long strips alternate, so that any run of them has its share of the work.
 		left := piece / 2 * width
@@ -178,6 +178,6 @@ func (c matrix[T]) subtractAboveDiagonal(w *work, a, b matrix[T]) {
 			left = (strips-1)*width - left
 		}
 		right := min(left+width, n)
-		c.part(0, right, left, right).subtractProduct(w, a.rowsOf(0, right), b.columnsOf(left, right))
+		x.part(0, right, left, right).subtractProduct(w, a.rowsOf(0, right), b.columnsOf(left, right))
 	})
 }

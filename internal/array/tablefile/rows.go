@@ -61,7 +61,7 @@ func rowsOf(text string, separator rune, first, skip int) iter.Seq2[row, error] 
 			}
 			filled := separator == oneColumn && line > skip && record == `""` // a missing value
 			for i, cell := range cells {
-				if cell != "" && !(isInk(cell[0]) && isInk(cell[len(cell)-1])) {
+				if cell != "" && (!isInk(cell[0]) || !isInk(cell[len(cell)-1])) {
 					cells[i] = strings.TrimSpace(cell)
 				}
 				filled = filled || cells[i] != ""

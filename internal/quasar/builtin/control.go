@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,13 +35,19 @@ func assert(c call) (value.Value, error) {
 	case holds || err != nil:
 		return c.done(err)
 	case c.has(1):
-		return none, errors.New("assertion failed: " + join(c.args[1:]))
+		return none, failure("assertion failed: ", c.args[1:])
 	default:
 		return none, errors.New("assertion failed")
 	}
 }
 
-func raise(c call) (value.Value, error) { return none, errors.New(join(c.args)) }
+func raise(c call) (value.Value, error) { return none, failure("", c.args) }
+
+// failure returns the error whose message is some text, and then what print shows for some values.
+func failure(text string, values []value.Value) error {
+	message, err := printed(values)
+	return cmp.Or(err, errors.New(text+message))
+}
 
 type timer struct{ start time.Time }
 

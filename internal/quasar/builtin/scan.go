@@ -114,7 +114,7 @@ func (s *scanner) take(limit int, accept func(rune) bool) string {
 			break
 		}
 		if text.WriteRune(r); text.Len() > value.MaxText {
-			s.err = errLongText
+			s.err = value.ErrLongText
 		}
 	}
 	return text.String()

@@ -212,7 +212,7 @@ func fgets(_ call, s *stream) (value.Value, error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		if part, err = r.ReadSlice('\n'); len(line) > value.MaxText {
-			return none, errLongText
+			return none, value.ErrLongText
 		}
 		line = append(line, part...)
 	}
@@ -279,7 +279,10 @@ func fprintf(c call) ([]byte, error) {
 	return []byte(text.Text()), err
 }
 
-func fprint(c call) ([]byte, error) { return []byte(join(c.args[1:]) + "\n"), nil }
+func fprint(c call) ([]byte, error) {
+	line, err := printed(c.args[1:])
+	return append([]byte(line), '\n'), err
+}
 
 func fwrite(c call) ([]byte, error) {
 	if c.args[1].Kind() == value.StringKind {

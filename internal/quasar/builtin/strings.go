@@ -10,11 +10,14 @@ import (
 	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
-var errLongText = value.ErrLongText
-
 func stringRows() []row {
 	changed := func(change func(string) string) func(call) (value.Value, error) {
-		return func(c call) (value.Value, error) { return value.String(change(c.text(0))), nil }
+		return func(c call) (value.Value, error) {
+			if err := value.ReserveText(len(c.text(0))); err != nil {
+				return c.done(err)
+			}
+			return value.String(change(c.text(0))), nil
+		}
 	}
 	tested := func(test func(a, b string) bool) func(call) (value.Value, error) {
 		return func(c call) (value.Value, error) { return value.Bool(test(c.text(0), c.text(1))), nil }
@@ -27,7 +30,7 @@ func stringRows() []row {
 		{"strjoin(parts: cell, separator?: string)", strjoin, "Joins values, with a blank or the separator between them."},
 		{"strfind(text: string, part: string)", strfind, "The positions, from 0, at which a part starts."},
 		{"strrep(text: string, old: string, new: string)", strrep, "Replaces every occurrence."},
-		{"strtrim(text: string)", changed(strings.TrimSpace), "Drops the white space at both ends."},
+		{"strtrim(text: string)", strtrim, "Drops the white space at both ends."},
 		{"toupper(text: string)", changed(strings.ToUpper), "In upper case."},
 		{"tolower(text: string)", changed(strings.ToLower), "In lower case."},
 		{"contains(text: string, part: string)", tested(strings.Contains), "Whether a part occurs."},
@@ -47,6 +50,8 @@ func cellOfStrings(texts []string) value.Value {
 	}
 	return value.CellOf(items...)
 }
+
+func strtrim(c call) (value.Value, error) { return value.String(strings.TrimSpace(c.text(0))), nil }
 
 func str2num(c call) (value.Value, error) {
 	if x := parseNumber(strings.TrimSpace(c.text(0)), 0, c.Scalar()); x.IsDefined() {
@@ -91,20 +96,23 @@ func strsplit(c call) (value.Value, error) {
 }
 
 func strjoin(c call) (value.Value, error) {
-	separator := " "
+	var joiner value.Joiner
+	text, separator := value.String(""), value.String(" ")
 	if c.has(1) {
-		separator = c.text(1)
+		separator = c.args[1]
 	}
-	var text strings.Builder
 	for i, part := range c.args[0].Cell().Items {
-		if i > 0 {
-			text.WriteString(separator)
+		var err error
+		if i == 0 {
+			text, err = joiner.Join(part)
+		} else {
+			text, err = joiner.Join(text, separator, part)
 		}
-		if text.WriteString(value.Format(part)); text.Len() > value.MaxText {
-			return c.done(errLongText)
+		if err != nil {
+			return c.done(err)
 		}
 	}
-	return value.String(text.String()), nil
+	return text, nil
 }
 
 func strfind(c call) (value.Value, error) {
@@ -126,8 +134,8 @@ func strrep(c call) (value.Value, error) {
 	if old == "" {
 		return c.args[0], nil
 	}
-	if len(text)+strings.Count(text, old)*(len(replacement)-len(old)) > value.MaxText {
-		return c.done(errLongText)
+	if err := value.ReserveText(len(text) + strings.Count(text, old)*(len(replacement)-len(old))); err != nil {
+		return c.done(err)
 	}
 	return value.String(strings.ReplaceAll(text, old, replacement)), nil
 }
@@ -143,7 +151,10 @@ func toascii(c call) (value.Value, error) {
 func tounicode(c call) (value.Value, error) {
 	codes, err := value.NewArray(array.Int32, c.args[0].Len())
 	if err == nil {
-		copy(array.Overwrite[int32](codes), []rune(c.text(0)))
+		next := array.Overwrite[int32](codes)[:0]
+		for _, code := range c.text(0) {
+			next = append(next, code)
+		}
 	}
 	return arrayResult(codes, err)
 }
@@ -159,7 +170,7 @@ func (c call) fromCodes(highest float64, add func(text []byte, code rune) []byte
 			text = add(text, rune(code))
 		}
 		if len(text) > value.MaxText {
-			return c.done(errLongText)
+			return c.done(value.ErrLongText)
 		}
 	}
 	return value.String(strings.ToValidUTF8(string(text), "\uFFFD")), nil

@@ -26,12 +26,16 @@ func textRows() []row {
 	}
 }
 
+// join returns what print shows for some values, for a label. It is empty if there is no room for that.
 func join(values []value.Value) string {
-	var text strings.Builder
-	for _, v := range values {
-		text.WriteString(value.Format(v))
-	}
-	return text.String()
+	text, _ := printed(values)
+	return text
+}
+
+// printed returns what print shows for some values.
+func printed(values []value.Value) (string, error) {
+	text, err := new(value.Joiner).Join(values...)
+	return text.Text(), err
 }
 
 func (c call) writeLine(line string) error {
@@ -41,8 +45,15 @@ func (c call) writeLine(line string) error {
 	return nil
 }
 
-func printLine(c call) (value.Value, error) { return none, c.writeLine(join(c.args)) }
-func strcat(c call) (value.Value, error)    { return new(value.Joiner).Join(c.args...) }
+func printLine(c call) (value.Value, error) {
+	line, err := printed(c.args)
+	if err != nil {
+		return none, err
+	}
+	return none, c.writeLine(line)
+}
+
+func strcat(c call) (value.Value, error) { return new(value.Joiner).Join(c.args...) }
 
 func sprintf(c call) (value.Value, error) {
 	text, err := format(c.text(0), c.args[1:])
@@ -91,6 +102,13 @@ func format(pattern string, values []value.Value) (string, error) {
 		}
 		if len(values) == 0 {
 			return "", fmt.Errorf("there is no value for %s", c.text)
+		}
+		if size := len(text) + len(values[0].Text()); size > value.MaxText {
+			return "", value.ErrLongText
+		} else if size > cap(text) {
+			if err := array.Reserve(2 * size); err != nil { // it is copied once more at the end
+				return "", err
+			}
 		}
 		var plain bool
 		if text, plain = c.appendPlain(text, values[0]); !plain {
@@ -152,8 +170,8 @@ func (c *conversion) appendPlain(text []byte, v value.Value) ([]byte, bool) {
 	var room [32]byte
 	var digits []byte
 	switch x := v.Float(); {
-	case c.verb == 's' && len(c.text) == 2:
-		return value.AppendFormat(text, v), true
+	case c.verb == 's' && len(c.text) == 2 && v.IsString():
+		return append(text, v.Text()...), true
 	case c.flags != "" && (c.flags != "0" || math.Signbit(x)):
 		return text, false
 	case c.verb == 'd' && c.precision == "" && v.IsInt():
@@ -174,13 +192,13 @@ func (c conversion) apply(v value.Value) (string, error) {
 	x := v.Float()
 	switch {
 	case c.verb == 's', c.verb == 'c' && v.Kind() == value.StringKind:
-		return c.pad(value.Format(v), c.precision), nil
+		return c.pad(v, c.precision)
 	case !isReal(v) && !showsAnything:
 		return "", fmt.Errorf("%s needs a real number, but got %s", c.text, value.Describe(v))
 	case !v.IsNumber() && !showsAnything:
 		return c.applyToEach(v.Array())
 	case !isReal(v) || !v.IsNumber() || math.IsNaN(x) || math.IsInf(x, 0):
-		return c.pad(value.Format(v), ""), nil
+		return c.pad(v, "")
 	case strings.IndexByte("feEgG", c.verb) >= 0:
 		if c.precision == "" {
 			c.precision = ".6"
@@ -193,11 +211,15 @@ func (c conversion) apply(v value.Value) (string, error) {
 	case x == math.Trunc(x) && math.Abs(x) < 1e15:
 		return c.printInteger(int(x)), nil
 	default:
-		return c.pad(value.Format(v), ""), nil
+		return c.pad(v, "")
 	}
 }
 
 func (c conversion) applyToEach(a *array.Array) (string, error) {
+	const bytesPerField = 64 // as a part, and then in the whole
+	if err := array.Reserve(a.Len() * (bytesPerField + 2*fieldSize(c.width) + 2*fieldSize(c.precision))); err != nil {
+		return "", err
+	}
 	fields := make([]string, a.Len())
 	for i := range fields {
 		var err error
@@ -226,8 +248,9 @@ func (c conversion) print(verb byte, x any) string {
 	return fmt.Sprintf("%"+c.flags+c.width+c.precision+string(verb), x)
 }
 
-// pad applies the width to text, with blanks.
-func (c conversion) pad(text, precision string) string {
+// pad applies the width to what print shows, with blanks.
+func (c conversion) pad(v value.Value, precision string) (string, error) {
+	text, err := value.Printed(v)
 	c.flags, c.precision = strings.ReplaceAll(c.flags, "0", ""), precision
-	return c.print('s', text)
+	return c.print('s', text), err
 }

@@ -127,6 +127,11 @@ func (c *compiler) libraryCall(e *syntax.Call, name string, list *arguments, res
 	if call := run; c.Device && syntax.YieldsRegisters(e) {
 		run = func(f *frame, args []value.Value) value.Value { return shortIfItFits(call(f, args)) }
 	}
+	if name == "horzcat" && count == 2 && list.isPlain() && !c.checked {
+		if in := c.appendingItem(e, list, result, run); in != nil {
+			return in
+		}
+	}
 	op, quick := opGeneral, shortcutFor(name, count)
 	if name == "mod" && count == 2 {
 		op = opMod

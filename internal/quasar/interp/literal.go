@@ -89,6 +89,11 @@ func (c *compiler) arrayLit(e *syntax.ArrayLit, result place) {
 		if known.IsDefined() {
 			return known
 		}
+		if len(items) == 2 && !device && items[1].IsNumber() && items[0].Array() != nil && items[0].Array().Elem() == f.t.scalar {
+			if longer := f.t.appendNumbers(&e.At, items[0], items[1]); longer.IsDefined() {
+				return longer
+			}
+		}
 		v := f.t.arrayOf(&e.At, items, levels, device)
 		if device {
 			v = shortIfItFits(v)

@@ -32,7 +32,8 @@ func (c *compiler) loop(s syntax.Stmt, top *detour, head *instruction, before fu
 	c.point(syntax.Point{Node: s, IsEnd: true})
 	ended := after()
 	top.goTo(c.take())
-	c.open = append(exits.breaks, ended...)
+	exits.breaks = append(exits.breaks, ended...)
+	c.open = exits.breaks
 }
 
 func nothing() links { return nil }

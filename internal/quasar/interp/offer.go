@@ -54,7 +54,7 @@ func (c *compiler) newOperationSite(node syntax.Node) *Site {
 func (c *compiler) offering(e syntax.Expr, result place) links {
 	_, isAssignment := e.(*syntax.Assign)
 	inside := c.offered
-	if c.offered = isArrayWork(e); !isAssignment && (inside || !c.offered) {
+	if c.offered = isArrayWork(e); !isAssignment && (inside || !c.offered) || syntax.Appends(e) {
 		return nil
 	}
 	site, w := c.newSite(e), c.watch(e)
@@ -110,7 +110,7 @@ func lengthOfRun(list []syntax.Stmt) int {
 		switch x := statement.X.(type) {
 		case *syntax.Assign:
 			_, definesFunction := x.Value.(*syntax.Lambda)
-			return definesFunction
+			return definesFunction || syntax.Appends(x)
 		case *syntax.Call:
 			name, named := x.Func.(*syntax.Name)
 			return !named || name.Binding.Scope != syntax.Local && name.Text != "parallel_do"

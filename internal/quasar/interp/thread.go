@@ -33,10 +33,11 @@ type thread struct {
 	// makesConstant stops all offers, since the accelerator may be what asked for the constant.
 	makesConstant bool
 
-	args    []value.Value // a stack of evaluated arguments
-	axes    []axis        // a stack of evaluated indices
-	offsets []int         // scratch space for one selection
-	joiner  value.Joiner
+	args     []value.Value // a stack of evaluated arguments
+	axes     []axis        // a stack of evaluated indices
+	offsets  []int         // scratch space for one selection
+	joiner   value.Joiner
+	appended *array.Array // scratch space for one number
 
 	launch *launch // the innermost that this thread is a point of
 	wait   func()  // suspends the point at a barrier, if it has a coroutine

@@ -16,6 +16,7 @@ func (l *lowerer) assign(e *syntax.Assign) symbol {
 	}
 	targets, unpacks := e.Target.(*syntax.ArrayLit)
 	if !unpacks {
+		l.refuseGrowth(e)
 		return l.store(e.Target, l.value(e.Value))
 	}
 	var s symbol

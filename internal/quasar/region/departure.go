@@ -24,9 +24,9 @@ func (a *Accelerator) conclude(o interp.Offer, r *lower.Region, rest *interp.Rou
 		rest.Next += begun
 	}
 	o.Site.Unfinished = legsOf(s.ran.Departures[code-lower.FirstDeparture], result)
-	// A branch that is taken all the time is better met by the interpreter.
+	// A branch that is taken all the time is better met by the interpreter. Only whole rounds are a gain.
 	const longestRest = 4096
-	if a.policy == WhenWorthwhile && estimate(r, begun) < departureWork+workPerBoxedWord*float64(s.boxedWords) {
+	if a.policy == WhenWorthwhile && estimate(r, begun-1) < departureWork+workPerBoxedWord*float64(s.boxedWords) {
 		s.rest = min(2*s.rest+1, longestRest)
 	} else {
 		s.rest /= 2

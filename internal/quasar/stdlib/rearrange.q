@@ -137,7 +137,11 @@ end
 function y = __join(parts, d : int, name : string)
     y = []
     for part = parts
-        if isempty(y)
+        if !(isreal(part) || iscomplex(part) || type(part, "cell"))
+            if !isempty(part)
+                error(name, " joins arrays and cell arrays, but got a value of type ", type(part), ": add an item to a list with horzcat(list, `item'), and join strings with +")
+            endif
+        elseif isempty(y)
             y = reshape(part, size(part))
         elseif !isempty(part)
             y = __join_two(y, reshape(part, size(part)), d, name)

@@ -129,3 +129,29 @@ list[1] = -1; longer[2] = -2; rest[2] = -3
 assert(longer[100] == "a" && other[100] == "b" && numel(list) == 100 && alias[1] == -1)
 assert(list[1..3] == `-1, 2, 3' && longer[1..3] == `1, -2, 3' && other[1..3] == `1, 2, 3' && rest[0..2] == `1, 2, -3')
 assert(horzcat(rest, `7')[99] == 7 && longer[100] == "a")
+
+---
+% Vectors that grow from one another stay apart
+grown = cell(0); v = []; o = object(); o.w = int([7])
+for k = 1..40
+    v = [v, k]
+    o.w = horzcat(o.w, k)
+    grown = horzcat(grown, `v')
+end
+branch = [grown[29], -1]
+grown[30][0] = 100
+v[1] = 200
+grown[32] += 1
+assert(grown[29] == (1..30))
+assert(branch == [1..30, -1])
+assert(grown[31] == (1..32))
+assert(grown[32] == (2..34))
+assert(grown[33] == (1..34))
+assert(grown[30] == [100, 2..31])
+assert(v == [1, 200, 3..40])
+assert(grown[39][1] == 200)
+assert(grown[38] == (1..39))
+assert(type(o.w, "vec[int]"))
+assert(o.w == [7, 1..40])
+assert(horzcat(v, v)[41] == 200)
+assert(type([o.w, 1], "vec"))

@@ -12,25 +12,23 @@ import (
 // maxFormatDepth is where the printing of values inside one another stops.
 const maxFormatDepth = 100
 
-// Format returns the text that print shows for v.
+// Format returns the text that print shows for v, or as much of it as there is room for.
 func Format(v Value) string {
-	if v.Kind() == StringKind {
-		return v.Text()
-	}
-	if v.Kind() == NumberKind {
-		return formatNumber(v)
+	text, _ := Printed(v)
+	return text
+}
+
+// Printed returns the text that print shows for v, or an error if that is too long for a string or for the memory.
+func Printed(v Value) (string, error) {
+	switch v.Kind() {
+	case StringKind:
+		return v.Text(), nil
+	case NumberKind:
+		return formatNumber(v), nil
 	}
 	var p printer
 	p.value(v)
-	return p.String()
-}
-
-// AppendFormat appends the text that print shows for v.
-func AppendFormat(text []byte, v Value) []byte {
-	if v.IsInt() {
-		return strconv.AppendInt(text, int64(v.Int()), 10)
-	}
-	return append(text, Format(v)...)
+	return p.String(), p.err
 }
 
 func (v Value) String() string { return Format(v) }
@@ -66,9 +64,28 @@ func Describe(v Value) string {
 type printer struct {
 	strings.Builder
 	open []Value // the containers being printed, to notice a cycle
+	err  error
+}
+
+// makeRoom lets the text grow by so many bytes, and by what stands between values. It reports whether there is room.
+func (p *printer) makeRoom(bytes int) bool {
+	const between = 1 << 10
+	switch {
+	case p.err != nil:
+	case p.Len()+bytes > MaxText:
+		p.err = ErrLongText
+	case p.Len()+bytes > between && p.Len()+bytes+between > p.Cap():
+		if p.err = array.Reserve(2*p.Cap() + bytes + between); p.err == nil {
+			p.Grow(bytes + between)
+		}
+	}
+	return p.err == nil
 }
 
 func (p *printer) value(v Value) {
+	if !p.makeRoom(len(v.Text())) {
+		return
+	}
 	switch v.Kind() {
 	case NumberKind:
 		p.WriteString(formatNumber(v))
@@ -133,7 +150,7 @@ func (p *printer) rows(v Value, shape []int, first, count, indent int) {
 		separator, closer = ",\n"+strings.Repeat("  ", indent+1), " ]"
 	}
 	p.WriteString(opener)
-	for i := range shape[0] {
+	for i := 0; i < shape[0] && p.err == nil; i++ {
 		if i > 0 {
 			p.WriteString(separator)
 		}

@@ -37,7 +37,10 @@ func (j *Joiner) Append(head, v Value) (Value, error) {
 		digits := strconv.AppendInt(room[:0], int64(v.Int()), 10)
 		tail, characters = unsafe.String(&digits[0], len(digits)), len(digits)
 	case !v.IsString():
-		tail = Format(v)
+		var err error
+		if tail, err = Printed(v); err != nil {
+			return Value{}, err
+		}
 		characters = utf8.RuneCountInString(tail)
 	case head.bits == 0:
 		return v, nil
@@ -66,19 +69,24 @@ func (j *Joiner) Append(head, v Value) (Value, error) {
 // ErrLongText is the failure to make a string beyond MaxText.
 var ErrLongText = errors.New("a string may have at most 1 GB")
 
+// ReserveText prepares for making a string of so many bytes, or says why there can be none.
+func ReserveText(bytes int) error {
+	if bytes > MaxText {
+		return ErrLongText
+	}
+	return array.Reserve(bytes)
+}
+
 // extended returns v followed by a copy of tail, which makes a long string of so many characters.
 func (v Value) extended(tail string, characters int) (Value, error) {
 	head, b := v.Text(), v.buffer()
 	size := len(head) + len(tail)
-	if size > MaxText {
-		return Value{}, ErrLongText
-	}
 	if b == nil || size > len(b.bytes) || !b.used.CompareAndSwap(int64(len(head)), int64(size)) {
 		capacity := size
 		if b != nil { // it has been joined before, and so may well be again
-			capacity = min(size+size/2, MaxText)
+			capacity = max(size, min(size+size/2, MaxText))
 		}
-		if err := array.Reserve(capacity); err != nil {
+		if err := ReserveText(capacity); err != nil {
 			return Value{}, err
 		}
 		b = &textBuffer{bytes: make([]byte, capacity)}
