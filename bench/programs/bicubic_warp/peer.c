@@ -22,7 +22,7 @@ static void warp(void) {
                 float down = cubic(u - (i + m));
                 for (int n = 0; n < 4; n++)
                     for (int k = 0; k < 3; k++)
-                        total[k] += down * across[n] * x[clamped(i + m)][clamped(j + n - 1)][k];
+                        total[k] += down * across[n] * x[clamped(i + m, N)][clamped(j + n - 1, N)][k];
             }
             memcpy(y[row][column], total, sizeof total);
         }

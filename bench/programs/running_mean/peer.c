@@ -10,11 +10,11 @@ static void running_mean(void) {
         float total[STRIP] = {0};
         for (int i = -R; i <= R; i++)
             for (int j = 0; j < STRIP; j++)
-                total[j] += x[clamped(i)][left + j];
+                total[j] += x[clamped(i, N)][left + j];
         for (int i = 0; i < N; i++)
             for (int j = 0; j < STRIP; j++) {
                 y[i][left + j] = total[j] / (2 * R + 1);
-                total[j] += x[clamped(i + R + 1)][left + j] - x[clamped(i - R)][left + j];
+                total[j] += x[clamped(i + R + 1, N)][left + j] - x[clamped(i - R, N)][left + j];
             }
     }
 }
