@@ -53,7 +53,8 @@ test("a profile of 20,000 functions stays usable, and its graph readable", async
     const overlap = (a: DOMRect, b: DOMRect) =>
       a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     expect(all.filter((a) => all.some((b) => a !== b && overlap(a, b)))).toEqual([]);
-    expect((await graph.locator(".node text").first().boundingBox())?.height).toBeGreaterThan(10);
+    const pixelsHigh = (name: SVGTextElement) => Number(name.getAttribute("font-size")) * (name.getScreenCTM()?.d ?? 0);
+    expect(await graph.locator(".node text").first().evaluate(pixelsHigh)).toBeGreaterThan(9);
   }
 });
 
