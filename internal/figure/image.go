@@ -22,6 +22,8 @@ type Image struct {
 	Range *Range
 	// Linear says that the values are light intensities, to be shown through the sRGB curve.
 	Linear bool
+	// IsStack says that the third dimension counts slices, even if there are three or four.
+	IsStack bool
 
 	// reading is held by readers, and wanted asks those that can stop early to do so.
 	reading sync.RWMutex
@@ -147,12 +149,14 @@ func (i *Image) Shape() [3]int {
 }
 
 // IsColour reports whether the third dimension is taken for red, green and blue.
-func (i *Image) IsColour() bool { return i.Pixels.Extent(2) == 3 || i.Pixels.Extent(2) == 4 }
+func (i *Image) IsColour() bool {
+	return !i.IsStack && (i.Pixels.Extent(2) == 3 || i.Pixels.Extent(2) == 4)
+}
 
 // Extent returns the least and greatest finite values, alpha aside, or 0 and 0 if there are none.
 func (i *Image) Extent() Range {
 	i.measure.Do(func() {
-		if i.extent = extentOf(i.Pixels, 0, i.Pixels.Len(), i.Pixels.Extent(2) == 4); i.extent == noRange {
+		if i.extent = extentOf(i.Pixels, 0, i.Pixels.Len(), i.IsColour() && i.Pixels.Extent(2) == 4); i.extent == noRange {
 			i.extent = Range{}
 		}
 	})

@@ -190,21 +190,29 @@ func TestWhatIsNotTextIsRefused(t *testing.T) {
 }
 
 func TestAStackIsShownAsAStretchedVolume(t *testing.T) {
-	const pages = 70
 	s := serve(t, nil)
-	must(t, datafile.Write(t.Context(), s.in("deep.tif"), func(out *datafile.Output) error {
-		stack := tiff.NewWriter(out)
-		for page := range uint16(pages) {
-			must(t, stack.Add(array.Borrow(slices.Repeat([]uint16{1000, 1000 + 10*page, 2000}, 100), []int{1, 300})))
+	for _, pages := range []int{3, 4, 70} { // the first two could pass for colour
+		must(t, datafile.Write(t.Context(), s.in("deep.tif"), func(out *datafile.Output) error {
+			stack := tiff.NewWriter(out)
+			for page := range pages {
+				row := []uint16{1000, 1000, 1500}
+				switch page {
+				case pages / 2:
+					row[1] = 1400
+				case pages - 1:
+					row[2] = 2000
+				}
+				must(t, stack.Add(array.Borrow(slices.Repeat(row, 100), []int{1, 300})))
+			}
+			return stack.Finish()
+		}))
+		view := url.QueryEscape(`{"kind":"png","figure":"picture"}`)
+		shown, err := png.Decode(strings.NewReader(s.expect(200, "GET picture/export?path=deep.tif&view="+view, "")))
+		must(t, err)
+		level := func(x int) uint8 { return color.GrayModel.Convert(shown.At(x, 0)).(color.Gray).Y }
+		if got := [3]uint8{level(0), level(1), level(299)}; got != [3]uint8{0, 102, 128} {
+			t.Errorf("the middle of %d pages has the levels %v", pages, got)
 		}
-		return stack.Finish()
-	}))
-	view := url.QueryEscape(`{"kind":"png","figure":"picture","cut":{"axis":2,"index":40}}`)
-	shown, err := png.Decode(strings.NewReader(s.expect(200, "GET picture/export?path=deep.tif&view="+view, "")))
-	must(t, err)
-	level := func(x int) uint8 { return color.GrayModel.Convert(shown.At(x, 0)).(color.Gray).Y }
-	if got := [3]uint8{level(0), level(1), level(299)}; got != [3]uint8{0, 102, 255} {
-		t.Errorf("the levels are %v", got)
 	}
 }
 

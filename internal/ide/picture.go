@@ -45,8 +45,8 @@ func pictureOf(ctx context.Context, name string, in *io.SectionReader) (picture 
 	if err != nil {
 		return picture, err
 	}
+	pages := 1
 	if stack, err := tiff.Index(in); err == nil && stack.Pages > 1 {
-		pages := 1
 		// Pages that are damaged or differ make no volume, but the first can still be shown.
 		if volume, err := volumeOf(ctx, in, stack, pixels); err == nil {
 			pixels, pages = volume, volume.Extent(2)
@@ -60,17 +60,18 @@ func pictureOf(ctx context.Context, name string, in *io.SectionReader) (picture 
 		shown = &figure.Range{High: math.MaxUint8}
 	}
 	picture.Image, err = figure.ImageOf(pixels, shown)
+	picture.Image.IsStack = pages > 1
 	picture.Image.Linear = slices.Contains([]string{".exr", ".hdr", ".pfm"}, strings.ToLower(path.Ext(name)))
 	return picture, err
 }
 
 // volumeOf joins the grey pages of a stack along the third dimension, as many as maxStackBytes allows.
 func volumeOf(ctx context.Context, in *io.SectionReader, stack *tiff.Stack, first *array.Array) (*array.Array, error) {
-	size := first.Elem().Size()
-	pages := min(stack.Pages, max(maxStackBytes/(first.Len()*size), 1))
 	if first.Extent(2) > 1 {
 		return nil, fmt.Errorf("the pages have %d channels", first.Extent(2))
 	}
+	size := first.Elem().Size()
+	pages := min(stack.Pages, max(maxStackBytes/(first.Len()*size), 1))
 	volume, err := array.New(first.Elem(), first.Extent(0), first.Extent(1), pages)
 	if err != nil {
 		return nil, err
