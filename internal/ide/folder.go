@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/blazar-lang/blazar/internal/array/datafile"
 )
 
 // maxFound is the most files and folders that a search by name looks at.
@@ -27,6 +29,8 @@ type folder struct {
 type entry struct {
 	Name   string `json:"name"`
 	Folder bool   `json:"folder,omitempty"`
+
+	lowered string
 }
 
 // open opens a file or a folder to read. A pipe does not make it wait.
@@ -49,11 +53,7 @@ func (f *folder) list(name string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	type keyed struct {
-		entry
-		key string
-	}
-	sorted := make([]keyed, 0, len(found))
+	list := make([]entry, 0, len(found))
 	for _, e := range found {
 		isFolder := e.IsDir()
 		if e.Type() == fs.ModeSymlink {
@@ -61,32 +61,19 @@ func (f *folder) list(name string) ([]entry, error) {
 			isFolder = err == nil && target.IsDir()
 		}
 		if e.Name() != ".git" {
-			sorted = append(sorted, keyed{entry{e.Name(), isFolder}, sortKey(e.Name(), isFolder)})
+			list = append(list, entry{e.Name(), isFolder, strings.ToLower(e.Name())})
 		}
 	}
-	slices.SortFunc(sorted, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.Name, b.Name)) })
-	list := make([]entry, len(sorted))
-	for i, e := range sorted {
-		list[i] = e.entry
-	}
+	slices.SortFunc(list, func(a, b entry) int {
+		switch {
+		case a.Folder == b.Folder:
+			return cmp.Or(datafile.CompareNames(a.lowered, b.lowered), cmp.Compare(a.Name, b.Name))
+		case a.Folder:
+			return -1
+		}
+		return 1
+	})
 	return list, nil
-}
-
-// sortKey ignores case, and puts the length of each number before it, so that frame2 comes before frame10.
-func sortKey(name string, isFolder bool) string {
-	key := []byte{1}
-	if isFolder {
-		key[0] = 0
-	}
-	for name = strings.ToLower(name); name != ""; {
-		if rest := strings.TrimLeft(name, "0123456789"); rest != name {
-			number := strings.TrimLeft(name[:len(name)-len(rest)], "0")
-			key, name = append(append(key, '0', byte(len(number))), number...), rest
-		} else {
-			key, name = append(key, name[0]), name[1:]
-		}
-	}
-	return string(key)
 }
 
 // index is the files that can be opened by name.

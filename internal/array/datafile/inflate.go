@@ -7,8 +7,8 @@ import (
 	"hash/adler32"
 )
 
-// This file decodes zlib data whose size is known. Straight into its place and two literals at a time, that is twice
-// as fast as the streaming libraries on noisy images, which are nearly all literals.
+// This file decodes zlib data whose size is known. Straight into its place and two literals at a time, that is up to 1.7
+// times as fast as the streaming library on noisy images, which are nearly all literals. On matches the two are alike.
 
 // ErrDamaged says that compressed data does not decode to what it should.
 var ErrDamaged = errors.New("its compressed data is damaged")

@@ -4,8 +4,15 @@ import "strings"
 
 // CompareNames orders runs of digits by their value, so 2.png precedes 10.png.
 func CompareNames(a, b string) int {
+	const digits = "0123456789"
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	same = len(strings.TrimRight(a[:same], digits))
+	a, b = a[same:], b[same:]
 	cut := func(text string) (run, rest string) {
-		if rest = strings.TrimLeft(text, "0123456789"); len(rest) == len(text) {
+		if rest = strings.TrimLeft(text, digits); len(rest) == len(text) {
 			return text[:1], text[1:]
 		}
 		number := strings.TrimLeft(text[:len(text)-len(rest)], "0")

@@ -64,7 +64,7 @@ func (c *child) wait() error {
 		return errors.New("it is a playlist, or in a container that is not supported")
 	case complaint != "":
 		origin := regexp.MustCompile(`^(\[.*?\] )*(` + regexp.QuoteMeta(c.fileName) + `: )?`)
-		return fmt.Errorf("ffmpeg says: %s", origin.ReplaceAllString(strings.TrimSpace(complaint), ""))
+		return fmt.Errorf("ffmpeg says: %s", strings.ReplaceAll(origin.ReplaceAllString(strings.TrimSpace(complaint), ""), c.fileName, "the file"))
 	case err != nil:
 		return fmt.Errorf("ffmpeg failed: %w", err)
 	}
