@@ -75,7 +75,6 @@ func CreateArchive(ctx context.Context, name string) (*ArchiveWriter, error) {
 }
 
 func createArchive(files *kaldiio.Files, name string) (*ArchiveWriter, error) {
-	files.Strict = true
 	table, err := files.CreateTable(kaldiio.Specify(name))
 	if err != nil {
 		return nil, err

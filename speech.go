@@ -46,9 +46,7 @@ func (s speech) CreateArchive(ctx context.Context, name string) (builtin.Archive
 
 // WriteArchive implements builtin.Speech.
 func (s speech) WriteArchive(ctx context.Context, name string, entries []builtin.Keyed) error {
-	files := s.files(ctx)
-	files.Strict = true
-	return files.WriteTable(kaldiio.Specify(name), func(table *kaldiio.TableWriter) error {
+	return s.files(ctx).WriteTable(kaldiio.Specify(name), func(table *kaldiio.TableWriter) error {
 		for _, entry := range entries {
 			if err := (programArchive{&ArchiveWriter{table}}).Add(entry); err != nil {
 				return err

@@ -21,8 +21,6 @@ type Files struct {
 	Stdout, Stderr io.Writer
 	// Warn may be called on any goroutine.
 	Warn func(message string)
-	// Strict makes it an error, and not only a warning, if the command that a table is written to fails.
-	Strict bool
 
 	tables  []fs.FileInfo // the files that are read as tables, which must not be overwritten
 	scripts []string      // the paths of those that are scp files, whose archives must not be either
@@ -168,8 +166,8 @@ func (in *Input) Close() error {
 	return err
 }
 
-// Read opens an input name for the time that decode takes. A command that fails after it has given a whole
-// object only draws a warning.
+// Read opens an input name for the time that decode takes. It fails if a command does, even after a whole object:
+// that is when gunzip finds a wrong checksum.
 func (f *Files) Read(name string, decode func(*Input) error) error {
 	in, err := f.Open(name)
 	if err != nil {
@@ -178,8 +176,7 @@ func (f *Files) Read(name string, decode func(*Input) error) error {
 	if err = decode(in); err != nil {
 		return explained(err, in.Close())
 	}
-	f.warn(in.Close())
-	return nil
+	return in.Close()
 }
 
 // explained adds to an error the failure of the command that is likely to be behind it.

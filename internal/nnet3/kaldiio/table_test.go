@@ -111,6 +111,7 @@ func TestSpecifiersAndScripts(t *testing.T) {
 		{"scp:-", "a m.ark:999", `"m.ark:999": byte 999: the file is cut short`},
 		{"scp:-", "a echo [ 1 ] |\nb\n", `a[1]; error: cannot read "scp:-": line 2: the key "b" has no file name after it`},
 		{"scp:-", "a exit 3 |", `the file is cut short; the command "exit 3" failed: exit status 3`},
+		{"scp:-", "a echo [ 1 ]; exit 3 |", `error: cannot read "a" in "scp:-": "echo [ 1 ]; exit 3 |": the command`},
 		{"p,scp:-", "a absent:4\nb m.ark:26", `b[1 2 3]; warning: cannot read "a"`},
 		{"ark,p:cut.ark", "", `a[1]; warning: cannot read "b"`},
 		{"ark:echo a [ 1 ]; exit 2 |", "", `a[1]; error: cannot read "ark:echo a [ 1 ]; exit 2 |": the command`},
@@ -123,6 +124,15 @@ func TestSpecifiersAndScripts(t *testing.T) {
 		if got := contents(c.table, strings.NewReader(c.script)); !strings.Contains(got, c.want) {
 			t.Errorf("%s %q: got\n%s, want\n%s", c.table, c.script, got, c.want)
 		}
+	}
+}
+
+func TestACommandThatFailsAfterTakingAllIsAnError(t *testing.T) {
+	w, err := new(Files).CreateTable("ark:| cat >/dev/null; exit 3")
+	must(t, err)
+	must(t, w.Write("a", Vector([]float32{1})))
+	if err := w.Close(); err == nil || !strings.Contains(err.Error(), "exit status 3") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -62,8 +62,8 @@ func (o *output) endEntry(flush bool) error {
 	return err
 }
 
-// close leaves a file with whole entries only. A command that fails after taking everything draws a warning.
-func (o *output) close(f *Files) error {
+// close leaves a file with whole entries only. It fails if a command does, even one that has taken everything.
+func (o *output) close() error {
 	err := o.Flush()
 	if file, ok := o.target.(*os.File); ok && o.sent > o.ends[0] {
 		_ = file.Truncate(o.ends[0]) // a device cannot be cut
@@ -71,10 +71,6 @@ func (o *output) close(f *Files) error {
 	closing := cause(o.target.Close())
 	if err != nil {
 		return explained(err, closing)
-	}
-	if _, piped := errors.AsType[*PipeError](closing); piped && !f.Strict {
-		f.warn(closing)
-		return nil
 	}
 	return closing
 }
@@ -126,7 +122,7 @@ func (w *TableWriter) open() (err error) {
 		return err
 	}
 	if w.index, err = w.files.createOutput(script); err != nil {
-		return errors.Join(err, w.out.close(w.files))
+		return errors.Join(err, w.out.close())
 	}
 	w.index.after = w.out // whoever reads the scp file, even after a crash, finds its entries in the archive
 	return nil
@@ -227,7 +223,7 @@ func (w *TableWriter) writeText(rows []float32) error {
 func (w *TableWriter) end() error {
 	err := w.out.endEntry(w.flush)
 	if !w.archive {
-		err, w.out = cmp.Or(w.out.close(w.files), err), nil
+		err, w.out = cmp.Or(w.out.close(), err), nil
 	}
 	if err != nil || w.index == nil {
 		return err
@@ -240,7 +236,7 @@ func (w *TableWriter) end() error {
 func (w *TableWriter) Close() (err error) {
 	for _, out := range []*output{w.out, w.index} {
 		if out != nil {
-			err = cmp.Or(err, out.close(w.files))
+			err = cmp.Or(err, out.close())
 		}
 	}
 	w.out, w.index = nil, nil
