@@ -66,7 +66,9 @@ func (b *Base) close(world World) error {
 	for _, name := range world.Closed {
 		switch p := b.model.Predicate(name); {
 		case p == nil:
-			b.Warnings = append(b.Warnings, source.Warningf(source.Span{}, "--cw-preds names %s, which is not declared", name))
+			d := source.Errorf(source.Span{}, "--cw-preds names %s, which is not declared", name)
+			d.Suggestion = b.model.Suggest(name)
+			return d
 		case p.Block != syntax.NoBlock && !p.Optional:
 			return source.Errorf(p.Span, "%s cannot be closed by --cw-preds, since each of its blocks needs a true atom", name)
 		default:
