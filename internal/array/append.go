@@ -1,18 +1,15 @@
 package array
 
-import (
-	"sync"
-	"sync/atomic"
-)
+import "sync"
 
 // lineage is memory with room to grow, whose start is the bytes of several storages. It takes the place of their Copy.
 // A storage gets bytes of its own before anything can write to it or learn its address.
 type lineage struct {
 	bytes []byte
-	used  atomic.Int64
+	mutex sync.Mutex // guards the rest, and the bytes and marks of the storages
+	used  int
 	// isShared is set once there is a second storage.
-	isShared atomic.Bool
-	mutex    sync.Mutex // guards the bytes of the storages
+	isShared bool
 }
 
 // Yield implements Copy. Storage.reclaim does its work, which needs the storage.
@@ -28,19 +25,12 @@ func Extend(a *Array, more int) (_ *Array, added []byte, err error) {
 	old, size := a.length*a.elem.Size(), shape[1]*a.elem.Size()
 	mark := a.storage.copy.Load()
 	l := lineageOf(mark)
-	if l != nil && size <= len(l.bytes) && l.used.CompareAndSwap(int64(old), int64(size)) {
-		l.isShared.Store(true)
-	} else {
-		capacity := size
-		if l != nil { // it has grown before, and so may well again
-			capacity += size / 2
-		}
-		room, err := Allocate(capacity)
+	if l == nil || !l.claim(a.storage, old, size) {
+		room, err := roomFor(size, l != nil)
 		if err != nil {
 			return nil, nil, err
 		}
-		l = &lineage{bytes: room.bytes}
-		l.used.Store(int64(size))
+		l = &lineage{bytes: room.bytes, used: size}
 		copy(l.bytes, Read[uint8](a))
 		mark = new(Copy(l))
 	}
@@ -53,6 +43,28 @@ func Extend(a *Array, more int) (_ *Array, added []byte, err error) {
 	made.storage.copy.Store(mark)
 	made.array = Array{a.elem, made.shape[:], shape[1], &made.storage}
 	return &made.array, l.bytes[old:size], nil
+}
+
+// claim takes the bytes up to size for a new storage, if s still belongs to the lineage and is all of it so far.
+func (l *lineage) claim(s *Storage, old, size int) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if lineageOf(s.copy.Load()) != l || l.used != old || size > len(l.bytes) {
+		return false
+	}
+	l.used, l.isShared = size, true
+	return true
+}
+
+// roomFor allocates more than is needed for a row that has grown before, though little more if memory is short.
+func roomFor(size int, hasGrown bool) (*Storage, error) {
+	if !hasGrown {
+		return Allocate(size)
+	}
+	if room, err := Allocate(size + size/2); err == nil {
+		return room, nil
+	}
+	return Allocate(size + size/32)
 }
 
 func lineageOf(mark *Copy) (l *lineage) {
@@ -69,7 +81,7 @@ func (l *lineage) acquire(s *Storage, access Access) []byte {
 	if access == ForRead || lineageOf(s.copy.Load()) != l {
 		return s.bytes
 	}
-	if l.isShared.Load() {
+	if l.isShared {
 		own, err := Allocate(len(s.bytes))
 		if err != nil {
 			panic(Lost{err})

@@ -46,7 +46,12 @@ func CatchLost(err *error) {
 }
 
 // Size returns the length in bytes.
-func (s *Storage) Size() int { return len(s.bytes) }
+func (s *Storage) Size() int {
+	if l := lineageOf(s.copy.Load()); l != nil { // another reader may be moving the bytes
+		return len(l.acquire(s, ForRead))
+	}
+	return len(s.bytes)
+}
 
 // Acquire returns the bytes in host memory. They are good until compiled code next runs with the storage.
 func (s *Storage) Acquire(access Access) []byte {
