@@ -166,6 +166,21 @@ end`)
 	}
 }
 
+func TestBuiltInFunctionsOfLargeArraysAreCompiled(t *testing.T) {
+	var timings blazar.Timings
+	instance, x := startWith(t, blazar.Options{Timings: &timings}, ""), slices.Repeat([]float32{4}, 1<<20)
+	var roots []float32
+	if err := call(t, instance, "sqrt", x).Scan(&roots); err != nil || len(roots) != len(x) || roots[len(x)-1] != 2 {
+		t.Errorf("got %d roots, and the error %v", len(roots), err)
+	}
+	if _, err := instance.Call(t.Context(), "max", x, x[:0]); err == nil || !strings.Contains(err.Error(), "cannot apply `max`") {
+		t.Errorf("got the error %v", err)
+	}
+	if err := instance.Close(); err != nil || timings.Misses == 0 {
+		t.Errorf("%d regions were compiled, and closing gave %v", timings.Misses, err)
+	}
+}
+
 func TestTheLibraryNeedsNoCallingFunction(t *testing.T) {
 	instance := startWith(t, blazar.Options{Figures: t.TempDir()}, "fill = __kernel__ (x : vec, pos : int) -> x[pos] = 2")
 	kernel, err := instance.Variable("fill")

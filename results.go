@@ -20,7 +20,8 @@ type Handle struct{ value value.Value }
 func (h Handle) String() string { return value.Format(h.value) }
 
 // Field returns a field of an object, in the form of a result.
-func (h Handle) Field(name string) (any, error) {
+func (h Handle) Field(name string) (_ any, err error) {
+	defer array.CatchLost(&err)
 	if object := h.value.Object(); object != nil {
 		if v, found := object.Get(name); found {
 			return resultOf(v, 0)

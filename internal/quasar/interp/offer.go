@@ -150,10 +150,14 @@ func isArrayWork(e syntax.Expr) bool {
 	case *syntax.Unary, *syntax.Binary:
 		return true
 	case *syntax.Call:
-		name := syntax.LibraryCallee(e)
-		return slices.Contains(wholeArrayFunctions, name) || numeric.Lookup(name) != nil
+		return worksOnArrays(syntax.LibraryCallee(e))
 	}
 	return isSlice(e) || onlyIndex(e) != nil
+}
+
+// worksOnArrays reports whether compiled code has a faster way for a built-in function.
+func worksOnArrays(name string) bool {
+	return slices.Contains(wholeArrayFunctions, name) || numeric.Lookup(name) != nil
 }
 
 var wholeArrayFunctions = []string{

@@ -114,7 +114,7 @@ func (s *Session) Call(ctx context.Context, fn value.Value, args []value.Value, 
 	if candidates := value.Candidates(fn); candidates != nil && (names != nil || checkCount(candidates[0].Func, len(args)) != nil) {
 		site.at = candidates[0].Func.At // for want of a calling line to blame
 	}
-	err = s.do(ctx, func() { result = s.t.call(site, fn, args, names) })
+	err = s.do(ctx, func() { result = s.t.call(site, s.t.forwarded(fn, args, names), args, names) })
 	return result, err
 }
 
