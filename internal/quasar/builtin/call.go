@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unsafe"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/quasar/value"
@@ -210,4 +211,16 @@ func integersOf(a *array.Array) ([]int, error) {
 		integers[i] = truncate(x)
 	}
 	return integers, err
+}
+
+// withRoom is slices.Grow for a list whose length a program decides, and which so may not fit in the memory.
+func withRoom[T any](list []T, more int) ([]T, error) {
+	if len(list)+more <= cap(list) {
+		return list, nil
+	}
+	capacity := 2*len(list) + more
+	if err := array.Reserve(capacity * int(unsafe.Sizeof(list[0]))); err != nil {
+		return nil, err
+	}
+	return append(make([]T, 0, capacity), list...), nil
 }

@@ -214,6 +214,10 @@ func fgets(_ call, s *stream) (value.Value, error) {
 		if part, err = r.ReadSlice('\n'); len(line) > value.MaxText {
 			return none, value.ErrLongText
 		}
+		var noRoom error
+		if line, noRoom = withRoom(line, len(part)); noRoom != nil {
+			return none, noRoom
+		}
 		line = append(line, part...)
 	}
 	text := strings.ToValidUTF8(string(line), "\uFFFD")

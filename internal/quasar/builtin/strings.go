@@ -116,17 +116,28 @@ func strjoin(c call) (value.Value, error) {
 }
 
 func strfind(c call) (value.Value, error) {
-	var positions []int
-	for rest, part, position := c.text(0), c.text(1), 0; part != ""; position++ {
-		at := strings.Index(rest, part)
-		if at < 0 {
-			break
-		}
-		position += utf8.RuneCountInString(rest[:at])
-		_, size := utf8.DecodeRuneInString(part)
-		positions, rest = append(positions, position), rest[at+size:]
+	count := 0
+	eachMatch(c.text(0), c.text(1), func(int) { count++ })
+	positions, err := value.NewArray(array.Int32, count)
+	if err == nil {
+		next := array.Overwrite[int32](positions)[:0]
+		eachMatch(c.text(0), c.text(1), func(position int) { next = append(next, int32(position)) })
 	}
-	return value.IntVector(positions...)
+	return arrayResult(positions, err)
+}
+
+// eachMatch visits the characters at which a part starts. Matches may overlap.
+func eachMatch(text, part string, visit func(position int)) {
+	_, size := utf8.DecodeRuneInString(part)
+	for position := 0; part != ""; position++ {
+		at := strings.Index(text, part)
+		if at < 0 {
+			return
+		}
+		position += utf8.RuneCountInString(text[:at])
+		visit(position)
+		text = text[at+size:]
+	}
 }
 
 func strrep(c call) (value.Value, error) {
@@ -148,21 +159,16 @@ func toascii(c call) (value.Value, error) {
 	return arrayResult(codes, err)
 }
 
-func tounicode(c call) (value.Value, error) {
-	codes, err := value.NewArray(array.Int32, c.args[0].Len())
-	if err == nil {
-		next := array.Overwrite[int32](codes)[:0]
-		for _, code := range c.text(0) {
-			next = append(next, code)
-		}
-	}
-	return arrayResult(codes, err)
-}
+func tounicode(c call) (value.Value, error) { return arrayResult(c.args[0].Codes()) }
 
 // fromCodes makes a string of the codes from 0 to highest that add appends.
 func (c call) fromCodes(highest float64, add func(text []byte, code rune) []byte) (value.Value, error) {
 	var text []byte
 	for _, block := range c.array(0).Reals() {
+		var err error
+		if text, err = withRoom(text, utf8.UTFMax*len(block)); err != nil {
+			return c.done(err)
+		}
 		for _, code := range block {
 			if !(code >= 0 && code <= highest) {
 				return c.fail("%g is outside 0..%g", code, highest)
@@ -172,6 +178,9 @@ func (c call) fromCodes(highest float64, add func(text []byte, code rune) []byte
 		if len(text) > value.MaxText {
 			return c.done(value.ErrLongText)
 		}
+	}
+	if err := array.Reserve(len(text)); err != nil {
+		return c.done(err)
 	}
 	return value.String(strings.ToValidUTF8(string(text), "\uFFFD")), nil
 }

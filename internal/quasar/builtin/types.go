@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -88,6 +89,7 @@ func newDefault(c call) (value.Value, error) { return value.Zero(c.args[0].Type(
 
 // deepCopy keeps sharing and cycles as they are. It does not recurse, since a linked list may be long.
 func deepCopy(c call) (value.Value, error) {
+	const copiesBetweenChecks = 1 << 14
 	copies := map[value.Value]value.Value{}
 	root := []value.Value{c.args[0]}
 	for pending := [][]value.Value{root}; len(pending) > 0; pending = pending[1:] {
@@ -101,7 +103,12 @@ func deepCopy(c call) (value.Value, error) {
 				if copied, err = duplicate(original); err != nil {
 					return none, err
 				}
-				copies[original] = copied
+				if copies[original] = copied; len(copies)%copiesBetweenChecks == 0 {
+					pending, err = withRoom(pending, copiesBetweenChecks)
+					if err = cmp.Or(err, c.Context().Err(), array.CheckHeap()); err != nil {
+						return none, err
+					}
+				}
 				if cell := copied.Cell(); cell != nil {
 					pending = append(pending, cell.Items)
 				} else if object := copied.Object(); object != nil {
@@ -142,15 +149,16 @@ func flattenCell(c call) (value.Value, error) {
 	const maxDepth = 1000
 	var leaves []value.Value
 	var walk func(v value.Value, depth int) error
-	walk = func(v value.Value, depth int) error {
+	walk = func(v value.Value, depth int) (err error) {
 		switch {
 		case depth > maxDepth:
 			return c.errorf("the cells nest more than %d deep, or contain themselves", maxDepth)
 		case len(leaves) == value.MaxCellItems:
 			return c.errorf("the cells hold more than %d values", value.MaxCellItems)
 		case v.Cell() == nil:
+			leaves, err = withRoom(leaves, 1)
 			leaves = append(leaves, v)
-			return nil
+			return err
 		}
 		for _, item := range v.Cell().Items {
 			if err := walk(item, depth+1); err != nil {

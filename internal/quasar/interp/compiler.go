@@ -157,11 +157,15 @@ func (c *compiler) constant(v value.Value) place {
 	if v.IsString() {
 		key = v.Text()
 	}
-	if _, known := c.known[key]; !known {
+	at, known := c.known[key]
+	if !known {
+		const remembered = 1024 // a table of data repeats too little to pay for more
 		c.constants = append(c.constants, v)
-		c.known[key] = -place(len(c.constants)) * placeSize
+		if at = -place(len(c.constants)) * placeSize; len(c.known) < remembered {
+			c.known[key] = at
+		}
 	}
-	return c.known[key]
+	return at
 }
 
 // operand compiles an expression that has exactly one value, unless it can be read in place.

@@ -53,9 +53,8 @@ func (x *indexing) substring(f *frame, text value.Value, mark int) value.Value {
 	if axes := f.t.axes[mark:]; len(axes) == 1 && axes[0].isRunIn(text.Len()) {
 		return text.Substring(axes[0].first, axes[0].count)
 	}
-	runes := []rune(text.Text())
-	codes := f.t.newArray(&x.At, array.Int32, len(runes))
-	copy(array.Overwrite[rune](codes), runes)
+	codes, err := text.Codes()
+	f.t.check(x.At, err)
 	chosen := x.read(f, value.OfArray(codes), syntax.Checked, mark)
 	if chosen.IsNumber() {
 		return value.String(string(rune(chosen.Int())))

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/blazar-lang/blazar/internal/array"
 )
 
 // A string holds its lengths in bytes and in characters, and refers to its first byte or to a textBuffer.
@@ -100,6 +102,18 @@ func (v Value) Substring(first, count int) Value {
 	}
 	s = s[offsetOf(s, first):]
 	return counted(s[:offsetOf(s, count)], count)
+}
+
+// Codes returns the code points of a string, as a vec[int].
+func (v Value) Codes() (*array.Array, error) {
+	codes, err := NewArray(array.Int32, v.Characters())
+	if err == nil {
+		next := array.Overwrite[int32](codes)[:0]
+		for _, code := range v.Text() {
+			next = append(next, code)
+		}
+	}
+	return codes, err
 }
 
 // offsetOf returns where a character starts, or the length of s if it has too few.
