@@ -83,21 +83,25 @@ func checkFit(pixels *array.Array, source, file array.Elem) error {
 		return fmt.Errorf("the image reaches %.7g, but %s ends at %.0f", high, file, top)
 	case math.Round(low) < bottom && isSigned:
 		return fmt.Errorf("the image goes down to %.7g, but %s starts at %.0f", low, file, bottom)
-	case isNormalised(pixels):
+	}
+	return nil
+}
+
+// checkBrightness refuses an image whose numbers are all lost in rounding.
+func checkBrightness(pixels *array.Array, file array.Elem) error {
+	if file.IsInteger() && isNormalised(pixels) {
 		return fmt.Errorf("the image goes from 0 to 1, so in %s it would be black", file)
 	}
 	return nil
 }
 
-// warnOfBlack tells of a file that is as the program says, but looks black.
-func (c call) warnOfBlack(pixels *array.Array, file array.Elem) {
-	switch {
-	case file == array.Uint8 && isNormalised(pixels):
-		c.warnOnce(`the image goes from 0 to 1, so the file is black; multiply it by 255, or keep floats with imwrite("name.tif", img, scalar)`)
-	case file != array.Uint8 && file.IsInteger() && file != pixels.Elem() && !anyOfFew(pixels, func(x float64) bool { return x > math.MaxUint8 }):
-		if _, high := datafile.Extremes(pixels); high == math.MaxUint8 {
-			c.warnOnce("the image ends at 255, but was saved as %s since the program has read such an image; imwrite(path, img, uint8) saves 8 bits", file)
-		}
+// warnOfDepth tells of a file that loses nothing, but looks black since it is deeper than its image.
+func (c call) warnOfDepth(pixels *array.Array, file array.Elem) {
+	if file == array.Uint8 || !file.IsInteger() || file == pixels.Elem() || anyOfFew(pixels, func(x float64) bool { return x > math.MaxUint8 }) {
+		return
+	}
+	if _, high := datafile.Extremes(pixels); high == math.MaxUint8 {
+		c.warnOnce("the image ends at 255, but was saved as %s since the program has read such an image; imwrite(path, img, uint8) saves 8 bits", file)
 	}
 }
 

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -18,7 +19,7 @@ const sampleName = "lena_big.tif"
 func imageRows() []row {
 	return []row{
 		{"imread(path: string, T?)", imread, "A PNG, JPEG, TIFF, BMP, WebP, GIF, PNM, Radiance or OpenEXR file as rows x columns x channels, with the file's numbers: 0..255, or for 16 bits 0..65535. The elements are scalar, or of the type T. A relative path is tried in the working folder, then in the program's. If there is no lena_big.tif, a generated scene stands in. A stack is an error: see tiffread."},
-		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and never scaled: in 8 bits, clipped to 0..255, or in the type of the deepest image that the program has read, or in that of a uint8, uint16, int16 or uint32 array. A deep image that does not fit is an error. OpenEXR and PFM take floats. T chooses the file's samples instead, as uint8, uint16 or scalar, and clips to them; or it is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
+		{"imwrite(path: string, img: reals, T?)", imwrite, "Saves in the format of the extension, rounded and never scaled: in 8 bits, clipped to 0..255, or in the type of the deepest image that the program has read, or in that of a uint8, uint16, int16 or uint32 array. A deep image that does not fit is an error, as is one from 0 to 1, which would be black. OpenEXR and PFM take floats. T chooses the file's samples instead, as uint8, uint16 or scalar, and clips to them; or it is the quality of a JPEG from 1 to 100. A fourth channel is alpha."},
 		{"exrread(path: string)", exrread, "An object whose data field is the linear RGB of an OpenEXR file. It has an alpha field if the file has."},
 	}
 }
@@ -138,11 +139,11 @@ func imwrite(c call) (value.Value, error) {
 		}
 		source := c.depth().sourceOf(pixels)
 		options.Elem = typeFor(source, offered)
-		if err := checkFit(pixels, source, options.Elem); err != nil {
+		if err := cmp.Or(checkFit(pixels, source, options.Elem), checkBrightness(pixels, options.Elem)); err != nil {
 			return none, datafile.Error("write the image", path,
 				fmt.Errorf(`%w; scale it, keep it with imwrite("name.tif", img, scalar), or accept that with imwrite(path, img, %s)`, err, options.Elem))
 		}
-		c.warnOfBlack(pixels, options.Elem)
+		c.warnOfDepth(pixels, options.Elem)
 	}
 	return none, imagefile.Write(c.Context(), path, pixels, options)
 }

@@ -73,26 +73,37 @@ func vidseek(c call, _ *resource, video videoReader) (value.Value, error) {
 	return value.Bool(true), nil
 }
 
+type videoWriter struct {
+	*videofile.Writer
+	hasFrames bool
+}
+
 func vidcreate(c call) (value.Value, error) {
 	path, rate := outputPath(c.text(0)), 25.0
 	if c.has(1) {
 		rate = c.number(1)
 	}
 	return resourceResult(c.open("qvideo", "write the video", path, func(ctx context.Context) (closer, error) {
-		return videofile.Create(ctx, path, rate)
+		video, err := videofile.Create(ctx, path, rate)
+		return &videoWriter{Writer: video}, err
 	}))
 }
 
-func vidwriteframe(c call, r *resource, video *videofile.Writer) (value.Value, error) {
+func vidwriteframe(c call, r *resource, video *videoWriter) (value.Value, error) {
 	frame := c.array(1)
 	if err := imagefile.Check(frame); err != nil {
 		return none, datafile.Error("write the video", r.path, err)
 	}
 	source := c.depth().sourceOf(frame)
 	elem := typeFor(source, video.Types(frame))
-	if err := checkFit(frame, source, elem); err != nil {
+	err := checkFit(frame, source, elem)
+	if err == nil && !video.hasFrames { // a later one may be a fade to black
+		err = checkBrightness(frame, elem)
+	}
+	if err != nil {
 		return none, datafile.Error("write the video", r.path,
 			fmt.Errorf("%w; rescale(img, 0, 255) makes it fit, and a video whose frames are uint16 goes from 0 to 65535", err))
 	}
+	video.hasFrames = true
 	return none, datafile.Error("write the video", r.path, video.Add(frame, elem))
 }

@@ -267,9 +267,9 @@ func (p *parser) modifiers(t *Type) {
 		if mode := slices.Index(modeNames[:], word.Text); mode > 0 {
 			t.Mode = Mode(mode)
 		} else if near := source.Suggest(word.Text, modeNames[Checked:]); near != "" {
-			warning := source.Warningf(word.At, "unknown modifier `%s` is ignored", word.Text)
-			warning.Suggestion = near
-			p.warn(warning)
+			misspelt := source.Errorf(word.At, "unknown access mode `%s`", word.Text)
+			misspelt.Suggestion = near
+			p.fail(misspelt)
 		}
 		t.Const = t.Const || word.Text == "const"
 	}

@@ -26,6 +26,10 @@ assert(numel(5..1) == 0 && numel(1.1..0.1..1.3) == 3 && (1..-0.5..0) == [1, 0.5,
 assert((16777216..16777218)[1] == 16777217 && mod([16777217, 0][0], 2) == 1)
 r = 1..0..2                         % error: the step of a range is 0
 ---
+assert((0..int64(2)) == [0, 1, 2])
+for offset = 0..1000000000..int64(5) * 1000000000   % error: a range counts in 32 bits, which do not hold 5000000000
+end
+---
 % Reading
 A = reshape(0..11, [3, 4])
 C = reshape(0..23, [2, 3, 4])

@@ -39,7 +39,7 @@ function[]=f(x:cube' mirror'const, step : 'unchecked)
 endfunction
 f(zeros(2), 1)
 ---
-x : vec'mirorr = [1]                % warning: did you mean `mirror`?
+x : vec'mirorr = [1]                % error: did you mean `mirror`?
 ---
 import "Some.Plugin.dll"            % warning: cannot load the .NET library
 import"SYSTEM.q"

@@ -25,7 +25,9 @@ func NewRange(first, step, last Value, scalar array.Elem) (Range, error) {
 			return Range{}, fmt.Errorf("a range is made of real numbers, but got %s", Describe(*bound))
 		}
 		if *bound = n; n.Elem().IsInteger() {
-			*bound = Cast(n, array.Int32)
+			if *bound = Cast(n, array.Int32); bound.Float() != n.Float() {
+				return Range{}, fmt.Errorf("a range counts in 32 bits, which do not hold %s; count the parts, or use while", n)
+			}
 		}
 	}
 	a, s, b := first.Float(), step.Float(), last.Float()
