@@ -37,6 +37,8 @@ type Cache struct {
 	dir   string
 	limit int64
 	build func() ([]byte, error)
+	// writing keeps a trim from missing a file that has been counted, but is not yet there.
+	writing sync.Mutex
 }
 
 // New returns the cache in a folder, which holds up to limit bytes. It touches no file; the first Put makes the folder.
@@ -162,6 +164,8 @@ func (c *Cache) Put(key string, data []byte) {
 	}
 	defer closeQuietly(root)
 	content := append(digest(address, data), data...)
+	c.writing.Lock()
+	defer c.writing.Unlock()
 	if !c.reserve(root, int64(len(content))) {
 		return
 	}
