@@ -79,7 +79,7 @@ const (
 	// mostFixedChunks bounds the chunks of a stage whose rounding depends on them.
 	mostFixedChunks = 256
 	// vectorGranule keeps the pieces of a long loop to whole vectors and cache lines.
-	vectorGranule = 96
+	vectorGranule = 192
 )
 
 func (e *launchExit) serve(w *worker, slots []uint64) error {

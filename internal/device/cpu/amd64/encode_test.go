@@ -85,7 +85,7 @@ var syntax = [firstSequence]string{
 	vpminsq: "vpminsq D:v A:v b:v", vpmaxsq: "vpmaxsq D:v A:v b:v", vpsraq: "vpsraq D:v A:v imm8", vpsravq: "vpsravq D:v A:v b:v",
 	vpternlog: "vpternlog{i} D:v A:v b:v imm8", vpbroadcast: "vpbroadcast{i} D:v A:i",
 	vinsertf64x4: "vinsertf64x4 D:z A:z b:y imm8", vextractf64x4: "vextractf64x4 D:y A:z imm8", valignd: "valignd D:v A:v b:v imm8",
-	vpermt2ps: "vpermt2ps D:v A:v b:v", vpermi2ps: "vpermi2ps D:v A:v b:v",
+	vpermt2ps: "vpermt2ps D:v A:v b:v", vpermi2ps: "vpermi2ps D:v A:v b:v", vshuff32x4: "vshuff32x4 D:z A:z b:z imm8",
 }
 
 // evexSyntax has the rows that read differently with the EVEX prefix.

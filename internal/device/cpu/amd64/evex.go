@@ -71,6 +71,7 @@ var evexForms = [firstSequence]struct {
 	vinsertps: {oneLane, asVEX}, vpinsr: {oneLane, asVEX}, vpextr: {oneLane, asVEX},
 	vinsertf128: {oneSegment, asVEX}, vextractf128: {oneSegment, asVEX}, vinsertf64x4: {halfMemory, asVEX}, vextractf64x4: {halfMemory, asVEX},
 	vshufpd: {fullVector, always}, vpermilpsImm: {fullVector, asVEX}, valignd: {fullVector, asVEX},
+	vshufps: {fullVector, asVEX}, vunpcklps: {fullVector, asVEX}, vunpckhps: {fullVector, asVEX}, vshuff32x4: {fullVector, asVEX}, vpshufb: {fullMemory, asVEX},
 	vpermps: {fullVector, asVEX}, vpermt2ps: {fullVector, asVEX}, vpermi2ps: {fullVector, asVEX},
 }
 

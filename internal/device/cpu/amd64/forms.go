@@ -268,6 +268,7 @@ var forms = [firstSequence]form{
 	vinsertf64x4:  {p66 | m0F3A, 0x1a, rvm, evex | wide | imm8},
 	vextractf64x4: {p66 | m0F3A, 0x1b, mr, evex | wide | imm8},
 	valignd:       {p66 | m0F3A, 0x03, rvm, evex | imm8},
+	vshuff32x4:    {p66 | m0F3A, 0x23, rvm, evex | imm8},
 	vpermt2ps:     {p66 | m0F38, 0x7f, rvm, evex},
 	vpermi2ps:     {p66 | m0F38, 0x77, rvm, evex},
 }

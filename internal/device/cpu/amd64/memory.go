@@ -3,6 +3,7 @@ package amd64
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/blazar-lang/blazar/internal/array"
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
@@ -147,16 +148,18 @@ func (s selection) write(v *ir.Value) inst {
 
 // lowBytes moves the low size bytes of each i32 lane together, to the start of the register.
 func (s selection) lowBytes(x reg, size int) reg {
-	var control [ymmBytes]byte
-	for i := range 4 * size {
-		control[i] = byte(i/size*4 + i%size)
-		control[xmmBytes+i] = control[i]
+	control := make([]byte, codegen.SizeOf(s.whole()))
+	words := widePattern(slices.Repeat([]int{free}, len(widePattern{})))
+	for segment := range len(control) / xmmBytes {
+		for i := range 4 * size {
+			control[segment*xmmBytes+i] = byte(i/size*4 + i%size)
+			words[segment*size+i/4] = 4*segment + i/4
+		}
 	}
-	words := pattern{free, free, free, free, free, free, free, free}
-	for i := range size {
-		words[i], words[size+i] = i, 4+i
+	if x = s.share(vpshufb, 0, x, s.Bytes(control)); s.AVX512 {
+		return s.shuffleWide(x, x, words)
 	}
-	return s.permute(s.share(vpshufb, 0, x, s.Bytes(control[:])), words)
+	return s.permute(x, pattern(words[:]))
 }
 
 func (s selection) gather(v *ir.Value) reg {

@@ -197,6 +197,7 @@ const (
 	vinsertf64x4
 	vextractf64x4
 	valignd
+	vshuff32x4
 	vpermt2ps
 	vpermi2ps
 

@@ -65,16 +65,17 @@ func alignedSource(i, bytes int) int {
 	return i&4 + word&3 + 8*(1-word>>2)
 }
 
-// solve returns the immediate with which the step gives p.
-func (st *step) solve(p pattern) (imm int64, ok bool) {
-	var excluded [len(p)]uint32 // by selector, a bit for each value
-	for i, source := range p {
+// solve returns the immediate with which the step gives the words of a pattern, once some bits of their sources are flipped.
+// It looks at no other bits than those of mask.
+func (st *step) solve(words []int, flip, mask int) (imm int64, ok bool) {
+	var excluded [len(pattern{})]uint32 // by selector, a bit for each value
+	for i, source := range words {
 		if source == free {
 			continue
 		}
 		values := &excluded[st.selector(i)]
 		for value := range 1 << st.bits {
-			if st.source(i, value) != source {
+			if from := st.source(i, value); from == free || from&mask != (source^flip)&mask {
 				*values |= 1 << value
 			}
 		}
@@ -88,22 +89,31 @@ func (st *step) solve(p pattern) (imm int64, ok bool) {
 	return imm, true
 }
 
-// oneStep emits a single instruction that needs no constant, if there is one, and otherwise returns none.
-func (s selection) oneStep(x, y reg, p pattern) reg {
-	ways := [...]struct {
-		pattern
-		operands [2]reg
-	}{{p, [2]reg{x, y}}, {p.exchanged(), [2]reg{y, x}}}
-	for _, way := range ways {
-		if way.follows(func(i, _ int) int { return i }) {
-			return way.operands[0]
+// stepEitherWay emits a step if it gives a pattern, perhaps with its operands exchanged, and otherwise returns none.
+func (s selection) stepEitherWay(st *step, x, y reg, words []int) reg {
+	mask := 2*len(words) - 1
+	if x == y {
+		mask = len(words) - 1
+	}
+	for way, operands := range [...][2]reg{{x, y}, {y, x}} {
+		if imm, ok := st.solve(words, way*len(words), mask); ok {
+			return s.share(st.op, imm, operands[:st.operands]...)
 		}
 	}
+	return none
+}
+
+// oneStep emits a single instruction that needs no constant, if there is one, and otherwise returns none.
+func (s selection) oneStep(x, y reg, p pattern) reg {
+	switch {
+	case p.follows(func(i, _ int) int { return i }):
+		return x
+	case p.follows(func(i, _ int) int { return i + len(p) }):
+		return y
+	}
 	for i := range steps {
-		for _, way := range ways {
-			if imm, ok := steps[i].solve(way.pattern); ok {
-				return s.share(steps[i].op, imm, way.operands[:steps[i].operands]...)
-			}
+		if r := s.stepEitherWay(&steps[i], x, y, p[:]); r != none {
+			return r
 		}
 	}
 	return none

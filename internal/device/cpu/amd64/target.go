@@ -108,9 +108,6 @@ func (t Target) Machine() *codegen.Machine {
 func (t Target) Supports(q codegen.Query) bool {
 	switch q.Op {
 	case ir.OpRead, ir.OpWrite, ir.OpGather:
-		if q.Packed == tripleBytes {
-			return !t.AVX512
-		}
 		plain := q.Op != ir.OpGather && (!q.Masked || t.AVX512) && !q.Streaming
 		return plain || q.Operand.Elem.Size() >= 4 && (!q.Masked || !q.Streaming)
 	case ir.OpDiv, ir.OpRem:

@@ -21,6 +21,15 @@ func (p widePattern) follows(f func(i, source int) int) bool {
 	return true
 }
 
+// wideSteps need no vector of indices, and overwrite neither operand.
+var wideSteps = [...]step{
+	{vpermilpsImm, 1, 2, func(i int) int { return i & 3 }, func(i, v int) int { return i&^3 + v }},
+	{vunpcklps, 2, 0, only, func(i, _ int) int { return i&^3 + i>>1&1 + i&1*16 }},
+	{vunpckhps, 2, 0, only, func(i, _ int) int { return i&^3 + i>>1&1 + i&1*16 + 2 }},
+	{vshufps, 2, 2, func(i int) int { return i & 3 }, func(i, v int) int { return i&^3 + v + i&2*8 }},
+	{vshuff32x4, 2, 2, func(i int) int { return i >> 2 }, func(i, v int) int { return 4*v + i&3 + i&8*2 }},
+}
+
 // shuffleWide takes one instruction, and prefers those that need no vector of indices.
 func (s selection) shuffleWide(x, y reg, p widePattern) reg {
 	const n = len(p)
@@ -50,6 +59,11 @@ func (s selection) shuffleWide(x, y reg, p widePattern) reg {
 	}
 	if p.follows(func(i, source int) int { return i + source&n }) {
 		return s.share(vblendm, 0, x, y, s.Lanes(kmask, func(i int) ir.Bits { return ir.BoolBits(p[i] >= n) }))
+	}
+	for i := range wideSteps {
+		if r := s.stepEitherWay(&wideSteps[i], x, y, p[:]); r != none {
+			return r
+		}
 	}
 	indices := s.Lanes(zmm, func(i int) ir.Bits { return ir.Bits(max(p[i], 0)) })
 	if x == y {

@@ -40,30 +40,46 @@ func (b *body) laneReader(old *ir.Value) func(lane *ir.Value) *ir.Value {
 		return func(lane *ir.Value) *ir.Value { return b.Add(b.Map(old), b.MulInt(lane, int(s.stride))) }
 	case old.Type == ir.Bool:
 		bits := b.maskBits(b.vectors[old])
-		return func(lane *ir.Value) *ir.Value { return b.Convert(ir.Bool, b.And(b.ShrU(bits, lane), b.Int(1))) }
+		return func(lane *ir.Value) *ir.Value { return b.hasLane(bits, lane) }
 	}
 	buffer := b.spill(b.vectors[old])
 	return func(lane *ir.Value) *ir.Value { return b.readLane(buffer, lane) }
 }
 
-// maskBits returns an i32 with a bit for each lane of a mask; nil has all the body's lanes on.
+// maskBits returns an integer with a bit for each lane of a mask; nil has all the body's lanes on.
 func (b *body) maskBits(mask vector) *ir.Value {
-	if mask == nil {
-		return b.Int(1<<b.width() - 1)
+	t := ir.I32
+	if b.width() > t.Bits() {
+		t = ir.I64
 	}
-	bits := b.Int(0)
+	if mask == nil {
+		return b.IntOf(t, 1<<b.width()-1)
+	}
+	bits := b.Zero(t)
 	for k, register := range mask {
-		bits = b.Or(bits, b.Shl(b.Pure(ir.OpMaskBits, ir.I32, 0, nil, register), b.Int(k*int(register.Type.Lanes))))
+		own := b.Convert(t, b.Pure(ir.OpMaskBits, ir.I32, 0, nil, register))
+		bits = b.Or(bits, b.Shl(own, b.IntOf(t, int64(k)*int64(register.Type.Lanes))))
 	}
 	return bits
 }
 
-func (b *body) lowestLane(bits *ir.Value) *ir.Value { return b.Pure(ir.OpLowBit, ir.I32, 0, nil, bits) }
+func (b *body) hasLane(bits, lane *ir.Value) *ir.Value {
+	return b.Convert(ir.Bool, b.And(b.ShrU(bits, b.Convert(bits.Type, lane)), b.IntOf(bits.Type, 1)))
+}
+
+func (b *body) lowestLane(bits *ir.Value) *ir.Value {
+	if bits.Type == ir.I32 {
+		return b.Pure(ir.OpLowBit, ir.I32, 0, nil, bits)
+	}
+	const half = 32
+	low, high := b.Convert(ir.I32, bits), b.Convert(ir.I32, b.ShrU(bits, b.IntOf(ir.I64, half)))
+	return b.Select(b.Eq(low, b.Int(0)), b.AddInt(b.lowestLane(high), half), b.lowestLane(low))
+}
 
 // eachLane runs emit for the lanes of a mask, lowest first.
 func (b *body) eachLane(mask vector, emit func(lane *ir.Value)) {
 	b.While([]*ir.Value{b.maskBits(mask)},
-		func(left []*ir.Value) *ir.Value { return b.Ne(left[0], b.Int(0)) },
+		func(left []*ir.Value) *ir.Value { return b.Convert(ir.Bool, left[0]) },
 		func(left []*ir.Value) []*ir.Value {
 			emit(b.lowestLane(left[0]))
 			return []*ir.Value{b.And(left[0], b.AddInt(left[0], -1))}

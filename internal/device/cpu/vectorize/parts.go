@@ -9,7 +9,7 @@ import (
 
 // chooseParts returns how many vectors run side by side: as many as the registers hold, within a limit on code size.
 func (l *loopEmitter) chooseParts() int {
-	const maxParts, maxOperations, maxLanes, longChain = 4, 900, 32, 14
+	const maxParts, maxOperations, maxLanes, longChain = 4, 900, 64, 14
 	pressure, operations := l.pressure()
 	registers := l.ISA.Machine().VectorRegisters()
 	switch {

@@ -119,9 +119,7 @@ func (b *body) storeSquare(q *square) {
 	}
 }
 
-func (b *body) isRunning(lane int) *ir.Value {
-	return b.Ne(b.And(b.ShrU(b.maskBits(b.mask), b.Int(lane)), b.Int(1)), b.Int(0))
-}
+func (b *body) isRunning(lane int) *ir.Value { return b.hasLane(b.maskBits(b.mask), b.Int(lane)) }
 
 // runsOfRunning is runsOf, but a lane that is off gets the start of the array, which has room if any lane is on.
 func (b *body) runsOfRunning(q *square, access *ir.Value) func(lane int) run {
@@ -156,7 +154,7 @@ func (b *body) indexOfLane(old *ir.Value, lane, depth int) *ir.Value {
 	return b.laneOf(b.vectors[old], lane)
 }
 
-// transpose exchanges registers and lanes, by the shuffles that processors do fastest: first it exchanges
+// transpose exchanges registers and lanes, by the shuffles that processors do fastest: first it deals out
 // pieces of 128 bits, which leaves half the registers unused if few columns are, and then it interleaves within each.
 func (b *body) transpose(x vector) vector {
 	n, piece := len(x), 128/x[0].Type.Bits()
@@ -164,7 +162,7 @@ func (b *body) transpose(x vector) vector {
 	for step := range rounds {
 		round := (step + inPiece) % rounds
 		distance := 1 << round
-		source := func(lane, upper int) int { return lane&^distance + upper*distance + lane&distance/distance*n }
+		source := func(lane, upper int) int { return (lane/piece*2+upper)*piece + lane%piece }
 		if distance < piece {
 			distance = piece / 2 >> round
 			source = func(lane, upper int) int { return lane&^(piece-1) + upper*piece/2 + lane%piece/2 + lane%2*n }
