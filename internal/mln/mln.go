@@ -19,7 +19,6 @@ import (
 	"github.com/blazar-lang/blazar/internal/mln/lower"
 	"github.com/blazar-lang/blazar/internal/mln/plan"
 	"github.com/blazar-lang/blazar/internal/mln/sample"
-	"github.com/blazar-lang/blazar/internal/mln/syntax"
 	"github.com/blazar-lang/blazar/internal/profile/record"
 	"github.com/blazar-lang/blazar/internal/source"
 )
@@ -114,7 +113,6 @@ func (j *job) expect(kernel compiler.Request) {
 }
 
 func (j *job) read() error {
-	hasOwnClosed := j.Closed != nil
 	if err := j.complete(); err != nil {
 		return err
 	}
@@ -131,27 +129,11 @@ func (j *job) read() error {
 	if err != nil {
 		return err
 	}
-	closed := j.closed()
-	if !hasOwnClosed {
-		closed = j.declaredAmong(closed, model)
-	}
-	if j.base, err = ground.NewBase(model, evidence, queries, ground.World{Unqueried: j.ClosedWorld, Closed: closed}); err != nil {
+	if j.base, err = ground.NewBase(model, evidence, queries, ground.World{Unqueried: j.ClosedWorld, Closed: j.closed()}); err != nil {
 		return err
 	}
 	j.result.Warnings = append(j.result.Warnings, j.base.Warnings...)
 	return nil
-}
-
-// declaredAmong passes over the other names in a project's saved list, as PracMLN does: one list serves all its models.
-func (j *job) declaredAmong(closed []string, model *syntax.Model) (declared []string) {
-	for _, name := range closed {
-		if model.Predicate(name) != nil {
-			declared = append(declared, name)
-		} else {
-			j.result.Warnings = append(j.result.Warnings, source.Warningf(source.Span{}, "the project closes %s, which its model does not declare", name))
-		}
-	}
-	return declared
 }
 
 func (j *job) sample(ctx context.Context) error {

@@ -129,7 +129,6 @@ func TestMessages(t *testing.T) {
 		{text(ab, "A(K); ---; B(K)", ""), "e.db:2:1:", "second database"},
 		{text("#fuzzy; "+ab, "B(K)", "", "logic=fuzzy"), "m.mln:2:1:", "A(K) has no value"},
 		{text("#fuzzy; "+ab+"A(K) v B(K).", "0.5 A(K)", "", "logic=fuzzy"), "m.mln:4:1:", "in between"},
-		{text("Meets(d)", "Meets(K)", "", "cw-preds=Meet"), "error: --cw-preds names Meet,", "Meets"},
 		{text("A(d!)", "A(K)", "", "cw-preds=A"), "m.mln:1:1:", "cannot be closed"},
 		{text("F(d, d); 1 F(?x,?y) ^ F(?y,?z) => F(?x,?z)", constants("d", 5000), "F(P0,P1)"), "m.mln:2:3:", "memory limit of 4 GiB"},
 		{text("F(d, d); 1 EXIST ?y (F(?x,?y))", constants("d", 1000), "F(P0,P1)", "memory=64M"), "m.mln:2:3:", "memory limit of 64 MiB"},
@@ -164,7 +163,7 @@ func TestFilesAndProjects(t *testing.T) {
 	project := zip.NewWriter(&archive)
 	for name, text := range map[string]string{
 		"mlns/m.mln": "#include <n.mln>", "mlns/n.mln": "A(d)\nB(d)\nC(d)", "emlns/x.emln": "1 A(x) ^ B(x) v C(x)", "dbs/e.db": "B(K)",
-		"query.conf": `{"mln": "m.mln", "db": "e.db", "emln": "x.emln", "use_emln": 1, "queries": "A", "grammar": "StandardGrammar", "cw": true, "cw_preds": ["Other"], "params": "exit()"}`,
+		"query.conf": `{"mln": "m.mln", "db": "e.db", "emln": "x.emln", "use_emln": 1, "queries": "A", "grammar": "StandardGrammar", "cw": true, "cw_preds": [], "params": "exit()"}`,
 	} {
 		if member, err := project.Create(name); err != nil {
 			t.Fatal(err)

@@ -66,9 +66,7 @@ func (b *Base) close(world World) error {
 	for _, name := range world.Closed {
 		switch p := b.model.Predicate(name); {
 		case p == nil:
-			d := source.Errorf(source.Span{}, "--cw-preds names %s, which is not declared", name)
-			d.Suggestion = b.model.Suggest(name)
-			return d
+			b.Warnings = append(b.Warnings, source.Warningf(source.Span{}, "--cw-preds names %s, which is not declared", name))
 		case p.Block != syntax.NoBlock && !p.Optional:
 			return source.Errorf(p.Span, "%s cannot be closed by --cw-preds, since each of its blocks needs a true atom", name)
 		default:

@@ -156,19 +156,14 @@ type Fact struct {
 // Predicate returns the predicate with a name, or nil.
 func (m *Model) Predicate(name string) *Predicate { return m.byName[name] }
 
-// Suggest returns the predicate that a misspelt name may mean, or "".
-func (m *Model) Suggest(name string) string {
+// Undeclared returns the error for a name that is no predicate of the model.
+func (m *Model) Undeclared(name source.Span) *source.Diagnostic {
 	var names []string
 	for _, p := range m.Predicates {
 		names = append(names, p.Name)
 	}
-	return source.Suggest(name, names)
-}
-
-// Undeclared returns the error for a name that is no predicate of the model.
-func (m *Model) Undeclared(name source.Span) *source.Diagnostic {
 	d := source.Errorf(name, "the predicate %s is not declared", name.Text())
-	if d.Suggestion = m.Suggest(name.Text()); d.Suggestion == "" {
+	if d.Suggestion = source.Suggest(name.Text(), names); d.Suggestion == "" {
 		d = d.Note(source.Span{}, "the model declares each predicate before its first use, as in %s(domain)", name.Text())
 	}
 	return d

@@ -37,7 +37,8 @@ func (f *Files) context() context.Context {
 	return f.Context
 }
 
-func (f *Files) warn(err error) {
+// WarnOf passes an error, if there is one, to Warn.
+func (f *Files) WarnOf(err error) {
 	if err != nil && f.Warn != nil {
 		f.Warn(err.Error())
 	}

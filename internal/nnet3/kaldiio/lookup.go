@@ -73,7 +73,7 @@ func (l *Lookup[T]) findInScript(key string) (value T, found bool, err error) {
 	}
 	value, err = l.table.fetch(name)
 	if err = tableError("read", l.table.title, key, err); err != nil && l.table.permissive {
-		l.table.files.warn(err)
+		l.table.files.WarnOf(err)
 		return value, false, nil
 	}
 	return value, err == nil, err

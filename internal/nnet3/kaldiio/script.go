@@ -133,7 +133,7 @@ func (f *fetcher[T]) seek(path string, offset int64) (err error) {
 
 func (f *fetcher[T]) close() {
 	if f.open != nil {
-		f.files.warn(f.open.Close())
+		f.files.WarnOf(f.open.Close())
 		f.open = nil
 	}
 }
@@ -174,7 +174,7 @@ func (f *Files) span(text, what string, length, slack int) (start, end int, err 
 	case start >= length || end >= length+slack:
 		return 0, 0, fmt.Errorf("the range %s is beyond the %d %s", text, length, what)
 	case end >= length:
-		f.warn(fmt.Errorf("the range %s is cut to the %d %s that there are", text, length, what))
+		f.WarnOf(fmt.Errorf("the range %s is cut to the %d %s that there are", text, length, what))
 	}
 	return start, min(end+1, length), nil
 }

@@ -63,7 +63,7 @@ func (t *Table[T]) Next() (key string, value T, err error) {
 		err = explained(t.in.Err(), err)
 	}
 	if err = tableError("read", t.title, key, err); err == nil || t.permissive {
-		t.files.warn(err)
+		t.files.WarnOf(err)
 		err = io.EOF
 	}
 	return "", value, err
@@ -100,7 +100,7 @@ func (t *Table[T]) nextInScript() (key string, value T, err error) {
 		if err = tableError("read", t.title, key, err); err == nil || !t.permissive {
 			return key, value, err
 		}
-		t.files.warn(err)
+		t.files.WarnOf(err)
 	}
 	return "", value, nil
 }
@@ -114,5 +114,5 @@ func (t *Table[T]) Progress() (share float64, known bool) {
 func (t *Table[T]) Close() {
 	t.close()
 	t.ended = true
-	t.files.warn(tableError("read", t.title, "", t.in.Close()))
+	t.files.WarnOf(tableError("read", t.title, "", t.in.Close()))
 }

@@ -115,7 +115,7 @@ func (w *TableWriter) open() (err error) {
 			return errors.New("ark,scp: needs two names with a comma between them")
 		}
 		if isStandard(w.name) || strings.HasPrefix(w.name, "|") {
-			w.files.warn(fmt.Errorf("the archive of %q is not a file, so its scp file will be of no use", w.title))
+			w.files.WarnOf(fmt.Errorf("the archive of %q is not a file, so its scp file will be of no use", w.title))
 		}
 	}
 	if w.out, err = w.files.createOutput(w.name); err != nil || !w.script {

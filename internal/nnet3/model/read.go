@@ -29,6 +29,9 @@ func Load(files *kaldiio.Files, name string, mapped bool) (net *Net, err error) 
 			in.Map()
 		}
 		net, err = read(name, in.Reader)
+		if err == nil {
+			files.WarnOf(in.Close()) // as Kaldi does, once the whole model has come
+		}
 		return err
 	})
 	return net, unreadable(name, err)
