@@ -274,12 +274,18 @@ func (m *merge) verifyLeaves(slot int) {
 	}
 }
 
+// deepestBranch keeps the time for a chain of elseif, which grows with its square, to a fraction of a second.
+const deepestBranch = 2000
+
 // choose runs one of two pieces of code and merges the variables and the values that they give.
 func (l *lowerer) choose(condition *ir.Value, live slotSet, then, otherwise func() symbol) symbol {
 	if condition = l.b.Decide(condition); condition.IsTrue() {
 		return then()
 	} else if condition.IsFalse() {
 		return otherwise()
+	}
+	if l.b.Block().Depth > deepestBranch {
+		l.refuse("it has more than %d branches inside one another", deepestBranch)
 	}
 	m := l.newMerge(live)
 	side := func(run func() symbol) ir.Body {

@@ -9,6 +9,7 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/quasar/numeric"
 	"github.com/blazar-lang/blazar/internal/quasar/syntax"
+	"github.com/blazar-lang/blazar/internal/quasar/value"
 )
 
 // bounds is first..step..last.
@@ -31,7 +32,9 @@ func (l *lowerer) rangeBounds(r *syntax.Range) bounds {
 		n := l.requireNumber(s, problem)
 		l.require(l.b.Bool(!n.Elem.IsComplex()), problem)
 		if l.wantConstant(n.Re); n.Elem.IsInteger() {
-			return l.cast(n, array.Int32)
+			narrow := l.cast(n, array.Int32)
+			l.require(l.b.Eq(l.b.Convert(n.Re.Type, narrow.Re), n.Re), func(fill *blanks) error { return value.BeyondRange(fill.value(n)) })
+			return narrow
 		}
 		return n
 	})
@@ -61,6 +64,11 @@ func (l *lowerer) progression(r bounds) (steps *progression, endless *ir.Value) 
 		}
 		slack := b.Min(float(0.25), b.Div(b.Mul(float(epsilon), b.Max(b.Abs(first), b.Abs(last))), b.Abs(step)))
 		quotient = b.Select(b.Ne(step, b.Trunc(step)), b.Add(quotient, slack), quotient)
+	}
+	if steps.first.Elem == array.Int32 && r.last.Elem.IsFloat() {
+		isFar := b.And(b.Lt(float(1<<31), b.Abs(last)), b.Lt(b.Abs(last), float(math.Inf(1))))
+		wraps := b.And(b.Lt(b.Int(1), b.Abs(r.step.Re)), b.And(b.Ge(quotient, float(0)), isFar))
+		l.require(b.Not(wraps), func(fill *blanks) error { return value.BeyondRange(fill.value(r.last)) })
 	}
 	count := b.AddInt(b.Convert(ir.I32, b.Min(b.Max(quotient, float(0)), float(math.MaxInt32-1))), 1)
 	steps.count = b.Select(b.Ge(quotient, float(0)), count, b.Int(0))

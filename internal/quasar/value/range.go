@@ -26,7 +26,7 @@ func NewRange(first, step, last Value, scalar array.Elem) (Range, error) {
 		}
 		if *bound = n; n.Elem().IsInteger() {
 			if *bound = Cast(n, array.Int32); bound.Float() != n.Float() {
-				return Range{}, fmt.Errorf("a range counts in 32 bits, which do not hold %s; count the parts, or use while", n)
+				return Range{}, BeyondRange(n)
 			}
 		}
 	}
@@ -48,8 +48,15 @@ func NewRange(first, step, last Value, scalar array.Elem) (Range, error) {
 	}
 	if !first.IsInt() || !step.IsInt() {
 		r.First, r.Step = Cast(first, scalar), Cast(step, scalar)
+	} else if r.Count > 0 && math.Abs(s) > 1 && math.Abs(b) > 1<<31 && !math.IsInf(b, 0) {
+		return Range{}, BeyondRange(last)
 	}
 	return r, nil
+}
+
+// BeyondRange is the error for a bound that a range of ints cannot reach.
+func BeyondRange(bound Value) error {
+	return fmt.Errorf("a range counts in 32 bits, which do not hold %s; count the parts, or use while", bound)
 }
 
 // At returns element k.

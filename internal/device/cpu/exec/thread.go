@@ -44,11 +44,11 @@ func NewThread() (*Thread, error) {
 		t.Brief = false
 		return t, nil
 	}
-	memory, err := mapSparse(StackBytes + int(unsafe.Sizeof(context{})))
+	memory, err := mapSparse(stackBytes() + int(unsafe.Sizeof(context{})))
 	if err != nil {
 		return nil, fmt.Errorf("making a stack for native code: %w", err)
 	}
-	t := &Thread{memory: memory, context: (*context)(unsafe.Pointer(&memory[StackBytes]))}
+	t := &Thread{memory: memory, context: (*context)(unsafe.Pointer(&memory[stackBytes()]))}
 	t.context.stackLimit = uintptr(unsafe.Pointer(&memory[stackMargin]))
 	runtime.AddCleanup(t, unmap, memory)
 	return t, nil
@@ -100,7 +100,7 @@ func (t *Thread) Call(p *Program, fn int, args, results []uint64, serve Service)
 	case StatusInterrupted:
 		return ErrInterrupted
 	default:
-		discard(t.memory[:StackBytes])
+		discard(t.memory[:stackBytes()])
 		return &OverflowError{p.funcs[StatusOverflow-c.status]}
 	}
 }
