@@ -18,7 +18,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected text in testdata")
 
 var allPasses = append(slices.Clone(opt.Neutral),
-	opt.Pass{Name: "stores", Run: opt.MergeStores},
+	opt.Pass{Name: "invariants", Run: opt.Hoist}, // the first of its name waits for lookups
+	opt.Pass{Name: "stores", Run: opt.MergeStores}, opt.Pass{Name: "skim", Run: opt.SkimSearches},
 	opt.Pass{Name: "wraps", Run: opt.SplitAtWraps}, opt.Pass{Name: "split", Run: opt.SplitBorders}, opt.Pass{Name: "fma", Run: opt.FuseMultiplyAdd})
 
 // Each archive starts with the names of the passes to run, and holds pairs of files: a case, and what it becomes.

@@ -6,18 +6,20 @@ import (
 	"github.com/blazar-lang/blazar/internal/ir"
 )
 
-// Interchange reorders nests of parallel loops that run against the order of memory, as those written column by
-// column or channel by channel do. A loop around several such loops is repeated for each.
+// Interchange reorders nests of loops that run against the order of memory, as those written column by column or
+// plane by plane do. A parallel loop around several such loops is repeated for each.
 func Interchange(c *Context, f *ir.Func) {
 	const deepest = 4
+	movedSerial := false
 	for range deepest {
-		changed, affines := false, Affines{}
+		changed, d := false, NewDependences(f)
 		RewriteLoops(f, func(outer *ir.Value) func(*ir.Rewriter) {
 			inners := innerLoops(outer)
-			if len(inners) == 0 || slices.ContainsFunc(inners, func(inner *ir.Value) bool { return !runsAgainstMemory(outer, inner, affines) }) {
+			if len(inners) == 0 || slices.ContainsFunc(inners, func(inner *ir.Value) bool { return !runsAgainstMemory(outer, inner, d.affines) }) ||
+				!outer.IsParallel() && (len(inners) > 1 || !d.keepsToItsRow(inners[0])) {
 				return nil
 			}
-			changed = true
+			changed, movedSerial = true, movedSerial || !outer.IsParallel()
 			c.Remark(outer.Site, "exchanged with the loop inside it")
 			return func(r *ir.Rewriter) {
 				for _, inner := range inners {
@@ -26,31 +28,51 @@ func Interchange(c *Context, f *ir.Func) {
 			}
 		})
 		if !changed {
-			return
+			break
 		}
+	}
+	if movedSerial { // which may now update one element
+		Accumulate(c, f)
 	}
 }
 
-// innerLoops returns the loops that are all that another does, if the iterations of each may run in any order.
+// innerLoops returns the parallel loops that are all that another does.
 func innerLoops(outer *ir.Value) []*ir.Value {
-	isFree := func(loop *ir.Value) bool {
-		return loop.Op == ir.OpFor && loop.Schedule() == ir.Parallel && len(loop.Carried()) == 0 && loop.Body().End.Op == ir.OpYield
+	isPlain := func(loop *ir.Value) bool {
+		return loop.Op == ir.OpFor && len(loop.Carried()) == 0 && loop.Body().End.Op == ir.OpYield
 	}
-	if !isFree(outer) {
+	if !isPlain(outer) || outer.Schedule() != ir.Parallel && outer.Schedule() != ir.Auto {
 		return nil
 	}
 	body := outer.Body()
 	inners := slices.DeleteFunc(slices.Clone(body.Values), func(v *ir.Value) bool { return v.Op.IsPure() })
 	if slices.ContainsFunc(inners, func(v *ir.Value) bool {
-		return !isFree(v) || slices.ContainsFunc(v.Args, body.Defines) || mayFail(v.Body())
+		return !isPlain(v) || v.Schedule() != ir.Parallel || slices.ContainsFunc(v.Args, body.Defines) || mayFail(v.Body())
 	}) {
 		return nil
 	}
 	return inners
 }
 
+// keepsToItsRow reports whether the iterations of a loop never meet, whatever the counter of the loop around it.
+func (d Dependences) keepsToItsRow(loop *ir.Value) bool {
+	effects, around := EffectsOf(loop.Body()), loop.Block
+	if effects.Opaque != nil || effects.isVast() || MaxTrips(loop) <= MaxChannels {
+		return false
+	}
+	return !slices.ContainsFunc(effects.Accesses, func(write *ir.Value) bool {
+		row := slices.IndexFunc(write.Indices(), func(index *ir.Value) bool {
+			moving, _ := d.affines.Of(index).Split(around)
+			return slices.Equal(moving.Terms, []Term{{loop.Index(), 1}})
+		})
+		return write.Op != ir.OpLoad && (row < 0 || around.Defines(write.View()) || slices.ContainsFunc(effects.Accesses, func(v *ir.Value) bool {
+			return d.aliases.May(v.Buffer(), write.Buffer()) && (v.View() != write.View() || v.Indices()[row] != write.Indices()[row])
+		}))
+	})
+}
+
 // runsAgainstMemory reports whether the inner of two loops steps along an earlier dimension than the outer, in a
-// store and in every other access that both move.
+// store and in every other access that both move. A serial loop also makes way for a load.
 func runsAgainstMemory(outer, inner *ir.Value, affines Affines) (against bool) {
 	for _, access := range EffectsOf(inner.Body()).Accesses {
 		dimension := func(loop *ir.Value) int {
@@ -59,7 +81,7 @@ func runsAgainstMemory(outer, inner *ir.Value, affines Affines) (against bool) {
 		switch slow, fast := dimension(outer), dimension(inner); {
 		case access.Op == ir.OpAtomic, slow >= 0 && slow < fast:
 			return false
-		case fast >= 0 && fast < slow && access.Op == ir.OpStore:
+		case fast >= 0 && fast < slow && (access.Op == ir.OpStore || !outer.IsParallel() && access.Block == inner.Body()):
 			against = true
 		}
 	}

@@ -50,6 +50,7 @@ var Neutral = []Pass{
 	{Name: "forward", Run: Forward},
 	{Name: "parallelize", Run: Parallelize},     // again: `if x[i] > m; m = x[i]` is a maximum once it has one load
 	{Name: "scatter", Run: ParallelizeScatters}, // and so is `if x[i] > peak[k]; peak[k] = x[i]`
+	{Name: "tally", Run: CountInInts},
 	{Name: "unread", Run: DropUnreadArrays},
 	{Name: "zerofill", Run: DropZeroFills}, // once forward has removed the loads of zeros
 	{Name: "reuse", Run: ReuseBuffers},

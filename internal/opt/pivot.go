@@ -49,21 +49,23 @@ func emitChanges(r *ir.Rewriter, loop, iteration *ir.Value) *ir.Value {
 		return r.Bool(true)
 	}
 	changes, trial := r.Var(ir.Bool), r.Fork()
-	bits := func(x *ir.Value) *ir.Value {
-		if !x.Type.IsFloat() {
-			return x
-		}
-		return r.Bitcast(map[ir.Type]ir.Type{ir.F32: ir.I32, ir.F64: ir.I64}[x.Type], x)
-	}
 	trial.Rule = func(v *ir.Value) bool {
 		if v.Op == ir.OpStore {
 			place := trial.MapPlace(v)
-			r.Set(changes, r.Or(r.Get(changes), r.And(place.Valid, r.Ne(bits(r.Load(place)), bits(trial.Map(v.Stored()))))))
+			r.Set(changes, r.Or(r.Get(changes), r.And(place.Valid, differ(r.Builder, r.Load(place), trial.Map(v.Stored())))))
 		}
 		return v.Op == ir.OpStore
 	}
 	trial.Inline(loop.Body(), r.PinWithin(iteration, loop.Index().Range))
 	return r.Get(changes)
+}
+
+// differ returns whether two numbers have other bits.
+func differ(b *ir.Builder, x, y *ir.Value) *ir.Value {
+	if t, isFloat := map[ir.Type]ir.Type{ir.F32: ir.I32, ir.F64: ir.I64}[x.Type]; isFloat {
+		x, y = b.Bitcast(t, x), b.Bitcast(t, y)
+	}
+	return b.Ne(x, y)
 }
 
 // findPivot returns the one invariant index at which all conflicts of a loop happen, or nil.

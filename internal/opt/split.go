@@ -84,6 +84,9 @@ type interior struct {
 	// settled has the outcome of each test: the operand that it gives, or a truth.
 	settled map[*ir.Value]outcome
 	moves   bool // some test depends on the counter, or guards an access
+	// wraps says that some index is wrapped or reflected, and wrapsOnce that one is at the end of the loop. If none is,
+	// most of the loop may be border, as where a small pattern repeats.
+	wraps, wrapsOnce bool
 }
 
 type outcome struct {
@@ -143,6 +146,8 @@ func (in *interior) consider(v *ir.Value) {
 		// A remainder by a small constant is a pattern that repeats, not a border.
 		if in.stride(x) != 0 && (v.Op != ir.OpRem || !v.Args[1].IsConst()) && in.requireInside(x, y) {
 			in.settleAs(v, v.Args[0])
+			in.wraps = true
+			in.wrapsOnce = in.wrapsOnce || abs(in.stride(x)) == 1 && mentions(in.loop.Args[1], v.Args[1])
 		}
 	case ir.OpMin, ir.OpMax:
 		small, large := v.Args[0], v.Args[1]
@@ -301,7 +306,7 @@ func appendProviso(provisos *[]Affine, bound, proviso Affine) {
 
 // isNarrow reports whether the borders are a fixed, small number of iterations, given arrays that match the loop.
 func (in *interior) isNarrow() bool {
-	return !slices.ContainsFunc(in.conditions, func(condition Affine) bool {
+	return in.wraps == in.wrapsOnce && !slices.ContainsFunc(in.conditions, func(condition Affine) bool {
 		stride := condition.Factor(in.loop.Index())
 		others := len(condition.without(in.loop.Index()).Terms)
 		if stride == 0 || condition.Constant > maxFactor {

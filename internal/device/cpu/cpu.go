@@ -102,6 +102,7 @@ func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
 		{Name: "join", Run: opt.JoinRows},
 		{Name: "stores", Run: opt.MergeStores},
 		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs, partCount}},
+		{Name: "skim", Run: opt.SkimSearches},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "periods", Run: opt.UnrollPeriods},
 		{Name: "flatten", Run: flattenViews, Required: true},

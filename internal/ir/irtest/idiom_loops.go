@@ -278,3 +278,47 @@ func (c *composer) tiny() {
 		return buffers
 	})
 }
+
+// seek goes through a whole array for the place of its extreme, its first match or a list of matches.
+func (c *composer) seek() {
+	target, source := c.pair()
+	x, place, kind := c.flat(source), c.Var(ir.I32), c.between(0, 2)
+	best := c.Var(ir.ValueOf(c.elem))
+	c.Set(best, c.read(x, c.small))
+	c.Scope(nil, func(scope *ir.Value) []*ir.Value {
+		c.span(x.Extents()[0], c.between(0, 1), func(i *ir.Value) {
+			challenger := c.read(x, c.near(i))
+			wins := c.Lt(c.Get(best), challenger)
+			if c.chance(30) {
+				wins = c.And(wins, c.Lt(c.read(x, c.AddInt(i, 1)), challenger))
+			}
+			c.When(wins, func() {
+				c.Set(best, c.miss(challenger, c.Get(best)))
+				c.Set(place, pick(c.generator, i, c.AddInt(c.Get(place), 1)))
+				switch kind {
+				case 1:
+					c.put(c.number(i), c.flat(target), c.Get(place))
+				case 2:
+					c.When(c.Lt(c.Int(300), i), func() { c.Break(scope) })
+				}
+			})
+		})
+		return nil
+	})
+	c.addToTotal(c.Add(c.Get(place), c.Convert(ir.I32, c.Get(best))))
+}
+
+// recount works out, for each element, a count over a row or over all the array.
+func (c *composer) recount() {
+	target, source := c.pair()
+	x, y := c.matrix(source), c.matrix(target)
+	c.span(c.Int(c.between(1, 6)), 0, func(i *ir.Value) {
+		c.span(c.Int(c.between(1, 40)), 0, func(j *ir.Value) {
+			row, count := pick(c.generator, i, c.small, j), c.Var(pick(c.generator, ir.I32, ir.F64))
+			c.span(c.width(), 0, func(k *ir.Value) {
+				c.Set(count, c.Add(c.Get(count), c.Convert(count.Type, c.Lt(c.Zero(ir.ValueOf(c.elem)), c.read(x, row, k)))))
+			})
+			c.put(c.mix(c.read(x, i, j), c.number(c.Get(count))), y, i, j)
+		})
+	})
+}

@@ -271,3 +271,24 @@ func (c *composer) byColumns() {
 		}
 	})
 }
+
+// deepen sees the arrays as pixels of many channels, and goes through them pixel by pixel or plane by plane.
+func (c *composer) deepen() {
+	target, source := c.pair()
+	depth := c.Int(c.between(5, 21))
+	pixels := c.Div(c.Mul(c.rows, c.width()), depth)
+	x, y := c.View(source, pixels, depth), c.View(target, pixels, depth)
+	neighbour, earlier := c.between(-1, 1), c.chance(50)
+	visit := func(p, k *ir.Value) {
+		other := c.read(x, c.AddInt(p, neighbour), k)
+		if earlier {
+			other = c.read(y, c.near(p), c.AddInt(k, -1))
+		}
+		c.put(c.mix(c.read(x, p, k), other), y, p, c.miss(k, c.small))
+	}
+	if c.chance(30) {
+		c.span(depth, 0, func(k *ir.Value) { c.span(pixels, 0, func(p *ir.Value) { visit(p, k) }) })
+	} else {
+		c.span(pixels, 0, func(p *ir.Value) { c.span(depth, 0, func(k *ir.Value) { visit(p, k) }) })
+	}
+}

@@ -59,7 +59,7 @@ func (l *lowerer) along(t tensor, args []symbol, scans bool) tensor {
 		return n.merged().scanColumns(h)
 	case scans:
 		return n.scanRows(h)
-	case isChannels(n.length) || isSmall(n.t) || len(withoutOnes(n.after)) == 0:
+	case isDepth(n.length) && inColumns || isChannels(n.length) || isSmall(n.t) || len(withoutOnes(n.after)) == 0:
 		return n.reduceLazily(h)
 	case inColumns:
 		return n.merged().reduceColumns(h)

@@ -15,6 +15,8 @@ import (
 const (
 	// maxFixedExtent is the largest extent that is a constant of the code in an array of any size.
 	maxFixedExtent = 4
+	// An extent up to maxFixedDepth is one too if it is a depth: that of a stack, say, with so many elements in each layer.
+	maxFixedDepth, leastLayer = 32, 4096
 	// maxFixedNumber is the largest structural number that is a constant of the code.
 	maxFixedNumber = 16
 	// maxTinyLength is the most elements of an array, such as a mask, whose whole shape is a constant of the code.
@@ -198,7 +200,7 @@ func (l *lowerer) extentParts(in *Input) []Part {
 	parts, tiny := make([]Part, len(in.sample.Shape())), isTiny(in.sample)
 	for d, extent := range in.sample.Shape() {
 		switch loose := l.Loose(in.PartPath(d)) && !in.Short; {
-		case extent <= 1, !loose && (extent <= maxFixedExtent || tiny):
+		case extent <= 1, !loose && (extent <= maxFixedExtent || tiny || extent <= maxFixedDepth && in.sample.Len() >= extent*leastLayer):
 			parts[d] = Part{Role: Fixed, Bits: ir.Bits(extent)}
 		case loose:
 			parts[d] = l.boundedPart(int64(extent), looseExtentClasses)

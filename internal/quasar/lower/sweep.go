@@ -12,6 +12,9 @@ const tileRows, tileColumns = 64, 512
 // isChannels reports whether an extent is so small a constant that loops over it are spelt out.
 func isChannels(extent *ir.Value) bool { return extent.IsConst() && extent.Int <= maxFixedExtent }
 
+// isDepth reports whether an extent is a constant that is small enough to spell out where that pays.
+func isDepth(extent *ir.Value) bool { return extent.IsConst() && extent.Int <= maxFixedDepth }
+
 // lastLong returns the last dimension that is more than channels, which vectors run along, or -1.
 func lastLong(extents []*ir.Value) int {
 	d := len(extents) - 1
@@ -118,7 +121,7 @@ func (l *lowerer) sweepAcross(extents []*ir.Value, across, along int, body func(
 	}
 	height, width := extents[across], extents[along]
 	l.nest(replaced(extents[:along], across, b.Int(1)), ir.Parallel, func(outer []*ir.Value) {
-		if isChannels(height) {
+		if isDepth(height) {
 			strip(outer, zero, height, zero, width)
 			return
 		}

@@ -13,20 +13,22 @@ function y = find(x)
             y[n, :] = ind2pos(dims, positions[n, 1])
         end
     elseif !isempty(y)
-        % Each element is written to the next row, which only a match moves on from. That needs no branch.
+        % Where matches are common, each element is written to the next row, which only a match moves on from. That needs no guess.
+        common = 32.0 * size(y, 0) > numel(x)
         n = 0
         last = size(y, 0) - 1
         for i = 0..size(x, 0)-1
             for j = 0..size(x, 1)-1
                 for k = 0..size(x, 2)-1
-                    if n <= last
+                    found = x[i, j, k] != 0
+                    if or(common, found) && n <= last
                         y[n, 0] = i
                         y[n, 1] = j
                         if numel(dims) == 3
                             y[n, 2] = k
                         endif
                     endif
-                    n += x[i, j, k] != 0
+                    n += found
                 end
             end
         end

@@ -30,6 +30,18 @@ assert((0..int64(2)) == [0, 1, 2])
 for offset = 0..1000000000..int64(5) * 1000000000   % error: a range counts in 32 bits, which do not hold 5000000000
 end
 ---
+for k = 4..5
+    for offset = 0..int64(k)^16      % error: a range counts in 32 bits
+        break
+    end
+end
+---
+for k = 1..2
+    for offset = 0..4096..k * 2e9    % error: a range counts in 32 bits
+        break
+    end
+end
+---
 % Reading
 A = reshape(0..11, [3, 4])
 C = reshape(0..23, [2, 3, 4])
@@ -159,3 +171,20 @@ assert(type(o.w, "vec[int]"))
 assert(o.w == [7, 1..40])
 assert(horzcat(v, v)[41] == 200)
 assert(type([o.w, 1], "vec"))
+---
+% The depth of a large array is a constant of the code, until it keeps changing.
+function [total, turned] = measure(x)
+    total = zeros(size(x, 0), 1)
+    for k = 0..size(x, 1)-1
+        total += x[:, k]
+    end
+    turned = transpose(x - mean(x, 1))
+end
+for depth = [9, 21, 5, 9]
+    {!interpreted for}
+    for once = 0..0
+        [total, turned] = measure(repmat(float(0..depth-1), [4100, 1]))
+        assert(total == depth * (depth - 1) / 2)
+        assert(turned[:, 4099] == transpose(0..depth-1) - (depth - 1) / 2)
+    end
+end

@@ -8,19 +8,40 @@ import (
 	"github.com/blazar-lang/blazar/internal/opt"
 )
 
-func isChannelLoop(v *ir.Value) bool {
+// deepestPixel is the most channels of a pixel that is flattened or prefetched. More fill vectors by themselves.
+const deepestPixel = 64
+
+// isChannelLoop reports whether a parallel loop has at most so many iterations, as a constant.
+func isChannelLoop(v *ir.Value, most int64) bool {
 	if !v.IsParallel() {
 		return false
 	}
 	trips, constant := opt.Trips(v)
-	return constant && trips <= opt.MaxChannels
+	return constant && trips <= most
+}
+
+// flattensDeep reports whether a loop is over a few more channels than those of a colour, and promises to become one
+// with the loop around it once that has lost its borders.
+func flattensDeep(channels *ir.Value) bool {
+	pixels := channels.Block.Owner
+	if !isChannelLoop(channels, deepestPixel/2) || pixels == nil || pixels.Op != ir.OpFor || soleChannelLoop(pixels) != channels {
+		return false
+	}
+	across, along := analyse(pixels, true), analyse(channels, true)
+	return channels.Body().Find(func(v *ir.Value) bool {
+		if v.IsAccess() {
+			index := v.Indices()[0]
+			return along.of(index).varying || across.of(index) != linear(int64(along.of(index).stride)*channels.Args[1].Int)
+		}
+		return v.IsLoop() || along.of(v).varying && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return along.of(arg).stride != 0 })
+	}) == nil
 }
 
 // FlattenChannels removes the loops over channels that Choose left. Where a pixel and its channel are
 // only ever used as n*pixel + channel, one loop runs over that number; otherwise the channels are unrolled.
 func FlattenChannels(_ *opt.Context, f *ir.Func) {
 	opt.RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
-		if isChannelLoop(loop) {
+		if owner := loop.Block.Owner; isChannelLoop(loop, opt.MaxChannels) || isChannelLoop(loop, deepestPixel) && owner != nil && owner.IsParallel() {
 			return func(r *ir.Rewriter) {
 				r.BindAll(loop.Results, opt.UnrollLoop(r, loop, int(loop.Args[0].Int), int(loop.Args[1].Int), r.MapAll(loop.Initial())))
 			}
@@ -54,12 +75,12 @@ func soleChannelLoop(loop *ir.Value) *ir.Value {
 		return nil
 	}
 	channels := values[len(values)-1]
-	if !isChannelLoop(channels) || !channels.Args[0].IsInt(0) ||
+	if !isChannelLoop(channels, deepestPixel) || !channels.Args[0].IsInt(0) ||
 		slices.ContainsFunc(values[:len(values)-1], func(v *ir.Value) bool { return !v.Op.IsPure() || slices.ContainsFunc(v.Args, isCarriedBy(loop)) }) ||
 		!slices.Equal(channels.Initial(), loop.Carried()) || !slices.Equal(channels.Results, loop.Body().End.Args) {
 		return nil
 	}
-	limit := int64(math.MaxInt32 / opt.MaxChannels)
+	limit := int64(math.MaxInt32) / max(channels.Args[1].Int, 1)
 	if !loop.Args[0].Range.Within(0, limit) || loop.Args[1].Range.Max > limit {
 		return nil
 	}

@@ -46,6 +46,7 @@ const (
 	shuffledCost   = 2.5
 	gatherLaneCost = 2.5
 	storeLaneCost  = 3
+	foldCost       = 8 // for each halving of a reduction's lanes
 	setUpCost      = 12
 	// A loop whose length differs by lane runs as long as its longest lane.
 	divergenceCost = 1.6
@@ -98,7 +99,7 @@ func (ch *chooser) cheapest(block *ir.Block) float64 {
 		if v.IsLoop() {
 			cost *= guessTrips(v)
 		}
-		if v.IsParallel() && !isChannelLoop(v) {
+		if v.IsParallel() && !isChannelLoop(v, opt.MaxChannels) {
 			cost = ch.weigh(v, cost)
 		}
 		total += cost
@@ -115,8 +116,11 @@ func (ch *chooser) weigh(loop *ir.Value, otherwise float64) float64 {
 	}
 	lanes := float64(ch.lanes())
 	ch.squares = ch.findSquares(s, ch.dependences)
-	cost := math.Ceil(guessTrips(loop)/lanes)*(1+ch.vectorCost(s, loop.Body())) + setUpCost + 3*lanes*float64(len(loop.Carried()))
+	cost := math.Ceil(guessTrips(loop)/lanes)*(1+ch.vectorCost(s, loop.Body())) + setUpCost + foldCost*math.Log2(lanes)*float64(len(loop.Carried()))
 	margin := worthwhileGain
+	if guessTrips(loop) <= shortTrips && s.sumsGathered() {
+		margin = sparsenessCost
+	}
 	if loop.Body().Find(func(v *ir.Value) bool { return ch.chosen[v] }) != nil {
 		if margin = 1; s.privateBytes() > 0 {
 			margin = privateGain
@@ -137,6 +141,8 @@ func (ch *chooser) vectorCost(s *shapes, block *ir.Block) float64 {
 		switch {
 		case v.IsAccess():
 			cost = ch.accessCost(s, v)
+		case block == s.loop.Body() && !isChannelLoop(v, opt.MaxChannels) && flattensDeep(v):
+			cost = ch.vectorCost(analyse(v, true), v.Body())
 		case v.Type.Bits() == 64 && s.of(v).varying:
 			cost *= 2
 		default:
@@ -176,7 +182,7 @@ func (ch *chooser) accessCost(s *shapes, access *ir.Value) float64 {
 	case isInterleaved(index) && (index.stride > 0 || access.Op == ir.OpLoad):
 		return shuffledCost
 	case ch.squares[access] != nil, ch.walksRow(s, access, opt.Affines{}):
-		return squareCost
+		return 1 + math.Log2(lanes) // a load, and a shuffle in each round of a transposition
 	case access.Op == ir.OpLoad:
 		return lanes * gatherLaneCost
 	default:
@@ -192,7 +198,7 @@ func (ch *chooser) settle(c *opt.Context, block *ir.Block, vectorised *ir.Value)
 		case v.Op != ir.OpFor:
 		case vectorised == nil && ch.chosen[v]:
 			inner = v
-		case vectorised != nil && block == vectorised.Body() && isChannelLoop(v):
+		case vectorised != nil && block == vectorised.Body() && (isChannelLoop(v, opt.MaxChannels) || flattensDeep(v)):
 		default:
 			if reason := ch.rejected[v]; reason != "" && vectorised == nil && v.Body().Find(func(x *ir.Value) bool { return ch.chosen[x] }) == nil {
 				c.Remark(v.Site, "not vectorised: %s", reason)
@@ -228,4 +234,10 @@ func (s *shapes) obstacle() string {
 		}
 	}
 	return ""
+}
+
+// sumsGathered reports whether the loop reduces scattered elements, as that of a sparse row does. Gathers gain too little
+// to pay for folding the lanes of a short one.
+func (s *shapes) sumsGathered() bool {
+	return len(s.loop.Carried()) > 0 && s.loop.Body().Find(func(v *ir.Value) bool { return v.Op == ir.OpLoad && s.of(v.Indices()[0]).varying }) != nil
 }

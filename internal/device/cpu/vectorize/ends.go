@@ -3,7 +3,6 @@ package vectorize
 import (
 	"slices"
 
-	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
 )
@@ -17,11 +16,10 @@ func (l *loopEmitter) planEnds() (fewestTrips int) {
 	if opt.MaxTrips(l.loop) < int64(2*l.lanes()) || l.loop.Body().Size() > light || l.loop.Body().Find((*ir.Value).IsLoop) != nil {
 		return 0
 	}
-	l.fillsVector = l.ISA.Machine().Registers[regalloc.Mask].Len() == 0 && l.runsThrough()
-	gathers := func(v *ir.Value) bool { return v.Op == ir.OpLoad && l.of(v.Indices()[0]).varying }
+	l.fillsVector = !l.hasMaskRegisters() && l.runsThrough()
 	switch {
-	case len(l.loop.Carried()) > 0 && slices.ContainsFunc(l.effects.Accesses, gathers):
-		return gatheredVectors * l.lanes() // as in a sparse row: gathers gain too little to pay for folding the lanes
+	case l.sumsGathered():
+		return gatheredVectors * l.lanes()
 	case l.fillsVector:
 		return l.lanes()
 	}

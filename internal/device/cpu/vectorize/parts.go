@@ -23,7 +23,7 @@ func (l *loopEmitter) chooseParts() int {
 	}
 	fitting := registers / pressure
 	if len(l.squares) > 0 {
-		fitting = min(fitting, 2) // a transposition fills the registers
+		fitting = min(fitting, 1+int(ir.BoolBits(len(l.squares) <= l.lanes()))) // a transposition fills the registers
 	}
 	if state := l.recurrentState(); state > 0 {
 		const temporaries = 3 // the parts take turns with them

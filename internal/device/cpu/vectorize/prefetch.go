@@ -19,6 +19,7 @@ const (
 	longWalk = 64
 	// cachedRows is how many pieces of rows the second-level cache holds.
 	cachedRows = 2048
+	pageBytes  = 4096
 )
 
 // prefetch asks for what a load, which reads so many elements from a distance past its index, will read some rows later.
@@ -119,7 +120,7 @@ func (b *body) inRound(old, loop *ir.Value, rounds int) *ir.Value {
 
 // prefetchSweeps asks for the next page of the few arrays that a loop reads from end to end, if they are in no cache.
 func (b *body) prefetchSweeps() {
-	const pageBytes, mostSweeps = 4096, 4
+	const mostSweeps = 4
 	if !b.Reachable() || b.origin == nil || b.isCold == nil || !b.ISA.Supports(codegen.Query{Op: ir.OpPrefetch}) {
 		return
 	}
@@ -144,4 +145,12 @@ func (b *body) prefetchSweeps() {
 			}
 		}
 	})
+}
+
+// prefetchPixel asks for what lies a page or a vector beyond one lane's read of a deep pixel. The reads of a square go back
+// and forth, which the processor does not take for a sweep.
+func (b *body) prefetchPixel(load *ir.Value, read run) {
+	if index := b.of(load.Indices()[0]); b.origin != nil && index.stride > 0 && index.stride <= deepestPixel && b.ISA.Supports(codegen.Query{Op: ir.OpPrefetch}) {
+		b.access(ir.OpPrefetch, ir.Void, read.plus(max(pageBytes/load.View().Type.Elem.Size(), b.width()*int(index.stride))), nil)
+	}
 }

@@ -12,14 +12,11 @@ import (
 // when each lane walks along a row or looks up a colour. Each lane moves one whole register, and
 // shuffles transpose them: loads at the first of the accesses, and stores at the last.
 type square struct {
-	accesses []*ir.Value // by distance from the lowest; loads may leave gaps, and end early
+	accesses []*ir.Value // by distance from the lowest; they may end early, and loads may leave gaps
 	last     *ir.Value
 	// whole says that each running lane accesses all of its register.
 	whole bool
 }
-
-// squareCost is what each access of a square takes, in issue slots.
-const squareCost = 4
 
 func isFarApart(index shape) bool {
 	return index.varying || index.stride > opt.MaxChannels || index.stride < -opt.MaxChannels
@@ -30,19 +27,42 @@ func (t Target) findSquares(s *shapes, dependences opt.Dependences) map[*ir.Valu
 	squares := map[*ir.Value]*square{}
 	for members := range families(s, dependences, isFarApart) {
 		n := t.lanes() * 32 / ir.ValueOf(members[0].View().Type.Elem).Bits()
-		for len(members) > 0 {
-			accesses, last, taken := firstWindow(members, n)
-			isConditional := func(v *ir.Value) bool { return !v.Predicate().IsTrue() }
-			q := &square{accesses, last, taken == n && !slices.ContainsFunc(accesses, isConditional)}
-			if q.whole || taken > 1 && members[0].Op == ir.OpLoad {
-				for _, v := range members[:taken] {
-					squares[v] = q
+		isLoad, distinct := members[0].Op == ir.OpLoad, members
+		if isLoad { // which are the same, since no store comes between
+			distinct = slices.CompactFunc(slices.Clone(members), func(x, y *ir.Value) bool { return distanceOf(x) == distanceOf(y) })
+		}
+		for start, end := 0, 0; start < len(distinct); start = end {
+			q, taken := squareFrom(distinct[start:], n)
+			if end = start + taken; !q.whole && end >= n {
+				if overlapping, _ := squareFrom(distinct[end-n:], n); overlapping.whole && (isLoad || overlapping.last == q.last) {
+					q = overlapping
 				}
 			}
-			members = members[taken:]
+			for ; len(members) > 0 && (end == len(distinct) || members[0] != distinct[end]); members = members[1:] {
+				if q.whole || taken > 1 && isLoad || taken > opt.MaxChannels && q.isDense() && t.hasMaskRegisters() {
+					squares[members[0]] = q
+				}
+			}
 		}
 	}
 	return squares
+}
+
+// squareFrom returns the square that the leading members of a family make, and how many those are.
+func squareFrom(members []*ir.Value, n int) (q *square, taken int) {
+	accesses, last, taken := firstWindow(members, n)
+	q = &square{accesses: accesses, last: last}
+	q.whole = taken == n && q.isDense()
+	return q, taken
+}
+
+// isDense reports whether each running lane makes all accesses, and they leave no gap.
+func (q *square) isDense() bool {
+	return !slices.ContainsFunc(q.accesses, func(v *ir.Value) bool { return v == nil || !v.Predicate().IsTrue() })
+}
+
+func (q *square) columnOf(access *ir.Value) int {
+	return distanceOf(access) - distanceOf(q.accesses[0])
 }
 
 // loadSquare returns one load of a square, reading all of them if this is the first.
@@ -58,7 +78,7 @@ func (b *body) loadSquare(v *ir.Value) vector {
 		b.transposed[q] = b.If(b.anyOf(b.mask), func() []*ir.Value { return b.readSquare(q, v, b.runsOfRunning(q, v)) },
 			func() []*ir.Value { return slices.Repeat(b.splat(b.Zero(v.Type)), len(q.accesses)) })
 	}
-	x := b.transposed[q][slices.Index(q.accesses, v)*count:][:count:count]
+	x := b.transposed[q][q.columnOf(v)*count:][:count:count]
 	if v.Predicate().IsTrue() {
 		return x
 	}
@@ -67,7 +87,7 @@ func (b *body) loadSquare(v *ir.Value) vector {
 
 // readIfInside reads a square at its first load. It falls back on gathers unless each lane's whole register lies inside the array.
 func (b *body) readIfInside(q *square, first *ir.Value) vector {
-	view, own := b.Map(first.View()), slices.Index(q.accesses, first)
+	view, own := b.Map(first.View()), q.columnOf(first)
 	indices := func(column int) vector {
 		return b.lanewise(ir.OpAdd, ir.I32, b.vectorOf(first.Indices()[0]), b.splat(b.Int(column-own)))
 	}
@@ -86,6 +106,7 @@ func (b *body) readSquare(q *square, first *ir.Value, runOf func(lane int) run) 
 		rows := make(vector, t.Lanes)
 		for lane := range rows {
 			rows[lane] = b.access(ir.OpRead, t, runOf(start+lane), nil)
+			b.prefetchPixel(first, runOf(start+lane))
 		}
 		for k, register := range b.transpose(rows) {
 			byColumn[k] = append(byColumn[k], register)
@@ -107,14 +128,19 @@ func (b *body) columns(q *square, first *ir.Value, column func(k int) vector) (a
 }
 
 func (b *body) storeSquare(q *square) {
-	n, runOf := len(q.accesses), b.runsOf(q, q.last)
+	t, runOf := b.registerType(q.last.Stored().Type), b.runsOf(q, q.last)
+	n := int(t.Lanes)
+	var mask vector
+	if !q.whole {
+		mask = b.maskFor(t, b.lanesBelow(b.Int(len(q.accesses))))[:1]
+	}
 	for k := range b.width() / n {
 		columns := make(vector, n)
-		for i, store := range q.accesses {
-			columns[i] = b.vectorOf(store.Stored())[k]
+		for i := range columns {
+			columns[i] = b.vectorOf(q.accesses[i%len(q.accesses)].Stored())[k]
 		}
 		for lane, row := range b.transpose(columns) {
-			b.When(b.isRunning(k*n+lane), func() { b.access(ir.OpWrite, ir.Void, runOf(k*n+lane), nil, row) })
+			b.When(b.isRunning(k*n+lane), func() { b.access(ir.OpWrite, ir.Void, runOf(k*n+lane), nil, append(vector{row}, mask...)...) })
 		}
 	}
 }
@@ -139,7 +165,7 @@ func (b *body) runsOf(q *square, access *ir.Value) func(lane int) run {
 		read := b.laneReader(index) // nothing could be hoisted, and a load for each lane is cheapest
 		indexOf = func(lane int) *ir.Value { return read(b.Int(lane)) }
 	}
-	return func(lane int) run { return run{b.Map(access.View()), indexOf(lane), -slices.Index(q.accesses, access)} }
+	return func(lane int) run { return run{b.Map(access.View()), indexOf(lane), -q.columnOf(access)} }
 }
 
 // indexOfLane returns one lane of an old i32. Sums are taken apart, so that their invariant terms leave inner loops.

@@ -9,6 +9,7 @@ package vectorize
 
 import (
 	"github.com/blazar-lang/blazar/internal/device/cpu/codegen"
+	"github.com/blazar-lang/blazar/internal/device/cpu/regalloc"
 	"github.com/blazar-lang/blazar/internal/ir"
 	"github.com/blazar-lang/blazar/internal/opt"
 )
@@ -20,6 +21,9 @@ type Target struct {
 
 // lanes returns how many 32-bit numbers a register holds.
 func (t Target) lanes() int { return t.ISA.Machine().VectorBytes / 4 }
+
+// hasMaskRegisters reports whether a masked access costs no more than a plain one.
+func (t Target) hasMaskRegisters() bool { return t.ISA.Machine().Registers[regalloc.Mask].Len() > 0 }
 
 // CacheSwitches are the parameters of a kernel that let its stores bypass the cache, and its loads be
 // prefetched. They are nil in any other function.
