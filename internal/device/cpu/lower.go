@@ -143,6 +143,9 @@ func (l *lowering) skipNaN(op ir.Op, x, y *ir.Value) *ir.Value {
 	if op == ir.OpMin {
 		pick = l.Lesser
 	}
+	if x.Type.IsVector() {
+		return l.Select(l.Eq(y, y), pick(x, y), x) // which is one operation under a mask
+	}
 	return l.Select(l.Ne(y, y), x, pick(x, y))
 }
 

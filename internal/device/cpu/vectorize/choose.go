@@ -32,7 +32,8 @@ func (t Target) Choose(c *opt.Context, f *ir.Func) (together int) {
 type chooser struct {
 	Target
 	dependences opt.Dependences
-	// squares are those of the loop that is being weighed.
+	// squares and groups are those of the loop that is being weighed.
+	groups   map[*ir.Value]*group
 	squares  map[*ir.Value]*square
 	chosen   map[*ir.Value]bool
 	rejected map[*ir.Value]string
@@ -115,7 +116,7 @@ func (ch *chooser) weigh(loop *ir.Value, otherwise float64) float64 {
 		return otherwise
 	}
 	lanes := float64(ch.lanes())
-	ch.squares = ch.findSquares(s, ch.dependences)
+	ch.squares, ch.groups = ch.findSquares(s, ch.dependences), groupChannels(s, ch.dependences)
 	cost := math.Ceil(guessTrips(loop)/lanes)*(1+ch.vectorCost(s, loop.Body())) + setUpCost + foldCost*math.Log2(lanes)*float64(len(loop.Carried()))
 	margin := worthwhileGain
 	if guessTrips(loop) <= shortTrips && s.sumsGathered() {
@@ -179,6 +180,8 @@ func (ch *chooser) accessCost(s *shapes, access *ir.Value) float64 {
 		return lanes * storeLaneCost
 	case !index.varying && index.stride >= -1 && index.stride <= 1:
 		return 1
+	case access.Op == ir.OpLoad && ch.groups[access] != nil && len(ch.groups[access].channels) == 1:
+		return shuffledCost + float64(ch.groups[access].stride) // whose loads no other channel shares
 	case isInterleaved(index) && (index.stride > 0 || access.Op == ir.OpLoad):
 		return shuffledCost
 	case ch.squares[access] != nil, ch.walksRow(s, access, opt.Affines{}):

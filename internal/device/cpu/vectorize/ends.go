@@ -33,10 +33,10 @@ func (b *body) masked(start, count, trips *ir.Value, partial []*ir.Value) []*ir.
 	const longest = 64
 	n := b.Convert(ir.I32, b.Max(b.Min(count, b.IntOf(ir.I64, longest)), b.Zero(ir.I64)))
 	repeats, overlaps := b.isRepeatable(), b.Le(b.IntOf(ir.I64, int64(b.width())), trips)
-	if b.fillsVector {
-		overlaps = b.Bool(true)
+	if b.fillsVector || b.hasMaskRegisters() {
+		overlaps = b.Bool(b.fillsVector)
 	}
-	if !repeats && (b.fillsVector || b.runsThrough() && slices.ContainsFunc(b.loop.Body().Values, b.isCertainStore)) {
+	if !repeats && !overlaps.IsFalse() && (b.fillsVector || b.runsThrough() && slices.ContainsFunc(b.loop.Body().Values, b.isCertainStore)) {
 		b.ownsLanes = overlaps
 	} else if !repeats {
 		overlaps = b.Bool(false)

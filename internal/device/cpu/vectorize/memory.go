@@ -197,7 +197,6 @@ func (b *body) writeRun(store *ir.Value, r run, x, mask vector) {
 		complete()
 		return
 	}
-	// Masked stores are slow even where they exist.
 	some := func() []*ir.Value {
 		for k, register := range x {
 			if b.ISA.Supports(codegen.Query{Op: ir.OpWrite, Result: register.Type, Operand: r.buffer().Type, Masked: true}) {
@@ -209,6 +208,11 @@ func (b *body) writeRun(store *ir.Value, r run, x, mask vector) {
 		}
 		return nil
 	}
+	if b.hasMaskRegisters() && b.origin == nil {
+		some()
+		return
+	}
+	// Other masked stores are slow even where they exist.
 	if b.ownsLanes == nil || !b.isCertainStore(store) {
 		b.If(b.allOf(mask), complete, some)
 		return
