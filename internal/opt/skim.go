@@ -1,7 +1,6 @@
 package opt
 
 import (
-	"math"
 	"slices"
 
 	"github.com/blazar-lang/blazar/internal/ir"
@@ -44,14 +43,8 @@ type event struct {
 
 func (d Dependences) planSkim(loop *ir.Value) *skim {
 	const largestTest = 48
-	if loop.Op != ir.OpFor || loop.Schedule() >= ir.Parallel || loop.Body().End.Op != ir.OpYield || MaxTrips(loop) < 4*skimmedStretch ||
-		loop.Args[0].Range.Min < 0 || loop.Args[1].Range.Max > math.MaxInt32-longestRun {
+	if !isLongSerial(loop) {
 		return nil
-	}
-	for block := loop.Block; block.Owner != nil; block = block.Parent {
-		if block.Owner.Op == ir.OpFor && block.Owner.Schedule() >= ir.Parallel {
-			return nil // whose iterations make better lanes
-		}
 	}
 	s, size, sweeps := &skim{loop: loop, idleSide: map[*ir.Value]*ir.Block{}}, 0, false
 	isUnfit := func(v *ir.Value) bool {

@@ -103,6 +103,7 @@ func (d *Device) passes(exits *exitTable, layout *record.Layout) []opt.Pass {
 		{Name: "stores", Run: opt.MergeStores},
 		{Name: "outline", Run: o.outline, Parts: []string{partTile, partWindow, partPairs, partCount}},
 		{Name: "skim", Run: opt.SkimSearches},
+		{Name: "fission", Run: opt.FreeMathFromRecurrences},
 		{Name: "stack", Run: allocateOnStack},
 		{Name: "periods", Run: opt.UnrollPeriods},
 		{Name: "flatten", Run: flattenViews, Required: true},

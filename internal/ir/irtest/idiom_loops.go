@@ -322,3 +322,22 @@ func (c *composer) recount() {
 		})
 	})
 }
+
+// follow keeps an envelope of a whole array, with math functions before and after it.
+func (c *composer) follow() {
+	target, source := c.pair()
+	x, level := c.flat(source), c.Var(ir.F32)
+	c.mode = max(c.mode, ir.Safe)
+	curve := func(v *ir.Value) *ir.Value { return c.miss(c.Math(ir.Atan, v), v) }
+	c.span(x.Extents()[0], c.between(0, 1), func(i *ir.Value) {
+		before, input := c.Get(level), curve(c.Convert(ir.F32, c.read(x, c.near(i))))
+		rises := c.Lt(before, input)
+		c.Set(level, c.Select(rises, c.mix(input, c.miss(before, curve(before))), c.Mul(before, c.Float(ir.F32, 0.5))))
+		output := c.Mul(c.Add(curve(pick(c.generator, before, c.Get(level))), input), c.Float(ir.F32, 30))
+		c.When(pick(c.generator, rises, c.Bool(true)), func() { c.put(c.number(output), c.flat(target), c.near(i)) })
+		if c.chance(50) {
+			c.addToTotal(output)
+		}
+	})
+	c.addToTotal(c.Mul(c.Get(level), c.Float(ir.F32, 100)))
+}

@@ -81,7 +81,7 @@ func (c *composer) idiom() {
 		c.elementwise, c.elementwise, c.stencil, c.stencil, c.renew, c.pivot, c.search, c.recur, c.table, c.converge, c.stepWhile,
 		c.scatter, c.mosaic, c.lookUp, c.escape, c.tiny, c.poke, c.exchange, c.recurse,
 		c.slide, c.slide, c.slideColours, c.contract, c.contract, c.turn, c.chessboard, c.census, c.enlarge, c.measure, c.byColumns, c.revise, c.revise,
-		c.seek, c.recount, c.deepen, c.deepen,
+		c.seek, c.recount, c.follow, c.deepen, c.deepen,
 	}
 	if c.nesting < 2 {
 		idioms = append(idioms, c.rounds, c.rounds, c.rounds)
