@@ -10,7 +10,17 @@ import (
 // Counters puts loops in the form that the other passes expect. A window such as i-1..i+1 counts from
 // zero, which shows its length, and an integer that only steps along is computed from the counter.
 func Counters(_ *Context, f *ir.Func) {
-	affines := Affines{}
+	const deepest = 4
+	for range deepest {
+		if !simplifyCounters(f) {
+			return
+		}
+	}
+}
+
+// simplifyCounters reports whether an inner loop has lost a carried value, which may show the step of an outer one.
+func simplifyCounters(f *ir.Func) (mayShowMore bool) {
+	affines, uses := Affines{}, UseCounts(f)
 	RewriteLoops(f, func(loop *ir.Value) func(*ir.Rewriter) {
 		if loop.Op != ir.OpFor {
 			return nil
@@ -20,9 +30,16 @@ func Counters(_ *Context, f *ir.Func) {
 		for k := range steps {
 			steps[k] = stepOf(loop, k, affines)
 		}
-		if !isWindow && !slices.ContainsFunc(steps, func(s *Affine) bool { return s != nil }) {
+		// Such a value is overwritten with the same in every iteration.
+		isOnlySet := func(carried *ir.Value) bool {
+			end := loop.Body().End
+			return uses[carried.ID] == 0 && end.Op == ir.OpYield && !loop.Body().Defines(end.Args[slices.Index(loop.Carried(), carried)])
+		}
+		losesValue := slices.ContainsFunc(steps, func(s *Affine) bool { return s != nil }) || slices.ContainsFunc(loop.Carried(), isOnlySet)
+		if !isWindow && !losesValue {
 			return nil
 		}
+		mayShowMore = mayShowMore || losesValue && isInLoop(loop)
 		return func(r *ir.Rewriter) {
 			lo, hi, initial := r.Map(loop.Args[0]), r.Map(loop.Args[1]), r.MapAll(loop.Initial())
 			counter, shift := ir.CounterOf(loop, lo, hi), r.Int(0)
@@ -41,8 +58,14 @@ func Counters(_ *Context, f *ir.Func) {
 				return r.Inline(loop.Body(), append([]*ir.Value{r.Add(i, shift)}, stepped(carried, r.Sub(i, counter.Lo))...)...)
 			})
 			r.BindAll(loop.Results, stepped(results, r.Sub(r.Max(hi, lo), lo)))
+			for k, carried := range loop.Carried() {
+				if isOnlySet(carried) {
+					r.Bind(loop.Results[k], r.Select(r.Lt(lo, hi), r.Map(loop.Body().End.Args[k]), initial[k]))
+				}
+			}
 		}
 	})
+	return mayShowMore
 }
 
 // windowLength returns hi - lo if both bounds move with an outer counter and the difference does not.

@@ -34,6 +34,7 @@ var Neutral = []Pass{
 	{Name: "hoist", Run: HoistLookups},
 	{Name: "champion", Run: CarryChampions},
 	{Name: "accumulate", Run: Accumulate},
+	{Name: "counters", Run: Counters}, // again: a count in memory, such as that of rand, is a value now
 	{Name: "parallelize", Run: Parallelize},
 	{Name: PassSeparate, Run: SeparateWindows},
 	{Name: "unroll", Run: Unroll}, // spares what parallelize has marked
