@@ -82,8 +82,11 @@ func TestDecode(t *testing.T) {
 }
 
 func TestSuggest(t *testing.T) {
-	names := []string{"x", "size", "zeros", "imread", "Image"}
-	for name, want := range map[string]string{"szie": "size", "zero": "zeros", "image": "Image", "X": "x", "y": "", "render": ""} {
+	names := []string{"x", "size", "zeros", "imread", "Image", "cast", "histeq", "histogram", "zeros_like"}
+	for name, want := range map[string]string{
+		"szie": "size", "zero": "zeros", "image": "Image", "X": "x", "y": "", "render": "",
+		"hist": "histogram", "Histo": "histogram", "histe": "histeq", "his": "", "imrad2": "imread",
+	} {
 		if got := Suggest(name, names); got != want {
 			t.Errorf("for %s got %q, want %q", name, got, want)
 		}

@@ -1,25 +1,50 @@
 package source
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
 
-// Suggest returns the candidate that name is most likely a misspelling of, or "" if none is close.
-// Of equally close candidates the first wins.
+// shortestAbbreviation keeps the short names of variables from being taken for the start of others.
+const shortestAbbreviation = 4
+
+// Suggest returns the candidate that name most likely stands for, or "" if none is close. A single slip is likelier than
+// an abbreviation, and that than several slips. Of equally close candidates the first wins.
 func Suggest(name string, candidates []string) string {
-	best, limit := "", min((len(name)+2)/3, len(name)-1, 3)
+	near, edits := nearest(name, candidates)
+	if near != "" && edits <= 1 {
+		return near
+	}
+	return cmp.Or(abbreviated(name, candidates), near)
+}
+
+// abbreviated returns the longest candidate that starts with name: that is the one a writer would shorten.
+func abbreviated(name string, candidates []string) (longest string) {
+	if len(name) < shortestAbbreviation {
+		return ""
+	}
+	for _, candidate := range candidates {
+		if len(candidate) > max(len(name), len(longest)) && strings.EqualFold(candidate[:len(name)], name) {
+			longest = candidate
+		}
+	}
+	return longest
+}
+
+func nearest(name string, candidates []string) (best string, edits int) {
+	limit := min((len(name)+2)/3, len(name)-1, 3)
 	lower := strings.ToLower(name)
 	for _, candidate := range candidates {
 		if candidate == name || max(len(candidate)-len(name), len(name)-len(candidate)) > limit {
 			continue
 		}
 		if d := distance(lower, strings.ToLower(candidate)); d <= limit {
-			best, limit = candidate, d-1
+			best, edits, limit = candidate, d, d-1
 		}
 	}
-	return best
+	return best, edits
 }
 
 // distance counts edits. Two swapped neighbours, the commonest slip, count as one.
