@@ -96,7 +96,10 @@ function y = circshift[T](x : cube{:}[T], shift)
     rank = max(ndims(x), 3)
     by = __padded(shift, max(rank, numel(shift)), 0)
     if numel(shift) == 1 && size(x, 0) == 1
-        by[0..1] = by[[1, 0]]
+        % A shift along an extent of 1 does nothing, so it is handed on.
+        for d = 1..rank-1
+            by[d] = size(x, d - 1) == 1 ? by[d - 1] : 0
+        end
     endif
     if rank > 3
         y = __gather(x, size(x), p -> periodize(p - by[0..rank-1], size(x)))

@@ -107,13 +107,13 @@ function y = argmax[T](x : cube[T], d : int)
     y = __indices_of_best(x, d, -1)
 end
 
-function y = __indices_of_best(x, d : int, order : int)
+function y = __indices_of_best[T](x : cube[T], d : int, order : int)
     __require_dimension(d)
     [M, N, K] = size(x)
     if size(x, d) == 0
         error("there is no element along dimension ", d, " of an array of size ", size(x))
-    elseif d == 0 && N > 1
-        % Whole rows are read in turn, last first.
+    elseif d == 0 && N > 1 && isreal(x) && (T == scalar || maxvalue(T) < 2 ^ 24)
+        % Whole rows are read in turn, last first. amin and amax would round larger integers.
         best = order > 0 ? amin(x, 0) : amax(x, 0)
         y = cube[int](1, N, K)
         for back = 1..M

@@ -22,7 +22,7 @@ function v = __interpolated(x, y, q : scalar, rounds : int)
     below = __count_below(x, q, rounds)
     left = clamp(below - 1, numel(x) - 1)
     right = clamp(below, numel(x) - 1)
-    v = left == right && !isnan(q) ? y[left] : lerp(y[left], y[right], (q - x[left]) / (x[right] - x[left]))
+    v = x[right] == q || left == right && !isnan(q) ? y[right] : lerp(y[left], y[right], (q - x[left]) / (x[right] - x[left]))
 end
 
 % Each channel of x at the fractional rows and columns in two mats of one size. The method is "nearest", "bilinear" or "bicubic", here and in the warps.

@@ -43,6 +43,10 @@ assert(percentile([1, 1 / 0, 1 / 0], [0, 75]) == [1, 1 / 0])
 assert(amin([[nan, 2], [1, nan]], 0) == [1, 2])
 assert(argmax([[nan, 2, 2], [nan, nan, nan]], 1) == transpose([1, 0]))
 assert(argmin([[nan, 2], [1, 2]], 0) == [1, 0])
+large = mat[int](2, 2) + 16777216
+large[1, 0] += 1
+assert(argmax(large, 0) == [1, 0] && argmin(-large, 0) == [1, 0])
+assert(interp1([0, 1, 2], [nan, 1, 2], [1, 1.5]) == [1, 1.5])
 assert(histogram([nan, 1, 1, 3], 2) == [2, 1])
 assert(histogram([5, 5], 2) == [2, 0])
 assert(bincount([-1, 1, 7, nan], 2) == [0, 1])
