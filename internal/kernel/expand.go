@@ -23,3 +23,13 @@ func Expand(b *ir.Builder, f ir.MathFunc, args ...*ir.Value) *ir.Value {
 	}
 	return binaryDefinitions[f](num{b, args[0]}, num{b, args[1]}).v
 }
+
+// ExpandAll rewrites f with the definition of each elementary function in place of its OpMath.
+func ExpandAll(f *ir.Func) {
+	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
+		if v.Op == ir.OpMath {
+			r.Bind(v, Expand(r.Builder, ir.MathFunc(v.Int), r.MapAll(v.Args)...))
+		}
+		return v.Op == ir.OpMath
+	})
+}

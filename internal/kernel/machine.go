@@ -19,5 +19,8 @@ type Machine struct {
 	BlocksFrom float64
 }
 
+// AlwaysBlocks reports whether the GPU's method is preferred at any size, so that it can be chosen before sizes are known.
+func (m Machine) AlwaysBlocks() bool { return m.Blocks && m.BlocksFrom == 0 }
+
 // Typical is a small processor with one thread. It also suits a device on which the choice does not matter.
 var Typical = Machine{Lanes: 8, Registers: 16, NearCache: 32 << 10, FarCache: 512 << 10, Workers: 1}

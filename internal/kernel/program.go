@@ -48,12 +48,7 @@ func NewProgram(build func(b *ir.Builder) []*ir.Value) *Program {
 	f := &ir.Func{}
 	b := ir.NewBuilder(f)
 	b.Finish(build(b)...)
-	ir.Rewrite(f, func(r *ir.Rewriter, old *ir.Value) bool {
-		if old.Op == ir.OpMath {
-			r.Bind(old, Expand(r.Builder, ir.MathFunc(old.Int), r.MapAll(old.Args)...))
-		}
-		return old.Op == ir.OpMath
-	})
+	ExpandAll(f)
 	return flatten(f)
 }
 

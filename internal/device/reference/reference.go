@@ -40,7 +40,9 @@ func (Device) Compile(m *ir.Module, options device.Options) (device.Executable, 
 		if v := f.Body.Find(isMachineLevel); v != nil {
 			return nil, fmt.Errorf("function %s: %s is a machine-level operation or works on vectors", f.Name, v.Op)
 		}
-		expandMath(f)
+		if f.Body.Find(isMath) != nil {
+			kernel.ExpandAll(f)
+		}
 		procedures[f] = &procedure{source: f}
 	}
 	if options.Verify {
@@ -56,17 +58,7 @@ func (Device) Compile(m *ir.Module, options device.Options) (device.Executable, 
 
 func isMachineLevel(v *ir.Value) bool { return v.Op.IsMachineLevel() || v.Type.IsVector() }
 
-func expandMath(f *ir.Func) {
-	if f.Body.Find(func(v *ir.Value) bool { return v.Op == ir.OpMath }) == nil {
-		return
-	}
-	ir.Rewrite(f, func(r *ir.Rewriter, v *ir.Value) bool {
-		if v.Op == ir.OpMath {
-			r.Bind(v, kernel.Expand(r.Builder, ir.MathFunc(v.Int), r.MapAll(v.Args)...))
-		}
-		return v.Op == ir.OpMath
-	})
-}
+func isMath(v *ir.Value) bool { return v.Op == ir.OpMath }
 
 type executable struct {
 	entry *procedure

@@ -13,9 +13,8 @@ import (
 // largestStageRadix bounds the terms that a stage sums for one element.
 const largestStageRadix = 127
 
-// inStages reports whether transforms are laid out for a GPU. The choice is made before sizes are known, so only for
-// a machine that always prefers it.
-func (l *Library) inStages() bool { return l.Machine.Blocks && l.Machine.BlocksFrom == 0 }
+// inStages reports whether transforms are laid out for a GPU.
+func (l *Library) inStages() bool { return l.Machine.AlwaysBlocks() }
 
 // leastFactor returns the least factor of n above 1, or a number above largestStageRadix.
 func (t *transform) leastFactor(n *ir.Value) *ir.Value {

@@ -60,9 +60,6 @@ const (
 	waitingSums = 1 << 17
 )
 
-// usesBlocks reports whether spliced products are laid out for a GPU.
-func usesBlocks(machine kernel.Machine) bool { return machine.Blocks && machine.BlocksFrom == 0 }
-
 func splicedTile(machine kernel.Machine) tileShape { return tileFor(machine, 4, array.MaxNumbers) }
 
 // cachedWeights returns how many weights a task keeps in the far cache.
@@ -80,7 +77,7 @@ func NewSchedule(machine kernel.Machine, columns, terms int, pieces []Piece, fil
 		s.used += piece.Width
 	}
 	s.depth = ceilDiv(s.used, ceilDiv(s.used, layerTerms/max(s.points, 2)))
-	if usesBlocks(machine) {
+	if machine.AlwaysBlocks() {
 		s.depth = 1
 	}
 	s.layers = ceilDiv(s.used, s.depth)
@@ -101,7 +98,7 @@ func NewSchedule(machine kernel.Machine, columns, terms int, pieces []Piece, fil
 			offset, position = offset+length, (position+length)%s.depth
 		}
 	}
-	if s.Table = append(append(s.Table, int32(s.layers+1+len(segments))), segments...); usesBlocks(machine) {
+	if s.Table = append(append(s.Table, int32(s.layers+1+len(segments))), segments...); machine.AlwaysBlocks() {
 		s.Table = segments
 	}
 	return s

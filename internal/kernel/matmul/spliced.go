@@ -62,7 +62,7 @@ type Spliced struct {
 func (p Spliced) Emit(b *ir.Builder, machine kernel.Machine) {
 	product := Product{Elem: array.Float32, M: p.Sizes[sizeRows], K: p.Sizes[sizeUsedTerms], N: p.Sizes[sizeColumns]}
 	s := splicer{emitter: &emitter{Builder: b, Product: product, machine: machine, parts: 1}, Spliced: p, tileShape: splicedTile(machine)}
-	if usesBlocks(machine) {
+	if machine.AlwaysBlocks() {
 		s.onGPU()
 		return
 	}
