@@ -132,3 +132,13 @@ test("a real run leads from its longest kernel to the source", async ({ page, se
   await expect((await show(page, "Graph")).locator(".selected")).toContainText("project");
   await expect(await show(page, "Timeline")).toContainText("kernel");
 });
+
+test("Quasar's names and strings keep their own colours", async ({ page, serve }) => {
+  const program = String.raw`for i = 0..99; ending = sum(rand(300, 300)); folder = "C:\"; end % "last"`;
+  writeFileSync(inFolder("colours.q"), program);
+  expect(blazar("run", "--device=cpu", "--profile=colours", "colours.q").status).toBe(0);
+  await serve("colours");
+  const line = (await show(page, "Source")).getByRole("row", { name: "ending" });
+  await expect(line.locator(".keyword")).toHaveText(["for", "end"]);
+  await expect(line.locator(".string")).toHaveText([String.raw`"C:\"`]);
+});

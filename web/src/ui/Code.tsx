@@ -1,12 +1,25 @@
-const literals = String.raw`(?<string>"(?:[^"\\]|\\.)*")|(?<literal>\b\d[\d.]*(?:e[-+]?\d+)?)`;
-const grammar = (comment: string, keywords: string) =>
-  new RegExp(`(?<comment>${comment}.*)|(?<keyword>\\b(?:${keywords.replaceAll(" ", "|")})\\b)|${literals}`, "g");
+const escaped = String.raw`"(?:[^"\\]|\\.)*"`;
+const number = String.raw`\b\d[\d.]*(?:e[-+]?\d+)?`;
+const grammar = (comment: string, string: string, keywords: string) =>
+  new RegExp(
+    `(?<comment>${comment}.*)|(?<keyword>\\b(?:${keywords.replaceAll(" ", "|")})\\b)|(?<string>${string})|(?<literal>${number})`,
+    "g",
+  );
 
 const common = "if else for while break continue return import";
+const ends = "end endfunction endif endfor endwhile endmatch endtype endtry";
 const grammars: Record<string, RegExp> = {
-  q: grammar("%", `${common} elseif end\\w* function repeat until match try catch type __kernel__ __device__`),
-  py: grammar("#", `${common} elif def class lambda from as in is not and or with try except finally raise yield`),
-  go: grammar("//", `${common} func package type struct var const range switch case default go defer select`),
+  q: grammar(
+    "%",
+    `"[^"]*"`,
+    `${common} ${ends} elseif function repeat until match try catch type __kernel__ __device__`,
+  ),
+  py: grammar(
+    "#",
+    escaped,
+    `${common} elif def class lambda from as in is not and or with try except finally raise yield`,
+  ),
+  go: grammar("//", escaped, `${common} func package type struct var const range switch case default go defer select`),
 };
 
 /** One line of a file, coloured without regard to the lines around it. */
