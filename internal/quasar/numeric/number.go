@@ -54,9 +54,6 @@ func PartType(elem array.Elem) ir.Type { return ir.ValueOf(ValueElem(elem).Part(
 // Int returns n, wrapped to 32 bits, as an `int`.
 func Int(n int) Number { return Number{Elem: array.Int32, Re: ir.Bits(int32(n))} }
 
-// Bool returns the `int` 1 or 0.
-func Bool(truth bool) Number { return Number{Elem: array.Int32, Re: ir.BoolBits(truth)} }
-
 // Float returns x rounded to a precision.
 func Float(scalar array.Elem, x float64) Number {
 	return Number{Elem: scalar, Re: ir.FloatBits(ir.ValueOf(scalar), x)}

@@ -9,17 +9,15 @@ interface Props {
   hub: Hub;
   /** That of a figure in a window, or the name of a pinned one. */
   id: string;
-  /** Leaves out the tools. */
-  bare?: boolean;
   /** Says that the title stands elsewhere. */
   untitled?: boolean;
 }
 
 /** An image or a plot, which fills its box. */
-export function FigureView({ hub, id, bare, untitled }: Props) {
+export function FigureView({ hub, id, untitled }: Props) {
   const figure = hub.figures.value.get(id);
   if (!figure) return <div class="fig-figure" />;
-  const props = { hub, figure, bare };
+  const props = { hub, figure };
   return (
     <figure class="fig-figure">
       {figure.title && !untitled && (

@@ -62,7 +62,7 @@ function Slices({ shape, cut, setCut }: { shape: Shape; cut: Cut; setCut: (cut: 
 }
 
 /** Shows an image, of which it has only the pixels in sight, at the screen's resolution. */
-export function ImageView({ hub, figure, bare, shape }: ViewProps & { shape: Shape }) {
+export function ImageView({ hub, figure, shape }: ViewProps & { shape: Shape }) {
   const link = hub.link(figure.link);
   const [chosen, setTone] = useState<Tone>({ exposure: 0 });
   const [showLevels, setShowLevels] = useState(false);
@@ -135,7 +135,7 @@ export function ImageView({ hub, figure, bare, shape }: ViewProps & { shape: Sha
         {showLevels && <Levels hub={hub} figure={figure} tone={tone} setTone={setTone} />}
       </div>
       {figure.xLabel && <p class="fig-x-label cut">{figure.xLabel}</p>}
-      {slice && !bare && <Slices shape={shape} cut={slice} setCut={setCut} />}
+      {slice && <Slices shape={shape} cut={slice} setCut={setCut} />}
       <div class="fig-bar">
         <output class="fig-reading cut grow" aria-label="Value" aria-live="off">
           {point && reading && hub.connection.value === "open" ? (
@@ -146,23 +146,21 @@ export function ImageView({ hub, figure, bare, shape }: ViewProps & { shape: Sha
             shape.slice(0, shape[2] > 1 ? 3 : 2).join(" × ")
           )}
         </output>
-        {!bare && (
-          <div class="fig-tools">
-            <ZoomTools zoomBy={stage.zoomBy} fit={fit}>
-              <Tool label="Actual size" shortcut="1" onClick={actualSize}>
-                <span class="fig-zoom">{brief(100 * placement.scale * devicePixelRatio, 3)}%</span>
-              </Tool>
-            </ZoomTools>
-            <Tool
-              label="Levels"
-              icon="levels"
-              shortcut="l"
-              pressed={showLevels}
-              onClick={() => setShowLevels(!showLevels)}
-            />
-            <Tool label="Save as PNG" icon="save" shortcut="s" onClick={download} />
-          </div>
-        )}
+        <div class="fig-tools">
+          <ZoomTools zoomBy={stage.zoomBy} fit={fit}>
+            <Tool label="Actual size" shortcut="1" onClick={actualSize}>
+              <span class="fig-zoom">{brief(100 * placement.scale * devicePixelRatio, 3)}%</span>
+            </Tool>
+          </ZoomTools>
+          <Tool
+            label="Levels"
+            icon="levels"
+            shortcut="l"
+            pressed={showLevels}
+            onClick={() => setShowLevels(!showLevels)}
+          />
+          <Tool label="Save as PNG" icon="save" shortcut="s" onClick={download} />
+        </div>
       </div>
     </>
   );

@@ -36,7 +36,7 @@ function moved(limits: Pair, [from, to]: Pair, factor: number, shift: number): P
 }
 
 /** Shows series on axes. It has only the points that fall on different pixels. */
-export function PlotView({ hub, figure, bare }: ViewProps) {
+export function PlotView({ hub, figure }: ViewProps) {
   const link = hub.link(figure.link);
   const legend = useLegend(figure);
   const element = useRef<HTMLDivElement>(null);
@@ -142,17 +142,15 @@ export function PlotView({ hub, figure, bare }: ViewProps) {
             </>
           )}
         </output>
-        {!bare && (
-          <div class="fig-tools">
-            <ZoomTools zoomBy={stage.zoomBy} fit={fit} />
-            <Tool label="Save as PNG" shortcut="s" onClick={download("png")}>
-              PNG
-            </Tool>
-            <Tool label="Save as SVG" shortcut="S" onClick={download("svg")}>
-              SVG
-            </Tool>
-          </div>
-        )}
+        <div class="fig-tools">
+          <ZoomTools zoomBy={stage.zoomBy} fit={fit} />
+          <Tool label="Save as PNG" shortcut="s" onClick={download("png")}>
+            PNG
+          </Tool>
+          <Tool label="Save as SVG" shortcut="S" onClick={download("svg")}>
+            SVG
+          </Tool>
+        </div>
       </div>
     </>
   );

@@ -8,8 +8,6 @@ import type { Answer, FigurePart, Pair, Question, Style } from "./scene";
 export interface ViewProps {
   hub: Hub;
   figure: FigurePart;
-  /** Leaves out the tools. */
-  bare?: boolean;
 }
 
 const icons = {

@@ -13,7 +13,7 @@ export interface Move {
   from?: Pair;
 }
 
-export const zoomAbout = ([x, y]: Pair, factor: number): Move => ({ factor, shift: [x - x * factor, y - y * factor] });
+const zoomAbout = ([x, y]: Pair, factor: number): Move => ({ factor, shift: [x - x * factor, y - y * factor] });
 
 const keyStep = 80;
 const keyZoom = Math.SQRT2;
