@@ -61,7 +61,7 @@ func (o *offloader) copyForHost(v *ir.Value) {
 		o.moveElement(exitFetch, v)
 	case isElement:
 		defer o.moveElement(exitSend, v)
-	case v.Op == ir.OpAlloc && o.leaves[v]:
+	case v.Op == ir.OpAlloc && v.Int == 0 && o.leaves[v]: // the contents of a zeroed one matter
 		defer o.When(o.Or(o.Bool(!o.auto), o.hasCopies()), func() { cpu.LeaveToGuest(o.Builder, exitFresh, nil, o.Map(v)) })
 	case v.IsAccess(), len(v.Blocks) > 0, v.Op == ir.OpCall, v.Op == ir.OpHandle:
 		o.acquireFor([]*ir.Value{v}, func(buffer *ir.Value) bool { return buffer.Block.Encloses(v.Block) })

@@ -90,3 +90,15 @@ print c[129, 139] == sum(a[129,:] .* transpose(b[:,139])), " ", sum(c) == sum(su
 x = cos(2 * pi * 7 * (0..479) / 480)
 spectrum = abs(fft1(x))
 print round(spectrum[7]), " ", round(sum(spectrum))    % prints: 240 480
+---
+% Zeros that host code might have changed, but did not, are zeros for a kernel too.
+function total = marked(x, at : int)
+    y = zeros(numel(x))
+    if x[at] > 1
+        y[at] = 1
+    end
+    total = sum(y .* x)
+end
+x = mod(0..4999, 3)
+print marked(x, 2)    % prints: 2
+print marked(x, 1)    % prints: 0
