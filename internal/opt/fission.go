@@ -42,16 +42,7 @@ func (d Dependences) planFission(loop *ir.Value) *fission {
 		return nil
 	}
 	p := &fission{loop: loop, recurs: map[*ir.Value]bool{}, waits: map[*ir.Value]bool{}}
-	for k, carried := range loop.Carried() {
-		if p.reductions = append(p.reductions, reductionOf(loop, k)); p.reductions[k] == ir.OpInvalid {
-			p.waits[carried], p.recurs[carried], p.recurs[definer(body.End.Args[k])] = true, true, true
-		}
-	}
-	for _, v := range slices.Backward(body.Values) {
-		if p.recurs[v] {
-			eachOperand(v, func(x *ir.Value) { p.recurs[definer(x)] = true })
-		}
-	}
+	p.findRecurrence()
 	costly, gains := map[*ir.Value]bool{}, false
 	handOn := func(list *[]*ir.Value, x *ir.Value) {
 		if !slices.Contains(*list, x) {
@@ -83,6 +74,31 @@ func (d Dependences) planFission(loop *ir.Value) *fission {
 		return nil
 	}
 	return p
+}
+
+// findRecurrence tells the reductions from the rest. One that shares a branch with the recurrence is part of it.
+func (p *fission) findRecurrence() {
+	body := p.loop.Body()
+	var need func(x *ir.Value)
+	need = func(x *ir.Value) {
+		if x = definer(x); x.Block != body || p.recurs[x] {
+			return
+		}
+		p.recurs[x] = true
+		if k := slices.Index(p.loop.Carried(), x); k >= 0 {
+			p.waits[x], p.reductions[k] = true, ir.OpInvalid
+			need(body.End.Args[k])
+		}
+		eachOperand(x, need)
+	}
+	p.reductions = make([]ir.Op, len(p.loop.Carried()))
+	for k, carried := range p.loop.Carried() {
+		if op := reductionOf(p.loop, k); op == ir.OpInvalid {
+			need(carried)
+		} else if !p.recurs[carried] {
+			p.reductions[k] = op
+		}
+	}
 }
 
 func isMath(v *ir.Value) bool { return v.Op == ir.OpMath }

@@ -31,3 +31,18 @@ for i = 0..numel(x)-1
 end
 assert(n == 5 && first == peaks[0] && peaks[4] == first + 4 * 1001)
 assert(find(x == 1000)[:, 1] == transpose(peaks[0..4]))
+---
+% A count shares its branch with a value that must be kept in order, in a loop whose math runs apart.
+function [latest, count, level] = scan(x)
+    level = 0.0; latest = -1; count = 0
+    for i = 0..numel(x)-1
+        level = max(atan(x[i]), 0.5 * level)
+        if x[i] > 2
+            latest = i
+        elseif x[numel(x) - 1 - i] > 1
+            count += 2
+        endif
+    end
+end
+[latest, count, level] = scan(mod(0..1999, 4))
+assert(latest == 1999 && count == 2000 && round(100 * level) == 125)
