@@ -205,3 +205,40 @@ func TestARunThatEndsEarlyHasAProfile(t *testing.T) {
 		t.Errorf("got %v and %+v", err, p)
 	}
 }
+
+func TestTimelineShowsTiledKernelsOncePerRound(t *testing.T) {
+	const rounds, kernels = 10, 2
+	p, _, err := recordProfile(t.Context(), t, `
+function [] = __kernel__ down(y : mat, x : mat, pos : ivec2)
+    y[pos] = x[pos] + x[pos + [1,0]]
+end
+function [] = __kernel__ up(y : mat, x : mat, pos : ivec2)
+    y[pos] = x[pos] - x[pos - [1,0]]
+end
+a = ones(1500, 1500)
+b = ones(1500, 1500)
+for round = 1..10
+    parallel_do(size(a), b, a, down)
+    parallel_do(size(a), a, b, up)
+    print a[5,5]
+end
+`, Options{Compile: CompileAlways})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown := map[string]bool{}
+	for _, track := range p.Timeline {
+		spans := 0
+		for _, s := range track.Spans {
+			if s.Name == "down" || s.Name == "up" {
+				shown[s.Name], spans = true, spans+1
+			}
+		}
+		if spans > rounds*kernels {
+			t.Errorf("%s has %d spans for %d launches", track.Name, spans, rounds*kernels)
+		}
+	}
+	if len(shown) != kernels {
+		t.Errorf("the timeline shows only %v", shown)
+	}
+}

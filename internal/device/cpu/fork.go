@@ -93,7 +93,7 @@ type member struct {
 	worker
 	args      []uint64
 	windows   []*window       // of the strip that it is running
-	stretches []stretch       // of a profiled fork
+	timesheet timesheet       // of a profiled fork
 	at        atomic.Int64    // the order of its latest call; published after the worker has its thread
 	_         [cacheLine]byte // keeps neighbours from sharing a line
 }

@@ -29,10 +29,10 @@ func (w *worker) profile() *record.Region {
 	return w.call.Profile
 }
 
-// stretch is a time that a member has spent on one stage of a profiled fork.
-type stretch struct {
-	stage      int
-	start, end time.Duration
+// timesheet is how a member has spent a profiled fork. Tiles take microseconds, too little to record each.
+type timesheet struct {
+	start time.Duration
+	busy  []time.Duration // by stage; empty if the member has had no work
 }
 
 // timed runs some iterations of a stage, by the clock if the fork is profiled.
@@ -41,22 +41,28 @@ func (f *fork) timed(worker, index int, iterations span) {
 		f.run(worker, index, iterations)
 		return
 	}
-	m, start := &f.members[worker], f.profile.Now()
+	sheet, start := &f.members[worker].timesheet, f.profile.Now()
+	if len(sheet.busy) == 0 {
+		sheet.start, sheet.busy = start, append(sheet.busy, make([]time.Duration, len(f.stages))...)
+	}
 	f.run(worker, index, iterations)
-	m.stretches = append(m.stretches, stretch{index, start, f.profile.Now()})
+	sheet.busy[index] += f.profile.Now() - start
 }
 
 // report shares the time since the start of a fork among its stages, by how long they have kept the workers busy.
+// A worker's track shows them one after another.
 func (f *fork) report(start time.Duration) {
 	busy, total := make([]time.Duration, len(f.stages)), time.Duration(0)
 	for worker := range f.members {
-		m := &f.members[worker]
-		track := f.profile.Track("worker " + strconv.Itoa(worker+1))
-		for _, s := range m.stretches {
-			busy[s.stage], total = busy[s.stage]+s.end-s.start, total+s.end-s.start
-			track.Worked(f.stages[s.stage].site, s.start, s.end)
+		sheet := &f.members[worker].timesheet
+		track, at := f.profile.Track("worker "+strconv.Itoa(worker+1)), sheet.start
+		for index, d := range sheet.busy {
+			if d > 0 {
+				track.Worked(f.stages[index].site, at, at+d)
+			}
+			at, busy[index], total = at+d, busy[index]+d, total+d
 		}
-		m.stretches = m.stretches[:0]
+		sheet.busy = sheet.busy[:0]
 	}
 	perBusy := float64(f.profile.Now()-start) / float64(max(total, 1))
 	for index, s := range f.stages {

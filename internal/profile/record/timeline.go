@@ -41,7 +41,7 @@ func (l *Line) activity() activity {
 	}
 }
 
-// span is small, since tiles make thousands in a millisecond. It has either a kernel or an activity.
+// span is small, since short launches make hundreds in a millisecond. It has either a kernel or an activity.
 type span struct {
 	kernel     *source.Site
 	activity   *activity
