@@ -40,6 +40,9 @@ func (t Target) findLifted(rounds *ir.Value, aliases *opt.Aliases, uses []int32)
 		p.source == p.target || aliases.May(p.store.Buffer(), rounds.Initial()[p.source]) {
 		return nil
 	}
+	if !slices.ContainsFunc(accesses, func(v *ir.Value) bool { return v.Buffer() == rounds.Carried()[p.source] }) {
+		return nil // only a read shows that there is an array to begin with, and of this length
+	}
 	for k, initial := range rounds.Initial() {
 		isSpare := initial.Op == ir.OpAlloc && uses[initial.ID] == 1 && uses[rounds.Results[k].ID] == 0
 		if k != p.source && !isSpare {

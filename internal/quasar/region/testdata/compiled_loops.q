@@ -203,3 +203,16 @@ try
 catch
     print sum(x), " ", x[150000], " ", x[150001] % prints: 300001 1 0
 end
+---
+% A tiny array that each round makes anew, with none or a shorter one before the loop
+x = float(0..63)
+short = zeros(3)
+for round = 1..40
+    y = zeros(64)
+    for m = 0..63; y[m] = x[63-m] + round; end
+end
+for round = 1..40
+    short = zeros(64)
+    for m = 0..63; short[m] = x[m] * round; end
+end
+print sum(y), " ", sum(short) % prints: 4576 80640
