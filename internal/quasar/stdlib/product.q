@@ -39,9 +39,12 @@ function y = __matrix_power(a, k)
         error("the power of a square matrix must be a whole number from 0 up, not ", k, "; .^ raises each element")
     endif
     y = eye(size(a, 0))
+    begun = false
     while k > 0
         if mod(k, 2) == 1
-            y = y * a
+            % A product with the identity would turn an infinity into NaNs.
+            y = begun ? y * a : 1.0 * a
+            begun = true
         endif
         k = floor(k / 2)
         if k > 0

@@ -46,3 +46,10 @@ end
 assert(max(abs(least - (2 - x))) < 1e-6)
 ---
 symeig([[1, 0 / 0], [0, 1]]) % error: the matrix holds NaN or infinity
+---
+% A power keeps infinities as the written product does, and is a new array
+a = [[1 / 0.0, 2], [3, 4]]
+b = a ^ 1
+b[0,1] = 7
+c = a ^ 2
+print b[1,0], " ", a[0,1], " ", c[1,1], " ", c[0,0] % prints: 3 2 22 Infinity
